@@ -1,0 +1,1 @@
+//! Android's start-up and natives.

@@ -1,0 +1,1 @@
+//! Linkage findings over a loader graph.

@@ -1,0 +1,1 @@
+//! Folders, zips, jimages and manifests.

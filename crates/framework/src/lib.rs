@@ -1,0 +1,1 @@
+//! The Android classes that clinit provides.

@@ -1,0 +1,1 @@
+//! One register IR for both bytecodes.

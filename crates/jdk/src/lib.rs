@@ -1,0 +1,1 @@
+//! The JDK's start-up and natives.

@@ -1,0 +1,1 @@
+//! Resolution, access, overriding and error texts.

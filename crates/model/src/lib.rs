@@ -1,0 +1,1 @@
+//! One view of a class over both formats.

@@ -1,0 +1,1 @@
+//! Class diffs and dex layout.

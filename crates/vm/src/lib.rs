@@ -1,0 +1,1 @@
+//! The heap, interpreter, threads and class initialisation.
