@@ -1,0 +1,63 @@
+//! The command line. Each command has a file with its `Args` and a `run` function.
+//!
+//! An `Err` from a command means that clinit could not do what was asked: it is printed, and the exit status is 2.
+
+mod manual;
+pub mod options;
+pub mod terminal;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+const EXAMPLES: &str = "\
+Examples:
+  clinit run -cp app.jar com.example.Main
+  clinit check app.apk";
+
+/// A class-loading runtime and link checker for Java and Android
+#[derive(Parser)]
+#[command(name = "clinit", version, after_help = EXAMPLES)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Completions(manual::CompletionsArgs),
+    Man(manual::ManArgs),
+}
+
+impl Command {
+    fn run(self) -> anyhow::Result<ExitCode> {
+        match self {
+            Command::Completions(args) => manual::completions(args),
+            Command::Man(args) => manual::man(args),
+        }
+    }
+}
+
+/// Runs the command that the process's arguments name.
+pub fn main() -> ExitCode {
+    Cli::parse().command.run().unwrap_or_else(|error| {
+        terminal::error(format_args!("{error:#}"));
+        ExitCode::from(2)
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use clap::CommandFactory;
+
+    use super::Cli;
+
+    #[test]
+    fn every_command_shows_an_example() {
+        Cli::command().debug_assert();
+        for command in Cli::command().get_subcommands() {
+            let examples = command.get_after_help().map(ToString::to_string).unwrap_or_default();
+            assert!(examples.contains(&format!("clinit {}", command.get_name())), "{}", command.get_name());
+        }
+    }
+}

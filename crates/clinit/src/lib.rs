@@ -1,0 +1,4 @@
+//! A class-loading runtime and link checker for Java and Android.
+
+#[doc(hidden)]
+pub mod cli;

@@ -1,0 +1,5 @@
+//! The `clinit` command.
+
+fn main() -> std::process::ExitCode {
+    clinit::cli::main()
+}
