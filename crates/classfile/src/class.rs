@@ -146,9 +146,9 @@ fn skip_header(reader: &mut Reader<'_>, pool: &ConstantPool) -> Result<()> {
 }
 
 /// Appends where each member of one table starts, and returns their count.
-fn find_members(
-    reader: &mut Reader<'_>,
-    pool: &ConstantPool,
+fn find_members<'a>(
+    reader: &mut Reader<'a>,
+    pool: &'a ConstantPool,
     [bad_name, bad_descriptor]: [fn(u16) -> ErrorKind; 2],
     offsets: &mut Vec<u32>,
 ) -> Result<u16> {
