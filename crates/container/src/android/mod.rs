@@ -1,0 +1,69 @@
+//! APKs: their dex files, their manifests, and sets of splits.
+
+mod manifest;
+mod xml;
+
+use std::fs;
+use std::path::Path;
+
+pub use self::manifest::{AppManifest, Component, ComponentKind, MetaValue, UsedLibrary};
+use crate::path::has_extension;
+use crate::{Entry, Error, ErrorKind, PathEntry, Result, Rules, Zip};
+
+/// `classes.dex` for 0, `classes2.dex` for 1, and so on.
+pub fn dex_entry_name(index: usize) -> String {
+    if index == 0 { "classes.dex".into() } else { format!("classes{}.dex", index + 1) }
+}
+
+impl Zip {
+    /// The dex files that ART loads, in its order: it stops at the first gap in the numbers. Dalvik takes only the first.
+    pub fn dex_entries(&self) -> Result<Vec<Entry<'_>>> {
+        let entries: Vec<_> = (0..).map_while(|index| self.find(&dex_entry_name(index))).collect();
+        self.check_total_size(entries.iter().copied())?;
+        Ok(entries)
+    }
+}
+
+/// The APKs of a split app, from an `.apks` or `.xapk` archive or a folder: the base, then the splits by name.
+///
+/// The list is empty if `entry` is no such set, as a jar or a folder of classes is not.
+pub fn split_apks(entry: &PathEntry) -> Result<Vec<(Zip, AppManifest)>> {
+    let (location, zips) = match entry {
+        PathEntry::Folder(folder) => (folder.path().display().to_string(), apks_in_folder(folder.path())?),
+        PathEntry::Jar(set) => (set.location().to_owned(), apks_in_archive(set)?),
+        _ => return Ok(Vec::new()),
+    };
+    let mut apks = Vec::new();
+    for zip in zips {
+        apks.extend(AppManifest::of(&zip)?.map(|manifest| (zip, manifest)));
+    }
+    apks.sort_by(|(_, a), (_, b)| a.split.cmp(&b.split));
+    // bundletool repeats a split for each range of devices, and a device installs one.
+    if matches!(entry, PathEntry::Jar(set) if set.find("toc.pb").is_some()) {
+        apks.dedup_by(|(_, a), (_, b)| a.split == b.split);
+    }
+    match apks.iter().filter(|(_, manifest)| manifest.split.is_none()).count() {
+        bases if bases == 1 || apks.is_empty() => Ok(apks),
+        bases => Err(Error::new(location, ErrorKind::BaseApks(bases))),
+    }
+}
+
+fn apks_in_folder(folder: &Path) -> Result<Vec<Zip>> {
+    let listing = fs::read_dir(folder).and_then(Iterator::collect::<Result<Vec<_>, _>>);
+    let files = listing.map_err(|error| Error::io(folder, error))?.into_iter().map(|file| file.path());
+    files
+        .filter(|file| has_extension(file, "apk") && file.is_file())
+        .map(|apk| Zip::open(&apk, Rules::Android))
+        .collect()
+}
+
+fn apks_in_archive(set: &Zip) -> Result<Vec<Zip>> {
+    if set.entries().any(|entry| entry.name().ends_with(".class")) {
+        return Ok(Vec::new());
+    }
+    // Beside its splits, bundletool keeps whole APKs for devices that are too old for them.
+    let folder = if set.entries().any(|entry| entry.name().starts_with("splits/")) { "splits/" } else { "" };
+    let apks = || set.entries().filter(|e| e.name().starts_with(folder) && has_extension(Path::new(e.name()), "apk"));
+    set.check_total_size(apks())?;
+    apks().map(|apk| Zip::parse(apk.read()?, apk.location(), Rules::Android)).collect()
+}

@@ -1,0 +1,68 @@
+//! Errors that name the file and the cause.
+
+use std::fmt::Display;
+use std::io;
+use std::path::Path;
+
+use crate::ZipFault;
+
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+#[derive(Debug, thiserror::Error)]
+#[error("{}: {kind}", without_controls(location))]
+pub struct Error {
+    /// The path as it was given, then `!` and the entry's name if the fault is in an entry.
+    pub location: String,
+    pub kind: ErrorKind,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum ErrorKind {
+    #[error("{0}")]
+    Io(io::Error),
+    #[error("the file is empty")]
+    Empty,
+    #[error("not a jar, zip, APK, dex or class file, or cut short")]
+    UnknownFormat,
+    #[error("not UTF-8 text (byte {offset})")]
+    NotText { offset: usize },
+    #[error("larger than the limit of {} MiB", limit >> 20)]
+    TooLarge { limit: u64 },
+    #[error("damaged zip: {fault} (byte {offset})")]
+    Zip { fault: ZipFault, offset: usize },
+    #[error("invalid header field (line {line})")]
+    JarManifest { line: usize },
+    #[error("damaged binary manifest: {what} (byte {offset})")]
+    AppManifest { what: &'static str, offset: usize },
+    #[error("damaged JDK image: {0}")]
+    Jimage(&'static str),
+    #[error("the image is compressed with {0:?}, which clinit cannot read; make it with `jlink --compress=2` or none")]
+    JimageCompression(String),
+    #[error("a set of split APKs needs exactly one base APK, and this has {0}")]
+    BaseApks(usize),
+    #[error("no JDK found; install one, then pass --jdk DIR or set JAVA_HOME")]
+    NoJdk,
+    #[error("not a JDK ({0}); pass --jdk DIR or set JAVA_HOME to the folder that holds bin/java")]
+    NotJdk(&'static str),
+}
+
+impl Error {
+    pub(crate) fn new(location: impl Display, kind: ErrorKind) -> Self {
+        Error { location: location.to_string(), kind }
+    }
+
+    pub(crate) fn io(path: &Path, error: io::Error) -> Self {
+        Error::new(path.display(), ErrorKind::Io(error))
+    }
+
+    /// Whether the file is simply absent, which `java` forgives in a class path.
+    pub fn is_not_found(&self) -> bool {
+        use io::ErrorKind::{NotADirectory, NotFound};
+        matches!(&self.kind, ErrorKind::Io(error) if matches!(error.kind(), NotFound | NotADirectory))
+    }
+}
+
+/// An entry's name comes from the input, and must not be able to steer a terminal.
+fn without_controls(text: &str) -> String {
+    text.chars().map(|c| if c.is_control() { c.escape_default().to_string() } else { c.to_string() }).collect()
+}

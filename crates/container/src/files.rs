@@ -1,0 +1,99 @@
+//! Reading and writing whole files, and the user's cache folder.
+
+use std::fs::{self, File};
+use std::io::{self, Read, Write};
+use std::path::{Path, PathBuf};
+use std::{env, str};
+
+use bytes::Bytes;
+
+use crate::{Error, ErrorKind, Result, limits};
+
+/// Below this, a read costs less than a mapping, and a folder of classes cannot use up the process's mappings.
+const SMALLEST_MAPPING: u64 = 64 << 10;
+
+/// The bytes of a file: mapped if it is large, read if it is small or a pipe.
+#[allow(unsafe_code)]
+pub fn map_file(path: &Path) -> Result<Bytes> {
+    let fail = |error| Error::io(path, error);
+    let file = File::open(path).map_err(fail)?;
+    let length = file.metadata().map_err(fail)?.len();
+    if length >= SMALLEST_MAPPING {
+        // SAFETY: the mapping is read-only. Like ART and HotSpot, we rely on nobody rewriting an open archive in place.
+        return unsafe { memmap2::Mmap::map(&file) }.map(Bytes::from_owner).map_err(fail);
+    }
+    let mut bytes = Vec::with_capacity(length as usize + 1);
+    file.take(limits::STREAM + 1).read_to_end(&mut bytes).map_err(fail)?;
+    if bytes.len() as u64 > limits::STREAM {
+        return Err(Error::new(path.display(), ErrorKind::TooLarge { limit: limits::STREAM }));
+    }
+    Ok(bytes.into())
+}
+
+/// A user's UTF-8 text file, without its byte-order mark and with `\n` ending its lines.
+pub fn read_text(path: &Path) -> Result<String> {
+    let fail = |kind| Error::new(path.display(), kind);
+    let bytes = map_file(path)?;
+    if bytes.len() as u64 > limits::TEXT_FILE {
+        return Err(fail(ErrorKind::TooLarge { limit: limits::TEXT_FILE }));
+    }
+    let text = str::from_utf8(&bytes).map_err(|error| fail(ErrorKind::NotText { offset: error.valid_up_to() }))?;
+    Ok(text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n"))
+}
+
+/// Writes `path` whole or not at all: a reader sees the old file or the new one, even if we are killed.
+pub fn write_whole(path: &Path, bytes: &[u8]) -> Result<()> {
+    write_whole_with(path, |file| file.write_all(bytes))
+}
+
+/// As [`write_whole`], with the content written by `fill`.
+pub fn write_whole_with(path: &Path, fill: impl FnOnce(&mut File) -> io::Result<()>) -> Result<()> {
+    let write = || {
+        // A rename would replace a device, a pipe or a link (`/dev/stdout` is one) instead of writing to it.
+        if fs::metadata(path).is_ok_and(|metadata| !metadata.is_file()) {
+            return fill(&mut File::create(path)?);
+        }
+        let target = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
+        let folder = target.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+        let mut draft = tempfile::Builder::new().prefix(".clinit-").make_in(folder, |name| File::create_new(name))?;
+        fill(draft.as_file_mut())?;
+        draft.persist(&target)?;
+        Ok(())
+    };
+    write().map_err(|error| Error::io(path, error))
+}
+
+/// Where clinit keeps what it can make again, or `None` for a user without a home. It may not exist yet.
+pub fn cache_folder() -> Option<PathBuf> {
+    let variable = |name| env::var_os(name).map(PathBuf::from).filter(|path| path.is_absolute());
+    let platform = || match env::consts::OS {
+        "windows" => variable("LOCALAPPDATA"),
+        "macos" => Some(variable("HOME")?.join("Library/Caches")),
+        _ => Some(variable("HOME")?.join(".cache")),
+    };
+    Some(variable("XDG_CACHE_HOME").or_else(platform)?.join("clinit"))
+}
+
+/// Makes a folder, and its parents, that only this user can enter. One that others could write to is refused.
+pub fn create_private_folder(path: &Path) -> Result<()> {
+    create_private(path).map_err(|error| Error::io(path, error))
+}
+
+#[cfg(unix)]
+fn create_private(path: &Path) -> io::Result<()> {
+    use std::os::unix::fs::{DirBuilderExt, MetadataExt};
+
+    if !path.is_dir() {
+        fs::DirBuilder::new().recursive(true).mode(0o700).create(path)?;
+    }
+    let metadata = fs::metadata(path)?;
+    if metadata.uid() != rustix::process::geteuid().as_raw() || metadata.mode() & 0o022 != 0 {
+        return Err(io::Error::new(io::ErrorKind::PermissionDenied, "another user can write to this folder"));
+    }
+    Ok(())
+}
+
+#[cfg(not(unix))]
+fn create_private(path: &Path) -> io::Result<()> {
+    fs::create_dir_all(path)
+}

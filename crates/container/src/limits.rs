@@ -1,0 +1,16 @@
+//! Caps on what an input may ask for.
+
+/// The most that one entry of an archive or an image may inflate to.
+pub const INFLATED_ENTRY: u64 = 1 << 30;
+/// The most that the entries which are read together (all the classes, all the dex files) may inflate to.
+pub const INFLATED_TOTAL: u64 = 4 << 30;
+/// The size of a jar's or an app's manifest. The JDK stops at about the same.
+pub const MANIFEST: u64 = 16 << 20;
+/// The size of a text file that the user supplies. The R8 mapping of a large app takes hundreds of megabytes.
+pub const TEXT_FILE: u64 = 1 << 30;
+/// The most that is read from a pipe or a device, which cannot be mapped.
+pub const STREAM: u64 = 256 << 20;
+/// The length of a string in a binary manifest, in characters. aapt2 writes none longer.
+pub const MANIFEST_STRING: usize = 0x7fff;
+/// The bytes of all the strings taken from one binary manifest, each counted as often as it is used.
+pub const MANIFEST_STRINGS_TOTAL: usize = 64 << 20;

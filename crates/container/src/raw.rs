@@ -1,0 +1,47 @@
+//! Checked little-endian reads at an offset, and inflation to a known size.
+
+use bytes::Bytes;
+use zlib_rs::{Inflate, InflateFlush};
+
+pub fn slice(bytes: &[u8], offset: usize, length: usize) -> Option<&[u8]> {
+    bytes.get(offset..)?.get(..length)
+}
+
+pub fn array<const N: usize>(bytes: &[u8], offset: usize) -> Option<[u8; N]> {
+    bytes.get(offset..)?.first_chunk().copied()
+}
+
+pub fn u16_at(bytes: &[u8], offset: usize) -> Option<u16> {
+    array(bytes, offset).map(u16::from_le_bytes)
+}
+
+pub fn u32_at(bytes: &[u8], offset: usize) -> Option<u32> {
+    array(bytes, offset).map(u32::from_le_bytes)
+}
+
+pub fn u64_at(bytes: &[u8], offset: usize) -> Option<u64> {
+    array(bytes, offset).map(u64::from_le_bytes)
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Framing {
+    Raw,
+    Zlib,
+}
+
+/// Inflates `input`, which must give exactly `size` bytes.
+pub fn inflate(input: &[u8], size: usize, framing: Framing) -> Option<Bytes> {
+    /// No deflate stream expands more than this, so a larger claim need not be given memory.
+    const BEST_RATIO: usize = 1032;
+    /// The fast loop stops this far from the end of its output. The slack also shows a stream that runs over.
+    const SLACK: usize = 320;
+
+    if size / BEST_RATIO > input.len() {
+        return None;
+    }
+    let mut output = vec![0; size + SLACK];
+    let mut stream = Inflate::new(framing == Framing::Zlib, 15);
+    stream.decompress(input, &mut output, InflateFlush::Finish).ok()?;
+    output.truncate(size);
+    (stream.total_out() == size as u64).then(|| output.into())
+}
