@@ -1,1 +1,23 @@
-//! One view of a class over both formats.
+//! One view of a class, whether it came from a class file or from a dex file.
+//!
+//! Names are borrowed from the class's bytes. Class names are in internal form (`java/lang/String`, arrays as
+//! descriptors), and method descriptors are in the JVM's style for both formats.
+
+mod access;
+mod class;
+pub mod descriptor;
+mod member;
+mod metadata;
+mod name_index;
+mod symbols;
+
+pub use access::AccessFlags;
+pub use class::{ClassDef, Format};
+pub use clinit_classfile::{Kind, Primitive, ReferenceKind, mutf8};
+pub use descriptor::{FieldType, MethodDescriptor};
+pub use member::{Code, Field, Method};
+pub use metadata::{EnclosingMethod, InnerClass, Parameter, RecordComponent};
+pub use symbols::{
+    Bootstrap, CallSiteIndex, ClassIndex, Constant, DynamicIndex, FieldIndex, FieldRef, HandleTarget, MethodHandle,
+    MethodHandleIndex, MethodIndex, MethodRef, MethodTypeIndex, PoolSizes, StringIndex,
+};

@@ -1,0 +1,179 @@
+//! A class definition: its names, its flags and its tables of members.
+
+use std::sync::OnceLock;
+
+use bytes::Bytes;
+use clinit_classfile::{ClassFile, Member};
+
+use crate::name_index::NameIndex;
+use crate::{AccessFlags, Constant, Field, Method};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Format {
+    ClassFile,
+    Dex,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum Source {
+    ClassFile(ClassFile),
+}
+
+/// One member, and where the rest of it is in the source.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Slot {
+    pub access: AccessFlags,
+    /// Its position in the class file's table, or its id in the dex file.
+    pub id: u32,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Members {
+    pub slots: Box<[Slot]>,
+    by_name: OnceLock<NameIndex>,
+}
+
+impl FromIterator<Slot> for Members {
+    fn from_iter<I: IntoIterator<Item = Slot>>(slots: I) -> Self {
+        Members { slots: slots.into_iter().collect(), by_name: OnceLock::new() }
+    }
+}
+
+/// A class as its file defines it, before any name in it is resolved. Members have dense indices in file order.
+#[derive(Clone, Debug)]
+pub struct ClassDef {
+    pub(crate) source: Source,
+    name: Box<str>,
+    access: AccessFlags,
+    pub(crate) fields: Members,
+    pub(crate) methods: Members,
+}
+
+impl From<ClassFile> for ClassDef {
+    fn from(file: ClassFile) -> Self {
+        let mut access = AccessFlags::from(file.access_flags());
+        // Compilers before Java 6 could leave the flag out.
+        if access.is_interface() {
+            access |= AccessFlags::ABSTRACT;
+        }
+        let field = |(id, field): (usize, Member<'_>)| Slot { access: field.access_flags().into(), id: id as u32 };
+        let method = |(id, method)| Slot { access: method_access(&file, method), id: id as u32 };
+        ClassDef {
+            name: file.name().into(),
+            access,
+            fields: file.fields().enumerate().map(field).collect(),
+            methods: file.methods().enumerate().map(method).collect(),
+            source: Source::ClassFile(file),
+        }
+    }
+}
+
+/// JVMS 4.6: a class initialiser's flags are ignored, and before version 51 it need not even say `static`.
+fn method_access(file: &ClassFile, method: Member<'_>) -> AccessFlags {
+    match file.pool().utf8_bytes(method.name_index()) {
+        Some(b"<clinit>") => AccessFlags::STATIC,
+        _ => method.access_flags().into(),
+    }
+}
+
+impl ClassDef {
+    /// Reads a class file without checking its format.
+    pub fn parse(bytes: Bytes) -> clinit_classfile::Result<ClassDef> {
+        ClassFile::parse(bytes).map(ClassDef::from)
+    }
+
+    pub fn format(&self) -> Format {
+        match self.source {
+            Source::ClassFile(_) => Format::ClassFile,
+        }
+    }
+
+    #[inline]
+    pub fn class_file(&self) -> Option<&ClassFile> {
+        match &self.source {
+            Source::ClassFile(file) => Some(file),
+        }
+    }
+
+    #[inline]
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    #[inline]
+    pub fn access(&self) -> AccessFlags {
+        self.access
+    }
+
+    #[inline]
+    pub fn is_interface(&self) -> bool {
+        self.access.is_interface()
+    }
+
+    pub fn super_name(&self) -> Option<&str> {
+        match &self.source {
+            Source::ClassFile(file) => file.super_name(),
+        }
+    }
+
+    pub fn interface_names(&self) -> impl ExactSizeIterator<Item = &str> + Clone {
+        match &self.source {
+            Source::ClassFile(file) => file.interface_names(),
+        }
+    }
+
+    pub fn fields(&self) -> impl ExactSizeIterator<Item = Field<'_>> + DoubleEndedIterator + Clone {
+        (0..self.fields.slots.len() as u32).map(|index| self.field(index))
+    }
+
+    pub fn methods(&self) -> impl ExactSizeIterator<Item = Method<'_>> + DoubleEndedIterator + Clone {
+        (0..self.methods.slots.len() as u32).map(|index| self.method(index))
+    }
+
+    /// `index` must be that of one of this class's fields.
+    #[inline]
+    pub fn field(&self, index: u32) -> Field<'_> {
+        Field { class: self, index }
+    }
+
+    /// `index` must be that of one of this class's methods.
+    #[inline]
+    pub fn method(&self, index: u32) -> Method<'_> {
+        Method { class: self, index }
+    }
+
+    pub fn fields_named(&self, name: &str) -> impl Iterator<Item = Field<'_>> {
+        let index = self.fields.by_name.get_or_init(|| NameIndex::new(self.fields().map(|f| f.name().as_bytes())));
+        index.candidates(name).map(|index| self.field(index)).filter(move |field| field.name() == name)
+    }
+
+    pub fn methods_named(&self, name: &str) -> impl Iterator<Item = Method<'_>> {
+        let index = self.methods.by_name.get_or_init(|| NameIndex::new(self.methods().map(|m| m.name().as_bytes())));
+        index.candidates(name).map(|index| self.method(index)).filter(move |method| method.name() == name)
+    }
+
+    /// A field that this class itself declares.
+    pub fn find_field(&self, name: &str, descriptor: &str) -> Option<Field<'_>> {
+        self.fields_named(name).find(|field| field.descriptor() == descriptor)
+    }
+
+    /// A method that this class itself declares.
+    pub fn find_method(&self, name: &str, descriptor: &str) -> Option<Method<'_>> {
+        self.methods_named(name).find(|method| method.descriptor() == descriptor)
+    }
+
+    /// The static fields that get a value before the initialiser runs.
+    pub fn static_values(&self) -> Vec<(Field<'_>, Constant)> {
+        self.fields().filter_map(|field| Some((field, field.constant()?))).collect()
+    }
+
+    /// Drops the fields that `keep` refuses, and numbers the rest afresh.
+    pub fn retain_fields(&mut self, mut keep: impl FnMut(Field<'_>) -> bool) {
+        self.fields = self.fields().filter(|&field| keep(field)).map(Field::slot).collect();
+    }
+
+    /// Drops the methods that `keep` refuses, and numbers the rest afresh.
+    pub fn retain_methods(&mut self, mut keep: impl FnMut(Method<'_>) -> bool) {
+        self.methods = self.methods().filter(|&method| keep(method)).map(Method::slot).collect();
+    }
+}
