@@ -1,0 +1,178 @@
+//! Archives built byte by byte, and the installed JDK. The verdicts are those of `ZipFile` and of libziparchive's source.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use bytes::Bytes;
+use clinit_container::*;
+
+/// A stored zip. Local headers are 30 bytes plus the name, and central ones 46 plus the name.
+fn zip(entries: &[(&str, &str)]) -> Vec<u8> {
+    let (mut file, mut directory) = (Vec::new(), Vec::new());
+    for (name, content) in entries {
+        let size = (content.len() as u32).to_le_bytes();
+        let common = [&[0; 14][..], &size, &size, &(name.len() as u16).to_le_bytes(), &[0; 2]].concat();
+        let offset = (file.len() as u32).to_le_bytes();
+        directory.extend([b"PK\x01\x02\0\0", &common[..], &[0; 10], &offset, name.as_bytes()].concat());
+        file.extend([b"PK\x03\x04", &common[..], name.as_bytes(), content.as_bytes()].concat());
+    }
+    let count = (entries.len() as u16).to_le_bytes();
+    let [size, offset] = [&directory, &file].map(|part| (part.len() as u32).to_le_bytes());
+    [&file[..], &directory, b"PK\x05\x06\0\0\0\0", &count, &count, &size, &offset, &[0; 2]].concat()
+}
+
+fn zip64(entries: &[(&str, &str)]) -> Vec<u8> {
+    let plain = zip(entries);
+    let (body, end) = plain.split_at(plain.len() - 22);
+    let count = (entries.len() as u64).to_le_bytes();
+    let record = [&b"PK\x06\x06"[..], &[0; 20], &count, &count, &end[12..16], &[0; 4], &end[16..20], &[0; 4]].concat();
+    let locator = [&b"PK\x06\x07\0\0\0\0"[..], &(body.len() as u64).to_le_bytes(), &[1, 0, 0, 0]].concat();
+    [body, &record, &locator, b"PK\x05\x06", &[0xff; 16], &[0; 2]].concat()
+}
+
+fn patched(mut bytes: Vec<u8>, offset: usize, value: u8) -> Vec<u8> {
+    bytes[offset] = value;
+    bytes
+}
+
+fn open(bytes: Vec<u8>, rules: Rules) -> Result<Zip> {
+    Zip::parse(bytes.into(), "test.zip".into(), rules)
+}
+
+#[test]
+fn each_platform_has_its_own_verdict_on_odd_zips() {
+    use ZipFault::*;
+    let plain = || zip(&[("a", "one")]);
+    let central = 34;
+    let cases = [
+        ("plain", plain(), Ok("one"), Ok("one")),
+        ("zip64", zip64(&[("a", "one")]), Ok("one"), Ok("one")),
+        ("script in front", [b"#!/bin/sh\n".to_vec(), plain()].concat(), Ok("one"), Err(Surrounded)),
+        ("padding behind", [plain(), vec![0; 9]].concat(), Ok("one"), Err(Surrounded)),
+        ("duplicate", zip(&[("a", "one"), ("a", "two")]), Ok("two"), Err(Duplicate)),
+        ("NUL in a name", zip(&[("a", "one"), ("\0", "")]), Ok("one"), Err(BadName)),
+        ("encryption flag", patched(plain(), central + 8, 1), Err(Encrypted), Ok("one")),
+        ("local method", patched(plain(), 8, 99), Ok("one"), Ok("one")),
+        ("central method", patched(plain(), central + 10, 99), Err(Method(99)), Err(Method(99))),
+        ("local name", patched(plain(), 30, b'b'), Ok("one"), Err(Inconsistent)),
+        ("local CRC", patched(plain(), 14, 7), Ok("one"), Err(Inconsistent)),
+        ("cut short", plain()[..60].to_vec(), Err(NoEndRecord), Err(NoEndRecord)),
+    ];
+    for (name, bytes, java, android) in cases {
+        for (rules, expected) in [(Rules::Java, java), (Rules::Android, android)] {
+            let outcome = match open(bytes.clone(), rules).and_then(|zip| zip.read("a")) {
+                Ok(content) => Ok(content.unwrap()),
+                Err(Error { kind: ErrorKind::Zip { fault, .. }, .. }) => Err(fault),
+                Err(error) => panic!("{name}: {error}"),
+            };
+            assert_eq!(outcome, expected.map(Bytes::from), "{name}, {rules:?}");
+        }
+    }
+}
+
+#[test]
+fn no_damaged_byte_panics_or_yields_more_than_the_file() {
+    let good = zip64(&[("META-INF/MANIFEST.MF", "A: b\n"), ("classes.dex", "dex")]);
+    for (offset, value) in (0..good.len()).flat_map(|offset| [0, 8, 0x7f, 0xff].map(|value| (offset, value))) {
+        for rules in [Rules::Java, Rules::Android] {
+            let Ok(zip) = open(patched(good.clone(), offset, value), rules) else { continue };
+            assert!(zip.entries().filter_map(|entry| entry.read().ok()).all(|content| content.len() < good.len()));
+        }
+    }
+}
+
+#[test]
+fn multidex_stops_at_the_first_gap() {
+    let apk = zip(&[("classes2.dex", ""), ("classes4.dex", ""), ("classes.dex", ""), ("classes1.dex", "")]);
+    let Ok(PathEntry::Apk(apk)) = PathEntry::parse(apk.into(), "app.jar".into()) else { panic!("not an APK") };
+    let names: Vec<_> = apk.dex_entries().unwrap().iter().map(Entry::name).collect();
+    assert_eq!(names, ["classes.dex", "classes2.dex"]);
+}
+
+#[test]
+fn a_multi_release_jar_gives_the_newest_version_that_applies() {
+    let bytes = zip(&[
+        ("META-INF/MANIFEST.MF", "multi-release: TRUE\r\n"),
+        ("A.class", "base"),
+        ("META-INF/versions/11/A.class", "11"),
+        ("META-INF/versions/21/A.class", "21"),
+        ("META-INF/versions/21/B.class", "new"),
+    ]);
+    for (release, expected) in [(8, &["base"][..]), (17, &["11"]), (25, &["21", "new"])] {
+        let jar = Jar::new(open(bytes.clone(), Rules::Java).unwrap(), release).unwrap();
+        assert_eq!(jar.classes().map(|(_, entry)| entry.read().unwrap()).collect::<Vec<_>>(), expected);
+    }
+}
+
+#[test]
+fn a_manifest_has_folded_lines_sections_and_a_class_path() {
+    let text =
+        "Class-Path: lib/a%20b.j\r\n ar http://host/x.jar file:/c/\r\n\r\nName: p/\nSealed: true\n\nName: q/\nX: y";
+    let jar = Jar::new(open(zip(&[("META-INF/MANIFEST.MF", text)]), Rules::Java).unwrap(), 17).unwrap();
+    assert_eq!(jar.class_path(Path::new("app/main.jar")), ["app/lib/a b.jar", "/c/"].map(PathBuf::from));
+    assert_eq!(jar.manifest().unwrap().section("p/").unwrap().get("sealed"), Some("true"));
+    assert_eq!(jar.manifest().unwrap().section("q/").unwrap().get("X"), None);
+}
+
+#[test]
+fn folders_wildcards_and_text_files() {
+    let root = tempfile::tempdir().unwrap();
+    let path = |name| root.path().join(name);
+    fs::create_dir(path("p q")).unwrap();
+    for name in ["b.jar", "A.JAR", "p q/notes.txt"] {
+        write_whole(&path(name), b"\xEF\xBB\xBFone\r\ntwo").unwrap();
+    }
+    assert!(write_whole_with(&path("b.jar"), |_| Err(std::io::ErrorKind::StorageFull.into())).is_err());
+    assert_eq!(read_text(&path("b.jar")).unwrap(), "one\ntwo");
+    assert_eq!(expand_wildcard(path("*")), [path("A.JAR"), path("b.jar")]);
+    assert_eq!(Folder::new(root.path()).files().unwrap(), ["A.JAR", "b.jar", "p q/notes.txt"]);
+    assert_eq!(Folder::new(path("p q")).read("../b.jar").unwrap(), None);
+}
+
+#[test]
+fn the_installed_jdk_has_its_classes() {
+    let classes = Jdk::find(None).unwrap().boot_classes().unwrap();
+    assert!(classes.find("java/sql/Date").unwrap().unwrap().bytes.starts_with(b"\xCA\xFE\xBA\xBE"));
+    assert!(classes.find("java/sql/Absent").unwrap().is_none());
+    if let Some(image) = classes.image() {
+        assert_eq!(image.module_of("java/awt/color"), Some("java.desktop"));
+        assert_eq!(image.module_of("java"), None);
+        assert_eq!(image.module_infos()[0].module, "java.base");
+    }
+}
+
+/// Binary XML in which element 0 holds the rest, each with one string attribute: (tag, name, value) as pool indices.
+fn binary_xml(strings: &[&str], ids: &[u32], elements: &[[u32; 3]]) -> Vec<u8> {
+    let words = |words: &[u32]| words.iter().flat_map(|word| word.to_le_bytes()).collect::<Vec<_>>();
+    let chunk =
+        |kind: u32, header: u32, rest: Vec<u8>| [words(&[header << 16 | kind, 8 + rest.len() as u32]), rest].concat();
+    let (mut offsets, mut text) = (Vec::new(), Vec::new());
+    for string in strings {
+        offsets.push(text.len() as u32);
+        text.extend([&[string.len() as u8; 2], string.as_bytes(), &[0]].concat());
+    }
+    let count = strings.len() as u32;
+    let pool = chunk(1, 28, [words(&[count, 0, 0x100, 28 + 4 * count, 0]), words(&offsets), text].concat());
+    let mut body = [pool, chunk(0x180, 8, words(ids))].concat();
+    for &[tag, name, value] in elements {
+        body.extend(chunk(
+            0x102,
+            16,
+            words(&[0, !0, !0, tag, 20 << 16 | 20, 1, 0, !0, name, value, 3 << 24 | 8, value]),
+        ));
+    }
+    chunk(3, 8, body)
+}
+
+#[test]
+fn a_binary_manifest_knows_attributes_by_number() {
+    let strings = ["spoilt", "manifest", "package", "a.b", "application", ".App", "provider", "Files"];
+    let good = binary_xml(&strings, &[0x0101_0003], &[[1, 2, 3], [4, 0, 5], [6, 0, 7]]);
+    assert_eq!(AppManifest::parse(&good).unwrap().classes().collect::<Vec<_>>(), ["a.b.App", "a.b.Files"]);
+    for offset in 0..good.len() {
+        assert!(AppManifest::parse(&good[..offset]).is_err());
+        if let Ok(manifest) = AppManifest::parse(&patched(good.clone(), offset, 0xff)) {
+            assert!(!manifest.package.is_empty());
+        }
+    }
+}
