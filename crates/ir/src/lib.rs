@@ -1,1 +1,35 @@
 //! One register IR for both bytecodes.
+//!
+//! [`lower`] translates a method without loading a class or trusting a verifier. [`ReferenceMaps`] tells the
+//! collector which registers hold references; it is computed apart because few methods are on a stack during a
+//! collection.
+
+mod body;
+mod builder;
+#[expect(dead_code)]
+mod dalvik;
+mod error;
+mod insn;
+mod jvm;
+mod limits;
+mod operands;
+mod operator;
+mod reference_maps;
+mod signature;
+
+use clinit_model::{ClassDef, Code};
+
+pub use body::{ArrayData, Body, Handler, Switch, SwitchKeys};
+pub use error::{LowerError, LowerErrorKind};
+pub use insn::{Args, ArrayDataIndex, ArrayType, CallResult, Constant, Insn, Label, Reg, SwitchIndex};
+pub use operator::{CompareOp, Condition, Element, FloatOp, IntOp, InvokeKind, Kind, Primitive, UnaryOp};
+pub use reference_maps::ReferenceMaps;
+
+/// Translates the code of the class's method at position `method`.
+pub fn lower(class: &ClassDef, method: u32) -> Result<Body, LowerError> {
+    let method = class.method(method);
+    match (method.code(), class.class_file()) {
+        (Some(Code::Jvm(code)), Some(file)) => jvm::lower(method, &code, file.pool()),
+        _ => Err(LowerError { pc: 0, kind: LowerErrorKind::NoCode }),
+    }
+}
