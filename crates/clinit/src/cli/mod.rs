@@ -2,13 +2,17 @@
 //!
 //! An `Err` from a command means that clinit could not do what was asked: it is printed, and the exit status is 2.
 
+mod argument_file;
+pub mod java_options;
 mod manual;
 pub mod options;
+mod run;
+mod spelling;
 pub mod terminal;
 
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -25,6 +29,7 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    Run(Box<run::Args>),
     Completions(manual::CompletionsArgs),
     Man(manual::ManArgs),
 }
@@ -32,6 +37,7 @@ enum Command {
 impl Command {
     fn run(self) -> anyhow::Result<ExitCode> {
         match self {
+            Command::Run(args) => run::run(*args),
             Command::Completions(args) => manual::completions(args),
             Command::Man(args) => manual::man(args),
         }
@@ -40,7 +46,8 @@ impl Command {
 
 /// Runs the command that the process's arguments name.
 pub fn main() -> ExitCode {
-    Cli::parse().command.run().unwrap_or_else(|error| {
+    let args = spelling::normalise(&Cli::command(), std::env::args_os());
+    args.and_then(|args| Cli::parse_from(args).command.run()).unwrap_or_else(|error| {
         terminal::error(format_args!("{error:#}"));
         ExitCode::from(2)
     })

@@ -1,0 +1,72 @@
+//! `@file` arguments, in the syntax of the `java` launcher.
+
+use std::iter::Peekable;
+use std::str::Chars;
+
+use anyhow::Context;
+
+/// Reads the arguments that a file holds.
+pub fn read(path: &str) -> anyhow::Result<Vec<String>> {
+    let text = std::fs::read_to_string(path).with_context(|| format!("cannot read the argument file {path}"))?;
+    Ok(split(text.trim_start_matches('\u{feff}')))
+}
+
+fn split(text: &str) -> Vec<String> {
+    let mut chars = text.chars().peekable();
+    let mut words = Vec::new();
+    let mut word: Option<String> = None;
+    while let Some(c) = chars.next() {
+        match c {
+            '"' | '\'' => read_quoted(&mut chars, c, word.get_or_insert_default()),
+            // A comment takes the word that it touches with it.
+            '#' => {
+                word = None;
+                while chars.next_if(|&c| !ends_line(c)).is_some() {}
+            }
+            _ if c.is_ascii_whitespace() => words.extend(word.take()),
+            _ => word.get_or_insert_default().push(c),
+        }
+    }
+    words.extend(word);
+    words
+}
+
+/// Reads up to the closing quote, or to the end of the line if there is none.
+fn read_quoted(chars: &mut Peekable<Chars>, quote: char, word: &mut String) {
+    while let Some(c) = chars.next_if(|&c| !ends_line(c)) {
+        if c == quote {
+            return;
+        }
+        match if c == '\\' { chars.next() } else { Some(c) } {
+            Some(next) if c != '\\' => word.push(next),
+            Some('\r' | '\n') => while chars.next_if(char::is_ascii_whitespace).is_some() {},
+            Some('n') => word.push('\n'),
+            Some('r') => word.push('\r'),
+            Some('t') => word.push('\t'),
+            Some('f') => word.push('\x0c'),
+            other => word.extend(other),
+        }
+    }
+}
+
+fn ends_line(c: char) -> bool {
+    c == '\n' || c == '\r'
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn words_are_split_as_the_java_launcher_does() {
+        let cases: &[(&str, &[&str])] = &[
+            ("-cp a.jar\r\n\r\nMain\r\n", &["-cp", "a.jar", "Main"]),
+            ("# comment\na #another\nb", &["a", "b"]),
+            (r#""a b" c'd "e'f """#, &["a b", "cd \"ef", ""]),
+            (r#"c:\dir "c:\\dir\t#""#, &[r"c:\dir", "c:\\dir\t#"]),
+            ("\"a:\\\r\n    b\"", &["a:b"]),
+            ("\"unclosed\nnext", &["unclosed", "next"]),
+        ];
+        for (text, words) in cases {
+            assert_eq!(super::split(text), *words, "{text:?}");
+        }
+    }
+}

@@ -1,0 +1,48 @@
+//! The options of `java` that every command which runs code takes. [`super::spelling`] has their usual spellings.
+
+#[derive(clap::Args, Clone, Debug, Default)]
+#[command(next_help_heading = "Java options")]
+pub struct JavaOptions {
+    /// Set a system property
+    #[arg(short = 'D', value_name = "NAME=VALUE")]
+    pub properties: Vec<String>,
+
+    /// (-Xmx) The most that the heap may hold, such as 512m
+    #[arg(long, value_name = "SIZE", value_parser = size, overrides_with = "max_heap")]
+    pub max_heap: Option<usize>,
+
+    /// (-Xss) The size of a thread's stack, such as 4m
+    #[arg(long, value_name = "SIZE", value_parser = size, overrides_with = "stack_size")]
+    pub stack_size: Option<usize>,
+
+    /// (-ea[:NAME], -da[:NAME]) Turn assertions on (+) or off (-): all, those of a class, or of `package...`
+    #[arg(long, value_name = "+|-[NAME]")]
+    pub assertions: Vec<String>,
+
+    #[arg(long, hide = true, overrides_with = "system_assertions")]
+    pub system_assertions: Option<bool>,
+
+    /// (-verbose:class) Print each class as it is loaded
+    #[arg(long, overrides_with = "verbose_class")]
+    pub verbose_class: bool,
+
+    /// (-Xverify:none) Trust the program's bytecode
+    #[arg(long, overrides_with = "no_verify")]
+    pub no_verify: bool,
+
+    #[arg(long, hide = true, value_parser = size, overrides_with = "max_direct_memory")]
+    pub max_direct_memory: Option<usize>,
+
+    /// Collect garbage all the time, to find references that the collector does not know of.
+    #[arg(long, hide = true)]
+    pub gc_stress: bool,
+}
+
+/// Parses a number of bytes, with `java`'s suffixes.
+fn size(text: &str) -> Result<usize, String> {
+    let digits = text.trim_end_matches(|c: char| c.is_ascii_alphabetic());
+    let power = ["", "k", "m", "g", "t"].iter().position(|unit| unit.eq_ignore_ascii_case(&text[digits.len()..]));
+    let bytes =
+        power.and_then(|power| digits.parse::<usize>().ok()?.checked_mul(1024_usize.checked_pow(power as u32)?));
+    bytes.ok_or_else(|| "expected a size such as 4096k, 512m or 2g".to_owned())
+}

@@ -1,0 +1,149 @@
+//! Rewrites `java`'s spellings of options, such as `-cp` and `-Xmx1g`, into the long options that clap parses.
+
+use std::collections::VecDeque;
+use std::ffi::OsString;
+
+use super::argument_file;
+
+/// Whole words, and what they stand for. An empty meaning is a hint to HotSpot that has no bearing here.
+const WORDS: &[(&str, &str)] = &[
+    ("-cp", "--class-path"),
+    ("-classpath", "--class-path"),
+    ("-jar", "--jar"),
+    ("-verbose", "--verbose-class"),
+    ("-verbose:class", "--verbose-class"),
+    ("-Xlog:class+load", "--verbose-class"),
+    ("-ea", "--assertions=+"),
+    ("-enableassertions", "--assertions=+"),
+    ("-da", "--assertions=-"),
+    ("-disableassertions", "--assertions=-"),
+    ("-esa", "--system-assertions=true"),
+    ("-enablesystemassertions", "--system-assertions=true"),
+    ("-dsa", "--system-assertions=false"),
+    ("-disablesystemassertions", "--system-assertions=false"),
+    ("-noverify", "--no-verify"),
+    ("-Xverify:none", "--no-verify"),
+    ("-Xverify:remote", ""),
+    ("-client", ""),
+    ("-server", ""),
+    ("-Xint", ""),
+    ("-Xmixed", ""),
+    ("-Xbatch", ""),
+    ("-Xrs", ""),
+];
+
+/// The same for the starts of words, whose rest is the option's value.
+const PREFIXES: &[(&str, &str)] = &[
+    ("-Xmx", "--max-heap="),
+    ("-Xss", "--stack-size="),
+    ("-ea:", "--assertions=+"),
+    ("-enableassertions:", "--assertions=+"),
+    ("-da:", "--assertions=-"),
+    ("-disableassertions:", "--assertions=-"),
+    ("-Xbootclasspath:", "--boot-class-path="),
+    ("-Xbootclasspath/a:", "--boot-append="),
+    ("-Xbootclasspath/p:", "--boot-prepend="),
+    ("-XX:MaxHeapSize=", "--max-heap="),
+    ("-XX:MaxDirectMemorySize=", "--max-direct-memory="),
+    ("-XX:", ""),
+    ("-Xms", ""),
+    ("-Xmn", ""),
+    ("-Xshare:", ""),
+];
+
+/// Rewrites the process's arguments. Those that belong to the program being run are left as they are.
+pub fn normalise(cli: &clap::Command, args: impl IntoIterator<Item = OsString>) -> anyhow::Result<Vec<OsString>> {
+    let mut args = args.into_iter();
+    let mut done: Vec<_> = args.by_ref().take(2).collect();
+    let Some(command) = done.get(1).and_then(|name| cli.find_subcommand(name)) else {
+        return Ok(done.into_iter().chain(args).collect());
+    };
+    let is_launcher = command.get_name() == "run";
+    let mut words = Words { from_file: VecDeque::new(), typed: args, expands_files: is_launcher };
+    while let Some(word) = words.next()? {
+        let text = word.to_string_lossy().into_owned();
+        if text == "--" || (is_launcher && !text.starts_with('-')) {
+            done.push("--".into());
+            done.extend((text != "--").then_some(word));
+            break;
+        }
+        let option = respell(&text);
+        match &option {
+            Some(option) if option.is_empty() => continue,
+            Some(option) => done.push(option.into()),
+            None => done.push(word),
+        }
+        let option = option.unwrap_or(text);
+        if awaits_value(command, &option) {
+            done.extend(words.next()?);
+        }
+        if is_launcher && matches!(option.split('=').next(), Some("--jar" | "--module" | "-m")) {
+            done.push("--".into());
+            break;
+        }
+    }
+    done.extend(words.from_file.into_iter().map(Into::into).chain(words.typed));
+    Ok(done)
+}
+
+/// The arguments, with each `@file` replaced by what it holds.
+struct Words<I> {
+    from_file: VecDeque<String>,
+    typed: I,
+    expands_files: bool,
+}
+
+impl<I: Iterator<Item = OsString>> Words<I> {
+    fn next(&mut self) -> anyhow::Result<Option<OsString>> {
+        while self.from_file.is_empty() {
+            let word = self.typed.next();
+            match word.as_ref().and_then(|word| word.to_str()?.strip_prefix('@')).filter(|_| self.expands_files) {
+                Some(escaped) if escaped.starts_with('@') => return Ok(Some(escaped.into())),
+                Some(path) => self.from_file = argument_file::read(path)?.into(),
+                None => return Ok(word),
+            }
+        }
+        Ok(self.from_file.pop_front().map(Into::into))
+    }
+}
+
+fn respell(word: &str) -> Option<String> {
+    let whole = WORDS.iter().find(|(spelling, _)| *spelling == word).map(|(_, meaning)| (*meaning).to_owned());
+    whole.or_else(|| {
+        let (meaning, value) =
+            PREFIXES.iter().find_map(|(prefix, meaning)| Some((meaning, word.strip_prefix(prefix)?)))?;
+        Some(if meaning.is_empty() { String::new() } else { format!("{meaning}{value}") })
+    })
+}
+
+/// Whether the next argument is this option's value.
+fn awaits_value(command: &clap::Command, word: &str) -> bool {
+    let is_named = |option: &&clap::Arg| {
+        option.get_long().is_some_and(|long| word.strip_prefix("--") == Some(long))
+            || option.get_short().is_some_and(|short| word == format!("-{short}"))
+    };
+    command.get_arguments().find(is_named).is_some_and(|option| option.get_action().takes_values())
+}
+
+#[cfg(test)]
+mod tests {
+    use clap::CommandFactory;
+
+    #[test]
+    fn only_the_launchers_own_options_are_rewritten() {
+        let cases = [
+            (
+                "run -cp a -server -Xmx1g -ea:p... M -cp @x",
+                "run --class-path a --max-heap=1g --assertions=+p... -- M -cp @x",
+            ),
+            ("run --jdk j -Da=b -jar a.jar -ea --help", "run --jdk j -Da=b --jar a.jar -- -ea --help"),
+            ("run -p mods --module=m/M -x", "run -p mods --module=m/M -- -x"),
+            ("run -cp @@a M", "run --class-path @a -- M"),
+        ];
+        for (typed, parsed) in cases {
+            let args = ["clinit"].into_iter().chain(typed.split(' ')).map(Into::into);
+            let args = super::normalise(&crate::cli::Cli::command(), args).unwrap();
+            assert_eq!(args[1..].join(" ".as_ref()), parsed);
+        }
+    }
+}

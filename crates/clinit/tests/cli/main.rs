@@ -1,0 +1,19 @@
+//! Tests of the `clinit` binary, one module for each command.
+
+mod manual;
+
+use std::path::Path;
+use std::process::Command;
+
+use clinit_testkit::Outcome;
+
+/// The binary, set to work in `folder` and to keep its cache out of the user's.
+fn command(folder: &Path) -> Command {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_clinit"));
+    command.current_dir(folder).env("XDG_CACHE_HOME", env!("CARGO_TARGET_TMPDIR"));
+    command
+}
+
+fn clinit(folder: &Path, args: &[&str]) -> Outcome {
+    clinit_testkit::run(command(folder).args(args))
+}

@@ -1,0 +1,161 @@
+//! One way to run a scenario: a JDK, an input format and a manner of starting.
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::{env, fmt, fs};
+
+use clinit_testkit::{Jdk, Outcome};
+use libtest_mimic::Failed;
+
+use crate::scenario::{Platform, Scenario};
+use crate::stage;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Input {
+    Classes,
+    Dex { api: Option<u32> },
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Start {
+    /// The JDK's own `java`, which keeps the expected output honest.
+    Java,
+    /// `clinit run` as users start it, from the snapshot.
+    Plain,
+    Cold,
+    Stress,
+}
+
+pub struct Way {
+    jdk: Jdk,
+    input: Input,
+    start: Start,
+}
+
+impl Way {
+    /// Every manner of starting is tried on the first JDK that suits the scenario, and the usual ones on the others.
+    pub fn all(scenario: &Scenario, jdks: &[Jdk]) -> Vec<Way> {
+        let settings = &scenario.settings;
+        let suits = |jdk: &&Jdk| {
+            jdk.release >= scenario.release() && (settings.jdks.is_empty() || settings.jdks.contains(&jdk.release))
+        };
+        let mut ways = Vec::new();
+        for (rank, jdk) in jdks.iter().filter(suits).enumerate() {
+            for (position, input) in inputs(scenario).into_iter().enumerate() {
+                let is_thorough = rank == 0 && (position == 0 || input == Input::Dex { api: None });
+                let starts = [
+                    (Start::Java, input == Input::Classes),
+                    (Start::Plain, true),
+                    (Start::Cold, is_thorough),
+                    (Start::Stress, is_thorough && !settings.no_stress),
+                ];
+                let starts = starts.into_iter().filter(|&(_, applies)| applies);
+                ways.extend(starts.map(|(start, _)| Way { jdk: jdk.clone(), input, start }));
+            }
+        }
+        ways
+    }
+
+    pub fn test(&self, scenario: &Scenario) -> Result<(), Failed> {
+        let stage = tempfile::tempdir()?;
+        let platform = if self.input == Input::Classes { Platform::Jvm } else { Platform::Android };
+        stage::build(scenario, platform, stage.path());
+        let mut command = self.command(scenario, stage.path());
+        let outcome = clinit_testkit::run(&mut command);
+
+        let expected = self.expected_file(scenario);
+        if self.start == Start::Java && env::var_os("CLINIT_TEST_RECORD").is_some() {
+            fs::write(&expected, &outcome.stdout)?;
+        }
+        let expected = fs::read_to_string(&expected).map_err(|error| format!("{}: {error}", expected.display()))?;
+        let Some(fault) = first_fault(scenario, &expected, &outcome) else { return Ok(()) };
+        let _kept_for_the_user = stage.keep();
+        Err(format!("{fault}\n--- to repeat\n{command:?}\n--- standard error\n{}", outcome.stderr).into())
+    }
+
+    fn command(&self, scenario: &Scenario, stage: &Path) -> Command {
+        let settings = &scenario.settings;
+        let mut command = if self.start == Start::Java { Command::new(self.jdk.tool("java")) } else { self.clinit() };
+        let extension = if self.input == Input::Classes { "jar" } else { "dex.zip" };
+        let mut class_path: Vec<_> = settings.class_path.iter().map(|unit| format!("{unit}.{extension}")).collect();
+        if class_path.is_empty() {
+            class_path.push(format!("src.{extension}"));
+        }
+        command.current_dir(stage).env("LC_ALL", "C.UTF-8").args(&settings.options);
+        command.args(["-cp", &class_path.join(":"), settings.main.as_deref().unwrap_or("Main")]).args(&settings.args);
+        command
+    }
+
+    fn clinit(&self) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_clinit"));
+        command.env("XDG_CACHE_HOME", env!("CARGO_TARGET_TMPDIR")).args(["run", "--jdk"]).arg(&self.jdk.home);
+        if let Input::Dex { api } = self.input {
+            command.args(["--device", "device"]).args(api.map(|api| format!("--api={api}")));
+        }
+        match self.start {
+            Start::Java | Start::Plain => &mut command,
+            Start::Cold => command.arg("--no-cache"),
+            Start::Stress => command.arg("--gc-stress"),
+        };
+        command
+    }
+
+    /// The most specific file that exists: that of the nearest level or release at or below this one, and so on.
+    fn expected_file(&self, scenario: &Scenario) -> PathBuf {
+        let mut names = Vec::new();
+        if let Input::Dex { api } = self.input {
+            names.extend((14..=api.unwrap_or(36)).rev().map(|level| format!("expected.api{level}")));
+            names.push("expected.android".to_owned());
+        }
+        if self.jdk.release == 8 {
+            names.push("expected.jdk8".to_owned());
+        }
+        names.extend((17..=self.jdk.release).rev().map(|release| format!("expected.jdk{release}")));
+        let mut paths = names.iter().map(|name| scenario.folder.join(name));
+        paths.find(|path| path.exists()).unwrap_or_else(|| scenario.folder.join("expected"))
+    }
+}
+
+fn inputs(scenario: &Scenario) -> Vec<Input> {
+    let mut inputs = Vec::new();
+    if scenario.runs_on(Platform::Jvm) {
+        inputs.push(Input::Classes);
+    }
+    if scenario.runs_on(Platform::Android) {
+        let apis = &scenario.settings.apis;
+        inputs.extend(apis.iter().map(|&api| Input::Dex { api: Some(api) }));
+        inputs.extend(apis.is_empty().then_some(Input::Dex { api: None }));
+    }
+    inputs
+}
+
+fn first_fault(scenario: &Scenario, expected: &str, outcome: &Outcome) -> Option<String> {
+    if outcome.stdout != expected {
+        let (wanted, found) = (expected.split_inclusive('\n'), outcome.stdout.split_inclusive('\n'));
+        let line = wanted.clone().zip(found.clone()).take_while(|(wanted, found)| wanted == found).count();
+        let [wanted, found] = [wanted, found].map(|mut lines| lines.nth(line).unwrap_or("(the end)"));
+        return Some(format!("line {} of the output\nexpected {wanted:?}\n   found {found:?}", line + 1));
+    }
+    if outcome.status != Some(scenario.settings.status) {
+        return Some(format!("expected exit status {}, found {:?}", scenario.settings.status, outcome.status));
+    }
+    let missing = scenario.settings.stderr.iter().find(|text| !outcome.stderr.contains(*text))?;
+    Some(format!("standard error lacks {missing:?}"))
+}
+
+impl fmt::Display for Way {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "jdk{}::", self.jdk.release)?;
+        match self.input {
+            Input::Classes => f.write_str("classes")?,
+            Input::Dex { api: None } => f.write_str("dex")?,
+            Input::Dex { api: Some(api) } => write!(f, "dex{api}")?,
+        }
+        f.write_str(match self.start {
+            Start::Java => "::java",
+            Start::Plain => "::plain",
+            Start::Cold => "::cold",
+            Start::Stress => "::stress",
+        })
+    }
+}

@@ -1,0 +1,110 @@
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.BufferedReader;
+import java.io.ByteArrayOutputStream;
+import java.io.File;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.InputStreamReader;
+import java.io.PrintStream;
+import java.net.URI;
+import java.net.URL;
+import java.net.URLClassLoader;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.security.MessageDigest;
+import java.util.Arrays;
+import java.util.HexFormat;
+import java.util.spi.ToolProvider;
+import java.util.stream.Stream;
+import java.util.zip.ZipEntry;
+import java.util.zip.ZipOutputStream;
+
+/**
+ * Runs build tools for the tests. A request is a line of words parted by NUL. The reply is a NUL, after the tool's
+ * messages if it failed.
+ */
+final class Tools {
+    private static ClassLoader r8;
+
+    private Tools() {}
+
+    public static void main(String[] unused) throws IOException {
+        BufferedReader requests = new BufferedReader(new InputStreamReader(System.in, UTF_8));
+        PrintStream replies = System.out;
+        ByteArrayOutputStream messages = new ByteArrayOutputStream();
+        System.setOut(new PrintStream(messages, true, UTF_8));
+        System.setErr(System.out);
+        for (String request; (request = requests.readLine()) != null; messages.reset()) {
+            String[] words = request.split("\0", -1);
+            try {
+                serve(words[0], Arrays.copyOfRange(words, 1, words.length));
+            } catch (Exception e) {
+                e.printStackTrace();
+                messages.writeTo(replies);
+            }
+            replies.write(0);
+            replies.flush();
+        }
+    }
+
+    private static void serve(String tool, String[] args) throws Exception {
+        switch (tool) {
+            case "d8" -> d8(Path.of(args[0]), Arrays.copyOfRange(args, 1, args.length));
+            case "zip" -> zip(Path.of(args[0]), Path.of(args[1]));
+            case "fetch" -> fetch(args[0], args[1], Path.of(args[2]));
+            default -> {
+                int status = ToolProvider.findFirst(tool).orElseThrow().run(System.out, System.err, args);
+                if (status != 0) throw new IOException(tool + " exited with " + status);
+            }
+        }
+    }
+
+    private static void d8(Path jar, String[] args) throws Exception {
+        if (r8 == null) r8 = new URLClassLoader(new URL[] {jar.toUri().toURL()});
+        r8.loadClass("com.android.tools.r8.D8").getMethod("main", String[].class).invoke(null, (Object) args);
+    }
+
+    private static void zip(Path archive, Path folder) throws IOException {
+        try (ZipOutputStream zip = new ZipOutputStream(Files.newOutputStream(archive));
+                Stream<Path> files = Files.walk(folder)) {
+            for (Path file : files.filter(Files::isRegularFile).sorted().toList()) {
+                ZipEntry entry = new ZipEntry(folder.relativize(file).toString().replace(File.separatorChar, '/'));
+                entry.setTime(0);
+                zip.putNextEntry(entry);
+                Files.copy(file, zip);
+            }
+        }
+    }
+
+    private static void fetch(String artifact, String sha256, Path target) throws Exception {
+        byte[] bytes = download(artifact);
+        String found = HexFormat.of().formatHex(MessageDigest.getInstance("SHA-256").digest(bytes));
+        if (!found.equals(sha256)) throw new IOException(artifact + " has the checksum " + found + ", not " + sha256);
+        Path draft = Files.write(Files.createTempFile(target.getParent(), null, null), bytes);
+        Files.move(draft, target, StandardCopyOption.ATOMIC_MOVE);
+    }
+
+    /** Goes through Maven where it is installed, since it knows the user's mirrors. */
+    private static byte[] download(String artifact) throws Exception {
+        String[] id = artifact.split(":");
+        String path = String.join("/", id[0].replace('.', '/'), id[1], id[2], id[1] + "-" + id[2] + ".jar");
+        Path local = Path.of(System.getProperty("user.home"), ".m2/repository", path);
+        if (!Files.exists(local)) {
+            try {
+                Process maven = new ProcessBuilder("mvn", "-q", "dependency:get", "-Dtransitive=false", "-Dartifact=" + artifact)
+                        .redirectErrorStream(true)
+                        .start();
+                maven.getInputStream().transferTo(System.out);
+                maven.waitFor();
+            } catch (IOException noMaven) {
+                System.out.println(noMaven.getMessage());
+            }
+        }
+        if (Files.exists(local)) return Files.readAllBytes(local);
+        try (InputStream in = URI.create("https://repo.maven.apache.org/maven2/" + path).toURL().openStream()) {
+            return in.readAllBytes();
+        }
+    }
+}

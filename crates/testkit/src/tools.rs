@@ -1,0 +1,56 @@
+//! The client of `Tools.java`, which keeps javac and D8 warm in one JVM.
+
+use std::ffi::OsString;
+use std::io::{BufRead, BufReader, Write};
+use std::path::{Path, PathBuf};
+use std::process::{Child, Command, Stdio};
+use std::sync::{LazyLock, Mutex, PoisonError};
+use std::{env, iter};
+
+use crate::{cache, jdk};
+
+pub(crate) const R8_VERSION: &str = "8.5.35";
+const R8_SHA256: &str = "4733945987ee0a840fafc34080b135259e01678412e07212b23f706334290294";
+
+/// The jar that holds D8 and R8: the one that `CLINIT_TEST_R8` names, else one fetched once from Maven Central.
+pub fn r8_jar() -> &'static Path {
+    static JAR: LazyLock<PathBuf> = LazyLock::new(|| env::var_os("CLINIT_TEST_R8").map_or_else(fetch_r8, Into::into));
+    &JAR
+}
+
+fn fetch_r8() -> PathBuf {
+    let jar = cache::root().join(format!("r8-{R8_VERSION}.jar"));
+    if !jar.exists() {
+        let artifact = format!("com.android.tools:r8:{R8_VERSION}");
+        if let Err(cause) = try_call("fetch", &[artifact.as_str().into(), R8_SHA256.into(), (&jar).into()]) {
+            panic!("cannot fetch {artifact}; set CLINIT_TEST_R8 to an Android SDK's d8.jar instead\n{cause}");
+        }
+    }
+    jar
+}
+
+pub(crate) fn call(tool: &str, args: &[OsString]) {
+    try_call(tool, args).unwrap_or_else(|messages| panic!("{tool} failed:\n{messages}"));
+}
+
+fn try_call(tool: &str, args: &[OsString]) -> Result<(), String> {
+    // It ends with this process, when its standard input closes.
+    static JVM: LazyLock<Mutex<Child>> = LazyLock::new(|| Mutex::new(start()));
+    let mut jvm = JVM.lock().unwrap_or_else(PoisonError::into_inner);
+
+    let words: Vec<_> = iter::once(tool).chain(args.iter().map(|arg| arg.to_str().expect("UTF-8"))).collect();
+    writeln!(jvm.stdin.as_mut().unwrap(), "{}", words.join("\0")).expect("the tools' JVM is running");
+    let mut reply = Vec::new();
+    BufReader::new(jvm.stdout.as_mut().unwrap()).read_until(0, &mut reply).unwrap();
+    if reply == b"\0" { Ok(()) } else { Err(String::from_utf8_lossy(&reply).replace('\0', "")) }
+}
+
+fn start() -> Child {
+    Command::new(jdk().tool("java"))
+        .args(["-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC"])
+        .arg(Path::new(env!("CARGO_MANIFEST_DIR")).join("src/Tools.java"))
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .spawn()
+        .expect("cannot start java")
+}
