@@ -1,10 +1,12 @@
 //! A class definition: its names, its flags and its tables of members.
 
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use bytes::Bytes;
 use clinit_classfile::{ClassFile, Member};
+use clinit_dex::{ClassIdx, DexFile};
 
+use crate::dex::{self, DexClass};
 use crate::name_index::NameIndex;
 use crate::{AccessFlags, Constant, Field, Method};
 
@@ -17,6 +19,7 @@ pub enum Format {
 #[derive(Clone, Debug)]
 pub(crate) enum Source {
     ClassFile(ClassFile),
+    Dex(DexClass),
 }
 
 /// One member, and where the rest of it is in the source.
@@ -25,6 +28,8 @@ pub(crate) struct Slot {
     pub access: AccessFlags,
     /// Its position in the class file's table, or its id in the dex file.
     pub id: u32,
+    /// In dex, a method's code offset or a field's position in its class.
+    pub detail: u32,
 }
 
 #[derive(Clone, Debug)]
@@ -56,8 +61,9 @@ impl From<ClassFile> for ClassDef {
         if access.is_interface() {
             access |= AccessFlags::ABSTRACT;
         }
-        let field = |(id, field): (usize, Member<'_>)| Slot { access: field.access_flags().into(), id: id as u32 };
-        let method = |(id, method)| Slot { access: method_access(&file, method), id: id as u32 };
+        let field =
+            |(id, field): (usize, Member<'_>)| Slot { access: field.access_flags().into(), id: id as u32, detail: 0 };
+        let method = |(id, method)| Slot { access: method_access(&file, method), id: id as u32, detail: 0 };
         ClassDef {
             name: file.name().into(),
             access,
@@ -82,9 +88,32 @@ impl ClassDef {
         ClassFile::parse(bytes).map(ClassDef::from)
     }
 
+    pub fn from_dex(file: Arc<DexFile>, index: ClassIdx) -> clinit_dex::Result<ClassDef> {
+        let item = file.class_def(index)?;
+        let data = file.class_data(&item)?;
+        // The accessors for these can't fail, so a damaged file has to fail here.
+        for supertype in item.superclass.into_iter().chain(file.interfaces(&item)?.iter()) {
+            file.type_id(supertype)?;
+        }
+        let slot = |flags, id, detail| Slot { access: AccessFlags::from_bits_retain(flags), id, detail };
+        Ok(ClassDef {
+            name: file.type_name(item.class)?.into(),
+            access: AccessFlags::from_bits_retain(item.access_flags),
+            fields: data
+                .fields
+                .iter()
+                .zip(0..)
+                .map(|(f, position)| slot(f.access_flags, f.field.0, position))
+                .collect(),
+            methods: data.methods.iter().map(|m| slot(m.access_flags, m.method.0, m.code_offset)).collect(),
+            source: Source::Dex(DexClass { file, index, item, encoded_annotations: OnceLock::new() }),
+        })
+    }
+
     pub fn format(&self) -> Format {
         match self.source {
             Source::ClassFile(_) => Format::ClassFile,
+            Source::Dex(_) => Format::Dex,
         }
     }
 
@@ -92,7 +121,27 @@ impl ClassDef {
     pub fn class_file(&self) -> Option<&ClassFile> {
         match &self.source {
             Source::ClassFile(file) => Some(file),
+            Source::Dex(_) => None,
         }
+    }
+
+    #[inline]
+    pub(crate) fn dex_class(&self) -> Option<&DexClass> {
+        match &self.source {
+            Source::ClassFile(_) => None,
+            Source::Dex(class) => Some(class),
+        }
+    }
+
+    /// The dex file that the class is in.
+    #[inline]
+    pub fn dex(&self) -> Option<&Arc<DexFile>> {
+        self.dex_class().map(|class| &class.file)
+    }
+
+    /// Which of its dex file's definitions this is.
+    pub fn dex_index(&self) -> Option<ClassIdx> {
+        self.dex_class().map(|class| class.index)
     }
 
     #[inline]
@@ -113,12 +162,22 @@ impl ClassDef {
     pub fn super_name(&self) -> Option<&str> {
         match &self.source {
             Source::ClassFile(file) => file.super_name(),
+            Source::Dex(class) => class.file.type_name(class.item.superclass?).ok(),
         }
     }
 
     pub fn interface_names(&self) -> impl ExactSizeIterator<Item = &str> + Clone {
+        let count = match &self.source {
+            Source::ClassFile(file) => file.interfaces().len(),
+            Source::Dex(class) => class.file.interfaces(&class.item).map_or(0, |list| list.len()),
+        };
+        (0..count).map(|position| self.interface_name(position).unwrap_or_default())
+    }
+
+    fn interface_name(&self, position: usize) -> Option<&str> {
         match &self.source {
-            Source::ClassFile(file) => file.interface_names(),
+            Source::ClassFile(file) => file.pool().class(file.interfaces().get(position)?),
+            Source::Dex(class) => class.interface(position),
         }
     }
 
@@ -164,16 +223,30 @@ impl ClassDef {
 
     /// The static fields that get a value before the initialiser runs.
     pub fn static_values(&self) -> Vec<(Field<'_>, Constant)> {
-        self.fields().filter_map(|field| Some((field, field.constant()?))).collect()
+        let dex_values = self.dex_class().map(DexClass::static_values);
+        let value = |field: Field<'_>| match &dex_values {
+            Some(values) => dex::constant(values.get(field.slot().detail as usize)?),
+            None => field.constant(),
+        };
+        let statics = self.fields().filter(|field| field.access().is_static());
+        statics.filter_map(|field| Some((field, value(field)?))).collect()
     }
 
     /// Drops the fields that `keep` refuses, and numbers the rest afresh.
     pub fn retain_fields(&mut self, mut keep: impl FnMut(Field<'_>) -> bool) {
         self.fields = self.fields().filter(|&field| keep(field)).map(Field::slot).collect();
+        self.forget_indices();
     }
 
     /// Drops the methods that `keep` refuses, and numbers the rest afresh.
     pub fn retain_methods(&mut self, mut keep: impl FnMut(Method<'_>) -> bool) {
         self.methods = self.methods().filter(|&method| keep(method)).map(Method::slot).collect();
+        self.forget_indices();
+    }
+
+    fn forget_indices(&mut self) {
+        if let Source::Dex(class) = &mut self.source {
+            class.encoded_annotations.take();
+        }
     }
 }

@@ -4,14 +4,18 @@
 //! descriptors), and method descriptors are in the JVM's style for both formats.
 
 mod access;
+mod annotations;
 mod class;
 pub mod descriptor;
+mod dex;
+pub mod limits;
 mod member;
 mod metadata;
 mod name_index;
 mod symbols;
 
 pub use access::AccessFlags;
+pub use annotations::{Annotated, AnnotationConstant, AnnotationTable};
 pub use class::{ClassDef, Format};
 pub use clinit_classfile::{Kind, Primitive, ReferenceKind, mutf8};
 pub use descriptor::{FieldType, MethodDescriptor};

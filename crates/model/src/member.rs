@@ -3,7 +3,7 @@
 use std::fmt;
 
 use crate::class::{Slot, Source};
-use crate::{AccessFlags, ClassDef, Constant, descriptor};
+use crate::{AccessFlags, ClassDef, Constant, FieldIndex, MethodIndex, descriptor, dex};
 
 #[derive(Clone, Copy)]
 pub struct Field<'a> {
@@ -31,6 +31,11 @@ impl<'a> Field<'a> {
         self.slot().access
     }
 
+    /// The field's own id, if it is in a dex file.
+    pub fn dex_id(self) -> Option<FieldIndex> {
+        self.class.dex().map(|_| FieldIndex(self.slot().id))
+    }
+
     /// The field as stored, if it is in a class file.
     pub fn class_file_member(self) -> Option<clinit_classfile::Member<'a>> {
         Some(self.class.class_file()?.field(self.slot().id as usize))
@@ -39,12 +44,14 @@ impl<'a> Field<'a> {
     pub fn name(self) -> &'a str {
         match &self.class.source {
             Source::ClassFile(file) => file.field(self.slot().id as usize).name(),
+            Source::Dex(class) => class.field_name(self.slot().id).unwrap_or_default(),
         }
     }
 
     pub fn descriptor(self) -> &'a str {
         match &self.class.source {
             Source::ClassFile(file) => file.field(self.slot().id as usize).descriptor(),
+            Source::Dex(class) => class.field_descriptor(self.slot().id).unwrap_or_default(),
         }
     }
 
@@ -57,6 +64,7 @@ impl<'a> Field<'a> {
             Source::ClassFile(file) => {
                 self.class.constant(file.field(self.slot().id as usize).attributes().constant_value()?)
             }
+            Source::Dex(class) => dex::constant(class.static_values().get(self.slot().detail as usize)?),
         }
     }
 }
@@ -71,6 +79,7 @@ impl fmt::Debug for Field<'_> {
 #[derive(Clone, Copy, Debug)]
 pub enum Code<'a> {
     Jvm(clinit_classfile::Code<'a>),
+    Dex(clinit_dex::CodeItem<'a>),
 }
 
 #[derive(Clone, Copy)]
@@ -99,6 +108,11 @@ impl<'a> Method<'a> {
         self.slot().access
     }
 
+    /// The method's own id, if it is in a dex file.
+    pub fn dex_id(self) -> Option<MethodIndex> {
+        self.class.dex().map(|_| MethodIndex(self.slot().id))
+    }
+
     /// The method as stored, if it is in a class file.
     pub fn class_file_member(self) -> Option<clinit_classfile::Member<'a>> {
         Some(self.class.class_file()?.method(self.slot().id as usize))
@@ -107,12 +121,14 @@ impl<'a> Method<'a> {
     pub fn name(self) -> &'a str {
         match &self.class.source {
             Source::ClassFile(file) => file.method(self.slot().id as usize).name(),
+            Source::Dex(class) => class.method_name(self.slot().id).unwrap_or_default(),
         }
     }
 
     pub fn descriptor(self) -> &'a str {
         match &self.class.source {
             Source::ClassFile(file) => file.method(self.slot().id as usize).descriptor(),
+            Source::Dex(class) => class.method_descriptor(self.slot().id).unwrap_or_default(),
         }
     }
 
@@ -128,6 +144,7 @@ impl<'a> Method<'a> {
     pub fn code(self) -> Option<Code<'a>> {
         match &self.class.source {
             Source::ClassFile(file) => file.method(self.slot().id as usize).code().ok()?.map(Code::Jvm),
+            Source::Dex(class) => class.file.code_item(self.slot().detail).ok()?.map(Code::Dex),
         }
     }
 
@@ -135,6 +152,7 @@ impl<'a> Method<'a> {
     pub fn line_of(self, pc: u32) -> Option<u32> {
         match self.code()? {
             Code::Jvm(code) => code.line_of(pc).map(u32::from),
+            Code::Dex(code) => self.class.dex()?.debug_info(&code).ok()??.line_at(pc),
         }
     }
 }

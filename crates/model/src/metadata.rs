@@ -41,6 +41,7 @@ impl ClassDef {
     pub fn source_file(&self) -> Option<&str> {
         match &self.source {
             Source::ClassFile(file) => file.attributes().source_file(),
+            Source::Dex(class) => class.file.string(class.item.source_file?).ok(),
         }
     }
 
@@ -48,12 +49,14 @@ impl ClassDef {
     pub fn signature(&self) -> Option<String> {
         match &self.source {
             Source::ClassFile(file) => file.attributes().signature().map(String::from),
+            Source::Dex(class) => class.signature(class.class_set()),
         }
     }
 
     pub fn nest_host(&self) -> Option<&str> {
         match &self.source {
             Source::ClassFile(file) => file.pool().class(since(file, NESTS)?.nest_host()?),
+            Source::Dex(class) => class.nest_host(),
         }
     }
 
@@ -62,6 +65,7 @@ impl ClassDef {
             Source::ClassFile(file) => {
                 class_names(file, since(file, NESTS).and_then(|found| found.nest_members()).unwrap_or_default())
             }
+            Source::Dex(class) => class.class_names(class.class_set(), "NestMembers", "classes").unwrap_or_default(),
         }
     }
 
@@ -69,14 +73,17 @@ impl ClassDef {
     pub fn permitted_subclasses(&self) -> Option<Vec<&str>> {
         match &self.source {
             Source::ClassFile(file) => Some(class_names(file, since(file, SEALED_CLASSES)?.permitted_subclasses()?)),
+            Source::Dex(class) => class.class_names(class.class_set(), "PermittedSubclasses", "value"),
         }
     }
 
+    /// In dex, the rows for member classes have no flags: ask each member with [`Self::as_inner_class`].
     pub fn inner_classes(&self) -> Vec<InnerClass<'_>> {
         match &self.source {
             Source::ClassFile(file) => {
                 file.attributes().inner_classes().filter_map(|row| inner_class(file, row)).collect()
             }
+            Source::Dex(class) => class.inner_classes(self.name()),
         }
     }
 
@@ -92,6 +99,7 @@ impl ClassDef {
                 let method = found.method.and_then(|method| pool.name_and_type(method));
                 Some(EnclosingMethod { class: pool.class(found.class)?, method })
             }
+            Source::Dex(class) => class.enclosing_method(),
         }
     }
 
@@ -108,6 +116,7 @@ impl ClassDef {
                     })
                 })
                 .collect(),
+            Source::Dex(class) => class.record_components(),
         }
     }
 }
@@ -115,14 +124,20 @@ impl ClassDef {
 impl Field<'_> {
     /// The generic signature.
     pub fn signature(self) -> Option<String> {
-        self.class_file_member()?.attributes().signature().map(String::from)
+        match &self.class.source {
+            Source::ClassFile(_) => self.class_file_member()?.attributes().signature().map(String::from),
+            Source::Dex(class) => class.signature(class.field_set(self.slot().id)),
+        }
     }
 }
 
 impl<'a> Method<'a> {
     /// The generic signature.
     pub fn signature(self) -> Option<String> {
-        self.class_file_member()?.attributes().signature().map(String::from)
+        match &self.class.source {
+            Source::ClassFile(_) => self.class_file_member()?.attributes().signature().map(String::from),
+            Source::Dex(class) => class.signature(class.method_set(self.slot().id)),
+        }
     }
 
     /// The classes in the `throws` clause.
@@ -130,6 +145,9 @@ impl<'a> Method<'a> {
         match &self.class.source {
             Source::ClassFile(file) => {
                 class_names(file, file.method(self.slot().id as usize).attributes().exceptions())
+            }
+            Source::Dex(class) => {
+                class.class_names(class.method_set(self.slot().id), "Throws", "value").unwrap_or_default()
             }
         }
     }
@@ -142,6 +160,7 @@ impl<'a> Method<'a> {
                 let name = |index: Option<CpIndex>| file.pool().utf8(index?);
                 Some(rows.map(|row| Parameter { name: name(row.name), access: row.access_flags.into() }).collect())
             }
+            Source::Dex(class) => class.parameters(self.slot().id),
         }
     }
 }

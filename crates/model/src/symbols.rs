@@ -3,9 +3,10 @@
 //! Each lookup gives `None` if the index names nothing of that kind.
 
 use clinit_classfile::{self as classfile, ClassFile, CpIndex};
+use clinit_dex::{ProtoIdx, StringIdx, TypeIdx};
 
 use crate::class::Source;
-use crate::{ClassDef, ReferenceKind};
+use crate::{ClassDef, FieldType, ReferenceKind};
 
 macro_rules! indices {
     ($($(#[$doc:meta])* $name:ident,)*) => {$(
@@ -128,6 +129,7 @@ impl ClassDef {
                     dynamic_constants: slots,
                 }
             }
+            Source::Dex(class) => class.pool_sizes(),
         }
     }
 
@@ -135,12 +137,16 @@ impl ClassDef {
     pub fn class_ref(&self, index: ClassIndex) -> Option<&str> {
         match &self.source {
             Source::ClassFile(file) => file.pool().class(slot(index.0)?),
+            Source::Dex(class) => class.file.type_name(TypeIdx(index.0)).ok(),
         }
     }
 
     /// Like [`Self::class_ref`], but tells dex's `int` from a class called `I`. `None` also for `void`.
-    pub fn type_ref(&self, index: ClassIndex) -> Option<crate::FieldType<'_>> {
-        self.class_ref(index).map(crate::FieldType::Reference)
+    pub fn type_ref(&self, index: ClassIndex) -> Option<FieldType<'_>> {
+        match &self.source {
+            Source::ClassFile(_) => self.class_ref(index).map(FieldType::Reference),
+            Source::Dex(class) => FieldType::parse(class.file.type_descriptor(TypeIdx(index.0)).ok()?),
+        }
     }
 
     pub fn field_ref(&self, index: FieldIndex) -> Option<FieldRef<'_>> {
@@ -150,6 +156,7 @@ impl ClassDef {
                     file.pool().field_ref(slot(index.0)?)?;
                 Some(FieldRef { class_index: class_index.into(), class, name, descriptor })
             }
+            Source::Dex(class) => class.field_ref(index.0),
         }
     }
 
@@ -161,6 +168,7 @@ impl ClassDef {
                 let interface = Some(pool.is_interface_method_ref(index));
                 Some(MethodRef { class_index: class_index.into(), class, name, descriptor, interface })
             }
+            Source::Dex(class) => class.method_ref(index.0),
         }
     }
 
@@ -168,6 +176,7 @@ impl ClassDef {
     pub fn string(&self, index: StringIndex) -> Option<&[u8]> {
         match &self.source {
             Source::ClassFile(file) => file.pool().string(slot(index.0)?),
+            Source::Dex(class) => class.file.string_bytes(StringIdx(index.0)).ok(),
         }
     }
 
@@ -175,6 +184,7 @@ impl ClassDef {
     pub fn method_type(&self, index: MethodTypeIndex) -> Option<&str> {
         match &self.source {
             Source::ClassFile(file) => file.pool().method_type(slot(index.0)?),
+            Source::Dex(class) => class.file.method_descriptor(ProtoIdx(index.0)).ok(),
         }
     }
 
@@ -186,6 +196,7 @@ impl ClassDef {
                 }
                 _ => return None,
             },
+            Source::Dex(class) => class.method_handle(index.0)?,
         };
         let target = if kind.is_field() {
             HandleTarget::Field(FieldIndex(member))
@@ -203,6 +214,7 @@ impl ClassDef {
                 }
                 _ => None,
             },
+            Source::Dex(class) => class.call_site(index.0),
         }
     }
 

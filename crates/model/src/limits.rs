@@ -1,0 +1,4 @@
+//! Caps on what one class may make this crate build.
+
+/// Bytes of annotations re-encoded for one dex class. Members can share a set, so the result can dwarf the file.
+pub const MAX_ANNOTATION_BYTES: usize = 16 << 20;
