@@ -51,6 +51,16 @@ impl<'a> DebugInfo<'a> {
         DebugEvents { reader: self.program, pc: 0, line: self.line_start, ended: false }
     }
 
+    /// The reader, from just past this item. `visit` sees each event on the way.
+    #[inline]
+    pub(crate) fn walk(&self, mut visit: impl FnMut(DebugEvent) -> Result<()>) -> Result<Reader<'a>> {
+        let mut events = self.events();
+        while let Some(event) = events.step()? {
+            visit(event)?;
+        }
+        Ok(events.reader)
+    }
+
     /// The line of the instruction at `pc`. Of several entries for that very pc, ART takes the first.
     pub fn line_at(&self, pc: u32) -> Option<u32> {
         let mut found = None;
@@ -69,7 +79,7 @@ impl<'a> DebugInfo<'a> {
 /// The state machine of a `debug_info_item`.
 #[derive(Clone, Debug)]
 pub struct DebugEvents<'a> {
-    pub(crate) reader: Reader<'a>,
+    reader: Reader<'a>,
     pc: u32,
     line: u32,
     ended: bool,

@@ -17,14 +17,16 @@ pub struct DexError {
 /// The texts are ART's wherever it has one.
 #[derive(Clone, Debug, PartialEq, Eq, Error)]
 pub enum DexErrorKind {
-    #[error("Empty or truncated file")]
+    #[error("Empty or truncated file.")]
     TruncatedHeader,
     #[error("Bad file magic")]
     BadMagic,
     #[error("Unknown dex version")]
     UnknownVersion,
-    #[error("Bad file size ({actual}, expected {expected})")]
-    BadFileSize { actual: usize, expected: usize },
+    #[error("Bad file size ({declared}, expected at least {minimum})")]
+    FileSizeTooSmall { declared: usize, minimum: usize },
+    #[error("Bad file size ({declared}, expected at most {actual})")]
+    FileSizeTooLarge { declared: usize, actual: usize },
     #[error("Bad checksum ({actual:08x}, expected {expected:08x})")]
     BadChecksum { actual: u32, expected: u32 },
     #[error("Read out of bounds")]
@@ -37,14 +39,16 @@ pub enum DexErrorKind {
     BadValueSize { what: &'static str, size: u8 },
     #[error("Encoded values nest deeper than {}", crate::limits::MAX_VALUE_DEPTH)]
     ValueTooDeep,
+    #[error("A method descriptor is longer than {} bytes", crate::limits::MAX_DESCRIPTOR_LENGTH)]
+    DescriptorTooLong,
     #[error("Bad annotation visibility: {0:x}")]
     BadVisibility(u8),
     #[error("Bad method handle type {0:x}")]
     BadMethodHandleKind(u16),
     #[error("Unknown map section type {0:x}")]
     UnknownSection(u16),
-    #[error("Bad call site: it must start with a method handle, a name and a method type")]
-    BadCallSite,
+    #[error("CallSiteArray missing {missing}")]
+    BadCallSite { missing: &'static str },
     #[error("Expected a payload of the instruction's kind")]
     BadPayload,
     /// One of the many rules of the structural check.

@@ -9,6 +9,7 @@ use hashbrown::HashTable;
 use rustc_hash::FxBuildHasher;
 
 use crate::header::map_items;
+use crate::limits::MAX_DESCRIPTOR_LENGTH;
 use crate::reader::{Reader, u16_at, u32_at};
 use crate::{
     CallSite, CallSiteIdx, ClassDefItem, ClassIdx, DexErrorKind, EncodedValue, FieldId, FieldIdx, Header, IndexKind,
@@ -20,7 +21,7 @@ pub struct DexFile {
     /// The whole container, from whose start all offsets count.
     data: Bytes,
     /// Where the header is in `data`.
-    start: usize,
+    pub(crate) start: usize,
     header: Header,
     call_sites: Table,
     method_handles: Table,
@@ -51,9 +52,13 @@ impl DexFile {
 
     fn parse_at(data: Bytes, start: usize) -> Result<DexFile> {
         let header = Header::parse(&data, start)?;
-        let (actual, expected) = (data.len() - start, header.file_size as usize);
-        if expected > actual || header.file_size < header.expected_size() {
-            return Err(DexErrorKind::BadFileSize { actual, expected }.at(start + 0x20));
+        let (declared, minimum, actual) =
+            (header.file_size as usize, header.expected_size() as usize, data.len() - start);
+        if declared < minimum {
+            return Err(DexErrorKind::FileSizeTooSmall { declared, minimum }.at(start + 0x20));
+        }
+        if declared > actual {
+            return Err(DexErrorKind::FileSizeTooLarge { declared, actual }.at(start + 0x20));
         }
         // A damaged map is for the structural check to report; until then these two tables are empty.
         let section = |ty| map_items(&data, header.map_offset).ok()?.flatten().find(|item| item.ty == ty);
@@ -186,6 +191,9 @@ impl DexFile {
             text.push('(');
             for parameter in proto.parameters.iter() {
                 text.push_str(self.type_descriptor(parameter)?);
+                if text.len() > MAX_DESCRIPTOR_LENGTH {
+                    return Err(DexErrorKind::DescriptorTooLong.at(self.header.proto_ids.offset as usize));
+                }
             }
             text.push(')');
             text.push_str(self.type_descriptor(proto.return_type)?);
@@ -224,17 +232,18 @@ impl DexFile {
     }
 
     pub fn call_site(&self, index: CallSiteIdx) -> Result<CallSite> {
+        use EncodedValue::{MethodHandle, MethodType, String};
         let offset = u32::from_le_bytes(*self.record(IndexKind::CallSite, index.0)?);
         let mut values = self.encoded_array(offset)?;
-        match values[..] {
-            [
-                EncodedValue::MethodHandle(bootstrap),
-                EncodedValue::String(name),
-                EncodedValue::MethodType(proto),
-                ..,
-            ] => Ok(CallSite { bootstrap, name, proto, arguments: values.split_off(3) }),
-            _ => Err(DexErrorKind::BadCallSite.at(offset as usize)),
-        }
+        let missing = match values[..] {
+            [MethodHandle(bootstrap), String(name), MethodType(proto), ..] => {
+                return Ok(CallSite { bootstrap, name, proto, arguments: values.split_off(3) });
+            }
+            [MethodHandle(_), String(_), ..] => "method type",
+            [MethodHandle(_), ..] => "target method name",
+            _ => "method handle",
+        };
+        Err(DexErrorKind::BadCallSite { missing }.at(offset as usize))
     }
 
     /// The classes that the file defines, in its order.

@@ -10,6 +10,11 @@ pub fn is_dex(bytes: &[u8]) -> bool {
     bytes.starts_with(MAGIC)
 }
 
+/// What the header of `file`, one whole dex file, should hold as its checksum.
+pub fn checksum(file: &[u8]) -> u32 {
+    simd_adler32::adler32(&file.get(12..).unwrap_or_default())
+}
+
 /// Where a section starts and how many items it has.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Table {

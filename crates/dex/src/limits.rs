@@ -5,3 +5,9 @@ pub const MAX_IDS: u32 = 1 << 16;
 
 /// How deep arrays and annotations may nest in an encoded value, which is read by recursion.
 pub const MAX_VALUE_DEPTH: u32 = 64;
+
+/// The longest method descriptor, as in a class file. A proto is a few bytes however much text it stands for.
+pub const MAX_DESCRIPTOR_LENGTH: usize = 65_535;
+
+/// How many parameters or interfaces one list may have. Lists are shared, so their length multiplies all work.
+pub const MAX_TYPE_LIST_LENGTH: usize = 4096;
