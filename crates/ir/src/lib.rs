@@ -6,7 +6,6 @@
 
 mod body;
 mod builder;
-#[expect(dead_code)]
 mod dalvik;
 mod error;
 mod insn;
@@ -30,6 +29,7 @@ pub fn lower(class: &ClassDef, method: u32) -> Result<Body, LowerError> {
     let method = class.method(method);
     match (method.code(), class.class_file()) {
         (Some(Code::Jvm(code)), Some(file)) => jvm::lower(method, &code, file.pool()),
+        (Some(Code::Dex(code)), _) => dalvik::lower(&code),
         _ => Err(LowerError { pc: 0, kind: LowerErrorKind::NoCode }),
     }
 }

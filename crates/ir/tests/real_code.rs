@@ -1,8 +1,10 @@
 //! Lowers real code, and checks the reference maps against what the instructions go on to use.
 
 use std::path::Path;
+use std::sync::Arc;
 
 use clinit_container::{BootClasses, Jdk, PathEntry};
+use clinit_dex::DexFile;
 use clinit_ir::{Body, Element, Insn, InvokeKind, Kind, Label, ReferenceMaps, Reg, lower};
 use clinit_model::{ClassDef, FieldType, MethodDescriptor};
 
@@ -29,6 +31,11 @@ fn classes_in(path: &Path) -> Vec<ClassDef> {
         PathEntry::Jar(zip) => {
             let entries = zip.entries().filter(|entry| entry.name().ends_with(".class"));
             entries.map(|entry| ClassDef::parse(entry.read().unwrap()).unwrap()).collect()
+        }
+        PathEntry::Apk(zip) => {
+            let files = zip.dex_entries().unwrap().into_iter().map(|entry| DexFile::parse(entry.read().unwrap()));
+            let classes = |dex: Arc<DexFile>| dex.classes().map(move |index| ClassDef::from_dex(dex.clone(), index));
+            files.flat_map(|dex| classes(Arc::new(dex.unwrap()))).map(Result::unwrap).collect()
         }
         _ => panic!("{} is neither a jar nor an APK", path.display()),
     }
