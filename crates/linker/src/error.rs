@@ -1,0 +1,262 @@
+//! Linkage errors as values. The `wording` module turns them into text.
+
+use std::sync::Arc;
+
+use crate::{Class, Field, FieldAccess, Invoke, LoaderId, Method, Module};
+
+pub type Result<T, E> = std::result::Result<T, Failure<E>>;
+
+/// Why the linker has no answer. `E` is the host's own error.
+#[derive(Clone, Debug)]
+pub enum Failure<E> {
+    /// A linkage error, with the loader's exception that led to it, if any.
+    Link {
+        error: Box<LinkError>,
+        cause: Option<E>,
+    },
+    Host(E),
+    /// The answer depends on this class, of which the host knows nothing.
+    Unknown(Box<str>),
+}
+
+impl<E> From<LinkError> for Failure<E> {
+    fn from(error: LinkError) -> Self {
+        Failure::Link { error: Box::new(error), cause: None }
+    }
+}
+
+/// A member as it was asked for: the class that was searched, a name and a descriptor.
+#[derive(Clone, Debug)]
+pub struct Symbol {
+    pub class: Arc<Class>,
+    pub name: Box<str>,
+    pub descriptor: Box<str>,
+}
+
+impl Symbol {
+    pub fn new(class: &Arc<Class>, name: &str, descriptor: &str) -> Symbol {
+        Symbol { class: class.clone(), name: name.into(), descriptor: descriptor.into() }
+    }
+}
+
+/// Why one class may not name another (JVMS §5.4.4).
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum ClassDenial {
+    NotPublic,
+    NotRead { from: Module, to: Module },
+    NotExported { from: Module, to: Module },
+}
+
+/// Why a sealed class refuses a subclass (JVMS §5.3.5).
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum SealedDenial {
+    OtherModule,
+    OtherPackage,
+    NotListed,
+}
+
+/// The signature that two loaders must agree on, and what made them.
+#[derive(Clone, Debug)]
+pub enum Signature {
+    /// `from` refers to `field`.
+    Field { from: Arc<Class>, field: Field },
+    /// `from` refers to `method`, naming it as a member of `named`.
+    Method { from: Arc<Class>, named: Arc<Class>, method: Method },
+    /// In `class`, `method` overrides or implements `inherited`.
+    Override { class: Arc<Class>, method: Method, inherited: Method },
+}
+
+/// Everything that can go wrong in linking. Names are in internal form. A `class` that failed to be derived is whole
+/// enough to be described, but must not be registered.
+#[derive(Clone, Debug)]
+pub enum LinkError {
+    // Loading. Hosts raise all of these but the first.
+    NoClassDef {
+        name: Box<str>,
+    },
+    WrongName {
+        asked: Box<str>,
+        found: Box<str>,
+    },
+    Circularity {
+        name: Box<str>,
+    },
+    DuplicateDefinition {
+        loader: LoaderId,
+        existing: Arc<Class>,
+    },
+    /// The class is used again after its initialiser threw.
+    FailedInitializer {
+        class: Arc<Class>,
+    },
+    /// No `LinkageError`, but its text says where classes come from just as theirs do.
+    ClassCast {
+        from: Arc<Class>,
+        to: Arc<Class>,
+    },
+
+    // Deriving.
+    OwnSupertype {
+        name: Box<str>,
+        as_interface: bool,
+    },
+    HierarchyTooDeep {
+        name: Box<str>,
+    },
+    SuperclassIsInterface {
+        name: Box<str>,
+        location: Arc<str>,
+        superclass: Arc<Class>,
+    },
+    NotAnInterface {
+        name: Box<str>,
+        location: Arc<str>,
+        interface: Arc<Class>,
+    },
+    FinalSuperclass {
+        class: Arc<Class>,
+        superclass: Arc<Class>,
+    },
+    SealedSupertype {
+        class: Arc<Class>,
+        supertype: Arc<Class>,
+        why: SealedDenial,
+    },
+    InaccessibleSupertype {
+        class: Arc<Class>,
+        supertype: Arc<Class>,
+        why: ClassDenial,
+    },
+    OverridesFinal {
+        method: Method,
+        inherited: Method,
+    },
+
+    // Resolving classes.
+    /// `call` is the method that `from` meant to invoke on the class, which ART mentions.
+    InaccessibleClass {
+        from: Arc<Class>,
+        class: Arc<Class>,
+        why: ClassDenial,
+        call: Option<(Invoke, Method)>,
+    },
+    Instantiation {
+        class: Arc<Class>,
+    },
+    /// Dalvik: pre-verified `from` found `class` in another dex.
+    Preverified {
+        from: Arc<Class>,
+        class: Arc<Class>,
+    },
+
+    // Resolving fields.
+    NoSuchField {
+        symbol: Symbol,
+        access: FieldAccess,
+    },
+    InaccessibleField {
+        from: Arc<Class>,
+        field: Field,
+    },
+    /// The field is static and the access is not, or the reverse.
+    WrongFieldKind {
+        from: Arc<Class>,
+        named: Arc<Class>,
+        field: Field,
+    },
+    FinalFieldWrite {
+        writer: Method,
+        named: Arc<Class>,
+        field: Field,
+    },
+
+    // Resolving methods.
+    NoSuchMethod {
+        symbol: Symbol,
+        invoke: Invoke,
+    },
+    /// The class has no such constructor, though a superclass has.
+    InheritedConstructor {
+        symbol: Symbol,
+    },
+    InaccessibleMethod {
+        from: Arc<Class>,
+        method: Method,
+    },
+    /// The instruction needs a class and `named` is an interface, or the reverse.
+    WrongClassKind {
+        named: Arc<Class>,
+    },
+    /// The pool entry is a `Methodref` and names an interface, or the reverse.
+    WrongConstantKind {
+        symbol: Symbol,
+    },
+    WrongMethodKind {
+        from: Option<Arc<Class>>,
+        named: Arc<Class>,
+        method: Method,
+        invoke: Invoke,
+    },
+    IndirectSuperinterface {
+        from: Arc<Class>,
+        symbol: Symbol,
+    },
+
+    // Selecting methods.
+    DoesNotImplement {
+        receiver: Arc<Class>,
+        interface: Arc<Class>,
+        method: Method,
+    },
+    /// `invokespecial` in `interface` on a receiver that does not implement it. The VM raises this.
+    ForeignReceiver {
+        receiver: Arc<Class>,
+        interface: Arc<Class>,
+    },
+    AbstractMethod {
+        receiver: Arc<Class>,
+        resolved: Method,
+        selected: Option<Method>,
+    },
+    /// A call that selects nothing, such as `super.m()`, reached an abstract method.
+    AbstractTarget {
+        named: Arc<Class>,
+        method: Method,
+    },
+    /// `class` has default methods, but none for `method`. HotSpot gives such a class a stub that throws.
+    NoDefault {
+        receiver: Arc<Class>,
+        class: Arc<Class>,
+        method: Method,
+    },
+    ConflictingDefaults {
+        receiver: Arc<Class>,
+        candidates: Vec<Method>,
+    },
+    ImplementationNotPublic {
+        receiver: Arc<Class>,
+        selected: Method,
+        resolved: Method,
+    },
+
+    // Loader constraints.
+    /// The two sides of `signature` have different classes for `name`.
+    Constraint {
+        signature: Signature,
+        name: Box<str>,
+    },
+    /// `loader` gave `class`, but is bound to give `existing` for that name.
+    ConstrainedLoad {
+        loader: LoaderId,
+        class: Arc<Class>,
+        existing: Arc<Class>,
+    },
+    /// ART: `method` and `inherited` see different classes at a parameter, or at the return type if there is none.
+    SignatureMismatch {
+        class: Arc<Class>,
+        method: Method,
+        inherited: Method,
+        parameter: Option<usize>,
+        types: [Arc<Class>; 2],
+    },
+}

@@ -1,0 +1,52 @@
+//! Searching a class and its supertypes for a member, with no access check and no loading.
+
+use std::sync::Arc;
+
+use crate::{Class, Field, LoaderId, Method};
+
+/// JVMS §5.4.3.2: the class, then its superinterfaces, then its superclass.
+pub fn find_field(class: &Arc<Class>, name: &str, descriptor: &str) -> Option<Field> {
+    class
+        .lineage()
+        .find_map(|class| class.field(name, descriptor).or_else(|| find_interface_field(class, name, descriptor)))
+}
+
+fn find_interface_field(class: &Class, name: &str, descriptor: &str) -> Option<Field> {
+    // Descends only where there is something to find, since diamonds make a blind search exponential.
+    let declares = |interface: &Arc<Class>| interface.field(name, descriptor).is_some();
+    let interface = class.interfaces().iter().find(|it| declares(it) || it.all_interfaces().iter().any(declares))?;
+    interface.field(name, descriptor).or_else(|| find_interface_field(interface, name, descriptor))
+}
+
+/// JVMS §5.4.3.3 for a class and §5.4.3.4 for an interface.
+pub fn find_method(class: &Arc<Class>, name: &str, descriptor: &str) -> Option<Method> {
+    let in_classes = if class.is_interface() {
+        let of_object = || class.superclass()?.method(name, descriptor);
+        class.method(name, descriptor).or_else(|| of_object().filter(|it| it.is_virtual() && it.access().is_public()))
+    } else {
+        class.lineage().find_map(|class| class.method(name, descriptor))
+    };
+    in_classes.or_else(|| {
+        let candidates = maximally_specific(class, name, descriptor);
+        candidates.iter().find(|method| !method.access().is_abstract()).or(candidates.first()).cloned()
+    })
+}
+
+/// The superinterface methods that no other one overrides (JVMS §5.4.3.3).
+pub(crate) fn maximally_specific(class: &Class, name: &str, descriptor: &str) -> Vec<Method> {
+    let declared = class.all_interfaces().iter().filter_map(|interface| interface.method(name, descriptor));
+    let all: Vec<Method> = declared.filter(Method::is_virtual).collect();
+    let is_overridden = |method: &Method| all.iter().any(|it| it != method && it.class.is_subtype_of(&method.class));
+    all.iter().filter(|method| !is_overridden(method)).cloned().collect()
+}
+
+/// The method of `class` that takes any descriptor under this name (JVMS §2.9.3).
+pub(crate) fn find_polymorphic(class: &Arc<Class>, name: &str) -> Option<Method> {
+    let is_handle = matches!(class.name(), "java/lang/invoke/MethodHandle" | "java/lang/invoke/VarHandle");
+    if !is_handle || class.loader != LoaderId::BOOT {
+        return None;
+    }
+    crate::member::methods_of(class).find(|method| {
+        method.name() == name && method.access().is_native() && method.descriptor().starts_with("([Ljava/lang/Object;)")
+    })
+}

@@ -1,0 +1,180 @@
+//! Which module each package is in, what each module reads, and to whom it exports (JVMS §5.3.6).
+
+use std::sync::Arc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use serde::{Deserialize, Serialize};
+
+use crate::{Class, ClassDenial, LoaderId};
+
+/// A run-time module: a loader has at most one of each name, and one with none.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Module {
+    pub loader: LoaderId,
+    pub name: Option<Arc<str>>,
+}
+
+impl Module {
+    pub fn named(loader: LoaderId, name: &str) -> Module {
+        Module { loader, name: Some(name.into()) }
+    }
+
+    pub fn unnamed(loader: LoaderId) -> Module {
+        Module { loader, name: None }
+    }
+
+    fn is_java_base(&self) -> bool {
+        self.loader == LoaderId::BOOT && self.name.as_deref() == Some("java.base")
+    }
+}
+
+/// Whom a package is exported to.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum Audience {
+    Everyone,
+    AllUnnamed,
+    Only(Module),
+}
+
+/// What `Module.defineModule0` says of a module.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct ModuleDeclaration {
+    pub version: Option<Box<str>>,
+    pub location: Option<Box<str>>,
+    /// An open module exports every package, as far as linking goes.
+    pub is_open: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum ModuleError {
+    AlreadyDefined,
+    /// The package is already in `owner`, of the same loader.
+    PackageTaken {
+        package: Box<str>,
+        owner: Module,
+    },
+    /// The package is not in the module that would export it.
+    ForeignPackage,
+}
+
+/// The named modules of a host. Package names are in internal form.
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub struct Modules {
+    named: FxHashMap<Module, NamedModule>,
+    packages: FxHashMap<LoaderId, FxHashMap<Box<str>, Package>>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+struct NamedModule {
+    declaration: ModuleDeclaration,
+    reads: FxHashSet<Module>,
+    reads_all_unnamed: bool,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+struct Package {
+    module: Module,
+    exports: Vec<Audience>,
+}
+
+impl Modules {
+    pub fn define(
+        &mut self,
+        module: Module,
+        declaration: ModuleDeclaration,
+        packages: &[impl AsRef<str>],
+    ) -> Result<(), ModuleError> {
+        if self.named.contains_key(&module) {
+            return Err(ModuleError::AlreadyDefined);
+        }
+        let known = self.packages.entry(module.loader).or_default();
+        if let Some((package, taken)) = packages.iter().find_map(|name| known.get_key_value(name.as_ref())) {
+            return Err(ModuleError::PackageTaken { package: package.clone(), owner: taken.module.clone() });
+        }
+        known.extend(
+            packages.iter().map(|name| (name.as_ref().into(), Package { module: module.clone(), exports: Vec::new() })),
+        );
+        self.named.insert(module, NamedModule { declaration, reads: FxHashSet::default(), reads_all_unnamed: false });
+        Ok(())
+    }
+
+    /// Lets `from` read `to`, or without one, every unnamed module.
+    pub fn add_reads(&mut self, from: &Module, to: Option<Module>) {
+        if let Some(from) = self.named.get_mut(from) {
+            from.reads_all_unnamed |= to.is_none();
+            from.reads.extend(to);
+        }
+    }
+
+    pub fn add_exports(&mut self, from: &Module, package: &str, audience: Audience) -> Result<(), ModuleError> {
+        if from.name.is_none() {
+            return Ok(());
+        }
+        let package = self.packages.get_mut(&from.loader).and_then(|packages| packages.get_mut(package));
+        let package = package.filter(|package| package.module == *from).ok_or(ModuleError::ForeignPackage)?;
+        if !package.exports.contains(&audience) {
+            package.exports.push(audience);
+        }
+        Ok(())
+    }
+
+    /// Drops the modules of the loaders that were unloaded, and every edge to them.
+    pub fn forget(&mut self, is_dead: impl Fn(LoaderId) -> bool) {
+        self.named.retain(|module, _| !is_dead(module.loader));
+        self.packages.retain(|&loader, _| !is_dead(loader));
+        for module in self.named.values_mut() {
+            module.reads.retain(|read| !is_dead(read.loader));
+        }
+        for package in self.packages.values_mut().flat_map(|packages| packages.values_mut()) {
+            package.exports.retain(|audience| !matches!(audience, Audience::Only(module) if is_dead(module.loader)));
+        }
+    }
+
+    pub fn declaration(&self, module: &Module) -> Option<&ModuleDeclaration> {
+        self.named.get(module).map(|module| &module.declaration)
+    }
+
+    pub fn module_of(&self, class: &Class) -> Module {
+        let package = if class.element().is_primitive() { "java/lang" } else { class.package() };
+        self.module_of_package(class.loader, package)
+    }
+
+    pub fn module_of_package(&self, loader: LoaderId, package: &str) -> Module {
+        self.package(loader, package).map_or(Module::unnamed(loader), |package| package.module.clone())
+    }
+
+    fn package(&self, loader: LoaderId, name: &str) -> Option<&Package> {
+        self.packages.get(&loader)?.get(name)
+    }
+
+    /// Whether `accessor` may name the public class `class`.
+    pub(crate) fn check_access(&self, accessor: &Class, class: &Class) -> Result<(), ClassDenial> {
+        let package = self.package(class.loader, class.package());
+        let unnamed = Module::unnamed(class.loader);
+        let (from, to) = (self.module_of(accessor), package.map_or(&unnamed, |package| &package.module));
+        if from == *to {
+            return Ok(());
+        }
+        if !self.reads(&from, to) {
+            return Err(ClassDenial::NotRead { from, to: to.clone() });
+        }
+        if package.is_some_and(|package| !self.exports(package, &from)) {
+            return Err(ClassDenial::NotExported { from, to: to.clone() });
+        }
+        Ok(())
+    }
+
+    fn reads(&self, from: &Module, to: &Module) -> bool {
+        let has_edge = |from: &NamedModule| from.reads.contains(to) || to.name.is_none() && from.reads_all_unnamed;
+        from.name.is_none() || to.is_java_base() || self.named.get(from).is_none_or(has_edge)
+    }
+
+    fn exports(&self, package: &Package, reader: &Module) -> bool {
+        let includes_reader = |audience: &Audience| match audience {
+            Audience::Everyone => true,
+            Audience::AllUnnamed => reader.name.is_none(),
+            Audience::Only(module) => module == reader,
+        };
+        package.exports.iter().any(includes_reader) || self.declaration(&package.module).is_some_and(|it| it.is_open)
+    }
+}

@@ -1,0 +1,99 @@
+//! Resolving a field (JVMS §5.4.3.2), and the checks of the instructions that get and put one.
+
+use std::sync::Arc;
+
+use clinit_model::FieldRef;
+
+use super::class::{require_access, resolve_owner};
+use crate::constraints::constrain;
+use crate::{Class, Field, Host, LinkError, Method, Result, Signature, Symbol};
+use crate::{can_access_class, can_access_member, find_field};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum FieldAccess {
+    Get,
+    Put,
+    GetStatic,
+    PutStatic,
+}
+
+impl FieldAccess {
+    pub fn is_static(self) -> bool {
+        matches!(self, FieldAccess::GetStatic | FieldAccess::PutStatic)
+    }
+
+    pub fn is_put(self) -> bool {
+        matches!(self, FieldAccess::Put | FieldAccess::PutStatic)
+    }
+}
+
+/// From this class-file version, only an initialiser may write a final field.
+const STRICT_FINAL_VERSION: u16 = 53;
+
+/// Resolves the field that an instruction of the method `site` names.
+pub fn resolve_field<H: Host>(
+    host: &mut H,
+    site: &Method,
+    reference: FieldRef<'_>,
+    access: FieldAccess,
+) -> Result<Field, H::Error> {
+    let from = &site.class;
+    let named = resolve_owner(host, from, reference.class)?;
+    let field = find_accessible(host, Some(from), &named, reference.name, reference.descriptor, access)?;
+    if field.access().is_static() != access.is_static() {
+        return Err(LinkError::WrongFieldKind { from: from.clone(), named, field }.into());
+    }
+    if access.is_put() && field.access().is_final() && !may_write_final(site, &field) {
+        return Err(LinkError::FinalFieldWrite { writer: site.clone(), named, field }.into());
+    }
+    constrain_field(host, from, &field)?;
+    Ok(field)
+}
+
+/// Finds a field of `named` for a method handle or JNI. It may be static or not, whatever `access` says, and final.
+/// Without an accessor, anything is accessible.
+pub fn link_field<H: Host>(
+    host: &mut H,
+    accessor: Option<&Arc<Class>>,
+    named: &Arc<Class>,
+    name: &str,
+    descriptor: &str,
+    access: FieldAccess,
+) -> Result<Field, H::Error> {
+    let field = find_accessible(host, accessor, named, name, descriptor, access)?;
+    if let Some(from) = accessor {
+        constrain_field(host, from, &field)?;
+    }
+    Ok(field)
+}
+
+fn find_accessible<H: Host>(
+    host: &mut H,
+    accessor: Option<&Arc<Class>>,
+    named: &Arc<Class>,
+    name: &str,
+    descriptor: &str,
+    access: FieldAccess,
+) -> Result<Field, H::Error> {
+    let field = find_field(named, name, descriptor)
+        .ok_or_else(|| LinkError::NoSuchField { symbol: Symbol::new(named, name, descriptor), access })?;
+    let Some(from) = accessor else { return Ok(field) };
+    if from.is_dex() && !can_access_class(host, from, &field.class) {
+        require_access(host, from, named)?;
+    }
+    if !can_access_member(host, from, named, &field.class, field.access())? {
+        return Err(LinkError::InaccessibleField { from: from.clone(), field }.into());
+    }
+    Ok(field)
+}
+
+fn may_write_final(writer: &Method, field: &Field) -> bool {
+    let version = writer.class.def().and_then(|def| def.class_file()).map(|file| file.version().major);
+    let initializer = if field.access().is_static() { "<clinit>" } else { "<init>" };
+    writer.class == field.class && (version.is_none_or(|it| it < STRICT_FINAL_VERSION) || writer.name() == initializer)
+}
+
+fn constrain_field<H: Host>(host: &mut H, from: &Arc<Class>, field: &Field) -> std::result::Result<(), LinkError> {
+    let signature = || Signature::Field { from: from.clone(), field: field.clone() };
+    constrain(host, field.descriptor(), [from.loader, field.class.loader], signature)
+}

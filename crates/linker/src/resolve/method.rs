@@ -1,0 +1,246 @@
+//! Resolving a method (JVMS §5.4.3.3 and §5.4.3.4), and the checks of the instructions that invoke one.
+
+use std::sync::Arc;
+
+use clinit_model::{AccessFlags, MethodRef};
+
+use super::class::resolve_owner;
+use crate::access::check_class_access;
+use crate::constraints::constrain;
+use crate::lookup::find_polymorphic;
+use crate::select::{find_override, select_default};
+use crate::{Class, Host, LinkError, Method, Platform, Result, Rule, Signature, Symbol};
+use crate::{can_access_class, can_access_member, find_method};
+
+/// The kinds of invoke instruction. Dex's `invoke-polymorphic` is `Virtual`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Invoke {
+    Static,
+    Virtual,
+    Interface,
+    /// The JVM's `invokespecial`, which dex splits into the next two.
+    Special,
+    Direct,
+    Super,
+}
+
+/// How a call finds the code to run.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Call {
+    /// The method is the target, whatever the receiver, and is not abstract.
+    Fixed,
+    /// Ask [`select`](crate::select) for each class of receiver.
+    Select,
+    /// The method is signature polymorphic: the call has a descriptor of its own.
+    Polymorphic,
+}
+
+#[derive(Clone, Debug)]
+pub struct ResolvedMethod {
+    pub method: Method,
+    pub call: Call,
+    /// The class that the reference names, which declares or inherits the method.
+    pub named: Arc<Class>,
+    pub invoke: Invoke,
+}
+
+impl ResolvedMethod {
+    /// A call of `method` as reflection, JNI and method handles make it: dispatched if it can be overridden.
+    pub fn of(method: Method) -> ResolvedMethod {
+        let invoke = match &method {
+            method if method.access().is_static() => Invoke::Static,
+            method if !method.is_virtual() => Invoke::Special,
+            method if method.class.is_interface() => Invoke::Interface,
+            _ => Invoke::Virtual,
+        };
+        let call = if can_be_overridden(&method) { Call::Select } else { Call::Fixed };
+        ResolvedMethod { named: method.class.clone(), method, call, invoke }
+    }
+}
+
+/// Resolves the method that an instruction of `from` names.
+pub fn resolve_method<H: Host>(
+    host: &mut H,
+    from: &Arc<Class>,
+    reference: MethodRef<'_>,
+    invoke: Invoke,
+) -> Result<ResolvedMethod, H::Error> {
+    let named = resolve_owner(host, from, reference.class)?;
+    let request =
+        Request { from: Some(from), named: &named, name: reference.name, descriptor: reference.descriptor, invoke };
+    request.check_class_kind()?;
+    if reference.interface.is_some_and(|claimed| claimed != named.is_interface())
+        && host.platform().has(Rule::CheckedConstantKind)
+    {
+        return Err(LinkError::WrongConstantKind { symbol: request.symbol() }.into());
+    }
+    request.link(host)
+}
+
+/// Finds a method of `named` for a method handle or JNI. Without an accessor, anything is accessible.
+pub fn link_method<H: Host>(
+    host: &mut H,
+    accessor: Option<&Arc<Class>>,
+    named: &Arc<Class>,
+    name: &str,
+    descriptor: &str,
+    invoke: Invoke,
+) -> Result<ResolvedMethod, H::Error> {
+    let request = Request { from: accessor, named, name, descriptor, invoke };
+    request.check_class_kind()?;
+    request.link(host)
+}
+
+fn can_be_overridden(method: &Method) -> bool {
+    let is_final = method.access().is_final() || method.class.access().is_final();
+    method.is_virtual() && (!is_final || method.access().is_abstract())
+}
+
+type Check<T = ()> = std::result::Result<T, LinkError>;
+
+struct Request<'a> {
+    from: Option<&'a Arc<Class>>,
+    named: &'a Arc<Class>,
+    name: &'a str,
+    descriptor: &'a str,
+    invoke: Invoke,
+}
+
+impl Request<'_> {
+    fn link<H: Host>(&self, host: &mut H) -> Result<ResolvedMethod, H::Error> {
+        let polymorphic = find_polymorphic(self.named, self.name);
+        let is_polymorphic = polymorphic.is_some();
+        let method = polymorphic.or_else(|| find_method(self.named, self.name, self.descriptor));
+        let method = method.ok_or_else(|| self.missing())?;
+        if let Some(from) = self.from {
+            self.check_access(host, from, &method)?;
+            self.constrain(host, from, &method)?;
+        }
+        self.check_method_kind(&method)?;
+        let (method, call) = match self.invoke {
+            _ if is_polymorphic => (method, Call::Polymorphic),
+            Invoke::Interface => (method, Call::Select),
+            Invoke::Virtual if can_be_overridden(&method) => (method, Call::Select),
+            Invoke::Special => (self.special_target(host, method)?, Call::Fixed),
+            Invoke::Super => (self.super_target(host.platform(), method)?, Call::Fixed),
+            Invoke::Static | Invoke::Direct | Invoke::Virtual => (method, Call::Fixed),
+        };
+        if call == Call::Fixed && method.access().is_abstract() {
+            return Err(LinkError::AbstractTarget { named: self.named.clone(), method }.into());
+        }
+        Ok(ResolvedMethod { method, call, named: self.named.clone(), invoke: self.invoke })
+    }
+
+    fn symbol(&self) -> Symbol {
+        Symbol::new(self.named, self.name, self.descriptor)
+    }
+
+    fn missing(&self) -> LinkError {
+        LinkError::NoSuchMethod { symbol: self.symbol(), invoke: self.invoke }
+    }
+
+    fn check_class_kind(&self) -> Check {
+        match (self.invoke, self.named.is_interface()) {
+            (Invoke::Virtual, true) | (Invoke::Interface, false) => {
+                Err(LinkError::WrongClassKind { named: self.named.clone() })
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn check_access<H: Host>(&self, host: &mut H, from: &Arc<Class>, method: &Method) -> Result<(), H::Error> {
+        if from.is_dex() && !can_access_class(host, from, &method.class) {
+            check_class_access(host, from, self.named).map_err(|why| {
+                let call = Some((self.invoke, method.clone()));
+                LinkError::InaccessibleClass { from: from.clone(), class: self.named.clone(), why, call }
+            })?;
+        }
+        // JLS §10.7: an array's `clone` is public.
+        let is_array_clone = self.named.is_array() && self.name == "clone";
+        let access = if is_array_clone { AccessFlags::PUBLIC } else { method.access() };
+        if !can_access_member(host, from, self.named, &method.class, access)? {
+            return Err(LinkError::InaccessibleMethod { from: from.clone(), method: method.clone() }.into());
+        }
+        Ok(())
+    }
+
+    fn constrain(&self, host: &mut impl Host, from: &Arc<Class>, method: &Method) -> Check {
+        let signature = || Signature::Method { from: from.clone(), named: self.named.clone(), method: method.clone() };
+        constrain(host, method.descriptor(), [from.loader, method.class.loader], signature)
+    }
+
+    fn check_method_kind(&self, method: &Method) -> Check {
+        if method.is_constructor() && method.class != *self.named && self.invoke == Invoke::Special {
+            return Err(LinkError::InheritedConstructor { symbol: self.symbol() });
+        }
+        if let Some(from) = self.from.filter(|from| self.invoke == Invoke::Special && self.is_indirect_interface(from))
+        {
+            return Err(LinkError::IndirectSuperinterface { from: from.clone(), symbol: self.symbol() });
+        }
+        let is_static = method.access().is_static();
+        let fits = match self.invoke {
+            Invoke::Static => is_static,
+            Invoke::Direct => !is_static && !method.is_virtual(),
+            Invoke::Super => !is_static && !method.is_constructor(),
+            Invoke::Virtual | Invoke::Interface if self.from.is_some_and(|from| from.is_dex()) => method.is_virtual(),
+            Invoke::Virtual | Invoke::Interface | Invoke::Special => !is_static,
+        };
+        if fits {
+            return Ok(());
+        }
+        let (from, named) = (self.from.cloned(), self.named.clone());
+        Err(LinkError::WrongMethodKind { from, named, method: method.clone(), invoke: self.invoke })
+    }
+
+    fn is_indirect_interface(&self, from: &Arc<Class>) -> bool {
+        self.named.is_interface()
+            && !from.is_magic_accessor
+            && from != self.named
+            && !from.interfaces().contains(self.named)
+    }
+
+    /// JVMS §6.5, `invokespecial`: a call that names any superclass starts from the direct one.
+    fn special_target(&self, host: &mut impl Host, resolved: Method) -> Check<Method> {
+        let is_super_call = |from: &&Arc<Class>| *from != self.named && from.is_subclass_of(self.named);
+        let caller = self.from.filter(is_super_call).filter(|_| !resolved.is_constructor());
+        let Some((from, start)) = caller.and_then(|from| Some((from, from.superclass()?))) else {
+            return inherited_by(self.named, resolved);
+        };
+        let mut declared = start.lineage().filter_map(|class| class.method(self.name, self.descriptor));
+        let Some(target) = declared.find(|method| !method.access().is_static()) else {
+            return inherited_by(start, resolved);
+        };
+        self.constrain(host, from, &target)?;
+        Ok(target)
+    }
+
+    /// ART's `invoke-super` dispatches on the caller's superclass, or on the interface that it names.
+    fn super_target(&self, platform: Platform, resolved: Method) -> Check<Method> {
+        let Some(from) = self.from else { return Ok(resolved) };
+        if !from.is_subtype_of(self.named) {
+            return Err(self.missing());
+        }
+        if self.named.is_interface() {
+            return inherited_by(self.named, resolved);
+        }
+        let start = from.superclass().ok_or_else(|| self.missing())?;
+        let resolved = if start.is_subtype_of(&resolved.class) {
+            Some(resolved)
+        } else {
+            find_method(start, self.name, self.descriptor)
+        };
+        let resolved = resolved.filter(Method::is_virtual).ok_or_else(|| self.missing())?;
+        find_override(platform, start, &resolved).map_or_else(|| inherited_by(start, resolved), Ok)
+    }
+}
+
+/// Resolution settles for any superinterface method, but a call needs the one default among them.
+fn inherited_by(class: &Arc<Class>, resolved: Method) -> Check<Method> {
+    if !resolved.class.is_interface() || resolved.class == *class {
+        return Ok(resolved);
+    }
+    match select_default(class, &resolved) {
+        Err(LinkError::AbstractMethod { .. }) => Ok(resolved),
+        outcome => outcome,
+    }
+}

@@ -1,0 +1,199 @@
+//! ART's messages, from API 21 on.
+
+use clinit_model::descriptor::{binary_name, java_type};
+
+use super::ErrorClass::*;
+use super::{ErrorClass, Thrown, field_name, pretty_method};
+use crate::{Class, Device, Invoke, LinkError, Method, Rule, Symbol};
+
+pub(super) fn render(error: &LinkError, device: Device) -> Option<Thrown> {
+    use LinkError as E;
+    Some(match error {
+        E::NoClassDef { name } if name.starts_with('[') => {
+            NoClassDefFound.saying(format!("Failed resolution of: {name}"))
+        }
+        E::NoClassDef { name } => NoClassDefFound.saying(format!("Failed resolution of: L{name};")),
+        E::Circularity { name } => ClassCircularity.saying(binary_name(name)),
+        E::OwnSupertype { name, as_interface } => {
+            let verb = if *as_interface { "implements" } else { "extends" };
+            ClassCircularity.saying(format!("Class {} {verb} itself", binary_name(name)))
+        }
+        E::FailedInitializer { class } => NoClassDefFound.saying(pretty(class)),
+        E::ClassCast { from, to } => ClassCast.saying(format!("{} cannot be cast to {}", pretty(from), pretty(to))),
+
+        E::SuperclassIsInterface { name, location, superclass } => {
+            let text = format!("Superclass {} of {} is an interface", pretty(superclass), binary_name(name));
+            IncompatibleClassChange.saying(text + &declaration(&binary_name(name), location))
+        }
+        E::NotAnInterface { name, location, interface } => {
+            let text = format!("Class {} implements non-interface class {}", binary_name(name), pretty(interface));
+            IncompatibleClassChange.saying(text + &declaration(&binary_name(name), location))
+        }
+        E::FinalSuperclass { class, superclass } => {
+            let error =
+                if device.has(Rule::FinalSuperclassFailsVerification) { Verify } else { IncompatibleClassChange };
+            blame(error, class, format!("Superclass {} of {} is declared final", pretty(superclass), pretty(class)))
+        }
+        E::InaccessibleSupertype { class, supertype, .. } => {
+            let (kind, verb) =
+                if supertype.is_interface() { ("Interface", "implemented") } else { ("Class", "extended") };
+            blame(
+                IllegalAccess,
+                class,
+                format!("{kind} {} {verb} by class {} is inaccessible", pretty(supertype), pretty(class)),
+            )
+        }
+        E::OverridesFinal { method, inherited } => {
+            let text = format!(
+                "Method {} overrides final method in class {}",
+                pretty_method(method),
+                inherited.class.descriptor()
+            );
+            blame(Linkage, &method.class, text)
+        }
+
+        E::InaccessibleClass { from, class, call, .. } => {
+            let attempt = format!("'{}' attempting to access '{}'", pretty(from), pretty(class));
+            let text = match call {
+                None => format!("Illegal class access: {attempt}"),
+                Some((invoke, method)) => {
+                    let kind = invoke_type(*invoke, method.name());
+                    format!(
+                        "Illegal class access ({attempt}) in attempt to invoke {kind} method {}",
+                        pretty_method(method)
+                    )
+                }
+            };
+            blame(IllegalAccess, from, text)
+        }
+        E::Instantiation { class } => Instantiation.saying(pretty(class)),
+
+        E::NoSuchField { symbol: Symbol { class, name, descriptor }, access } => {
+            let (kind, owner) = (staticness(access.is_static()), class.descriptor());
+            blame(
+                NoSuchField,
+                class,
+                format!("No {kind} field {name} of type {descriptor} in class {owner} or its superclasses"),
+            )
+        }
+        E::InaccessibleField { from, field } => blame(
+            IllegalAccess,
+            from,
+            format!("Field '{}' is inaccessible to class '{}'", field_name(field), pretty(from)),
+        ),
+        E::WrongFieldKind { from, field, .. } => {
+            let is_static = field.access().is_static();
+            let (expected, found) = (staticness(!is_static), staticness(is_static));
+            let field = format!("{} {}", java_type(field.descriptor()), field_name(field));
+            blame(
+                IncompatibleClassChange,
+                from,
+                format!("Expected '{field}' to be a {expected} field rather than a {found} field"),
+            )
+        }
+        E::FinalFieldWrite { writer, field, .. } => {
+            let text = format!(
+                "Final field '{}' cannot be written to by method '{}'",
+                field_name(field),
+                pretty_method(writer)
+            );
+            blame(IllegalAccess, &writer.class, text)
+        }
+
+        E::NoSuchMethod { symbol, invoke } => no_such_method(symbol, *invoke),
+        E::InheritedConstructor { symbol } => no_such_method(symbol, Invoke::Direct),
+        E::InaccessibleMethod { from, method } => blame(
+            IllegalAccess,
+            from,
+            format!("Method '{}' is inaccessible to class '{}'", pretty_method(method), pretty(from)),
+        ),
+        E::WrongClassKind { named } => blame(IncompatibleClassChange, named, super::hotspot::wrong_class_kind(named)),
+        E::WrongMethodKind { from, method, invoke, .. } => {
+            let (expected, found) = (invoke_type(*invoke, method.name()), method_type(method));
+            let text = format!(
+                "The method '{}' was expected to be of type {expected} but instead was found to be of type {found}",
+                pretty_method(method)
+            );
+            blame(IncompatibleClassChange, from.as_ref().unwrap_or(&method.class), text)
+        }
+
+        E::DoesNotImplement { receiver, interface, method } => IncompatibleClassChange.saying(format!(
+            "Class '{}' does not implement interface '{}' in call to '{}'",
+            pretty(receiver),
+            pretty(interface),
+            pretty_method(method)
+        )),
+        E::AbstractMethod { selected: Some(method), .. }
+        | E::AbstractMethod { resolved: method, .. }
+        | E::AbstractTarget { method, .. }
+        | E::NoDefault { method, .. } => {
+            AbstractMethod.saying(format!("abstract method \"{}\"", pretty_method(method)))
+        }
+        E::ConflictingDefaults { candidates, .. } => IncompatibleClassChange
+            .saying(format!("Conflicting default method implementations {}", pretty_method(candidates.last()?))),
+        E::ImplementationNotPublic { receiver, selected, resolved } => {
+            let (selected, resolved) = (pretty_method(selected), pretty_method(resolved));
+            blame(
+                IllegalAccess,
+                receiver,
+                format!("Method '{selected}' implementing interface method '{resolved}' is not public"),
+            )
+        }
+        E::SignatureMismatch { class, method, inherited, parameter, types } => {
+            let role = if inherited.class.is_interface() { "interface" } else { "superclass" };
+            let what = parameter.map_or("Return types".into(), |index| format!("Parameter {index} type"));
+            // ART tells the two apart by address. The class's id stands in for it.
+            let [own, other] = types.each_ref().map(|it| format!("java.lang.Class<{}>({:#x})", pretty(it), it.id.0));
+            let (name, supertype, method) = (pretty(class), pretty(&inherited.class), pretty_method(method));
+            let text = format!(
+                "Class {name} method {method} resolves differently in {role} {supertype}: {what} mismatch: {own} vs {other}"
+            );
+            blame(Linkage, class, text)
+        }
+        _ => return None,
+    })
+}
+
+/// `a.B`, or `int[]`.
+pub(super) fn pretty(class: &Class) -> String {
+    java_type(&class.descriptor())
+}
+
+fn declaration(name: &str, location: &str) -> String {
+    if location.is_empty() { String::new() } else { format!(" (declaration of '{name}' appears in {location})") }
+}
+
+/// An error that ends by saying which file `class` came from.
+fn blame(error: ErrorClass, class: &Class, text: String) -> Thrown {
+    let location = if class.def().is_some() { &class.location } else { "" };
+    error.saying(text + &declaration(&pretty(class), location))
+}
+
+fn no_such_method(Symbol { class, name, descriptor }: &Symbol, invoke: Invoke) -> Thrown {
+    let (kind, owner) = (invoke_type(invoke, name), class.descriptor());
+    blame(NoSuchMethod, class, format!("No {kind} method {name}{descriptor} in class {owner} or its super classes"))
+}
+
+fn staticness(is_static: bool) -> &'static str {
+    if is_static { "static" } else { "instance" }
+}
+
+fn invoke_type(invoke: Invoke, name: &str) -> &'static str {
+    match invoke {
+        Invoke::Static => "static",
+        Invoke::Virtual => "virtual",
+        Invoke::Interface => "interface",
+        Invoke::Direct => "direct",
+        Invoke::Special if name == "<init>" => "direct",
+        Invoke::Special | Invoke::Super => "super",
+    }
+}
+
+fn method_type(method: &Method) -> &'static str {
+    match method {
+        _ if method.access().is_static() => "static",
+        _ if method.class.is_interface() => "interface",
+        _ if method.is_virtual() => "virtual",
+        _ => "direct",
+    }
+}

@@ -1,0 +1,464 @@
+//! HotSpot's messages, from JDK 11 on.
+
+use std::sync::Arc;
+
+use clinit_model::AccessFlags;
+use clinit_model::descriptor::{binary_name, java_method, java_type};
+
+use super::ErrorClass::*;
+use super::{Thrown, field_name, pretty_method, pretty_symbol, raw_method};
+use crate::access::module_of;
+use crate::nest::{Nest, NestFault};
+use crate::{
+    Class, ClassDenial, Host, Invoke, LinkError, LoaderId, Method, Module, Rule, SealedDenial, Signature, Symbol,
+};
+
+pub(super) fn render(error: &LinkError, host: &mut impl Host) -> Thrown {
+    Wording { host }.render(error)
+}
+
+struct Wording<'a, H> {
+    host: &'a mut H,
+}
+
+impl<H: Host> Wording<'_, H> {
+    fn render(&mut self, error: &LinkError) -> Thrown {
+        use LinkError as E;
+        match error {
+            E::NoClassDef { name } => NoClassDefFound.saying(&**name),
+            E::WrongName { asked, found } if self.has(Rule::WrongNameGivesFoundFirst) => {
+                NoClassDefFound.saying(format!("{found} (wrong name: {asked})"))
+            }
+            E::WrongName { asked, found } => NoClassDefFound.saying(format!("{asked} (wrong name: {found})")),
+            E::Circularity { name } | E::OwnSupertype { name, .. } => ClassCircularity.saying(&**name),
+            E::HierarchyTooDeep { .. } => StackOverflow.bare(),
+            E::DuplicateDefinition { loader, existing } => Linkage.saying(format!(
+                "loader {} attempted duplicate {} definition for {}. ({})",
+                self.loader(*loader),
+                kind(existing),
+                existing.java_name(),
+                self.place_with_parent(existing)
+            )),
+            E::FailedInitializer { class } => {
+                NoClassDefFound.saying(format!("Could not initialize class {}", class.java_name()))
+            }
+            E::ClassCast { from, to } => ClassCast.saying(format!(
+                "class {} cannot be cast to class {} ({})",
+                from.java_name(),
+                to.java_name(),
+                self.places(from, to)
+            )),
+
+            E::SuperclassIsInterface { name, superclass, .. } => IncompatibleClassChange.saying(format!(
+                "class {} has interface {} as super class",
+                binary_name(name),
+                superclass.java_name()
+            )),
+            E::NotAnInterface { name, interface, .. } => IncompatibleClassChange.saying(format!(
+                "class {} can not implement {}, because it is not an interface ({})",
+                binary_name(name),
+                interface.java_name(),
+                self.place(interface)
+            )),
+            E::FinalSuperclass { class, superclass } => IncompatibleClassChange.saying(format!(
+                "class {} cannot inherit from final class {}",
+                class.java_name(),
+                superclass.java_name()
+            )),
+            E::SealedSupertype { class, supertype, why } => {
+                IncompatibleClassChange.saying(self.sealed(class, supertype, *why))
+            }
+            E::InaccessibleSupertype { class, supertype, why } => {
+                IllegalAccess.saying(self.supertype_denied(class, supertype, why))
+            }
+            E::OverridesFinal { method, inherited } => IncompatibleClassChange.saying(format!(
+                "class {} overrides final method {}",
+                method.class.java_name(),
+                raw_method(inherited)
+            )),
+
+            E::InaccessibleClass { from, class, why, .. } => {
+                IllegalAccess.saying(self.class_denied(from, class.element(), why))
+            }
+            E::Instantiation { class } => Instantiation.saying(class.java_name()),
+            E::Preverified { .. } => {
+                IllegalAccess.saying("Class ref in pre-verified class resolved to unexpected implementation")
+            }
+
+            E::NoSuchField { symbol, .. } if self.has(Rule::DescriptiveMissingField) => NoSuchField.saying(format!(
+                "Class {} does not have member field '{} {}'",
+                symbol.class.java_name(),
+                java_type(&symbol.descriptor),
+                symbol.name
+            )),
+            E::NoSuchField { symbol, .. } => NoSuchField.saying(&*symbol.name),
+            E::InaccessibleField { from, field } => {
+                let member = format!("field {}", field_name(field));
+                IllegalAccess.saying(self.member_denied(from, &field.class, field.access(), &member))
+            }
+            E::WrongFieldKind { named, field, .. } => IncompatibleClassChange.saying(format!(
+                "Expected {} field {}.{}",
+                staticness(!field.access().is_static()),
+                named.java_name(),
+                field.name()
+            )),
+            E::FinalFieldWrite { writer, named, field } => {
+                let is_static = field.access().is_static();
+                let culprit = if writer.class == field.class {
+                    let initializer = if is_static { "<clinit>" } else { "<init>" };
+                    format!("method ({}) than the initializer method {initializer} ", writer.name())
+                } else {
+                    format!("class ({}) than the field's declaring class", writer.class.java_name())
+                };
+                let (kind, class, name) = (staticness(is_static), named.java_name(), field.name());
+                IllegalAccess
+                    .saying(format!("Update to {kind} final field {class}.{name} attempted from a different {culprit}"))
+            }
+
+            E::NoSuchMethod { symbol, .. } => NoSuchMethod.saying(format!("'{}'", pretty_symbol(symbol))),
+            E::InheritedConstructor { symbol } => NoSuchMethod.saying(format!(
+                "{}: method '{}' not found",
+                symbol.class.java_name(),
+                unqualified(&symbol.name, &symbol.descriptor)
+            )),
+            E::InaccessibleMethod { from, method } => {
+                let member = format!("method '{}'", pretty_method(method));
+                IllegalAccess.saying(self.member_denied(from, &method.class, method.access(), &member))
+            }
+            E::WrongClassKind { named } => IncompatibleClassChange.saying(wrong_class_kind(named)),
+            E::WrongConstantKind { symbol } => {
+                let needed = if symbol.class.is_interface() { "InterfaceMethodref" } else { "Methodref" };
+                IncompatibleClassChange.saying(format!("Method '{}' must be {needed} constant", pretty_symbol(symbol)))
+            }
+            E::WrongMethodKind { named, method, invoke, .. } => {
+                let method = if named.is_interface() && *invoke != Invoke::Static {
+                    as_member_of(named, method)
+                } else {
+                    pretty_method(method)
+                };
+                IncompatibleClassChange.saying(format!("{} '{method}'", expected_method(*invoke)))
+            }
+            E::IndirectSuperinterface { from, symbol } => IncompatibleClassChange.saying(format!(
+                "Interface method reference: '{}', is in an indirect superinterface of {}",
+                pretty_symbol(symbol),
+                from.java_name()
+            )),
+
+            E::DoesNotImplement { receiver, interface, .. } => IncompatibleClassChange.saying(format!(
+                "Class {} does not implement the requested interface {}",
+                receiver.java_name(),
+                interface.java_name()
+            )),
+            E::ForeignReceiver { receiver, interface } => IllegalAccess.saying(format!(
+                "Receiver class {} must be the current class or a subtype of interface {}",
+                receiver.java_name(),
+                interface.java_name()
+            )),
+            E::AbstractMethod { receiver, resolved, selected } => {
+                AbstractMethod.saying(not_implemented(receiver, resolved, selected.as_ref()))
+            }
+            E::AbstractTarget { named, method } => AbstractMethod.saying(format!("'{}'", as_member_of(named, method))),
+            E::NoDefault { class, method, .. } => AbstractMethod.saying(format!(
+                "Method {}.{}{} is abstract",
+                class.name(),
+                method.name(),
+                method.descriptor()
+            )),
+            E::ConflictingDefaults { candidates, .. } => {
+                let names: Vec<_> = candidates.iter().map(|it| format!("{}.{}", it.class.name(), it.name())).collect();
+                IncompatibleClassChange.saying(format!("Conflicting default methods: {}", names.join(" ")))
+            }
+            E::ImplementationNotPublic { receiver, selected, .. } => {
+                IllegalAccess.saying(format!("'{}'", as_member_of(receiver, selected)))
+            }
+
+            E::Constraint { signature, name } => Linkage.saying(self.constraint(signature, &binary_name(name))),
+            E::SignatureMismatch { class, method, inherited, types, .. } => {
+                Linkage.saying(self.override_constraint(class, method, inherited, &types[0].java_name()))
+            }
+            E::ConstrainedLoad { loader, class, existing } => Linkage.saying(format!(
+                "loader constraint violation: loader {} wants to load {} {}. A different {} with the same name was \
+                 previously loaded by {}. ({})",
+                self.loader(*loader),
+                kind(class),
+                class.java_name(),
+                kind(existing),
+                self.loader(existing.loader),
+                self.place_with_parent(existing)
+            )),
+        }
+    }
+
+    fn has(&self, rule: Rule) -> bool {
+        self.host.platform().has(rule)
+    }
+
+    fn loader(&mut self, loader: LoaderId) -> String {
+        self.host.describe_loader(loader).name_and_id
+    }
+
+    /// `module m@1.0 of loader 'app'`
+    fn home(&mut self, class: &Class) -> String {
+        let module = module_of(self.host, class);
+        let loader = self.loader(class.loader);
+        let Some(name) = &module.name else { return format!("unnamed module of loader {loader}") };
+        let declaration = self.host.modules().and_then(|modules| modules.declaration(&module));
+        // The version of a module of the JDK itself goes without saying.
+        let is_in_jdk = |location: &str| location.starts_with("jrt:/java.") || location.starts_with("jrt:/jdk.");
+        match declaration.filter(|it| !it.location.as_deref().is_some_and(is_in_jdk)).and_then(|it| it.version.as_ref())
+        {
+            Some(version) => format!("module {name}@{version} of loader {loader}"),
+            None => format!("module {name} of loader {loader}"),
+        }
+    }
+
+    fn place(&mut self, class: &Class) -> String {
+        format!("{} is in {}", class.java_name(), self.home(class))
+    }
+
+    fn parent_clause(&mut self, class: &Class) -> String {
+        let parent = self.host.describe_loader(class.loader).parent;
+        parent.map(|parent| format!(", parent loader {}", self.loader(parent))).unwrap_or_default()
+    }
+
+    fn place_with_parent(&mut self, class: &Class) -> String {
+        self.place(class) + &self.parent_clause(class)
+    }
+
+    fn places(&mut self, first: &Class, second: &Class) -> String {
+        if module_of(self.host, first) == module_of(self.host, second) {
+            format!("{} and {} are in {}", first.java_name(), second.java_name(), self.home(second))
+        } else {
+            format!("{}; {}", self.place(first), self.place(second))
+        }
+    }
+
+    fn places_with_parents(&mut self, first: &Class, second: &Class) -> String {
+        format!("{}; {}", self.place_with_parent(first), self.place_with_parent(second))
+    }
+
+    fn module(&mut self, module: &Module) -> String {
+        match &module.name {
+            Some(name) => format!("module {name}"),
+            None => format!("unnamed module @{:#x}", self.host.describe_loader(module.loader).unnamed_module_hash),
+        }
+    }
+
+    fn class_denied(&mut self, accessor: &Class, class: &Class, why: &ClassDenial) -> String {
+        let (accessor_name, name) = (accessor.java_name(), class.java_name());
+        let (ClassDenial::NotRead { from, to } | ClassDenial::NotExported { from, to }) = why else {
+            return format!(
+                "failed to access class {name} from class {accessor_name} ({})",
+                self.places(class, accessor)
+            );
+        };
+        let (from, to) = (self.module(from), self.module(to));
+        let reason = match why {
+            ClassDenial::NotRead { .. } => format!("{from} does not read {to}"),
+            _ => format!("{to} does not export {} to {from}", binary_name(class.package())),
+        };
+        format!("class {accessor_name} (in {from}) cannot access class {name} (in {to}) because {reason}")
+    }
+
+    fn supertype_denied(&mut self, class: &Class, supertype: &Class, why: &ClassDenial) -> String {
+        if *why != ClassDenial::NotPublic {
+            let check = if supertype.is_interface() { "superinterface" } else { "superclass access" };
+            return format!("{check} check failed: {}", self.class_denied(class, supertype, why));
+        }
+        let role = match kind(supertype) {
+            "interface" => "superinterface",
+            "abstract class" => "abstract superclass",
+            _ => "superclass",
+        };
+        let places = self.places(class, supertype);
+        format!("class {} cannot access its {role} {} ({places})", class.java_name(), supertype.java_name())
+    }
+
+    fn member_denied(
+        &mut self,
+        from: &Arc<Class>,
+        declaring: &Arc<Class>,
+        access: AccessFlags,
+        member: &str,
+    ) -> String {
+        let modifiers = modifiers(access, AccessFlags::ABSTRACT | AccessFlags::PROTECTED | AccessFlags::PRIVATE);
+        let mut text = format!(
+            "class {} tried to access {modifiers}{member} ({})",
+            from.java_name(),
+            self.places(from, declaring)
+        );
+        for class in [from, declaring].into_iter().filter(|_| access.is_private()) {
+            if let Some(Nest::Outcast(fault)) = class.nest.get() {
+                text += &format!(", ({})", self.nest_fault(class, fault));
+            }
+        }
+        text
+    }
+
+    fn nest_fault(&mut self, class: &Class, fault: &NestFault) -> String {
+        let (claimed, reason) = match fault {
+            NestFault::Unresolved { name, error } => {
+                let error = error.as_ref().map(|error| self.render(error).to_string()).unwrap_or_default();
+                return format!(
+                    "Nest host resolution of {} with host {} failed: {error}",
+                    class.java_name(),
+                    binary_name(name)
+                );
+            }
+            NestFault::OtherPackage(claimed) => (claimed, "types are in different packages"),
+            NestFault::NotListed(claimed) => (claimed, "current type is not listed as a nest member"),
+        };
+        let (own, other) = (self.loader(class.loader), self.loader(claimed.loader));
+        let (name, host) = (class.java_name(), &claimed.java_name);
+        format!("Type {name} (loader: {own}) is not a nest member of type {host} (loader: {other}): {reason}")
+    }
+
+    fn sealed(&mut self, class: &Class, sealed: &Class, why: SealedDenial) -> String {
+        let (name, sealed_name) = (class.java_name(), sealed.java_name());
+        if !self.has(Rule::DescriptiveSealing) {
+            let deed = if sealed.is_interface() { "implement sealed interface" } else { "inherit from sealed class" };
+            return format!("class {name} cannot {deed} {sealed_name}");
+        }
+        let (loader, sealed_loader) = (self.loader(class.loader), self.loader(sealed.loader));
+        match why {
+            SealedDenial::OtherModule => {
+                let [module, sealed_module] =
+                    [class, sealed].map(|it| module_of(self.host, it).name.unwrap_or_else(|| "unnamed module".into()));
+                format!(
+                    "Failed same module check: subclass {name} is in module '{module}' with loader {loader}, and sealed \
+                     class {sealed_name} is in module '{sealed_module}' with loader {sealed_loader}"
+                )
+            }
+            SealedDenial::OtherPackage => {
+                let [package, sealed_package] =
+                    [class, sealed].map(|it| if it.package().is_empty() { "unnamed" } else { it.package() });
+                format!(
+                    "Failed same package check: non-public subclass {name} is in package '{package}' with classloader \
+                     {loader}, and sealed class {sealed_name} is in package '{sealed_package}' with classloader {sealed_loader}"
+                )
+            }
+            SealedDenial::NotListed => {
+                format!(
+                    "Failed listed permitted subclass check: class {name} is not a permitted subclass of {sealed_name}"
+                )
+            }
+        }
+    }
+
+    fn constraint(&mut self, signature: &Signature, contested: &str) -> String {
+        match signature {
+            Signature::Field { from, field } => format!(
+                "loader constraint violation: when resolving field \"{}\" of type {contested}, the class loader {} of the \
+                 current class, {}, and the class loader {} for the field's defining {}, {}, have different Class objects \
+                 for type {contested} ({})",
+                field.name(),
+                self.loader(from.loader),
+                from.java_name(),
+                self.loader(field.class.loader),
+                kind(&field.class),
+                field.class.java_name(),
+                self.places_with_parents(from, &field.class)
+            ),
+            Signature::Method { from, named, method } => format!(
+                "loader constraint violation: when resolving {}method '{}' the class loader {} of the current class, {}, and \
+                 the class loader {} for the method's defining class, {}, have different Class objects for the type {} used \
+                 in the signature ({})",
+                if named.is_interface() { "interface " } else { "" },
+                as_member_of(named, method),
+                self.loader(from.loader),
+                from.name(),
+                self.loader(method.class.loader),
+                method.class.name(),
+                contested.replace('.', "/"),
+                self.places_with_parents(from, &method.class)
+            ),
+            Signature::Override { class, method, inherited } => {
+                self.override_constraint(class, method, inherited, contested)
+            }
+        }
+    }
+
+    fn override_constraint(&mut self, class: &Class, method: &Method, inherited: &Method, contested: &str) -> String {
+        let (name, own, other) = (class.java_name(), method.class.java_name(), inherited.class.java_name());
+        let (own_loader, other_loader) = (self.loader(method.class.loader), self.loader(inherited.class.loader));
+        let verdict = format!("have different Class objects for the type {contested} used in the signature");
+        if inherited.class.is_interface() {
+            format!(
+                "loader constraint violation in interface itable initialization for class {name}: when selecting method '{}' \
+                 the class loader {other_loader} for super interface {other}, and the class loader {own_loader} of the \
+                 selected method's {}, {own} {verdict} ({})",
+                pretty_method(inherited),
+                kind(&method.class),
+                self.places_with_parents(&inherited.class, &method.class)
+            )
+        } else {
+            format!(
+                "loader constraint violation for class {name}: when selecting overriding method '{}' the class loader \
+                 {own_loader} of the selected method's type {own}, and the class loader {other_loader} for its super type \
+                 {other} {verdict} ({})",
+                pretty_method(method),
+                self.places_with_parents(&method.class, &inherited.class)
+            )
+        }
+    }
+}
+
+fn kind(class: &Class) -> &'static str {
+    match class.access() {
+        access if access.is_interface() => "interface",
+        access if access.is_abstract() => "abstract class",
+        _ => "class",
+    }
+}
+
+fn staticness(is_static: bool) -> &'static str {
+    if is_static { "static" } else { "non-static" }
+}
+
+/// The keywords for those of `shown` that `access` has, each followed by a space.
+fn modifiers(access: AccessFlags, shown: AccessFlags) -> String {
+    let keywords = [
+        (AccessFlags::ABSTRACT, "abstract "),
+        (AccessFlags::PROTECTED, "protected "),
+        (AccessFlags::PRIVATE, "private "),
+    ];
+    keywords.into_iter().filter(|(flag, _)| (access & shown).contains(*flag)).map(|(_, keyword)| keyword).collect()
+}
+
+fn as_member_of(class: &Arc<Class>, method: &Method) -> String {
+    pretty_symbol(&Symbol::new(class, method.name(), method.descriptor()))
+}
+
+/// `void m(int)`
+fn unqualified(name: &str, descriptor: &str) -> String {
+    java_method("", name, descriptor).replacen(" .", " ", 1)
+}
+
+pub(super) fn wrong_class_kind(named: &Class) -> String {
+    let (found, expected) = if named.is_interface() { ("interface", "class") } else { ("class", "interface") };
+    format!("Found {found} {}, but {expected} was expected", named.java_name())
+}
+
+pub(super) fn expected_method(invoke: Invoke) -> &'static str {
+    match invoke {
+        Invoke::Static => "Expected static method",
+        Invoke::Virtual => "Expecting non-static method",
+        _ => "Expected instance not static method",
+    }
+}
+
+fn not_implemented(receiver: &Class, resolved: &Method, selected: Option<&Method>) -> String {
+    let modifiers = |method: &Method| modifiers(method.access(), AccessFlags::ABSTRACT | AccessFlags::PRIVATE);
+    let mut text = format!(
+        "Receiver class {} does not define or inherit an implementation of the resolved method '{}{}' of {} {}.",
+        receiver.java_name(),
+        modifiers(resolved),
+        unqualified(resolved.name(), resolved.descriptor()),
+        kind(&resolved.class),
+        resolved.class.java_name()
+    );
+    if let Some(selected) = selected.filter(|selected| *selected != resolved) {
+        text += &format!(" Selected method is '{}{}'.", modifiers(selected), pretty_method(selected));
+    }
+    text
+}
