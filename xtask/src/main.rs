@@ -1,6 +1,6 @@
 //! Build chores, run as `cargo xtask CHORE`. Each chore has a file of its own.
 
-mod lint_java;
+mod framework;
 
 use std::path::Path;
 
@@ -10,13 +10,13 @@ use clap::Parser;
 #[derive(Parser)]
 #[command(bin_name = "cargo xtask")]
 enum Chore {
-    /// Compile the Java that clinit ships, with every javac warning as an error
-    LintJava,
+    /// Rebuild the jar of Android classes from java/, with every javac warning as an error
+    Framework(framework::Args),
 }
 
 fn main() -> anyhow::Result<()> {
     match Chore::parse() {
-        Chore::LintJava => lint_java::run(),
+        Chore::Framework(args) => framework::run(&args),
     }
 }
 

@@ -1,0 +1,13 @@
+//! Tells the names of Android's own classes from those of an app's.
+
+/// Packages that a device's boot class path has and the JDK lacks.
+const PLATFORM: &[&str] = &["android/", "com/android/internal/", "dalvik/", "libcore/", "org/json/", "org/xmlpull/v1/"];
+
+/// Libraries that apps bundle, whose packages lie inside those.
+const BUNDLED: &[&str] = &["android/arch/", "android/databinding/", "android/support/"];
+
+/// Whether `name`, in internal form, is in a package that belongs to the platform, be the class provided or not.
+pub fn is_android_name(name: &str) -> bool {
+    let is_under = |packages: &[&str]| packages.iter().any(|package| name.starts_with(package));
+    is_under(PLATFORM) && !is_under(BUNDLED)
+}

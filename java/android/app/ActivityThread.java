@@ -1,0 +1,194 @@
+package android.app;
+
+import android.content.ComponentName;
+import android.content.Intent;
+import android.content.pm.ApplicationInfo;
+import android.content.pm.PackageInfo;
+import android.content.pm.PackageManager;
+import android.content.pm.ProviderInfo;
+import clinit.Api;
+import clinit.Device;
+import clinit.PackageParser;
+import dalvik.system.PathClassLoader;
+import java.io.File;
+import java.io.IOException;
+import java.lang.ref.WeakReference;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/** An app's process: it starts the components in a device's order, and wraps their failures in a device's words. */
+public final class ActivityThread {
+    private static ActivityThread sCurrentActivityThread;
+
+    final Map<String, WeakReference<LoadedApk>> mPackages = new HashMap<>();
+    final ArrayList<Application> mAllApplications = new ArrayList<>();
+    final AppBindData mBoundApplication = new AppBindData();
+    Instrumentation mInstrumentation = new Instrumentation();
+    Application mInitialApplication;
+    final PackageManager packageManager;
+
+    static final class AppBindData {
+        LoadedApk info;
+        ApplicationInfo appInfo;
+        String processName;
+        List<ProviderInfo> providers;
+    }
+
+    private ActivityThread(PackageInfo installed) {
+        packageManager = new ApplicationPackageManager(installed);
+        mBoundApplication.appInfo = installed.applicationInfo;
+        mBoundApplication.processName = installed.applicationInfo.processName;
+        mBoundApplication.providers = providersToStart(installed);
+    }
+
+    /** The runtime's entry for {@code clinit app}. The first APK is the base, and {@code activity} may be null. */
+    static void launch(String[] apks, String dataDir, String libraryPath, String activity) throws IOException {
+        PackageInfo installed = describe(PackageParser.parse(apks[0]), apks, dataDir, libraryPath);
+        boolean hasCode = (installed.applicationInfo.flags & ApplicationInfo.FLAG_HAS_CODE) != 0;
+        ClassLoader loader = new PathClassLoader(hasCode ? String.join(":", apks) : "", libraryPath, Object.class.getClassLoader());
+        ActivityThread thread = bind(installed, apks, loader);
+        thread.mInitialApplication = thread.mBoundApplication.info.makeApplication(false, null);
+        Application application = thread.mInitialApplication;
+        for (ProviderInfo provider : thread.mBoundApplication.providers) {
+            thread.installProvider(application, provider);
+        }
+        create(application, thread.mInstrumentation);
+        if (activity != null) {
+            thread.launchActivity(new Intent(Intent.ACTION_MAIN).setClassName(installed.packageName, activity));
+        }
+    }
+
+    /** The runtime's entry for {@code clinit call}: a context over the class path, for which none of the app's code runs. */
+    static Application bareApplication(String apk, String packageName, String dataDir) throws IOException {
+        String[] apks = {apk == null ? System.getProperty("java.class.path") : apk};
+        PackageInfo info = apk == null ? PackageParser.blank(packageName) : PackageParser.parse(apk);
+        withoutFactory(info.applicationInfo);
+        ActivityThread thread = bind(describe(info, apks, dataDir, dataDir + "/lib"), apks, ClassLoader.getSystemClassLoader());
+        thread.mInitialApplication = thread.mBoundApplication.info.makeApplication(true, null);
+        return thread.mInitialApplication;
+    }
+
+    private static PackageInfo describe(PackageInfo info, String[] apks, String dataDir, String libraryPath) {
+        ApplicationInfo app = info.applicationInfo;
+        app.sourceDir = app.publicSourceDir = apks[0];
+        app.dataDir = dataDir;
+        app.nativeLibraryDir = libraryPath.split(":")[0];
+        app.uid = Device.uid();
+        describeSplits(app, apks.length == 1 ? null : Arrays.copyOfRange(apks, 1, apks.length));
+        info.firstInstallTime = info.lastUpdateTime = new File(apks[0]).lastModified();
+        return info;
+    }
+
+    @Api(to = 20, as = "describeSplits")
+    private static void describeNoSplits(ApplicationInfo app, String[] splits) {}
+
+    @Api(from = 21)
+    private static void describeSplits(ApplicationInfo app, String[] splits) {
+        app.splitSourceDirs = app.splitPublicSourceDirs = splits;
+        app.primaryCpuAbi = Device.abi();
+    }
+
+    @Api(to = 27, as = "withoutFactory")
+    private static void withoutFactory14(ApplicationInfo app) {}
+
+    @Api(from = 28)
+    private static void withoutFactory(ApplicationInfo app) {
+        app.appComponentFactory = null;
+    }
+
+    private static ActivityThread bind(PackageInfo installed, String[] apks, ClassLoader loader) {
+        ActivityThread thread = new ActivityThread(installed);
+        sCurrentActivityThread = thread;
+        thread.mBoundApplication.info = new LoadedApk(thread, installed.applicationInfo, apks, loader);
+        thread.mPackages.put(installed.packageName, new WeakReference<>(thread.mBoundApplication.info));
+        return thread;
+    }
+
+    /** Those of the main process, highest {@code initOrder} first. */
+    private static List<ProviderInfo> providersToStart(PackageInfo installed) {
+        List<ProviderInfo> ordered = new ArrayList<>();
+        for (ProviderInfo provider : installed.providers == null ? new ProviderInfo[0] : installed.providers) {
+            if (provider.enabled && provider.processName.equals(installed.applicationInfo.processName)) {
+                int place = ordered.size();
+                while (place > 0 && ordered.get(place - 1).initOrder < provider.initOrder) {
+                    place--;
+                }
+                ordered.add(place, provider);
+            }
+        }
+        return ordered;
+    }
+
+    private void installProvider(Application application, ProviderInfo info) {
+        try {
+            components().provider(application.getClassLoader(), info.name).attachInfo(application, info);
+        } catch (Exception e) {
+            throw new RuntimeException("Unable to get provider " + info.name + ": " + e, e);
+        }
+    }
+
+    static void create(Application application, Instrumentation instrumentation) {
+        try {
+            instrumentation.callApplicationOnCreate(application);
+        } catch (Exception e) {
+            throw new RuntimeException("Unable to create application " + application.getClass().getName() + ": " + e, e);
+        }
+    }
+
+    private void launchActivity(Intent intent) {
+        LoadedApk apk = mBoundApplication.info;
+        ComponentName component = intent.getComponent();
+        Activity activity;
+        try {
+            activity = mInstrumentation.newActivity(apk.getClassLoader(), component.getClassName(), intent);
+        } catch (Exception e) {
+            throw new RuntimeException("Unable to instantiate activity " + component + ": " + e, e);
+        }
+        try {
+            activity.attach(new ContextImpl(apk), apk.getApplication(), intent);
+            mInstrumentation.callActivityOnCreate(activity, null);
+        } catch (Exception e) {
+            throw new RuntimeException("Unable to start activity " + component + ": " + e, e);
+        }
+        if (!activity.mCalled) {
+            throw new RuntimeException("Activity {" + component.flattenToString() + "} did not call through to super.onCreate()");
+        }
+    }
+
+    static Components components() {
+        return sCurrentActivityThread.mBoundApplication.info.components;
+    }
+
+    /** Null outside an app. */
+    public static ActivityThread currentActivityThread() {
+        return sCurrentActivityThread;
+    }
+
+    public static Application currentApplication() {
+        return sCurrentActivityThread == null ? null : sCurrentActivityThread.mInitialApplication;
+    }
+
+    public static String currentPackageName() {
+        return sCurrentActivityThread == null ? null : sCurrentActivityThread.mBoundApplication.appInfo.packageName;
+    }
+
+    @Api(from = 18)
+    public static String currentProcessName() {
+        return sCurrentActivityThread == null ? null : sCurrentActivityThread.getProcessName();
+    }
+
+    public Application getApplication() {
+        return mInitialApplication;
+    }
+
+    public Instrumentation getInstrumentation() {
+        return mInstrumentation;
+    }
+
+    public String getProcessName() {
+        return mBoundApplication.processName;
+    }
+}

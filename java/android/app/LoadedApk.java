@@ -1,0 +1,85 @@
+package android.app;
+
+import android.content.pm.ApplicationInfo;
+import android.content.res.AssetManager;
+import android.content.res.Resources;
+
+/** An installed package in this process. Replacing {@code mClassLoader} changes where its components come from. */
+public final class LoadedApk {
+    final ActivityThread mActivityThread;
+    final Components components = new Components();
+    private final String mPackageName;
+    private ApplicationInfo mApplicationInfo;
+    private String mAppDir;
+    private String mResDir;
+    private ClassLoader mClassLoader;
+    private Application mApplication;
+    Resources mResources;
+    private final String[] apks;
+
+    /** The loader is the app's default, which its component factory may replace. */
+    LoadedApk(ActivityThread thread, ApplicationInfo info, String[] apks, ClassLoader loader) {
+        mActivityThread = thread;
+        mApplicationInfo = info;
+        mPackageName = info.packageName;
+        mAppDir = mResDir = info.sourceDir;
+        this.apks = apks;
+        mClassLoader = components.prepare(loader, info);
+    }
+
+    public String getPackageName() {
+        return mPackageName;
+    }
+
+    public ApplicationInfo getApplicationInfo() {
+        return mApplicationInfo;
+    }
+
+    public ClassLoader getClassLoader() {
+        return mClassLoader;
+    }
+
+    public String getAppDir() {
+        return mAppDir;
+    }
+
+    public String getResDir() {
+        return mResDir;
+    }
+
+    Application getApplication() {
+        return mApplication;
+    }
+
+    synchronized Resources resources() {
+        if (mResources == null) {
+            AssetManager assets = new AssetManager();
+            for (String apk : apks) {
+                assets.addAssetPath(apk);
+            }
+            mResources = new Resources(assets);
+        }
+        return mResources;
+    }
+
+    /** Packers call this again, with {@code mApplication} cleared, to start the app that they wrap. */
+    public Application makeApplication(boolean forceDefaultAppClass, Instrumentation instrumentation) {
+        if (mApplication != null) {
+            return mApplication;
+        }
+        String name = forceDefaultAppClass || mApplicationInfo.className == null
+                ? Application.class.getName()
+                : mApplicationInfo.className;
+        Thread.currentThread().setContextClassLoader(mClassLoader);
+        try {
+            mApplication = mActivityThread.mInstrumentation.newApplication(mClassLoader, name, new ContextImpl(this));
+        } catch (Exception e) {
+            throw new RuntimeException("Unable to instantiate application " + name + ": " + e, e);
+        }
+        mActivityThread.mAllApplications.add(mApplication);
+        if (instrumentation != null) {
+            ActivityThread.create(mApplication, instrumentation);
+        }
+        return mApplication;
+    }
+}

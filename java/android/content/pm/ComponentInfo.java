@@ -1,0 +1,8 @@
+package android.content.pm;
+
+/** What activities, services, receivers and providers have in common. */
+public class ComponentInfo extends PackageItemInfo {
+    public ApplicationInfo applicationInfo;
+    public String processName;
+    public boolean enabled = true;
+}

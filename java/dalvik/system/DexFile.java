@@ -1,0 +1,193 @@
+package dalvik.system;
+
+import clinit.Api;
+import clinit.DexRuntime;
+import clinit.Rules;
+import java.io.File;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.Enumeration;
+import java.util.List;
+
+/** An open dex file, or all the dex files of one archive. */
+public final class DexFile {
+    @Api(to = 20, as = "mCookie") private int intCookie;
+    @Api(from = 21, to = 22, as = "mCookie") private long longCookie;
+    /** A {@code long[]}, whose first element is for the optimised file. */
+    @Api(from = 23) private Object mCookie;
+    @Api(from = 24) private Object mInternalCookie;
+    private final String mFileName;
+
+    public DexFile(File file) throws IOException {
+        this(file.getPath());
+    }
+
+    public DexFile(String fileName) throws IOException {
+        this(fileName, null, 0);
+    }
+
+    @Api(from = 24)
+    DexFile(File file, ClassLoader loader, DexPathList.Element[] elements) throws IOException {
+        this(file);
+    }
+
+    @Api(from = 24)
+    DexFile(String fileName, ClassLoader loader, DexPathList.Element[] elements) throws IOException {
+        this(fileName);
+    }
+
+    @Api(from = 26, to = 28)
+    DexFile(ByteBuffer buffer) throws IOException {
+        setCookie(DexRuntime.open(buffer));
+        mFileName = null;
+    }
+
+    @Api(from = 29)
+    DexFile(ByteBuffer[] buffers, ClassLoader loader, DexPathList.Element[] elements) throws IOException {
+        setCookie(DexRuntime.open(buffers));
+        mFileName = null;
+    }
+
+    private DexFile(String sourceName, String outputName, int flags) throws IOException {
+        String output = null;
+        if (outputName != null) {
+            requireOwned(new File(outputName).getParent());
+            output = new File(outputName).getAbsolutePath();
+        }
+        setCookie(DexRuntime.open(new File(sourceName).getAbsolutePath(), output));
+        mFileName = sourceName;
+    }
+
+    private static void requireOwned(String directory) {
+        if (Rules.OPTIMIZED_DIRECTORY_OWNED && directory != null && DexRuntime.isForeign(directory)) {
+            throw new IllegalArgumentException("Optimized data directory " + directory + " is not owned by the current"
+                    + " user. Shared storage cannot protect your application from code injection attacks.");
+        }
+    }
+
+    public static DexFile loadDex(String sourcePathName, String outputPathName, int flags) throws IOException {
+        return new DexFile(sourcePathName, outputPathName, flags);
+    }
+
+    @Api(from = 24)
+    static DexFile loadDex(String source, String output, int flags, ClassLoader loader, DexPathList.Element[] elements)
+            throws IOException {
+        return loadDex(source, output, flags);
+    }
+
+    public static boolean isDexOptNeeded(String fileName) throws IOException {
+        return DexRuntime.needsOptimizing(new File(fileName).getAbsolutePath());
+    }
+
+    public String getName() {
+        return mFileName;
+    }
+
+    /** Defines the class in {@code loader} without asking it first; returns null if it is not here or cannot link. */
+    public Class<?> loadClass(String name, ClassLoader loader) {
+        return define(name, loader, null);
+    }
+
+    @Api(to = 18)
+    public Class<?> loadClassBinaryName(String name, ClassLoader loader) {
+        return define(name, loader, null);
+    }
+
+    @Api(from = 19)
+    public Class<?> loadClassBinaryName(String name, ClassLoader loader, List<Throwable> suppressed) {
+        return define(name, loader, suppressed);
+    }
+
+    Class<?> define(String name, ClassLoader loader, List<Throwable> suppressed) {
+        try {
+            return DexRuntime.define(cookie(), name, loader);
+        } catch (ClassNotFoundException | NoClassDefFoundError failure) {
+            if (suppressed != null) {
+                suppressed.add(failure);
+            }
+            return null;
+        }
+    }
+
+    public Enumeration<String> entries() {
+        return Collections.enumeration(Arrays.asList(DexRuntime.classNames(cookie())));
+    }
+
+    @Api(to = 20)
+    private static String[] getClassNameList(int cookie) {
+        return DexRuntime.classNames(cookie);
+    }
+
+    @Api(from = 21, to = 22)
+    private static String[] getClassNameList(long cookie) {
+        return DexRuntime.classNames((int) cookie);
+    }
+
+    @Api(from = 23)
+    private static String[] getClassNameList(Object cookie) {
+        return DexRuntime.classNames(unwrap(cookie));
+    }
+
+    public void close() throws IOException {
+        DexRuntime.close(cookie());
+        setCookie(0);
+    }
+
+    @Override
+    protected void finalize() throws IOException {
+        close();
+    }
+
+    @Api(from = 21)
+    @Override
+    public String toString() {
+        return mFileName != null ? mFileName : "InMemoryDexFile[cookie=" + Arrays.toString((long[]) mCookie) + "]";
+    }
+
+    @Api(to = 20, as = "cookie")
+    private int cookie14() {
+        return intCookie;
+    }
+
+    @Api(from = 21, to = 22, as = "cookie")
+    private int cookie21() {
+        return (int) longCookie;
+    }
+
+    @Api(from = 23)
+    private int cookie() {
+        return unwrap(mCookie);
+    }
+
+    @Api(to = 20, as = "setCookie")
+    private void setCookie14(int cookie) {
+        intCookie = cookie;
+    }
+
+    @Api(from = 21, to = 22, as = "setCookie")
+    private void setCookie21(int cookie) {
+        longCookie = cookie;
+    }
+
+    @Api(from = 23, to = 23, as = "setCookie")
+    private void setCookie23(int cookie) {
+        mCookie = wrap(cookie);
+    }
+
+    @Api(from = 24)
+    private void setCookie(int cookie) {
+        mCookie = mInternalCookie = wrap(cookie);
+    }
+
+    @Api(from = 23)
+    private static long[] wrap(int cookie) {
+        return cookie == 0 ? null : new long[] {0, cookie};
+    }
+
+    @Api(from = 23)
+    private static int unwrap(Object cookie) {
+        return cookie == null ? 0 : (int) ((long[]) cookie)[1];
+    }
+}

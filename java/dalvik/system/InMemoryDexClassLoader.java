@@ -1,0 +1,22 @@
+package dalvik.system;
+
+import clinit.Api;
+import java.nio.ByteBuffer;
+
+/** A loader over dex files that were never on disk. */
+@Api(from = 26)
+public final class InMemoryDexClassLoader extends BaseDexClassLoader {
+    public InMemoryDexClassLoader(ByteBuffer dexBuffer, ClassLoader parent) {
+        super(parent, new ByteBuffer[] {dexBuffer}, null);
+    }
+
+    @Api(from = 27)
+    public InMemoryDexClassLoader(ByteBuffer[] dexBuffers, ClassLoader parent) {
+        super(parent, dexBuffers, null);
+    }
+
+    @Api(from = 29)
+    public InMemoryDexClassLoader(ByteBuffer[] dexBuffers, String librarySearchPath, ClassLoader parent) {
+        super(parent, dexBuffers, librarySearchPath);
+    }
+}
