@@ -1,8 +1,9 @@
 //! Build chores, run as `cargo xtask CHORE`. Each chore has a file of its own.
 
+mod api_table;
 mod framework;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use clap::Parser;
 
@@ -10,12 +11,18 @@ use clap::Parser;
 #[derive(Parser)]
 #[command(bin_name = "cargo xtask")]
 enum Chore {
+    /// Generate the table of the Android API that `check` embeds (needs Maven, and downloads 2 GB)
+    ApiTable {
+        /// The home of a JDK 21
+        jdk: PathBuf,
+    },
     /// Rebuild the jar of Android classes from java/, with every javac warning as an error
     Framework(framework::Args),
 }
 
 fn main() -> anyhow::Result<()> {
     match Chore::parse() {
+        Chore::ApiTable { jdk } => api_table::run(&jdk),
         Chore::Framework(args) => framework::run(&args),
     }
 }

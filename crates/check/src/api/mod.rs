@@ -1,0 +1,3 @@
+//! Android's API by level.
+
+pub mod format;
