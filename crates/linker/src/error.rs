@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::{Class, Field, FieldAccess, Invoke, LoaderId, Method, Module};
+use crate::{Class, Field, FieldAccess, Invoke, LoaderId, Method, Module, Thrown};
 
 pub type Result<T, E> = std::result::Result<T, Failure<E>>;
 
@@ -130,6 +130,13 @@ pub enum LinkError {
     OverridesFinal {
         method: Method,
         inherited: Method,
+    },
+
+    // Verifying.
+    /// A verifier refused `class`, in words of its own.
+    Rejected {
+        class: Arc<Class>,
+        thrown: Thrown,
     },
 
     // Resolving classes.

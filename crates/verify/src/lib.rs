@@ -1,1 +1,39 @@
-//! The class-file and dex verifiers.
+//! The class-file and dex verifiers, and the format check that comes before them.
+//!
+//! | To | Call |
+//! |---|---|
+//! | read a class file that is not trusted | [`read_class`] |
+//! | verify a class as it is linked | [`verify`] |
+//! | list all that is wrong with one | [`faults`] |
+
+mod format;
+mod jvm;
+
+use std::sync::Arc;
+
+use clinit_linker::{Class, Failure, Host, Result};
+
+pub use format::{Acceptance, read_class};
+
+/// One reason why a class would not pass verification.
+#[derive(Clone, Debug)]
+pub struct Fault<E> {
+    /// [`LinkError::Rejected`](clinit_linker::LinkError::Rejected), or the failure to load a class that was needed.
+    pub failure: Failure<E>,
+    /// The index of the method at fault.
+    pub method: u32,
+    pub pc: u32,
+}
+
+/// Verifies the code of `class`, asking `host` for the classes that the real verifier would load, in its order.
+///
+/// Supertypes are the caller's business. A class file must have come through [`read_class`].
+pub fn verify<H: Host>(host: &mut H, class: &Arc<Class>) -> Result<(), H::Error> {
+    jvm::verify(host, class)
+}
+
+/// Like [`verify`] for a class file, but goes on after each fault, taking a class that can't be loaded to fit wherever
+/// it is used. The first fault is the one that [`verify`] gives.
+pub fn faults<H: Host>(host: &mut H, class: &Arc<Class>) -> Vec<Fault<H::Error>> {
+    jvm::faults(host, class)
+}

@@ -31,6 +31,7 @@ impl<H: Host> Wording<'_, H> {
             }
             E::WrongName { asked, found } => NoClassDefFound.saying(format!("{asked} (wrong name: {found})")),
             E::Circularity { name } | E::OwnSupertype { name, .. } => ClassCircularity.saying(&**name),
+            E::Rejected { thrown, .. } => thrown.clone(),
             E::HierarchyTooDeep { .. } => StackOverflow.bare(),
             E::DuplicateDefinition { loader, existing } => Linkage.saying(format!(
                 "loader {} attempted duplicate {} definition for {}. ({})",

@@ -17,6 +17,7 @@ pub enum ErrorClass {
     AbstractMethod,
     ClassCast,
     ClassCircularity,
+    ClassFormat,
     IllegalAccess,
     IncompatibleClassChange,
     Instantiation,
@@ -25,6 +26,7 @@ pub enum ErrorClass {
     NoSuchField,
     NoSuchMethod,
     StackOverflow,
+    UnsupportedClassVersion,
     Verify,
 }
 
@@ -35,6 +37,7 @@ impl ErrorClass {
             ErrorClass::AbstractMethod => "java/lang/AbstractMethodError",
             ErrorClass::ClassCast => "java/lang/ClassCastException",
             ErrorClass::ClassCircularity => "java/lang/ClassCircularityError",
+            ErrorClass::ClassFormat => "java/lang/ClassFormatError",
             ErrorClass::IllegalAccess => "java/lang/IllegalAccessError",
             ErrorClass::IncompatibleClassChange => "java/lang/IncompatibleClassChangeError",
             ErrorClass::Instantiation => "java/lang/InstantiationError",
@@ -43,11 +46,12 @@ impl ErrorClass {
             ErrorClass::NoSuchField => "java/lang/NoSuchFieldError",
             ErrorClass::NoSuchMethod => "java/lang/NoSuchMethodError",
             ErrorClass::StackOverflow => "java/lang/StackOverflowError",
+            ErrorClass::UnsupportedClassVersion => "java/lang/UnsupportedClassVersionError",
             ErrorClass::Verify => "java/lang/VerifyError",
         }
     }
 
-    fn saying(self, message: impl Into<String>) -> Thrown {
+    pub fn saying(self, message: impl Into<String>) -> Thrown {
         Thrown { class: self, message: Some(message.into()) }
     }
 
