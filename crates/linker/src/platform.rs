@@ -46,4 +46,33 @@ impl Device {
     pub fn has(self, rule: Rule) -> bool {
         Platform::Android(self).has(rule)
     }
+
+    /// Whether the runtime opens a dex file of this version: 35 for `035`.
+    pub fn accepts_dex(self, version: u32) -> bool {
+        match version {
+            35 => true,
+            36 => self.has(Rule::Dalvik),
+            37 => self.api >= 24,
+            38 => self.api >= 26,
+            39 => self.api >= 28,
+            40 => self.api >= 30,
+            41 => self.api >= 35,
+            _ => false,
+        }
+    }
+
+    /// How many of an archive's dex files the runtime reads.
+    pub fn dex_limit(self) -> usize {
+        match self.api {
+            ..=20 => 1,
+            21 | 22 => 99,
+            _ => usize::MAX,
+        }
+    }
+
+    /// What errors call a dex file, given its place among those of `source`.
+    pub fn dex_location(self, source: &str, index: usize) -> String {
+        let separator = if self.api >= 27 { '!' } else { ':' };
+        if index == 0 { source.to_owned() } else { format!("{source}{separator}classes{}.dex", index + 1) }
+    }
 }

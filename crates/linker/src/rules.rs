@@ -58,6 +58,61 @@ rules! {
     /// Extending a final class is a `VerifyError`, not an `IncompatibleClassChangeError`.
     FinalSuperclassFailsVerification [api 28..];
 
+    // Android's loaders. `clinit.Rules` reads some of these by name.
+
+    /// A loader's parent may not be null.
+    NullParentRefused [api ..=23];
+    /// A loader's `ClassNotFoundException` has its parent's among the suppressed.
+    ParentMissSuppressed [api 21..=23];
+    /// A folder on the dex path supplies resources.
+    DirectoriesOnDexPath [api 18..];
+    /// Why a raw dex did not open is kept, as it is for an archive.
+    RawDexFailureSuppressed [api 24..];
+    /// Opening an archive without code fails with "No original dex files found".
+    NoOriginalDexMessage [api 23..=30];
+    /// One `DexFile` cannot define classes in two loaders.
+    DexBelongsToOneLoader [api 26..];
+    /// A dex file that can be written to cannot be opened.
+    WritableDexRefused [api 34.., target 34..];
+    /// The runtime itself searches a `PathClassLoader` whose parent is the boot loader.
+    PathLoaderKnown [api 21..];
+    /// It also searches one whose parent it knows.
+    LoaderChainsKnown [api 23..];
+    /// It also searches a `DexClassLoader` and a `DelegateLastClassLoader`.
+    DexLoaderKnown [api 26..];
+    /// It also searches an `InMemoryDexClassLoader`.
+    InMemoryLoaderKnown [api 29..];
+    /// If it knows the whole chain, it reports a miss without calling `loadClass`, unless the app is debuggable.
+    FastClassNotFound [api 29..];
+
+    // Optimised dex.
+
+    /// It goes to the folder that the loader names, or else to `dalvik-cache`.
+    OptimizedDirectoryUsed [api ..=25];
+    /// `DexClassLoader` must name a folder, even where that is ignored.
+    OptimizedDirectoryRequired [api ..=26];
+    /// The folder must belong to the user.
+    OptimizedDirectoryOwned [api 16..];
+    /// It goes to `oat/<isa>` beside the dex.
+    OptimizedBesideSource [api 26..=28];
+
+    // Installed apps and their native libraries.
+
+    /// An app's libraries are kept in `/data/app-lib`, not with its data.
+    AppLibFolder [api 17..=20];
+    /// An app's folder has a random suffix, not a number.
+    RandomInstallFolder [api 26..];
+    /// That folder is inside another random one.
+    NestedInstallFolder [api 30..];
+    /// Libraries can be loaded from inside an archive.
+    LibrariesInArchives [api 23..];
+    /// A library's name may hold no slash, and its path must be absolute.
+    LibraryNameChecked [api 24..];
+    /// The error for a library that another loader has open describes both loaders.
+    DescriptiveLibraryOwner [api 28..];
+    /// A library that the loader does not find is left to the dynamic linker.
+    LibraryMissGoesToLinker [api 30..];
+
     // The wording of linkage errors.
 
     /// Errors quote methods as Java declares them, and say which module and loader each class is in.

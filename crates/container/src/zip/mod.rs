@@ -239,24 +239,38 @@ impl<'a> Entry<'a> {
         self.extract(limit).map_err(|kind| Error::new(self.location(), kind))
     }
 
+    /// The content as the archive holds it, which is enough to tell whether it has changed.
+    pub fn packed(&self) -> Result<&'a [u8]> {
+        self.locate().map(|(_, data)| data).map_err(|kind| Error::new(self.location(), kind))
+    }
+
     fn extract(&self, limit: u64) -> Result<Bytes, ErrorKind> {
         let Entry { archive, record } = self;
         if record.size > limit {
             return Err(ErrorKind::TooLarge { limit });
         }
+        match self.locate()? {
+            (_, data) if self.is_stored() => Ok(archive.bytes.slice_ref(data)),
+            (offset, data) => {
+                raw::inflate(data, record.size as usize, Framing::Raw).ok_or(ZipFault::BadData.at(offset))
+            }
+        }
+    }
+
+    /// The packed content, and its offset.
+    fn locate(&self) -> Result<(usize, &'a [u8]), ErrorKind> {
+        let (archive, record) = (self.archive, &self.record);
         let offset = archive.directory.base.saturating_add(records::clamp(record.local_offset));
         let local = Local::parse(&archive.bytes, offset).ok_or(ZipFault::BadLocalHeader.at(offset))?;
         if archive.rules == Rules::Android && !local.agrees_with(record, &archive.bytes) {
             return Err(ZipFault::Inconsistent.at(offset));
         }
-        let data = |length| raw::slice(&archive.bytes, local.data, records::clamp(length));
-        let content = match record.method {
-            STORED => data(record.size).map(|data| archive.bytes.slice_ref(data)),
-            DEFLATED => {
-                data(record.packed_size).and_then(|data| raw::inflate(data, record.size as usize, Framing::Raw))
-            }
+        let length = match record.method {
+            STORED => record.size,
+            DEFLATED => record.packed_size,
             method => return Err(ZipFault::Method(method).at(offset)),
         };
-        content.ok_or(ZipFault::BadData.at(local.data))
+        let data = raw::slice(&archive.bytes, local.data, records::clamp(length));
+        Ok((local.data, data.ok_or(ZipFault::BadData.at(local.data))?))
     }
 }
