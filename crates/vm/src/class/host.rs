@@ -1,0 +1,82 @@
+//! The VM as the linker's host: it answers by running loaders.
+
+use std::sync::Arc;
+
+use clinit_linker::{self as linker, Failure, Host, LoaderConstraints, LoaderDescription, Lookup, Modules, Platform};
+
+use crate::{ClassId, Kind, LoaderId, Result, Thread, Thrown, Vm};
+
+type Resolution = linker::Result<Arc<linker::Class>, Thrown>;
+
+impl Host for Thread {
+    type Error = Thrown;
+
+    fn platform(&self) -> Platform {
+        self.platform
+    }
+
+    fn find_class(&mut self, loader: LoaderId, name: &str) -> Lookup<Thrown> {
+        Thread::find_class(self, loader, name)
+    }
+
+    fn loaded_class(&mut self, loader: LoaderId, name: &str) -> Option<ClassId> {
+        Vm::loaded_class(self, loader, name)
+    }
+
+    fn class(&self, id: ClassId) -> Arc<linker::Class> {
+        Vm::class(self, id).linked().clone()
+    }
+
+    fn array_of(&mut self, component: &Arc<linker::Class>) -> Result<Arc<linker::Class>> {
+        let array = self.array_class(component.id)?;
+        Ok(Host::class(self, array))
+    }
+
+    fn primitive(&mut self, descriptor: u8) -> Arc<linker::Class> {
+        Host::class(self, self.well_known.primitive(Kind::of_letter(descriptor)))
+    }
+
+    fn describe_loader(&mut self, loader: LoaderId) -> LoaderDescription {
+        self.runtime().describe_loader(self, loader)
+    }
+
+    fn modules(&self) -> Option<&Modules> {
+        Some(&self.modules)
+    }
+
+    fn constraints(&mut self) -> Option<&mut LoaderConstraints> {
+        Some(&mut self.constraints)
+    }
+
+    fn resolve_once(
+        &mut self,
+        from: &linker::Class,
+        name: &str,
+        resolve: impl FnOnce(&mut Self) -> Resolution,
+    ) -> Resolution {
+        let earlier = |vm: &Vm| vm.class(from.id).running_if_used()?.failed_classes.borrow().get(name).cloned();
+        match earlier(self) {
+            Some(Failure::Host(Thrown::Exception(error))) => return Err(Failure::Host(self.repeat_error(error))),
+            Some(failure) => return Err(failure),
+            None => {}
+        }
+        resolve(self).inspect_err(|failure| {
+            let exception = match *failure {
+                Failure::Link { cause, .. } => cause.and_then(Thrown::exception),
+                Failure::Host(thrown) if self.is_linkage_error(thrown) => thrown.exception(),
+                _ => return,
+            };
+            let class = Vm::class(self, from.id);
+            exception.inspect(|&exception| class.retain(exception));
+            class.running().failed_classes.borrow_mut().insert(name.into(), failure.clone());
+        })
+    }
+
+    fn is_fatal(&mut self, error: &Thrown) -> bool {
+        *error == Thrown::Halt || self.is_exception(*error, "java/lang/VirtualMachineError")
+    }
+
+    fn is_preverified(&mut self, class: &Arc<linker::Class>) -> bool {
+        self.runtime().is_preverified(self, class)
+    }
+}

@@ -1,0 +1,144 @@
+//! Linking (JVMS §5.4) and initialisation (§5.5).
+
+use clinit_linker::{self as linker, LinkError, Rule};
+
+use super::ClassState;
+use crate::thread::Awaited;
+use crate::{ClassId, FieldId, MethodId, Obj, Result, Thread, Thrown};
+
+const INITIALIZER_ERROR: &str = "java/lang/ExceptionInInitializerError";
+
+impl Thread {
+    /// Verifies a class after its supertypes. One that fails is tried again at its next use.
+    pub fn link(&mut self, id: ClassId) -> Result<()> {
+        self.link_with(id, |t| t.runtime().verify(t, id))
+    }
+
+    fn link_with(&mut self, id: ClassId, verify: impl FnOnce(&mut Thread) -> Result<()>) -> Result<()> {
+        if self.class(id).state() != ClassState::Loaded {
+            return Ok(());
+        }
+        self.check_native_stack()?;
+        let class = self.class(id).clone();
+        let linked = class.linked();
+        for supertype in linked.superclass().into_iter().chain(linked.interfaces()) {
+            self.link(supertype.id)?;
+        }
+        verify(self)?;
+        self.linking(|t| linker::check_links(t, linked))?;
+        // A loader that the verifier ran may have got further.
+        if class.state() == ClassState::Loaded {
+            class.state.set(ClassState::Linked);
+        }
+        Ok(())
+    }
+
+    /// Links a class that clinit made itself, without verifying it.
+    pub fn trust(&mut self, id: ClassId) -> Result<()> {
+        self.link_with(id, |_| Ok(()))
+    }
+
+    /// Runs the verifier of the class's format.
+    pub fn verify(&mut self, id: ClassId) -> Result<()> {
+        let class = self.class(id).linked().clone();
+        self.linking(|t| clinit_verify::verify(t, &class))
+    }
+
+    /// Returns once the class is initialised, or is being initialised by this thread.
+    #[inline]
+    pub fn initialize(&mut self, id: ClassId) -> Result<()> {
+        if self.class(id).is_initialized() { Ok(()) } else { self.scope(|t| t.take_initialization(id)) }
+    }
+
+    fn take_initialization(&mut self, id: ClassId) -> Result<()> {
+        let class = self.class(id).clone();
+        self.root(class.mirror());
+        self.link(id)?;
+        loop {
+            match class.state() {
+                ClassState::Initialized => return Ok(()),
+                ClassState::Initializing(thread) if thread == self.id => return Ok(()),
+                ClassState::Initializing(_) => self
+                    .wait_for(Awaited::Initialization(id), |_| !matches!(class.state(), ClassState::Initializing(_)))?,
+                ClassState::Erroneous(cause) => {
+                    let error = LinkError::FailedInitializer { class: class.linked().clone() };
+                    return Err(self.throw_link_error(&error, cause));
+                }
+                ClassState::Loaded | ClassState::Linked => break,
+            }
+        }
+        class.state.set(ClassState::Initializing(self.id));
+        let outcome = self.run_initializers(id);
+        match outcome {
+            Ok(()) => {
+                self.provisional.confirm(id);
+                class.state.set(ClassState::Initialized);
+            }
+            Err(Failed { original, .. }) => {
+                let cause = original.and_then(|original| self.lasting_cause(original).ok().flatten());
+                self.provisional.revert();
+                class.state.set(ClassState::Erroneous(cause));
+            }
+        }
+        self.threads.wake_awaiting(Awaited::Initialization(id));
+        outcome.map_err(|failed| failed.thrown)
+    }
+
+    /// Steps 6 to 11.
+    fn run_initializers(&mut self, id: ClassId) -> Result<(), Failed> {
+        let class = self.class(id).clone();
+        let linked = class.linked();
+        let def = linked.def().expect("arrays and primitive types start out initialised");
+        for (field, constant) in def.static_values() {
+            let value = self.resolve_constant(id, constant)?;
+            self.set_field(class.mirror(), FieldId { class: id, index: field.index() }, value);
+        }
+        if let Some(superclass) = linked.superclass().filter(|_| !linked.is_interface()) {
+            self.initialize(superclass.id)?;
+        }
+        for interface in linked.interfaces_to_initialize() {
+            self.initialize(interface.id)?;
+        }
+        let Some(initializer) = def.find_method("<clinit>", "()V") else { return Ok(()) };
+        match self.interpret(MethodId { class: id, index: initializer.index() }, &[]) {
+            Ok(_) => Ok(()),
+            Err(thrown @ Thrown::Exception(exception)) if !self.is_exception(thrown, "java/lang/Error") => {
+                let wrapped = self.construct(INITIALIZER_ERROR, "(Ljava/lang/Throwable;)V", (exception,));
+                let thrown = wrapped.map_or_else(|failure| failure, Thrown::Exception);
+                let original = if self.platform.is_android() { thrown.exception() } else { Some(exception) };
+                Err(Failed { thrown, original })
+            }
+            Err(thrown) => Err(thrown.into()),
+        }
+    }
+
+    /// The cause of each later `NoClassDefFoundError`. HotSpot keeps only a description of what was thrown.
+    fn lasting_cause(&mut self, original: Obj) -> Result<Option<Obj>> {
+        if !self.platform.has(Rule::FailedInitializerIsCause) {
+            return Ok(None);
+        }
+        if self.platform.is_android() {
+            return Ok(Some(original));
+        }
+        let detail = self.message_of(original)?.map(|message| format!(": {message}")).unwrap_or_default();
+        let (class, thread) = (self.class_of(original).binary_name(), self.thread_name(self.id));
+        let message = self.new_string(&format!("Exception {class}{detail} [in thread \"{thread}\"]"))?;
+        let cause = self.construct(INITIALIZER_ERROR, "(Ljava/lang/String;)V", (message,))?;
+        let trace: Obj = self.call_virtual(original, "getStackTrace", "()[Ljava/lang/StackTraceElement;", ())?;
+        self.call_virtual::<()>(cause, "setStackTrace", "([Ljava/lang/StackTraceElement;)V", (trace,))?;
+        Ok(Some(cause))
+    }
+}
+
+/// A failed initialisation: what to throw now, and what to remember.
+#[derive(Clone, Copy)]
+struct Failed {
+    thrown: Thrown,
+    original: Option<Obj>,
+}
+
+impl From<Thrown> for Failed {
+    fn from(thrown: Thrown) -> Failed {
+        Failed { thrown, original: thrown.exception() }
+    }
+}

@@ -1,0 +1,84 @@
+//! A precise mark-and-sweep collector. It moves nothing and runs under the VM lock.
+
+mod global;
+mod mark;
+mod references;
+mod unload;
+
+pub use self::global::GlobalRef;
+pub(crate) use self::global::Globals;
+use self::mark::{Marker, SoftReferences};
+use crate::{Obj, Thread, limits};
+
+#[derive(Default)]
+pub(crate) struct Collector {
+    pub globals: Globals,
+    /// The references that await the reference handler, linked by their `discovered` fields.
+    pub pending: Option<Obj>,
+    pub last_out_of_memory: Option<Obj>,
+    /// In stress mode, the allocations from one collection to the next.
+    stress_interval: Option<u32>,
+    allocations: u32,
+    /// Classes take memory outside the heap, so defining many is a reason to collect too.
+    classes_since_collection: usize,
+    classes_at_collection: usize,
+    collections: u64,
+}
+
+impl Collector {
+    #[inline]
+    pub fn is_stress_due(&mut self) -> bool {
+        self.stress_interval.is_some_and(|interval| {
+            self.allocations += 1;
+            self.allocations >= interval
+        })
+    }
+}
+
+impl Thread {
+    pub fn collect_garbage(&mut self) {
+        self.collect(SoftReferences::Keep);
+    }
+
+    pub fn collect_garbage_and_soft_references(&mut self) {
+        self.collect(SoftReferences::Clear);
+    }
+
+    /// From now on, collects at every `interval`th allocation, to show up references that are not rooted.
+    pub fn stress_collector(&mut self, interval: u32) {
+        self.collector.stress_interval = Some(interval);
+        self.heap.allocator.allocate_one_at_a_time();
+    }
+
+    /// How many collections there have been.
+    pub fn collections(&self) -> u64 {
+        self.collector.collections
+    }
+
+    pub(crate) fn note_unloadable_class(&mut self) {
+        self.collector.classes_since_collection += 1;
+        if self.collector.classes_since_collection > self.collector.classes_at_collection.max(limits::MIN_CLASS_BUDGET)
+        {
+            self.collect_garbage();
+        }
+    }
+
+    fn collect(&mut self, soft_references: SoftReferences) {
+        let mut marker = Marker::new(self, soft_references);
+        marker.mark_roots(&self.roots);
+        let found = marker.finish();
+        self.hand_over_references(&found.references);
+        let marks = found.marks;
+        self.strings.retain(|string| marks.contains(string));
+        self.collector.globals.clear_weak(|object| marks.contains(object));
+        self.unload_unmarked(&marks);
+        self.heap.allocator.sweep(&marks);
+
+        let classes = self.classes.len();
+        let collector = &mut self.collector;
+        collector.collections += 1;
+        collector.allocations = 0;
+        collector.classes_since_collection = 0;
+        collector.classes_at_collection = classes;
+    }
+}

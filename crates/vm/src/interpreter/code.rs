@@ -1,0 +1,173 @@
+//! A method made ready to run, which happens at its first call.
+
+use std::cell::{Cell, OnceCell, RefCell};
+use std::ptr::NonNull;
+
+use clinit_ir::{Body, ReferenceMaps, Reg};
+
+use super::frame::frame_bytes;
+use super::op::Op;
+use super::translate::translate;
+use crate::{ClassId, Kind, LoaderId, MethodId, Native, Obj, Result, Signature, Thread};
+
+pub(crate) struct Method {
+    pub signature: Signature,
+    /// What a call runs.
+    entry: OnceCell<Box<Code>>,
+    /// The method's own bytecode, if a native replaces it.
+    replaced: OnceCell<Box<Code>>,
+}
+
+impl Method {
+    pub fn new(signature: Signature) -> Method {
+        Method { signature, entry: OnceCell::new(), replaced: OnceCell::new() }
+    }
+
+    pub(super) fn codes(&self) -> impl Iterator<Item = &Code> {
+        self.entry.get().into_iter().chain(self.replaced.get()).map(Box::as_ref)
+    }
+}
+
+/// It stays at its address until its class is unloaded, so ops and frames point to it.
+pub(crate) struct Code {
+    pub(super) ops: Box<[Cell<Op>]>,
+    pub(super) frame_bytes: u32,
+    pub(super) first_arg: Reg,
+    pub(super) arg_slots: u16,
+    pub(super) method: MethodId,
+    pub(super) source: Source,
+}
+
+pub(super) enum Source {
+    Bytecode(Bytecode),
+    /// Every native that it was ever bound to, since an earlier one may still be running.
+    Native(RefCell<Vec<Native>>),
+}
+
+pub(super) struct Bytecode {
+    pub body: Body,
+    pub maps: OnceCell<ReferenceMaps>,
+    /// What each handler catches, once that is resolved.
+    pub caught: Box<[Cell<Option<ClassId>>]>,
+}
+
+impl Code {
+    fn of_body(method: MethodId, body: Body) -> Code {
+        Code {
+            ops: (0..body.insns.len()).map(|position| translate(&body, position).into()).collect(),
+            frame_bytes: frame_bytes(body.frame_size.into()),
+            first_arg: body.first_arg,
+            arg_slots: body.arg_slots,
+            method,
+            source: Source::Bytecode(Bytecode {
+                caught: body.handlers.iter().map(|_| Cell::new(None)).collect(),
+                maps: OnceCell::new(),
+                body,
+            }),
+        }
+    }
+
+    /// A native that is not bound yet.
+    fn of_native(method: MethodId, signature: &Signature) -> Code {
+        let result = match signature.result.slots() {
+            0 => Op::ReturnVoid,
+            1 => Op::Return { src: Reg(0) },
+            _ => Op::ReturnWide { src: Reg(0) },
+        };
+        Code {
+            ops: [Op::Unlinked, result].map(Cell::new).into(),
+            frame_bytes: frame_bytes(signature.slots().max(Kind::Long.slots())),
+            first_arg: Reg(0),
+            arg_slots: signature.slots() as u16,
+            method,
+            source: Source::Native(RefCell::default()),
+        }
+    }
+
+    pub(super) fn bytecode(&self) -> Option<&Bytecode> {
+        match &self.source {
+            Source::Bytecode(bytecode) => Some(bytecode),
+            Source::Native(_) => None,
+        }
+    }
+}
+
+impl Thread {
+    /// The code that a call of `method` runs.
+    #[inline]
+    pub(super) fn code_of(&mut self, method: MethodId) -> Result<NonNull<Code>> {
+        match self.class(method.class).runtime_method(method.index).entry.get() {
+            Some(code) => Ok(NonNull::from(&**code)),
+            None => self.prepare(method),
+        }
+    }
+
+    fn prepare(&mut self, method: MethodId) -> Result<NonNull<Code>> {
+        self.link(method.class)?;
+        let class = self.class(method.class).clone();
+        let native = if class.loader() == LoaderId::BOOT { self.natives.find(self, method) } else { None };
+        let code = if native.is_some() || self.method(method).access().is_native() {
+            Code::of_native(method, self.signature(method))
+        } else {
+            self.lower(method)?
+        };
+        native.into_iter().for_each(|native| self.bind(&code, native));
+        Ok(NonNull::from(&**class.runtime_method(method.index).entry.get_or_init(|| Box::new(code))))
+    }
+
+    /// The code that `method` would run if no native replaced it.
+    pub(super) fn replaced_code_of(&mut self, method: MethodId) -> Result<NonNull<Code>> {
+        let class = self.class(method.class).clone();
+        let cell = &class.runtime_method(method.index).replaced;
+        if let Some(code) = cell.get() {
+            return Ok(NonNull::from(&**code));
+        }
+        let code = self.lower(method)?;
+        Ok(NonNull::from(&**cell.get_or_init(|| Box::new(code))))
+    }
+
+    fn lower(&mut self, method: MethodId) -> Result<Code> {
+        let declared = self.method(method);
+        clinit_ir::lower(declared.class(), method.index).map(|body| Code::of_body(method, body)).map_err(|error| {
+            let declared = self.method(method);
+            let class = self.class(method.class).binary_name();
+            let name = format!("{class}.{}{}", declared.name(), declared.descriptor());
+            if declared.access().is_abstract() {
+                self.throw("java/lang/AbstractMethodError", name)
+            } else {
+                self.throw("java/lang/VerifyError", format_args!("{name}: {error}"))
+            }
+        })
+    }
+
+    /// Binds a native method, as JNI's `RegisterNatives` does, or with `None` unbinds it.
+    pub fn rebind_native(&mut self, method: MethodId, native: Option<Native>) {
+        assert!(self.method(method).access().is_native(), "only a native method can be bound");
+        let runtime = self.class(method.class).runtime_method(method.index);
+        let code = runtime.entry.get_or_init(|| Box::new(Code::of_native(method, &runtime.signature)));
+        match native {
+            Some(native) => self.bind(code, native),
+            None => code.ops[0].set(Op::Unlinked),
+        }
+    }
+
+    pub(super) fn bind(&self, code: &Code, native: Native) {
+        let Source::Native(bound) = &code.source else { unreachable!("bytecode is never bound") };
+        let access = self.method(code.method).access();
+        let native = if access.is_synchronized() {
+            synchronized(native, access.is_static().then(|| self.mirror(code.method.class)))
+        } else {
+            native
+        };
+        code.ops[0].set(Op::Native { slots: code.arg_slots, native: NonNull::from(&*native.0) });
+        bound.borrow_mut().push(native);
+    }
+}
+
+/// Runs a native holding the monitor of `mirror`, or else of its receiver.
+fn synchronized(native: Native, mirror: Option<Obj>) -> Native {
+    Native::untyped(move |t, slots| {
+        let object = mirror.or_else(|| Obj::from_bits(slots[0])).ok_or_else(|| t.null_pointer())?;
+        t.synchronized(object, |t| native.0(t, slots))?
+    })
+}

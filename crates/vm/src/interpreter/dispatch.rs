@@ -1,0 +1,411 @@
+//! The dispatch loop: the fast path of every op.
+//!
+//! The first bytes of the heap are zero. So null has no class and is an array of no elements, and an op that checks a
+//! class or an index needs no check for null.
+
+use std::cmp::Ordering;
+use std::ptr::NonNull;
+use std::sync::atomic::Ordering::Relaxed;
+
+use clinit_ir::Reg;
+
+use super::Frame;
+use super::op::{Binary, ElementAccess, FewArgs, Jump, ManyArgs, Op, Unary, WithLiteral};
+use crate::heap::{ARRAY_BASE, ARRAY_LENGTH, GRANULE, LOCK_WORD};
+use crate::thread::{try_enter, try_exit};
+use crate::{ClassId, Obj, Thread, Thrown};
+
+/// Why the loop stopped. The op that the frame is at has had no effect, unless it is a native that threw.
+pub(super) enum Stop {
+    Exit,
+    Slow,
+    /// Another thread wants the VM.
+    Attention,
+    Overflow,
+    Thrown(Thrown),
+}
+
+/// The heap, unchecked.
+#[derive(Clone, Copy)]
+struct Memory(*mut u8);
+
+impl Memory {
+    #[inline(always)]
+    fn at<T>(self, object: u32, offset: u32) -> *mut T {
+        self.0.wrapping_add(object as usize).wrapping_add(offset as usize).cast()
+    }
+
+    #[inline(always)]
+    unsafe fn class_of(self, object: u32) -> ClassId {
+        // SAFETY: the caller gives an object or null.
+        unsafe { ClassId(*self.at(object, 0)) }
+    }
+
+    /// `None` if the array is null or the index out of bounds.
+    #[inline(always)]
+    unsafe fn element<T>(self, frame: Frame, access: ElementAccess) -> Option<*mut T> {
+        let (array, index): (u32, u32) = (frame.get(access.array), frame.get(access.index));
+        // SAFETY: the register holds an array or null.
+        let length = unsafe { *self.at::<u32>(array, ARRAY_LENGTH) };
+        (index < length).then(|| self.at::<T>(array, ARRAY_BASE).wrapping_add(index as usize))
+    }
+}
+
+impl Frame {
+    #[inline(always)]
+    fn unary<A: Copy, R: Copy>(self, Unary { dst, src }: Unary, operator: impl FnOnce(A) -> R) {
+        self.set(dst, operator(self.get(src)));
+    }
+
+    #[inline(always)]
+    fn binary<A: Copy, B: Copy, R: Copy>(self, Binary { dst, a, b }: Binary, operator: impl FnOnce(A, B) -> R) {
+        self.set(dst, operator(self.get(a), self.get(b)));
+    }
+
+    #[inline(always)]
+    fn with_literal<A: Copy>(self, WithLiteral { dst, a, literal }: WithLiteral, operator: impl FnOnce(A, i32) -> A) {
+        self.set(dst, operator(self.get(a), literal));
+    }
+
+    #[inline(always)]
+    fn pass_few(self, args: FewArgs, callee: Frame, first: Reg) {
+        let values = args.map(|register| self.get::<u32>(register));
+        for (value, position) in values.into_iter().zip(0..) {
+            // SAFETY: the stack has room for these even past the callee's frame.
+            unsafe { callee.register(first).add(position).write(value) };
+        }
+    }
+
+    #[inline(always)]
+    unsafe fn pass_many(self, args: ManyArgs, count: u8, callee: Frame, first: Reg) {
+        for position in 0..count.into() {
+            // SAFETY: the caller gives `count` registers, which is as many as the callee takes.
+            unsafe { callee.register(first).add(position).write(self.get(args.add(position).read())) };
+        }
+    }
+}
+
+#[inline(always)]
+fn compare<T: PartialOrd>(a: T, b: T, unordered: Ordering) -> i32 {
+    a.partial_cmp(&b).unwrap_or(unordered) as i32
+}
+
+/// Runs from where `frame` is. Returns the frame that it stopped in.
+#[inline(never)]
+pub(super) fn run(t: &mut Thread, mut frame: Frame) -> (Frame, Stop) {
+    let heap = Memory(t.heap.base());
+    let attention = NonNull::from(&t.lock.attention);
+    let mut pc = frame.pc();
+
+    // SAFETY: see the parent module. Whatever an op points to belongs to a class that its own keeps alive, or is
+    // forgotten when that class is unloaded.
+    let stop = unsafe {
+        'ops: loop {
+            macro_rules! or_slow {
+                ($option:expr) => {
+                    match $option {
+                        Some(value) => value,
+                        None => break 'ops Stop::Slow,
+                    }
+                };
+            }
+            macro_rules! require {
+                ($condition:expr) => {
+                    if !$condition {
+                        break 'ops Stop::Slow;
+                    }
+                };
+            }
+            macro_rules! non_null {
+                ($register:expr) => {
+                    or_slow!(frame.get::<Option<Obj>>($register)).bits()
+                };
+            }
+            macro_rules! jump {
+                ($jump:expr) => {{
+                    pc = pc.byte_offset($jump.0 as isize);
+                    if attention.as_ref().load(Relaxed) {
+                        break 'ops Stop::Attention;
+                    }
+                    continue 'ops;
+                }};
+            }
+            macro_rules! branch {
+                ($test:ident.a $operator:tt $b:expr) => {
+                    if frame.get::<i32>($test.a) $operator $b {
+                        jump!($test.jump)
+                    }
+                };
+            }
+            macro_rules! divide {
+                ($operands:expr, $type:ty, $operator:ident) => {{
+                    require!(frame.get::<$type>($operands.b) != 0);
+                    frame.binary($operands, <$type>::$operator)
+                }};
+            }
+            macro_rules! load {
+                ($access:expr, $stored:ty as $widened:ty) => {
+                    frame.set($access.value, *or_slow!(heap.element::<$stored>(frame, $access)) as $widened)
+                };
+            }
+            macro_rules! store {
+                ($access:expr, $stored:ty) => {
+                    *or_slow!(heap.element::<$stored>(frame, $access)) = frame.get($access.value)
+                };
+            }
+            macro_rules! field {
+                ($access:expr, $stored:ty) => {
+                    *heap.at::<$stored>(non_null!($access.object), $access.offset)
+                };
+            }
+            macro_rules! call {
+                ($target:expr, $result:expr, |$callee:ident, $first:ident| $pass:expr) => {{
+                    let code = $target.as_ref();
+                    let Some($callee) = t.stack.push(frame, code, $result) else { break 'ops Stop::Overflow };
+                    let $first = code.first_arg;
+                    $pass;
+                    frame.set_pc(pc);
+                    (frame, pc) = ($callee, code.ops.as_ptr().cast());
+                    continue 'ops;
+                }};
+            }
+            macro_rules! leave {
+                ($($value:expr)?) => {{
+                    let caller = frame.caller().unwrap_unchecked();
+                    $(caller.set(frame.result(), $value);)?
+                    (frame, pc) = (caller, caller.pc());
+                }};
+            }
+
+            match *pc {
+                Op::Unlinked | Op::Slow { .. } | Op::CallComputed { .. } | Op::CallNative { .. } => break Stop::Slow,
+                Op::Exit => break Stop::Exit,
+
+                Op::Move(o) => frame.unary(o, |a: u32| a),
+                Op::MoveWide(o) => frame.unary(o, |a: u64| a),
+                Op::Const { dst, value } => frame.set(dst, value),
+                Op::ConstWide { dst, value } => frame.set(dst, value),
+
+                Op::NegInt(o) => frame.unary(o, i32::wrapping_neg),
+                Op::NegLong(o) => frame.unary(o, i64::wrapping_neg),
+                Op::NegFloat(o) => frame.unary(o, |a: f32| -a),
+                Op::NegDouble(o) => frame.unary(o, |a: f64| -a),
+                Op::IntToByte(o) => frame.unary(o, |a: i8| i32::from(a)),
+                Op::IntToChar(o) => frame.unary(o, |a: u16| i32::from(a)),
+                Op::IntToShort(o) => frame.unary(o, |a: i16| i32::from(a)),
+                Op::IntToLong(o) => frame.unary(o, |a: i32| i64::from(a)),
+                Op::IntToFloat(o) => frame.unary(o, |a: i32| a as f32),
+                Op::IntToDouble(o) => frame.unary(o, |a: i32| f64::from(a)),
+                Op::LongToFloat(o) => frame.unary(o, |a: i64| a as f32),
+                Op::LongToDouble(o) => frame.unary(o, |a: i64| a as f64),
+                Op::FloatToInt(o) => frame.unary(o, |a: f32| a as i32),
+                Op::FloatToLong(o) => frame.unary(o, |a: f32| a as i64),
+                Op::FloatToDouble(o) => frame.unary(o, |a: f32| f64::from(a)),
+                Op::DoubleToInt(o) => frame.unary(o, |a: f64| a as i32),
+                Op::DoubleToLong(o) => frame.unary(o, |a: f64| a as i64),
+                Op::DoubleToFloat(o) => frame.unary(o, |a: f64| a as f32),
+                Op::CompareLong(o) => frame.binary(o, |a: i64, b| a.cmp(&b) as i32),
+                Op::CompareFloatLess(o) => frame.binary(o, |a: f32, b| compare(a, b, Ordering::Less)),
+                Op::CompareFloatGreater(o) => frame.binary(o, |a: f32, b| compare(a, b, Ordering::Greater)),
+                Op::CompareDoubleLess(o) => frame.binary(o, |a: f64, b| compare(a, b, Ordering::Less)),
+                Op::CompareDoubleGreater(o) => frame.binary(o, |a: f64, b| compare(a, b, Ordering::Greater)),
+
+                Op::AddInt(o) => frame.binary(o, i32::wrapping_add),
+                Op::SubInt(o) => frame.binary(o, i32::wrapping_sub),
+                Op::MulInt(o) => frame.binary(o, i32::wrapping_mul),
+                Op::DivInt(o) => divide!(o, i32, wrapping_div),
+                Op::RemInt(o) => divide!(o, i32, wrapping_rem),
+                Op::AndInt(o) => frame.binary(o, |a: i32, b: i32| a & b),
+                Op::OrInt(o) => frame.binary(o, |a: i32, b: i32| a | b),
+                Op::XorInt(o) => frame.binary(o, |a: i32, b: i32| a ^ b),
+                Op::ShlInt(o) => frame.binary(o, i32::wrapping_shl),
+                Op::ShrInt(o) => frame.binary(o, i32::wrapping_shr),
+                Op::UshrInt(o) => frame.binary(o, u32::wrapping_shr),
+                Op::AddLong(o) => frame.binary(o, i64::wrapping_add),
+                Op::SubLong(o) => frame.binary(o, i64::wrapping_sub),
+                Op::MulLong(o) => frame.binary(o, i64::wrapping_mul),
+                Op::DivLong(o) => divide!(o, i64, wrapping_div),
+                Op::RemLong(o) => divide!(o, i64, wrapping_rem),
+                Op::AndLong(o) => frame.binary(o, |a: i64, b: i64| a & b),
+                Op::OrLong(o) => frame.binary(o, |a: i64, b: i64| a | b),
+                Op::XorLong(o) => frame.binary(o, |a: i64, b: i64| a ^ b),
+                Op::ShlLong(o) => frame.binary(o, i64::wrapping_shl),
+                Op::ShrLong(o) => frame.binary(o, i64::wrapping_shr),
+                Op::UshrLong(o) => frame.binary(o, u64::wrapping_shr),
+                Op::AddFloat(o) => frame.binary(o, |a: f32, b: f32| a + b),
+                Op::SubFloat(o) => frame.binary(o, |a: f32, b: f32| a - b),
+                Op::MulFloat(o) => frame.binary(o, |a: f32, b: f32| a * b),
+                Op::DivFloat(o) => frame.binary(o, |a: f32, b: f32| a / b),
+                Op::RemFloat(o) => frame.binary(o, |a: f32, b: f32| a % b),
+                Op::AddDouble(o) => frame.binary(o, |a: f64, b: f64| a + b),
+                Op::SubDouble(o) => frame.binary(o, |a: f64, b: f64| a - b),
+                Op::MulDouble(o) => frame.binary(o, |a: f64, b: f64| a * b),
+                Op::DivDouble(o) => frame.binary(o, |a: f64, b: f64| a / b),
+                Op::RemDouble(o) => frame.binary(o, |a: f64, b: f64| a % b),
+
+                Op::AddIntLiteral(o) => frame.with_literal(o, i32::wrapping_add),
+                Op::SubIntLiteral(o) => frame.with_literal(o, i32::wrapping_sub),
+                Op::MulIntLiteral(o) => frame.with_literal(o, i32::wrapping_mul),
+                Op::DivIntLiteral(o) => frame.with_literal(o, i32::wrapping_div),
+                Op::RemIntLiteral(o) => frame.with_literal(o, i32::wrapping_rem),
+                Op::AndIntLiteral(o) => frame.with_literal(o, |a: i32, b| a & b),
+                Op::OrIntLiteral(o) => frame.with_literal(o, |a: i32, b| a | b),
+                Op::XorIntLiteral(o) => frame.with_literal(o, |a: i32, b| a ^ b),
+                Op::ShlIntLiteral(o) => frame.with_literal(o, |a: i32, b| a.wrapping_shl(b as u32)),
+                Op::ShrIntLiteral(o) => frame.with_literal(o, |a: i32, b| a.wrapping_shr(b as u32)),
+                Op::UshrIntLiteral(o) => frame.with_literal(o, |a: u32, b| a.wrapping_shr(b as u32)),
+                Op::AddLongLiteral(o) => frame.with_literal(o, |a: i64, b| a.wrapping_add(b.into())),
+                Op::SubLongLiteral(o) => frame.with_literal(o, |a: i64, b| a.wrapping_sub(b.into())),
+                Op::MulLongLiteral(o) => frame.with_literal(o, |a: i64, b| a.wrapping_mul(b.into())),
+                Op::DivLongLiteral(o) => frame.with_literal(o, |a: i64, b| a.wrapping_div(b.into())),
+                Op::RemLongLiteral(o) => frame.with_literal(o, |a: i64, b| a.wrapping_rem(b.into())),
+                Op::AndLongLiteral(o) => frame.with_literal(o, |a: i64, b| a & i64::from(b)),
+                Op::OrLongLiteral(o) => frame.with_literal(o, |a: i64, b| a | i64::from(b)),
+                Op::XorLongLiteral(o) => frame.with_literal(o, |a: i64, b| a ^ i64::from(b)),
+                Op::ShlLongLiteral(o) => frame.with_literal(o, |a: i64, b| a.wrapping_shl(b as u32)),
+                Op::ShrLongLiteral(o) => frame.with_literal(o, |a: i64, b| a.wrapping_shr(b as u32)),
+                Op::UshrLongLiteral(o) => frame.with_literal(o, |a: u64, b| a.wrapping_shr(b as u32)),
+                Op::SubtractFrom(o) => frame.with_literal(o, |a: i32, b| b.wrapping_sub(a)),
+
+                Op::Goto(jump) => jump!(jump),
+                Op::IfEq(test) => branch!(test.a == frame.get(test.b)),
+                Op::IfNe(test) => branch!(test.a != frame.get(test.b)),
+                Op::IfLt(test) => branch!(test.a < frame.get(test.b)),
+                Op::IfGe(test) => branch!(test.a >= frame.get(test.b)),
+                Op::IfGt(test) => branch!(test.a > frame.get(test.b)),
+                Op::IfLe(test) => branch!(test.a <= frame.get(test.b)),
+                Op::IfEqLiteral(test) => branch!(test.a == test.literal),
+                Op::IfNeLiteral(test) => branch!(test.a != test.literal),
+                Op::IfLtLiteral(test) => branch!(test.a < test.literal),
+                Op::IfGeLiteral(test) => branch!(test.a >= test.literal),
+                Op::IfGtLiteral(test) => branch!(test.a > test.literal),
+                Op::IfLeLiteral(test) => branch!(test.a <= test.literal),
+                Op::Switch { src, position, table } => {
+                    let target = table.as_ref().target(frame.get(src));
+                    jump!(Jump::between(position, target.0))
+                }
+                Op::ReturnVoid => leave!(),
+                Op::Return { src } => leave!(frame.get::<u32>(src)),
+                Op::ReturnWide { src } => leave!(frame.get::<u64>(src)),
+                Op::ReturnLiteral { value } => leave!(value),
+
+                Op::New { dst, class, size } => {
+                    let object = or_slow!(t.heap.allocator.bump(size));
+                    *heap.at(object, 0) = class;
+                    frame.set(dst, object);
+                }
+                Op::NewArray { dst, length, class, element_size } => {
+                    // Longer arrays fit in no run, and so the size cannot overflow.
+                    let length = u32::from(or_slow!(u16::try_from(frame.get::<i32>(length)).ok()));
+                    let size = (ARRAY_BASE + length * element_size).next_multiple_of(GRANULE);
+                    let array = or_slow!(t.heap.allocator.bump(size));
+                    *heap.at(array, 0) = class;
+                    *heap.at(array, ARRAY_LENGTH) = length;
+                    frame.set(dst, array);
+                }
+                Op::ArrayLength(o) => frame.set(o.dst, *heap.at::<u32>(non_null!(o.src), ARRAY_LENGTH)),
+                Op::LoadByte(access) => load!(access, i8 as i32),
+                Op::LoadChar(access) => load!(access, u16 as i32),
+                Op::LoadShort(access) => load!(access, i16 as i32),
+                Op::Load32(access) => load!(access, u32 as i32),
+                Op::Load64(access) => load!(access, u64 as i64),
+                Op::Store8(access) => store!(access, u8),
+                Op::Store16(access) => store!(access, u16),
+                Op::Store32(access) => store!(access, u32),
+                Op::Store64(access) => store!(access, u64),
+                Op::StoreReference(access) => {
+                    let (element, value) = (or_slow!(heap.element::<u32>(frame, access)), frame.get(access.value));
+                    require!(value == 0 || t.is_storable(heap.class_of(value), heap.class_of(frame.get(access.array))));
+                    *element = value;
+                }
+
+                Op::GetByte(access) => frame.set(access.value, i32::from(field!(access, i8))),
+                Op::GetChar(access) => frame.set(access.value, i32::from(field!(access, u16))),
+                Op::GetShort(access) => frame.set(access.value, i32::from(field!(access, i16))),
+                Op::Get32(access) => frame.set(access.value, field!(access, u32)),
+                Op::Get64(access) => frame.set(access.value, field!(access, u64)),
+                Op::PutBoolean(access) => field!(access, u8) = frame.get::<u8>(access.value) & 1,
+                Op::Put8(access) => field!(access, u8) = frame.get(access.value),
+                Op::Put16(access) => field!(access, u16) = frame.get(access.value),
+                Op::Put32(access) => field!(access, u32) = frame.get(access.value),
+                Op::Put64(access) => field!(access, u64) = frame.get(access.value),
+                Op::GetStaticByte(access) => frame.set(access.value, i32::from(*heap.at::<i8>(0, access.offset))),
+                Op::GetStaticChar(access) => frame.set(access.value, i32::from(*heap.at::<u16>(0, access.offset))),
+                Op::GetStaticShort(access) => frame.set(access.value, i32::from(*heap.at::<i16>(0, access.offset))),
+                Op::GetStatic32(access) => frame.set(access.value, *heap.at::<u32>(0, access.offset)),
+                Op::GetStatic64(access) => frame.set(access.value, *heap.at::<u64>(0, access.offset)),
+                Op::PutStaticBoolean(access) => *heap.at(0, access.offset) = frame.get::<u8>(access.value) & 1,
+                Op::PutStatic8(access) => *heap.at::<u8>(0, access.offset) = frame.get(access.value),
+                Op::PutStatic16(access) => *heap.at::<u16>(0, access.offset) = frame.get(access.value),
+                Op::PutStatic32(access) => *heap.at::<u32>(0, access.offset) = frame.get(access.value),
+                Op::PutStatic64(access) => *heap.at::<u64>(0, access.offset) = frame.get(access.value),
+
+                Op::CheckCast(test) => {
+                    let object = frame.get(test.src);
+                    require!(object == 0 || t.is_subtype(heap.class_of(object), test.class));
+                    frame.set(test.dst, object);
+                }
+                Op::InstanceOf(test) => {
+                    let object = frame.get(test.src);
+                    frame.set(test.dst, u32::from(object != 0 && t.is_subtype(heap.class_of(object), test.class)));
+                }
+                Op::UnlinkedTypeTest(o) => {
+                    require!(frame.get::<u32>(o.src) == 0);
+                    frame.set(o.dst, 0u32);
+                }
+                Op::MonitorEnter { object } => {
+                    let word = heap.at(non_null!(object), LOCK_WORD);
+                    *word = or_slow!(try_enter(*word, t.id));
+                }
+                Op::MonitorExit { object } => {
+                    let word = heap.at(non_null!(object), LOCK_WORD);
+                    *word = or_slow!(try_exit(*word, t.id));
+                }
+
+                Op::CallStatic { result, args, target } => {
+                    call!(target, result, |callee, first| frame.pass_few(args, callee, first))
+                }
+                Op::CallStaticMany { count, result, appendix, args, target } => {
+                    call!(target, result, |callee, first| {
+                        frame.pass_many(args, count, callee, first);
+                        callee.register(first).add(count.into()).write(appendix.map_or(0, Obj::bits));
+                    })
+                }
+                Op::CallFixed { result, args, target } => {
+                    non_null!(args[0]);
+                    call!(target, result, |callee, first| frame.pass_few(args, callee, first))
+                }
+                Op::CallFixedMany { count, result, args, target } => {
+                    non_null!(args.read());
+                    call!(target, result, |callee, first| frame.pass_many(args, count, callee, first))
+                }
+                Op::CallCached { result, receiver, args, target } => {
+                    require!(heap.class_of(frame.get(args[0])) == receiver);
+                    call!(target, result, |callee, first| frame.pass_few(args, callee, first))
+                }
+                Op::CallSelected { result, args, selector } => {
+                    let target = or_slow!(selector.as_ref().target(heap.class_of(frame.get(args[0]))));
+                    call!(target, result, |callee, first| frame.pass_few(args, callee, first))
+                }
+                Op::CallSelectedMany { count, result, args, selector } => {
+                    let target = or_slow!(selector.as_ref().target(heap.class_of(frame.get(args.read()))));
+                    call!(target, result, |callee, first| frame.pass_many(args, count, callee, first))
+                }
+
+                Op::Native { slots, native } => {
+                    frame.set_pc(pc);
+                    t.roots.top_frame = Some(frame);
+                    let mark = t.roots.locals.len();
+                    match native.as_ref()(t, std::slice::from_raw_parts(frame.register(Reg(0)), slots.into())) {
+                        Ok(bits) => frame.set(Reg(0), bits),
+                        Err(thrown) => break Stop::Thrown(thrown),
+                    }
+                    t.roots.locals.truncate(mark);
+                }
+            }
+            pc = pc.add(1);
+        }
+    };
+    frame.set_pc(pc);
+    (frame, stop)
+}

@@ -1,0 +1,177 @@
+//! The form in which instructions run: one op for each IR instruction, with its operator and operands decided.
+//!
+//! An instruction that names a symbol starts as [`Op::Unlinked`], and is overwritten when it first runs.
+
+use std::ptr::NonNull;
+
+use clinit_ir::{Reg, Switch};
+
+use super::{Code, Selector};
+use crate::native::UntypedNative;
+use crate::{ClassId, Dispatcher, Obj};
+
+#[derive(Clone, Copy)]
+pub(super) struct Unary {
+    pub dst: Reg,
+    pub src: Reg,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Binary {
+    pub dst: Reg,
+    pub a: Reg,
+    pub b: Reg,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct WithLiteral {
+    pub dst: Reg,
+    pub a: Reg,
+    pub literal: i32,
+}
+
+/// The bytes from an op to another.
+#[derive(Clone, Copy)]
+pub(super) struct Jump(pub i32);
+
+impl Jump {
+    #[inline(always)]
+    pub fn between(from: u32, to: u32) -> Jump {
+        Jump((to as i32 - from as i32) * size_of::<Op>() as i32)
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Test {
+    pub a: Reg,
+    pub b: Reg,
+    pub jump: Jump,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct LiteralTest {
+    pub a: Reg,
+    pub literal: i32,
+    pub jump: Jump,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct ElementAccess {
+    pub value: Reg,
+    pub array: Reg,
+    pub index: Reg,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct FieldAccess {
+    pub value: Reg,
+    pub object: Reg,
+    pub offset: u32,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct StaticAccess {
+    pub value: Reg,
+    /// From the start of the heap.
+    pub offset: u32,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct TypeTest {
+    pub dst: Reg,
+    pub src: Reg,
+    pub class: ClassId,
+}
+
+/// The argument registers of a call that has no more than these. All are copied, since that beats counting them.
+pub(super) type FewArgs = [Reg; 4];
+/// Those of any other call, in its method's body.
+pub(super) type ManyArgs = NonNull<Reg>;
+
+#[derive(Clone, Copy)]
+#[repr(u8)]
+#[rustfmt::skip]
+pub(super) enum Op {
+    Unlinked,
+    /// Has no fast form. `class` is the one that the instruction names, if any.
+    Slow { class: Option<ClassId> },
+
+    Move(Unary), MoveWide(Unary),
+    Const { dst: Reg, value: u32 },
+    ConstWide { dst: Reg, value: u64 },
+
+    NegInt(Unary), NegLong(Unary), NegFloat(Unary), NegDouble(Unary),
+    IntToByte(Unary), IntToChar(Unary), IntToShort(Unary),
+    IntToLong(Unary), IntToFloat(Unary), IntToDouble(Unary),
+    LongToFloat(Unary), LongToDouble(Unary),
+    FloatToInt(Unary), FloatToLong(Unary), FloatToDouble(Unary),
+    DoubleToInt(Unary), DoubleToLong(Unary), DoubleToFloat(Unary),
+    CompareLong(Binary), CompareFloatLess(Binary), CompareFloatGreater(Binary),
+    CompareDoubleLess(Binary), CompareDoubleGreater(Binary),
+
+    AddInt(Binary), SubInt(Binary), MulInt(Binary), DivInt(Binary), RemInt(Binary),
+    AndInt(Binary), OrInt(Binary), XorInt(Binary), ShlInt(Binary), ShrInt(Binary), UshrInt(Binary),
+    AddLong(Binary), SubLong(Binary), MulLong(Binary), DivLong(Binary), RemLong(Binary),
+    AndLong(Binary), OrLong(Binary), XorLong(Binary), ShlLong(Binary), ShrLong(Binary), UshrLong(Binary),
+    AddFloat(Binary), SubFloat(Binary), MulFloat(Binary), DivFloat(Binary), RemFloat(Binary),
+    AddDouble(Binary), SubDouble(Binary), MulDouble(Binary), DivDouble(Binary), RemDouble(Binary),
+
+    AddIntLiteral(WithLiteral), SubIntLiteral(WithLiteral), MulIntLiteral(WithLiteral),
+    DivIntLiteral(WithLiteral), RemIntLiteral(WithLiteral),
+    AndIntLiteral(WithLiteral), OrIntLiteral(WithLiteral), XorIntLiteral(WithLiteral),
+    ShlIntLiteral(WithLiteral), ShrIntLiteral(WithLiteral), UshrIntLiteral(WithLiteral),
+    AddLongLiteral(WithLiteral), SubLongLiteral(WithLiteral), MulLongLiteral(WithLiteral),
+    DivLongLiteral(WithLiteral), RemLongLiteral(WithLiteral),
+    AndLongLiteral(WithLiteral), OrLongLiteral(WithLiteral), XorLongLiteral(WithLiteral),
+    ShlLongLiteral(WithLiteral), ShrLongLiteral(WithLiteral), UshrLongLiteral(WithLiteral),
+    SubtractFrom(WithLiteral),
+
+    Goto(Jump),
+    IfEq(Test), IfNe(Test), IfLt(Test), IfGe(Test), IfGt(Test), IfLe(Test),
+    IfEqLiteral(LiteralTest), IfNeLiteral(LiteralTest), IfLtLiteral(LiteralTest),
+    IfGeLiteral(LiteralTest), IfGtLiteral(LiteralTest), IfLeLiteral(LiteralTest),
+    /// `position` is the op's own.
+    Switch { src: Reg, position: u32, table: NonNull<Switch> },
+    ReturnVoid, Return { src: Reg }, ReturnWide { src: Reg }, ReturnLiteral { value: i32 },
+
+    /// A size that no run can hold sends every allocation the slow way.
+    New { dst: Reg, class: ClassId, size: u32 },
+    NewArray { dst: Reg, length: Reg, class: ClassId, element_size: u32 },
+    ArrayLength(Unary),
+    LoadByte(ElementAccess), LoadChar(ElementAccess), LoadShort(ElementAccess),
+    Load32(ElementAccess), Load64(ElementAccess),
+    Store8(ElementAccess), Store16(ElementAccess), Store32(ElementAccess), Store64(ElementAccess),
+    StoreReference(ElementAccess),
+
+    GetByte(FieldAccess), GetChar(FieldAccess), GetShort(FieldAccess), Get32(FieldAccess), Get64(FieldAccess),
+    PutBoolean(FieldAccess), Put8(FieldAccess), Put16(FieldAccess), Put32(FieldAccess), Put64(FieldAccess),
+    GetStaticByte(StaticAccess), GetStaticChar(StaticAccess), GetStaticShort(StaticAccess),
+    GetStatic32(StaticAccess), GetStatic64(StaticAccess),
+    PutStaticBoolean(StaticAccess), PutStatic8(StaticAccess), PutStatic16(StaticAccess),
+    PutStatic32(StaticAccess), PutStatic64(StaticAccess),
+
+    CheckCast(TypeTest), InstanceOf(TypeTest),
+    /// Either of the two, while it has met only null, for which the JVM resolves nothing.
+    UnlinkedTypeTest(Unary),
+    MonitorEnter { object: Reg }, MonitorExit { object: Reg },
+
+    CallStatic { result: Reg, args: FewArgs, target: NonNull<Code> },
+    /// The appendix, if any, follows the arguments.
+    CallStaticMany { count: u8, result: Reg, appendix: Option<Obj>, args: ManyArgs, target: NonNull<Code> },
+    CallFixed { result: Reg, args: FewArgs, target: NonNull<Code> },
+    CallFixedMany { count: u8, result: Reg, args: ManyArgs, target: NonNull<Code> },
+    /// A dispatched call that has seen one class of receiver.
+    CallCached { result: Reg, receiver: ClassId, args: FewArgs, target: NonNull<Code> },
+    CallSelected { result: Reg, args: FewArgs, selector: NonNull<Selector> },
+    CallSelectedMany { count: u8, result: Reg, args: ManyArgs, selector: NonNull<Selector> },
+    CallComputed { dispatcher: Dispatcher },
+    /// A call site's own native, which runs with no frame.
+    CallNative { native: NonNull<UntypedNative> },
+
+    /// The body of a native method. It leaves its result in the first register.
+    Native { slots: u16, native: NonNull<UntypedNative> },
+    /// Returns to Rust.
+    Exit,
+}
+
+const _: () = assert!(size_of::<Op>() == 24);

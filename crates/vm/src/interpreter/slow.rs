@@ -1,0 +1,144 @@
+//! What the dispatch loop leaves to ordinary code: rare instructions, and common ones that cannot take their fast path.
+
+use clinit_ir::{self as ir, ArrayData, Body, CallResult, Insn, Reg};
+use smallvec::SmallVec;
+
+use super::Frame;
+use super::op::Op;
+use crate::heap::ARRAY_BASE;
+use crate::{ClassId, Obj, Result, Thread, Thrown};
+
+type Slots = SmallVec<[u32; 16]>;
+
+impl Thread {
+    /// Gets past whatever stopped the op that `frame` is at. Returns the frame to go on in.
+    pub(super) fn step(&mut self, frame: Frame) -> Result<Frame> {
+        let op = frame.op().get();
+        if matches!(op, Op::Unlinked | Op::UnlinkedTypeTest(_)) {
+            self.link_op(frame)?;
+            return Ok(frame);
+        }
+        let body = &frame.code().bytecode().expect("a native's ops have no slow path").body;
+        match (body.insns[frame.position()], op) {
+            (
+                Insn::Invoke { args, result, .. }
+                | Insn::InvokePolymorphic { args, result, .. }
+                | Insn::InvokeDynamic { args, result, .. },
+                op,
+            ) => self.call_slowly(frame, op, body.args(args), result),
+            (insn, op) => {
+                self.execute(frame, body, insn, op)?;
+                frame.go_to(frame.position() + 1);
+                Ok(frame)
+            }
+        }
+    }
+
+    fn execute(&mut self, frame: Frame, body: &Body, insn: Insn, op: Op) -> Result<()> {
+        let slots = |args| body.args(args).iter().map(|&register| frame.get(register));
+        match (insn, op) {
+            (_, Op::New { dst, class, .. }) => frame.set(dst, self.new_instance(class)?),
+            (_, Op::NewArray { dst, length, class, .. }) => frame.set(dst, self.new_array(class, frame.get(length))?),
+            (Insn::NewMultiArray { dst, lengths, .. }, Op::Slow { class: Some(class) }) => {
+                let lengths: SmallVec<[i32; 4]> = slots(lengths).map(u32::cast_signed).collect();
+                frame.set(dst, self.new_multi_array(class, &lengths)?);
+            }
+            (Insn::NewFilledArray { dst, elements, .. }, Op::Slow { class: Some(class) }) => {
+                frame.set(dst, self.new_filled_array(class, &slots(elements).collect::<Slots>())?);
+            }
+            (Insn::FillArray { array, data }, _) => {
+                let array = self.non_null(frame, array)?;
+                self.fill_array(array, &body.array_data[data.0 as usize])?;
+            }
+            (Insn::MonitorEnter { object }, _) => self.non_null(frame, object).and_then(|it| self.enter_monitor(it))?,
+            (Insn::MonitorExit { object }, _) => self.non_null(frame, object).and_then(|it| self.exit_monitor(it))?,
+            (insn, op) => return Err(self.fault(frame, insn, op).expect_err("the op stopped for a reason")),
+        }
+        Ok(())
+    }
+
+    /// Throws what an instruction stopped for.
+    fn fault(&mut self, frame: Frame, insn: Insn, op: Op) -> Result<()> {
+        match (insn, op) {
+            (Insn::Throw { exception }, _) => Err(self.non_null(frame, exception).map(|it| self.throw_object(it))?),
+            (Insn::Int { .. } | Insn::Long { .. }, _) => {
+                let message = if self.platform.is_android() { "divide by zero" } else { "/ by zero" };
+                Err(self.throw("java/lang/ArithmeticException", message))
+            }
+            (_, Op::StoreReference(access)) => {
+                let array = self.non_null(frame, access.array)?;
+                self.set_element(array, frame.get(access.index), frame.get(access.value))
+            }
+            (Insn::ArrayLoad { array, index, .. } | Insn::ArrayStore { array, index, .. }, _) => {
+                let array = self.non_null(frame, array)?;
+                self.check_index(array, frame.get(index)).map(drop)
+            }
+            (_, Op::CheckCast(test)) => self.non_null(frame, test.src).and_then(|it| self.check_cast(it, test.class)),
+            _ => Err(self.null_dereference()),
+        }
+    }
+
+    pub(super) fn non_null(&mut self, frame: Frame, register: Reg) -> Result<Obj> {
+        frame.get::<Option<Obj>>(register).ok_or_else(|| self.null_dereference())
+    }
+
+    /// The `NullPointerException` of the instruction that the top frame is at.
+    #[cold]
+    fn null_dereference(&mut self) -> Thrown {
+        let message = self.runtime().null_dereference_message(self);
+        self.throw_with("java/lang/NullPointerException", message.as_deref(), None)
+    }
+
+    /// A call stops for a null receiver, or for one of a class that is new to it.
+    fn retry_call(&mut self, frame: Frame, receiver: Reg) -> Result<()> {
+        let receiver = self.non_null(frame, receiver)?;
+        match frame.op().get() {
+            Op::CallSelected { selector, .. } | Op::CallSelectedMany { selector, .. } => {
+                // SAFETY: the selector belongs to a class that the frame's class has resolved, and so keeps alive.
+                self.select_code(unsafe { selector.as_ref() }, self.heap.class_of(receiver)).map(drop)
+            }
+            _ => self.link_op(frame),
+        }
+    }
+
+    fn call_slowly(&mut self, frame: Frame, op: Op, args: &[Reg], result: CallResult) -> Result<Frame> {
+        let slots: Slots = args.iter().map(|&register| frame.get(register)).collect();
+        match op {
+            Op::CallComputed { dispatcher } => {
+                let code = dispatcher(self, &slots).and_then(|method| self.code_of(method))?;
+                return self.enter(frame, code, &slots, result.dst);
+            }
+            Op::CallNative { native } => {
+                // SAFETY: the frame's class holds the native.
+                let bits = unsafe { native.as_ref() }(self, &slots)?;
+                match result.kind {
+                    Some(ir::Kind::Wide) => frame.set(result.dst, bits),
+                    _ => frame.set(result.dst, bits as u32),
+                }
+                frame.go_to(frame.position() + 1);
+            }
+            _ => self.retry_call(frame, args[0])?,
+        }
+        Ok(frame)
+    }
+
+    fn new_filled_array(&mut self, class: ClassId, elements: &[u32]) -> Result<Obj> {
+        if self.class(class).element_kind().is_none_or(|element| element.size() != 4) {
+            let message = format!("Bad filled array request for type {}", self.class(class).source_name());
+            return Err(self.throw("java/lang/RuntimeException", message));
+        }
+        let array = self.new_array(class, elements.len() as i32)?;
+        self.heap.elements_mut(array).copy_from_slice(elements);
+        Ok(array)
+    }
+
+    fn fill_array(&mut self, array: Obj, data: &ArrayData) -> Result<()> {
+        let (length, count) = (self.heap.array_length(array), data.bytes.len() / usize::from(data.element_size));
+        if count > length {
+            let message = format!("failed FILL_ARRAY_DATA; length={length}, index={count}");
+            return Err(self.throw("java/lang/ArrayIndexOutOfBoundsException", message));
+        }
+        self.heap.bytes_mut(array, ARRAY_BASE, data.bytes.len()).copy_from_slice(&data.bytes);
+        Ok(())
+    }
+}

@@ -1,0 +1,30 @@
+//! The VM's caps and defaults.
+
+const KIB: usize = 1 << 10;
+const MIB: usize = 1 << 20;
+
+/// References are 32-bit offsets, so the heap's mapping can be no larger.
+pub(crate) const HEAP_MAPPING: usize = 4096 * MIB - 2 * MIB;
+/// The most that `-Xmx` can give, and its default. The rest of the mapping absorbs fragmentation.
+pub const MAX_HEAP: usize = 3584 * MIB;
+/// The least that is allocated between two collections.
+pub(crate) const MIN_ALLOCATION_BUDGET: usize = 8 * MIB;
+/// The least number of classes that are defined between two collections, if nothing else calls for one.
+pub(crate) const MIN_CLASS_BUDGET: usize = 2000;
+/// Room past the limit for making the `OutOfMemoryError`.
+pub(crate) const HEAP_RESERVE: usize = 256 * KIB;
+
+/// The default of `-Xss`, as on HotSpot.
+pub const DEFAULT_STACK: usize = MIB;
+pub(crate) const MIN_STACK: usize = 64 * KIB;
+pub(crate) const MAX_STACK: usize = 1024 * MIB;
+/// Room past the limit for making the `StackOverflowError`.
+pub(crate) const STACK_RESERVE: usize = 64 * KIB;
+
+/// The Rust stack that a thread needs: natives, class loading and initialisers re-enter the interpreter on it.
+pub const NATIVE_STACK: usize = 8 * MIB;
+/// The part of it that is kept for leaf work and for making the `StackOverflowError`.
+pub(crate) const NATIVE_STACK_RESERVE: usize = 2 * MIB;
+
+/// A lock word has 16 bits for its owner.
+pub(crate) const MAX_THREADS: usize = u16::MAX as usize - 1;

@@ -1,0 +1,169 @@
+//! Natives as plain typed functions, in tables by class.
+//!
+//! A native takes the thread, then `this` unless it is static, then its parameters:
+//!
+//! ```ignore
+//! fn read_bytes(t: &mut Thread, this: Obj, buffer: Obj, offset: i32, length: i32) -> Result<i32>
+//! ```
+
+use std::cell::OnceCell;
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+use crate::{JavaType, Kind, MethodId, Result, Signature, Thread};
+
+/// A native in the form that the interpreter calls: argument registers in, the result's bits out.
+#[derive(Clone)]
+pub struct Native(pub(crate) Rc<UntypedNative>);
+
+pub(crate) type UntypedNative = dyn Fn(&mut Thread, &[u32]) -> Result<u64>;
+
+impl Native {
+    /// For a native whose signature is known only at run time. [`Signature::decode`] reads its arguments.
+    pub fn untyped(function: impl Fn(&mut Thread, &[u32]) -> Result<u64> + 'static) -> Native {
+        Native(Rc::new(function))
+    }
+}
+
+/// A function or closure that can be a native. `Parameters` only tells the implementations apart.
+pub trait NativeFn<Parameters>: 'static {
+    const PARAMETERS: &'static [Kind];
+    const RESULT: Kind;
+
+    fn into_native(self) -> Native;
+}
+
+#[inline(always)]
+fn next_argument<T: JavaType>(slots: &mut &[u32]) -> Option<T> {
+    let (own, rest) = slots.split_at(T::KIND.slots());
+    *slots = rest;
+    T::from_bits(own.iter().rev().fold(0, |bits, &slot| bits << 32 | u64::from(slot)))
+}
+
+macro_rules! native_functions {
+    ($(($($name:ident)*))*) => {$(
+        #[allow(non_snake_case, unused_mut, unused_variables)]
+        impl<Function, R: JavaType, $($name: JavaType),*> NativeFn<(R, $($name,)*)> for Function
+        where
+            Function: Fn(&mut Thread, $($name),*) -> Result<R> + 'static,
+        {
+            const PARAMETERS: &'static [Kind] = &[$($name::KIND),*];
+            const RESULT: Kind = R::KIND;
+
+            fn into_native(self) -> Native {
+                Native::untyped(move |t, mut slots| {
+                    $(let Some($name) = next_argument::<$name>(&mut slots) else { return Err(t.null_pointer()) };)*
+                    self(t, $($name),*).map(R::into_bits)
+                })
+            }
+        }
+    )*};
+}
+
+native_functions! {
+    () (A) (A B) (A B C) (A B C D) (A B C D E) (A B C D E F) (A B C D E F G) (A B C D E F G H)
+    (A B C D E F G H I) (A B C D E F G H I J) (A B C D E F G H I J K) (A B C D E F G H I J K L)
+}
+
+struct Entry {
+    name: &'static str,
+    shape: Shape,
+    native: Native,
+    replaces_bytecode: bool,
+}
+
+enum Shape {
+    Kinds { parameters: &'static [Kind], result: Kind },
+    Descriptor(&'static str),
+    Any,
+}
+
+impl Shape {
+    fn of<P, F: NativeFn<P>>() -> Shape {
+        Shape::Kinds { parameters: F::PARAMETERS, result: F::RESULT }
+    }
+
+    fn fits(&self, descriptor: &str, signature: &Signature) -> bool {
+        match *self {
+            Shape::Kinds { parameters, result } => *signature.parameters == *parameters && signature.result == result,
+            Shape::Descriptor(wanted) => wanted == descriptor,
+            Shape::Any => true,
+        }
+    }
+}
+
+/// The natives of one class. A method binds to the last entry with its name and the kinds of its parameters and
+/// result, so overloads, and the forms that different JDKs have, can stand side by side.
+#[derive(Default)]
+pub struct ClassNatives {
+    entries: Vec<Entry>,
+}
+
+impl ClassNatives {
+    pub fn add<P, F: NativeFn<P>>(&mut self, name: &'static str, function: F) -> &mut Self {
+        self.push(name, Shape::of::<P, F>(), function.into_native(), false)
+    }
+
+    /// Binds every overload of `name`.
+    pub fn add_untyped(&mut self, name: &'static str, native: Native) -> &mut Self {
+        self.push(name, Shape::Any, native, false)
+    }
+
+    /// For natives that only prepare HotSpot's own state, such as `registerNatives` and `initIDs`.
+    pub fn nothing_to_do(&mut self, name: &'static str) -> &mut Self {
+        self.add_untyped(name, Native::untyped(|_, _| Ok(0)))
+    }
+
+    /// Runs `function` in place of a method, even if that has bytecode.
+    pub fn replace<P, F: NativeFn<P>>(
+        &mut self,
+        name: &'static str,
+        descriptor: &'static str,
+        function: F,
+    ) -> &mut Self {
+        self.push(name, Shape::Descriptor(descriptor), function.into_native(), true)
+    }
+
+    fn push(&mut self, name: &'static str, shape: Shape, native: Native, replaces_bytecode: bool) -> &mut Self {
+        self.entries.push(Entry { name, shape, native, replaces_bytecode });
+        self
+    }
+}
+
+#[derive(Default)]
+struct LazyClassNatives {
+    fillers: SmallVec<[fn(&mut ClassNatives); 2]>,
+    filled: OnceCell<ClassNatives>,
+}
+
+/// The natives of boot classes. A class's table is filled when it is first needed.
+#[derive(Default)]
+pub struct Natives {
+    classes: FxHashMap<&'static str, LazyClassNatives>,
+}
+
+impl Natives {
+    /// Adds to the natives of a class. Later additions win.
+    pub fn class(&mut self, name: &'static str, fill: fn(&mut ClassNatives)) -> &mut Self {
+        self.classes.entry(name).or_default().fillers.push(fill);
+        self
+    }
+
+    pub(crate) fn find(&self, t: &Thread, method: MethodId) -> Option<Native> {
+        let class = t.class(method.class);
+        let lazy = self.classes.get(class.name())?;
+        let table = lazy.filled.get_or_init(|| {
+            let mut table = ClassNatives::default();
+            lazy.fillers.iter().for_each(|fill| fill(&mut table));
+            table
+        });
+        let (declared, signature) = (t.method(method), t.signature(method));
+        let (name, descriptor, is_native) = (declared.name(), declared.descriptor(), declared.access().is_native());
+        let fits = |entry: &&Entry| {
+            (is_native || entry.replaces_bytecode) && entry.name == name && entry.shape.fits(descriptor, signature)
+        };
+        table.entries.iter().rev().find(fits).map(|entry| entry.native.clone())
+    }
+}

@@ -1,0 +1,93 @@
+//! Making objects, and running out of memory.
+
+use crate::heap::{ARRAY_LENGTH, HEADER_SIZE, array_size};
+use crate::{ClassId, Obj, Result, Thread, Thrown, limits};
+
+impl Thread {
+    /// An instance with all fields zero, of a class that is not abstract. Initialises the class; runs no constructor.
+    pub fn new_instance(&mut self, class: ClassId) -> Result<Obj> {
+        self.initialize(class)?;
+        let layout = &self.class(class).layout;
+        let (size, has_finalizer) = (layout.instance_size, layout.has_finalizer);
+        let object = self.allocate(class, size as usize)?;
+        if has_finalizer {
+            self.register_finalizer(object)?;
+        }
+        Ok(object)
+    }
+
+    /// `class` is the array's class, not that of its elements.
+    pub fn new_array(&mut self, class: ClassId, length: i32) -> Result<Obj> {
+        let Ok(length) = u32::try_from(length) else {
+            return Err(self.throw("java/lang/NegativeArraySizeException", length));
+        };
+        if length > i32::MAX as u32 - 2 {
+            return Err(self.out_of_memory("Requested array size exceeds VM limit"));
+        }
+        let element = self.class(class).element_kind().expect("an array class");
+        let array = self.allocate(class, array_size(element, length))?;
+        self.heap.write(array, ARRAY_LENGTH, length as i32);
+        Ok(array)
+    }
+
+    /// `Object.clone`, without the test for `Cloneable`.
+    pub fn clone_object(&mut self, original: Obj) -> Result<Obj> {
+        let (class, size) = (self.heap.class_of(original), self.size_of(original));
+        let copy = self.allocate(class, size as usize)?;
+        self.heap.copy((original, HEADER_SIZE), (copy, HEADER_SIZE), (size - HEADER_SIZE) as usize);
+        if self.class(class).layout.has_finalizer {
+            self.register_finalizer(copy)?;
+        }
+        Ok(copy)
+    }
+
+    fn register_finalizer(&mut self, object: Obj) -> Result<()> {
+        self.call_static("java/lang/ref/Finalizer", "register", "(Ljava/lang/Object;)V", (object,))
+    }
+
+    #[inline]
+    pub(crate) fn allocate(&mut self, class: ClassId, size: usize) -> Result<Obj> {
+        if self.collector.is_stress_due() {
+            self.collect_garbage();
+        }
+        let object = match u32::try_from(size).ok().and_then(|size| self.heap.allocate(class, size)) {
+            Some(object) => object,
+            None => self.collect_and_allocate(class, size)?,
+        };
+        Ok(self.root(object))
+    }
+
+    #[cold]
+    fn collect_and_allocate(&mut self, class: ClassId, size: usize) -> Result<Obj> {
+        // The class may be all that is left of its loader.
+        self.roots.locals.extend(self.class(class).mirror.get());
+        let overdraft = if self.is_out_of_memory { limits::HEAP_RESERVE } else { 0 };
+        let attempt = |t: &mut Thread| {
+            t.heap.allocator.admit(size, overdraft).then(|| t.heap.allocate(class, size as u32)).flatten()
+        };
+        if self.is_out_of_memory {
+            // The heap has just been collected. Past the reserve, nothing can be thrown.
+            return attempt(self).ok_or_else(|| self.give_up("java.lang.OutOfMemoryError: Java heap space"));
+        }
+        self.collect_garbage();
+        if let Some(object) = attempt(self) {
+            return Ok(object);
+        }
+        self.let_references_be_handled()?;
+        self.collect_garbage_and_soft_references();
+        attempt(self).ok_or_else(|| self.out_of_memory("Java heap space"))
+    }
+
+    /// A program may keep every error that it catches, so once the reserve runs low the last one is thrown again.
+    fn out_of_memory(&mut self, message: &str) -> Thrown {
+        let is_reserve_low = self.heap.used() > self.heap.limit() + limits::HEAP_RESERVE / 2;
+        if is_reserve_low && let Some(last) = self.collector.last_out_of_memory {
+            return self.throw_object(last);
+        }
+        self.is_out_of_memory = true;
+        let thrown = self.throw("java/lang/OutOfMemoryError", message);
+        self.is_out_of_memory = false;
+        self.collector.last_out_of_memory = thrown.exception();
+        thrown
+    }
+}

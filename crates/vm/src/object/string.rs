@@ -1,0 +1,191 @@
+//! Strings, and the table of interned ones.
+
+use std::borrow::Cow;
+use std::fmt::{self, Write};
+use std::hash::BuildHasher;
+
+use hashbrown::HashTable;
+use rustc_hash::FxBuildHasher;
+use serde::{Deserialize, Serialize};
+
+use crate::{Kind, Obj, Result, Thread, Vm};
+
+/// A string's characters, borrowed from the heap or from a class.
+#[derive(Clone, Copy, Debug)]
+pub enum JavaString<'a> {
+    Latin1(&'a [u8]),
+    Utf16(&'a [u16]),
+}
+
+impl<'a> JavaString<'a> {
+    pub fn len(self) -> usize {
+        match self {
+            JavaString::Latin1(bytes) => bytes.len(),
+            JavaString::Utf16(units) => units.len(),
+        }
+    }
+
+    pub fn is_empty(self) -> bool {
+        self.len() == 0
+    }
+
+    pub fn units(self) -> impl Iterator<Item = u16> + 'a {
+        let (bytes, units) = match self {
+            JavaString::Latin1(bytes) => (bytes, &[][..]),
+            JavaString::Utf16(units) => (&[][..], units),
+        };
+        bytes.iter().map(|&byte| u16::from(byte)).chain(units.iter().copied())
+    }
+
+    /// One byte a character, if they all fit.
+    fn latin1(self) -> Option<Cow<'a, [u8]>> {
+        match self {
+            JavaString::Latin1(bytes) => Some(bytes.into()),
+            JavaString::Utf16(units) => units.iter().map(|&unit| u8::try_from(unit).ok()).collect(),
+        }
+    }
+
+    fn table_hash(self) -> u32 {
+        match (self.latin1(), self) {
+            (None, JavaString::Utf16(units)) => FxBuildHasher.hash_one(units) as u32,
+            (bytes, _) => FxBuildHasher.hash_one(bytes) as u32,
+        }
+    }
+}
+
+impl PartialEq for JavaString<'_> {
+    fn eq(&self, other: &Self) -> bool {
+        match (self, other) {
+            (JavaString::Latin1(a), JavaString::Latin1(b)) => a == b,
+            _ => self.units().eq(other.units()),
+        }
+    }
+}
+
+/// A lone surrogate becomes U+FFFD.
+impl fmt::Display for JavaString<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        if let JavaString::Latin1(bytes) = self
+            && bytes.is_ascii()
+        {
+            return f.write_str(&String::from_utf8_lossy(bytes));
+        }
+        char::decode_utf16(self.units()).try_for_each(|char| f.write_char(char.unwrap_or(char::REPLACEMENT_CHARACTER)))
+    }
+}
+
+/// Where `java.lang.String` keeps its characters.
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
+pub(crate) struct StringLayout {
+    pub value: u32,
+    /// Before JDK 9 there is none, and `value` is a `char[]`.
+    pub coder: Option<u32>,
+}
+
+#[derive(Default)]
+pub(crate) struct Strings {
+    pub layout: StringLayout,
+    /// Weak. Each entry has its hash, so that growing the table reads no string.
+    interned: HashTable<(u32, Obj)>,
+}
+
+impl Strings {
+    pub fn insert(&mut self, hash: u32, string: Obj) {
+        self.interned.insert_unique(spread(hash), (hash, string), |&(hash, _)| spread(hash));
+    }
+
+    pub fn retain(&mut self, is_alive: impl Fn(Obj) -> bool) {
+        self.interned.retain(|&mut (_, string)| is_alive(string));
+    }
+
+    pub fn entries(&self) -> impl Iterator<Item = (u32, Obj)> {
+        self.interned.iter().copied()
+    }
+}
+
+/// The table uses both ends of a 64-bit hash.
+fn spread(hash: u32) -> u64 {
+    u64::from(hash) << 32 | u64::from(hash)
+}
+
+impl Vm {
+    #[inline]
+    pub fn chars(&self, string: Obj) -> JavaString<'_> {
+        let StringLayout { value, coder } = self.strings.layout;
+        let Some(array) = self.heap.read::<Option<Obj>>(string, value) else { return JavaString::Latin1(&[]) };
+        match coder.map(|coder| self.heap.read::<i8>(string, coder)) {
+            None => JavaString::Utf16(self.heap.elements(array)),
+            Some(0) => JavaString::Latin1(self.heap.elements(array)),
+            Some(_) => JavaString::Utf16(self.heap.view(array, self.heap.array_length(array) / 2)),
+        }
+    }
+
+    /// A `java.lang.String` as Rust text.
+    pub fn string(&self, string: Obj) -> String {
+        self.chars(string).to_string()
+    }
+
+    fn find_interned(&self, hash: u32, chars: JavaString) -> Option<Obj> {
+        let is_match = |&(other, string): &(u32, Obj)| other == hash && self.chars(string) == chars;
+        self.strings.interned.find(spread(hash), is_match).map(|&(_, string)| string)
+    }
+}
+
+impl Thread {
+    pub fn new_string(&mut self, text: &str) -> Result<Obj> {
+        with_chars(text, |chars| self.string_from(chars))
+    }
+
+    pub fn string_from(&mut self, chars: JavaString) -> Result<Obj> {
+        let StringLayout { value, coder } = self.strings.layout;
+        let latin1 = coder.and_then(|_| chars.latin1());
+        let array = match &latin1 {
+            Some(bytes) => self.byte_array_from(bytes)?,
+            None if coder.is_none() => self.array_from(&chars.units().collect::<Vec<_>>())?,
+            None => self.byte_array_from(&chars.units().flat_map(u16::to_le_bytes).collect::<Vec<_>>())?,
+        };
+        let class = self.well_known.string;
+        let string = self.allocate(class, self.class(class).layout.instance_size as usize)?;
+        self.heap.write(string, value, array);
+        if let Some(coder) = coder {
+            self.heap.write_bits(string, coder, Kind::Byte, latin1.is_none().into());
+        }
+        Ok(string)
+    }
+
+    /// The interned string with this text.
+    pub fn interned(&mut self, text: &str) -> Result<Obj> {
+        with_chars(text, |chars| self.interned_from(chars))
+    }
+
+    pub fn interned_from(&mut self, chars: JavaString) -> Result<Obj> {
+        let hash = chars.table_hash();
+        if let Some(known) = self.find_interned(hash, chars) {
+            return Ok(self.root(known));
+        }
+        let string = self.string_from(chars)?;
+        // Allocating may have let another thread intern the same text.
+        Ok(self.intern_with_hash(hash, string))
+    }
+
+    /// `String.intern`.
+    pub fn intern(&mut self, string: Obj) -> Obj {
+        self.intern_with_hash(self.chars(string).table_hash(), string)
+    }
+
+    fn intern_with_hash(&mut self, hash: u32, string: Obj) -> Obj {
+        if let Some(known) = self.find_interned(hash, self.chars(string)) {
+            return self.root(known);
+        }
+        self.strings.insert(hash, string);
+        string
+    }
+}
+
+fn with_chars<T>(text: &str, work: impl FnOnce(JavaString) -> T) -> T {
+    if text.is_ascii() {
+        work(JavaString::Latin1(text.as_bytes()))
+    } else {
+        work(JavaString::Utf16(&text.encode_utf16().collect::<Vec<_>>()))
+    }
+}

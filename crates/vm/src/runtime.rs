@@ -1,0 +1,94 @@
+//! What the VM asks of the platform above it.
+
+use std::sync::Arc;
+
+use clinit_linker::{self as linker, LoaderDescription, Lookup};
+use clinit_model::{CallSiteIndex, ClassDef, DynamicIndex, MethodHandleIndex};
+
+use crate::{ClassId, Kind, LoaderId, MethodId, Native, Obj, Result, Thread, Thrown, Value};
+
+/// A field that a boot class gets beside its own. Java code cannot see it; a [`Field`](crate::Field) reaches it.
+#[derive(Clone, Copy, Debug)]
+pub struct InjectedField {
+    pub name: &'static str,
+    pub kind: Kind,
+}
+
+/// Chooses a method for one call, given the call's argument registers.
+pub type Dispatcher = fn(&mut Thread, &[u32]) -> Result<MethodId>;
+
+/// What a dynamic call site or a signature-polymorphic call is linked to. No frame stands between it and its caller.
+#[derive(Clone)]
+pub enum CallTarget {
+    /// A static method, given the call's arguments and then the appendix, if any. Its class is initialised first.
+    Method { method: MethodId, appendix: Option<Obj> },
+    /// A method that is chosen at every call and given as many of the arguments as it takes: `invokeBasic`, `linkTo*`.
+    Computed(Dispatcher),
+    /// A native, given the call's arguments. It has no frame. `keep` is an object that it needs alive.
+    Native { native: Native, keep: Option<Obj> },
+}
+
+/// A platform's class library, as far as the VM depends on it.
+///
+/// The VM keeps alive, for as long as the class `from` lives, every object and method that it is given for that class.
+pub trait Runtime {
+    /// A class of the boot loader, and its location. Runs no Java code but to make an exception.
+    fn find_boot_class(&self, t: &mut Thread, name: &str) -> Result<Option<(ClassDef, Arc<str>)>>;
+
+    /// Asks a loader for a class that it is not yet known to give. The VM checks the answer's name and records it,
+    /// but takes no lock.
+    fn load_class(&self, t: &mut Thread, loader: Obj, name: &str) -> Lookup<Thrown>;
+
+    /// Runs once a class has its mirror, before anything can use it: the place to set the mirror's module and to log.
+    /// Arrays and primitives come here too.
+    fn class_created(&self, t: &mut Thread, class: ClassId) -> Result<()>;
+
+    /// The linking step that verifies a class. Supertypes have been through it.
+    fn verify(&self, t: &mut Thread, class: ClassId) -> Result<()> {
+        if t.class(class).loader() == LoaderId::BOOT { Ok(()) } else { t.verify(class) }
+    }
+
+    /// Whether Dalvik's dexopt marked `class` as pre-verified.
+    fn is_preverified(&self, _t: &mut Thread, _class: &Arc<linker::Class>) -> bool {
+        false
+    }
+
+    fn describe_loader(&self, t: &mut Thread, loader: LoaderId) -> LoaderDescription;
+
+    /// The fields to add to a boot class. `java/lang/Thread` must end up with `boolean interrupted`.
+    fn injected_fields(&self, class: &str) -> &'static [InjectedField];
+
+    /// Binds a native method that the tables lack, as through JNI, or throws `UnsatisfiedLinkError`.
+    fn bind_native(&self, t: &mut Thread, method: MethodId) -> Result<Native>;
+
+    /// Links an `invokedynamic` instruction at `pc` of `caller`. The VM remembers the outcome, good or bad.
+    fn link_call_site(&self, t: &mut Thread, caller: MethodId, pc: u32, site: CallSiteIndex) -> Result<CallTarget>;
+
+    /// Links a call, with `descriptor` at the site, to a signature-polymorphic method.
+    fn link_polymorphic(&self, t: &mut Thread, from: ClassId, method: MethodId, descriptor: &str)
+    -> Result<CallTarget>;
+
+    fn method_type(&self, t: &mut Thread, from: ClassId, descriptor: &str) -> Result<Obj>;
+
+    fn method_handle(&self, t: &mut Thread, from: ClassId, index: MethodHandleIndex) -> Result<Obj>;
+
+    /// The value of a dynamic constant, unboxed if its type is primitive.
+    fn dynamic_constant(&self, t: &mut Thread, from: ClassId, index: DynamicIndex) -> Result<Value>;
+
+    /// The whole life of a started thread, on that thread: `run`, the uncaught handler, `exit`, waking its joiners.
+    fn run_thread(&self, t: &mut Thread, thread: Obj);
+
+    /// The current thread starts or stops waiting to enter a monitor. Must not run Java code or allocate.
+    fn set_blocked(&self, t: &mut Thread, blocked: bool);
+
+    /// The message for a `NullPointerException` that the top frame's instruction is about to throw.
+    fn null_dereference_message(&self, _t: &mut Thread) -> Option<String> {
+        None
+    }
+
+    /// A class is about to be unloaded, and its id to be used again. Must not run Java code or allocate.
+    fn class_unloading(&self, _t: &mut Thread, _class: ClassId) {}
+
+    /// A loader was collected. Must not run Java code or allocate.
+    fn loader_unloaded(&self, _t: &mut Thread, _loader: LoaderId) {}
+}

@@ -1,0 +1,200 @@
+//! Monitors (JVMS §2.11.10).
+//!
+//! An object's lock word holds its owner, how often that has entered, and whether the side table has more to say.
+//! The VM lock makes atomics needless.
+
+use std::collections::VecDeque;
+use std::num::NonZeroU16;
+use std::time::Duration;
+
+use rustc_hash::FxHashMap;
+
+use super::{Awaited, ThreadId};
+use crate::heap::LOCK_WORD;
+use crate::{Obj, Result, Thread, Vm};
+
+const OWNER: u32 = 0xFFFF;
+const ONE_ENTRY: u32 = 1 << 16;
+const ENTRIES: u32 = 0x7FFF << 16;
+/// Leaving the monitor must look at the side table.
+const INFLATED: u32 = 1 << 31;
+
+/// The lock word after `thread` has entered, if that needs no waiting and no side table.
+#[inline(always)]
+pub(crate) fn try_enter(word: u32, thread: ThreadId) -> Option<u32> {
+    let me = u32::from(thread.0.get());
+    if word == 0 {
+        return Some(me | ONE_ENTRY);
+    }
+    (word & OWNER == me && word & ENTRIES != ENTRIES).then(|| word + ONE_ENTRY)
+}
+
+/// The lock word after `thread` has left, if it is the owner and no side table is involved.
+#[inline(always)]
+pub(crate) fn try_exit(word: u32, thread: ThreadId) -> Option<u32> {
+    let me = u32::from(thread.0.get());
+    if word == me | ONE_ENTRY {
+        return Some(0);
+    }
+    (word & (OWNER | INFLATED) == me).then(|| word - ONE_ENTRY)
+}
+
+#[derive(Default)]
+struct Monitor {
+    entering: VecDeque<ThreadId>,
+    waiting: VecDeque<ThreadId>,
+    /// Entries that the lock word has no room for.
+    excess_entries: u64,
+}
+
+/// The monitors that are contended, waited on or deeply entered.
+#[derive(Default)]
+pub(crate) struct Monitors(FxHashMap<Obj, Monitor>);
+
+impl Monitors {
+    fn of(&mut self, object: Obj) -> &mut Monitor {
+        self.0.entry(object).or_default()
+    }
+
+    pub fn objects(&self) -> impl Iterator<Item = Obj> {
+        self.0.keys().copied()
+    }
+}
+
+impl Vm {
+    pub fn monitor_owner(&self, object: Obj) -> Option<ThreadId> {
+        NonZeroU16::new(self.lock_word(object) as u16).map(ThreadId)
+    }
+
+    fn lock_word(&self, object: Obj) -> u32 {
+        self.heap.read::<i32>(object, LOCK_WORD) as u32
+    }
+
+    fn set_lock_word(&mut self, object: Obj, word: u32) {
+        self.heap.write(object, LOCK_WORD, word as i32);
+    }
+
+    /// Frees the monitor however often it was entered, and wakes the next in line.
+    fn release_monitor(&mut self, object: Obj) {
+        self.set_lock_word(object, 0);
+        let monitor = self.monitors.of(object);
+        match monitor.entering.front() {
+            Some(&next) => self.threads.wake(next),
+            None if monitor.waiting.is_empty() => drop(self.monitors.0.remove(&object)),
+            None => {}
+        }
+    }
+}
+
+impl Thread {
+    pub fn enter_monitor(&mut self, object: Obj) -> Result<()> {
+        let word = self.lock_word(object);
+        if let Some(entered) = try_enter(word, self.id) {
+            self.set_lock_word(object, entered);
+        } else if self.holds_lock(object) {
+            self.monitors.of(object).excess_entries += 1;
+            self.set_lock_word(object, word | INFLATED);
+        } else {
+            let id = self.id;
+            self.monitors.of(object).entering.push_back(id);
+            self.contend(object, ONE_ENTRY)?;
+        }
+        Ok(())
+    }
+
+    /// Takes the monitor that this thread is in line for.
+    fn contend(&mut self, object: Obj, entries: u32) -> Result<()> {
+        let (id, runtime) = (self.id, self.runtime());
+        runtime.set_blocked(self, true);
+        self.wait_for(Awaited::Monitor(object), |vm| {
+            let word = vm.lock_word(object);
+            let inflated = if word == 0 { u32::from(id.0.get()) | entries } else { word } | INFLATED;
+            vm.set_lock_word(object, inflated);
+            word == 0
+        })?;
+        runtime.set_blocked(self, false);
+        self.monitors.of(object).entering.retain(|&other| other != id);
+        Ok(())
+    }
+
+    pub fn exit_monitor(&mut self, object: Obj) -> Result<()> {
+        let word = self.lock_word(object);
+        if let Some(left) = try_exit(word, self.id) {
+            self.set_lock_word(object, left);
+            return Ok(());
+        }
+        self.require_monitor(object)?;
+        if let excess @ 1.. = &mut self.monitors.of(object).excess_entries {
+            *excess -= 1;
+        } else if word & ENTRIES == ONE_ENTRY {
+            self.release_monitor(object);
+        } else {
+            self.set_lock_word(object, word - ONE_ENTRY);
+        }
+        Ok(())
+    }
+
+    /// Runs `work` as Java's `synchronized` would.
+    pub fn synchronized<T>(&mut self, object: Obj, work: impl FnOnce(&mut Thread) -> T) -> Result<T> {
+        self.enter_monitor(object)?;
+        let result = work(self);
+        self.check_halted()?;
+        self.exit_monitor(object)?;
+        Ok(result)
+    }
+
+    pub fn holds_lock(&self, object: Obj) -> bool {
+        self.monitor_owner(object) == Some(self.id)
+    }
+
+    fn require_monitor(&mut self, object: Obj) -> Result<()> {
+        if self.holds_lock(object) {
+            return Ok(());
+        }
+        Err(self.throw("java/lang/IllegalMonitorStateException", "current thread is not owner"))
+    }
+
+    /// `Object.wait`.
+    pub fn wait(&mut self, object: Obj, timeout: Option<Duration>) -> Result<()> {
+        self.require_monitor(object)?;
+        self.check_interrupted(None)?;
+        let (id, entries) = (self.id, self.lock_word(object) & ENTRIES);
+        let monitor = self.monitors.of(object);
+        let excess_entries = std::mem::take(&mut monitor.excess_entries);
+        monitor.waiting.push_back(id);
+        self.release_monitor(object);
+
+        let is_notified = move |t: &mut Thread| !t.monitors.of(object).waiting.contains(&id);
+        let awaited = timeout.is_none().then_some(Awaited::End(object));
+        self.awaiting(awaited, |t| t.wait_until(timeout, |t| Ok(is_notified(t) || t.is_interrupted()?)))?;
+        let was_notified = is_notified(self);
+        if !was_notified {
+            let monitor = self.monitors.of(object);
+            monitor.waiting.retain(|&other| other != id);
+            monitor.entering.push_back(id);
+        }
+        self.contend(object, entries)?;
+        self.monitors.of(object).excess_entries = excess_entries;
+        // A thread that was both notified and interrupted keeps the interrupt, so that the notification is not lost.
+        if was_notified { Ok(()) } else { self.check_interrupted(None) }
+    }
+
+    pub fn notify(&mut self, object: Obj) -> Result<()> {
+        self.notify_up_to(object, 1)
+    }
+
+    pub fn notify_all(&mut self, object: Obj) -> Result<()> {
+        self.notify_up_to(object, usize::MAX)
+    }
+
+    /// Moves waiters into the line for the monitor. They are woken as their turns come.
+    fn notify_up_to(&mut self, object: Obj, count: usize) -> Result<()> {
+        self.require_monitor(object)?;
+        if let Some(Monitor { entering, waiting, .. }) = self.monitors.0.get_mut(&object) {
+            entering.extend(waiting.drain(..count.min(waiting.len())));
+            let word = self.lock_word(object);
+            self.set_lock_word(object, word | INFLATED);
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,126 @@
+//! The table of live threads.
+
+use std::num::NonZeroU16;
+use std::ops::{Index, IndexMut};
+
+use super::Roots;
+use super::start::QueuedStart;
+use crate::{ClassId, Obj, Vm, limits};
+
+/// A live thread. That of a finished thread is used again.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct ThreadId(pub(crate) NonZeroU16);
+
+/// What a thread cannot go on without.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Awaited {
+    Monitor(Obj),
+    Initialization(ClassId),
+    /// A notification on this object, which if it is a thread means its end.
+    End(Obj),
+    PendingReferences,
+    /// The end of all other threads that are not daemons.
+    LastThread,
+}
+
+#[derive(Default)]
+pub(crate) struct ThreadRecord {
+    pub object: Option<Obj>,
+    pub is_daemon: bool,
+    pub os_thread: Option<std::thread::Thread>,
+    /// Empty while the thread runs.
+    pub roots: Roots,
+    pub awaits: Option<Awaited>,
+    /// `LockSupport`'s permit.
+    pub has_permit: bool,
+}
+
+pub(crate) struct Threads {
+    records: Vec<Option<ThreadRecord>>,
+    pub stack_size: usize,
+    /// While this is `Some`, threads that are started wait here for an OS thread.
+    pub queued: Option<Vec<QueuedStart>>,
+}
+
+impl Threads {
+    pub fn new(stack_size: usize) -> Threads {
+        Threads { records: Vec::new(), stack_size, queued: Some(Vec::new()) }
+    }
+
+    pub fn add(&mut self, object: Option<Obj>, is_daemon: bool) -> Option<ThreadId> {
+        let index = self.records.iter().position(Option::is_none).unwrap_or(self.records.len());
+        if index == limits::MAX_THREADS {
+            return None;
+        }
+        if index == self.records.len() {
+            self.records.push(None);
+        }
+        self.records[index] = Some(ThreadRecord { object, is_daemon, ..ThreadRecord::default() });
+        Some(id_at(index))
+    }
+
+    pub fn remove(&mut self, id: ThreadId) {
+        self.records[index_of(id)] = None;
+        self.wake_awaiting(Awaited::LastThread);
+    }
+
+    pub fn get(&self, id: ThreadId) -> Option<&ThreadRecord> {
+        self.records.get(index_of(id))?.as_ref()
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = (ThreadId, &ThreadRecord)> {
+        self.records.iter().enumerate().filter_map(|(index, record)| Some((id_at(index), record.as_ref()?)))
+    }
+
+    /// Makes a thread look again at what it waits for.
+    pub fn wake(&self, id: ThreadId) {
+        self.get(id).and_then(|record| record.os_thread.as_ref()).inspect(|thread| thread.unpark());
+    }
+
+    pub fn wake_awaiting(&self, awaited: Awaited) {
+        self.iter().filter(|(_, record)| record.awaits == Some(awaited)).for_each(|(id, _)| self.wake(id));
+    }
+
+    pub fn wake_all(&self) {
+        self.iter().for_each(|(id, _)| self.wake(id));
+    }
+}
+
+fn id_at(index: usize) -> ThreadId {
+    ThreadId(NonZeroU16::MIN.saturating_add(index as u16))
+}
+
+fn index_of(id: ThreadId) -> usize {
+    usize::from(id.0.get() - 1)
+}
+
+impl Index<ThreadId> for Threads {
+    type Output = ThreadRecord;
+
+    fn index(&self, id: ThreadId) -> &ThreadRecord {
+        self.get(id).expect("the thread is alive")
+    }
+}
+
+impl IndexMut<ThreadId> for Threads {
+    fn index_mut(&mut self, id: ThreadId) -> &mut ThreadRecord {
+        self.records[index_of(id)].as_mut().expect("the thread is alive")
+    }
+}
+
+impl Vm {
+    /// The live thread that a `java.lang.Thread` stands for.
+    pub fn thread_of(&self, object: Obj) -> Option<ThreadId> {
+        self.threads.iter().find(|(_, record)| record.object == Some(object)).map(|(id, _)| id)
+    }
+
+    /// The `java.lang.Thread` of every live thread, queued ones included. They are not rooted.
+    pub fn thread_objects(&self) -> Vec<Obj> {
+        self.threads.iter().filter_map(|(_, record)| record.object).collect()
+    }
+
+    /// How many threads have an OS thread. A fork or a snapshot needs this to be one.
+    pub fn os_thread_count(&self) -> usize {
+        self.threads.iter().count() - self.threads.queued.as_ref().map_or(0, Vec::len)
+    }
+}
