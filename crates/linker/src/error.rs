@@ -150,6 +150,8 @@ pub enum LinkError {
     Instantiation {
         class: Arc<Class>,
     },
+    /// Only the VM may make a `java.lang.Class`.
+    ForgedMirror,
     /// Dalvik: pre-verified `from` found `class` in another dex.
     Preverified {
         from: Arc<Class>,

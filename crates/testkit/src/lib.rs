@@ -13,6 +13,7 @@ mod cache;
 mod jdk;
 mod process;
 mod tools;
+mod world;
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -21,6 +22,7 @@ pub use build::{D8, Javac, jar, javac};
 pub use jdk::{Jdk, jdk, jdks};
 pub use process::{Outcome, run};
 pub use tools::r8_jar;
+pub use world::World;
 
 /// The root of the checkout.
 pub fn workspace_root() -> &'static Path {

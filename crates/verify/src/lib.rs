@@ -6,8 +6,10 @@
 //! | verify a class as it is linked | [`verify`] |
 //! | list all that is wrong with one | [`faults`] |
 
+pub mod dex;
 mod format;
 mod jvm;
+mod limits;
 
 use std::sync::Arc;
 
@@ -29,7 +31,7 @@ pub struct Fault<E> {
 ///
 /// Supertypes are the caller's business. A class file must have come through [`read_class`].
 pub fn verify<H: Host>(host: &mut H, class: &Arc<Class>) -> Result<(), H::Error> {
-    jvm::verify(host, class)
+    if class.is_dex() { dex::verify(host, class).map(drop) } else { jvm::verify(host, class) }
 }
 
 /// Like [`verify`] for a class file, but goes on after each fault, taking a class that can't be loaded to fit wherever

@@ -66,6 +66,9 @@ pub fn resolve_class<H: Host>(
     if usage == ClassUse::New && (class.is_interface() || class.access().is_abstract()) {
         return Err(LinkError::Instantiation { class }.into());
     }
+    if usage == ClassUse::New && class.loader == LoaderId::BOOT && class.name() == "java/lang/Class" {
+        return Err(LinkError::ForgedMirror.into());
+    }
     Ok(class)
 }
 

@@ -40,7 +40,8 @@ pub fn resolve_field<H: Host>(
     let from = &site.class;
     let named = resolve_owner(host, from, reference.class)?;
     let field = find_accessible(host, Some(from), &named, reference.name, reference.descriptor, access)?;
-    if field.access().is_static() != access.is_static() {
+    // An old dex may give an interface an instance field, which no object has room for.
+    if (field.access().is_static() || field.class.is_interface()) != access.is_static() {
         return Err(LinkError::WrongFieldKind { from: from.clone(), named, field }.into());
     }
     if access.is_put() && field.access().is_final() && !may_write_final(site, &field) {

@@ -52,6 +52,8 @@ pub(super) fn render(error: &LinkError, device: Device) -> Option<Thrown> {
             blame(Linkage, &method.class, text)
         }
 
+        E::Rejected { class, thrown } => blame(thrown.class, class, thrown.message.clone()?),
+
         E::InaccessibleClass { from, class, call, .. } => {
             let attempt = format!("'{}' attempting to access '{}'", pretty(from), pretty(class));
             let text = match call {
@@ -66,6 +68,7 @@ pub(super) fn render(error: &LinkError, device: Device) -> Option<Thrown> {
             };
             blame(IllegalAccess, from, text)
         }
+        E::ForgedMirror => IllegalAccess.saying("Class java.lang.Class<java.lang.Class> is inaccessible"),
         E::Instantiation { class } => Instantiation.saying(pretty(class)),
 
         E::NoSuchField { symbol: Symbol { class, name, descriptor }, access } => {

@@ -21,6 +21,8 @@ pub(super) fn render(error: &LinkError) -> Option<Thrown> {
         E::InaccessibleSupertype { .. } => IllegalAccess.saying("superclass not accessible"),
         E::OverridesFinal { .. } => Linkage.bare(),
 
+        E::Rejected { class, thrown } if thrown.class == Verify => Verify.saying(class.name()),
+
         E::InaccessibleClass { from, class, .. } => denied(from, format!("class {}", class.java_name())),
         E::InaccessibleField { from, field } => denied(from, format!("field {}", field_name(field))),
         E::FinalFieldWrite { writer, field, .. } => denied(&writer.class, format!("field {}", field_name(field))),

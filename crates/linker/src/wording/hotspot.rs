@@ -82,6 +82,7 @@ impl<H: Host> Wording<'_, H> {
                 IllegalAccess.saying(self.class_denied(from, class.element(), why))
             }
             E::Instantiation { class } => Instantiation.saying(class.java_name()),
+            E::ForgedMirror => IllegalAccess.saying("java.lang.Class"),
             E::Preverified { .. } => {
                 IllegalAccess.saying("Class ref in pre-verified class resolved to unexpected implementation")
             }
