@@ -49,6 +49,36 @@ pub fn decode(code: &[u8], pc: u32) -> Result<(Instruction<'_>, u32)> {
     }
 }
 
+/// The bytes that the instruction at `pc` takes, whether or not its operands make sense or lie within the code.
+/// `None` for an unassigned opcode, and for a switch or a `wide` too broken to measure.
+#[inline]
+pub fn instruction_length(code: &[u8], pc: u32) -> Option<u32> {
+    const LENGTHS: [u8; 256] = {
+        let (mut lengths, mut opcode) = ([0; 256], 0);
+        while opcode < 256 {
+            lengths[opcode] = match opcode {
+                0xaa | 0xab | 0xc4 | 0xca.. => 0,
+                0x10 | 0x12 | 0x15..=0x19 | 0x36..=0x3a | 0xa9 | 0xbc => 2,
+                0x11 | 0x13 | 0x14 | 0x84 | 0x99..=0xa8 | 0xb2..=0xb8 | 0xbb | 0xbd | 0xc0 | 0xc1 | 0xc6 | 0xc7 => 3,
+                0xc5 => 4,
+                0xb9 | 0xba | 0xc8 | 0xc9 => 5,
+                _ => 1,
+            };
+            opcode += 1;
+        }
+        lengths
+    };
+    match LENGTHS[usize::from(*code.get(pc as usize)?)] {
+        0 => measure_by_decoding(code, pc),
+        length => Some(length.into()),
+    }
+}
+
+#[cold]
+fn measure_by_decoding(code: &[u8], pc: u32) -> Option<u32> {
+    decode(code, pc).ok().map(|(_, next)| next - pc)
+}
+
 // Each family of opcodes runs through these lists in order.
 const KINDS: [Kind; 5] = [Kind::Int, Kind::Long, Kind::Float, Kind::Double, Kind::Reference];
 const ARRAY_KINDS: [ArrayKind; 8] = {

@@ -8,7 +8,6 @@ use crate::reader::{index_at, u16_at};
 use crate::{Attributes, Code, ConstantPool, CpIndex, ErrorKind, Reader, Result, Table};
 
 const MAGIC: u32 = 0xCAFE_BABE;
-const POOL_OFFSET: usize = 8;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Version {
@@ -51,7 +50,11 @@ impl ClassFile {
     /// Finds the pool's entries, the members and the attributes. Any version is accepted here.
     pub fn parse(bytes: Bytes) -> Result<ClassFile> {
         let version = Version::of(&bytes)?;
-        let (pool, header) = ConstantPool::parse(bytes, POOL_OFFSET)?;
+        let (pool, header) = ConstantPool::parse(bytes, |_, _| Ok(()))?;
+        ClassFile::after_pool(version, pool, header)
+    }
+
+    pub(crate) fn after_pool(version: Version, pool: ConstantPool, header: usize) -> Result<ClassFile> {
         if u32::try_from(pool.file().len()).is_err() {
             return Err(ErrorKind::ExtraBytes.at(u32::MAX as usize));
         }

@@ -29,6 +29,11 @@ pub enum ErrorKind {
     ExtraBytes,
     /// An unassigned opcode, operands that run past the code, or a malformed switch.
     BadInstruction(u8),
+    /// A rule of the format check is broken. This and the next two hold HotSpot's whole message.
+    Malformed(Box<str>),
+    UnsupportedVersion(Box<str>),
+    /// The file describes a module.
+    NotAClass(Box<str>),
 }
 
 impl ErrorKind {
@@ -38,14 +43,6 @@ impl ErrorKind {
 }
 
 impl Error {
-    /// The error that HotSpot throws, in internal form.
-    pub fn java_class(&self) -> &'static str {
-        match self.kind {
-            ErrorKind::BadInstruction(_) => "java/lang/VerifyError",
-            _ => "java/lang/ClassFormatError",
-        }
-    }
-
     /// HotSpot's message. `class` is the internal name that was asked for, or `<Unknown>`.
     pub fn java_message(&self, class: &str) -> String {
         use ErrorKind::*;
@@ -70,6 +67,7 @@ impl Error {
             }
             ExtraBytes => format!("Extra bytes at the end of class file {class}"),
             BadInstruction(opcode) => format!("Bad instruction: {opcode:x}"),
+            Malformed(message) | UnsupportedVersion(message) | NotAClass(message) => message.to_string(),
         }
     }
 }

@@ -1,12 +1,14 @@
 //! The class-file reader (JVMS chapter 4), for versions 45 to 69.
 //!
 //! [`ClassFile::parse`] only finds where things are. Everything else is a view that is decoded from the bytes on demand.
+//! [`ClassFile::parse_checked`] also makes the format check that a JVM makes of a class that it does not trust.
 
 mod attribute;
 mod bytecode;
 mod class;
 mod code;
 mod error;
+mod format;
 mod instruction;
 pub mod mutf8;
 mod pool;
@@ -15,10 +17,11 @@ mod reader;
 pub use attribute::{
     Attribute, Attributes, BootstrapMethod, EnclosingMethod, InnerClass, MethodParameter, RecordComponent,
 };
-pub use bytecode::{Instructions, decode, mnemonic};
+pub use bytecode::{Instructions, decode, instruction_length, mnemonic};
 pub use class::{ClassFile, Member, Version};
 pub use code::{Code, ExceptionHandler, LineNumber, LocalVariable};
 pub use error::{Error, ErrorKind, Result};
+pub use format::Acceptance;
 pub use instruction::{ArrayKind, BinaryOp, Condition, Instruction, InvokeKind, Kind, NanBias, Primitive, Switch};
 pub use pool::{Constant, ConstantPool, CpIndex, MemberRef, ReferenceKind};
 pub use reader::{Reader, Record, Table};

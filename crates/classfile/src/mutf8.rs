@@ -25,6 +25,29 @@ pub fn to_str(bytes: &[u8]) -> Cow<'_, str> {
     }
 }
 
+/// Whether `bytes` are well formed. Before version 48, a character could take more bytes than it needs.
+#[inline]
+pub(crate) fn is_valid(bytes: &[u8], allow_overlong: bool) -> bool {
+    // No early exit, so that the usual case is vectorised.
+    bytes.iter().fold(true, |plain, &byte| plain & (byte as i8 > 0)) || is_valid_beyond_ascii(bytes, allow_overlong)
+}
+
+fn is_valid_beyond_ascii(mut bytes: &[u8], allow_overlong: bool) -> bool {
+    loop {
+        let (length, is_shortest) = match *bytes {
+            [] => return true,
+            [1..=0x7f, ..] => (1, true),
+            [a @ 0xc0..=0xdf, b @ 0x80..=0xbf, ..] => (2, a >= 0xc2 || [a, b] == [0xc0, 0x80]),
+            [a @ 0xe0..=0xef, b @ 0x80..=0xbf, 0x80..=0xbf, ..] => (3, a > 0xe0 || b >= 0xa0),
+            _ => return false,
+        };
+        if !is_shortest && !allow_overlong {
+            return false;
+        }
+        bytes = &bytes[length..];
+    }
+}
+
 /// Encodes UTF-16.
 pub fn encode(units: impl IntoIterator<Item = u16>) -> Vec<u8> {
     let tail = |bits: u16| 0x80 | (bits & 0x3f) as u8;

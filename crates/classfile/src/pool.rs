@@ -8,6 +8,8 @@ use bytes::Bytes;
 use crate::reader::{index_at, u16_at, u32_at};
 use crate::{ErrorKind, Reader, Record, Result, mutf8};
 
+const COUNT_OFFSET: usize = 8;
+
 /// A constant-pool slot; zero names no entry.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct CpIndex(pub u16);
@@ -147,19 +149,23 @@ pub struct ConstantPool {
 }
 
 impl ConstantPool {
-    /// Measures the pool whose count is at `offset`, and says where it ends.
-    pub fn parse(bytes: Bytes, offset: usize) -> Result<(Self, usize)> {
-        let mut reader = Reader::new(&bytes[..bytes.len().min(u32::MAX as usize)], offset);
+    /// Measures a class file's pool, showing `inspect` each tag and body, and says where it ends.
+    pub(crate) fn parse(
+        bytes: Bytes,
+        mut inspect: impl FnMut(u8, &[u8]) -> std::result::Result<(), ErrorKind>,
+    ) -> Result<(Self, usize)> {
+        let mut reader = Reader::new(&bytes[..bytes.len().min(u32::MAX as usize)], COUNT_OFFSET);
         let count = reader.u16()?;
         if count == 0 {
-            return Err(ErrorKind::EmptyPool.at(offset));
+            return Err(ErrorKind::EmptyPool.at(COUNT_OFFSET));
         }
         let mut offsets = vec![0; count.into()].into_boxed_slice();
         let mut slot = 1;
         while slot < count {
             let start = reader.offset();
             offsets[usize::from(slot)] = start as u32;
-            let size = match reader.u8()? {
+            let tag = reader.u8()?;
+            let size = match tag {
                 tag::UTF8 => reader.u16()?.into(),
                 tag::CLASS | tag::STRING | tag::METHOD_TYPE | tag::MODULE | tag::PACKAGE => 2,
                 tag::METHOD_HANDLE => 3,
@@ -175,7 +181,7 @@ impl ConstantPool {
                 }
                 unknown => return Err(ErrorKind::UnknownConstantTag(unknown).at(start)),
             };
-            reader.bytes(size)?;
+            inspect(tag, reader.bytes(size)?).map_err(|kind| kind.at(start))?;
             slot += 1;
         }
         let end = reader.offset();

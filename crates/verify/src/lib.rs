@@ -15,7 +15,8 @@ use std::sync::Arc;
 
 use clinit_linker::{Class, Failure, Host, Result};
 
-pub use format::{Acceptance, read_class};
+pub use clinit_classfile::Acceptance;
+pub use format::read_class;
 
 /// One reason why a class would not pass verification.
 #[derive(Clone, Debug)]
