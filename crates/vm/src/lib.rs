@@ -20,6 +20,7 @@ pub mod limits;
 mod native;
 mod object;
 mod runtime;
+mod snapshot;
 mod thread;
 mod value;
 mod vm;

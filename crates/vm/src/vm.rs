@@ -34,7 +34,7 @@ pub enum StartError {
     Memory(#[from] io::Error),
     #[error("the JDK's class {0} is missing or damaged")]
     CoreClass(String),
-    #[error("the snapshot does not fit this JDK")]
+    #[error("the snapshot is damaged")]
     Snapshot,
 }
 

@@ -55,7 +55,7 @@ impl Classes {
     }
 
     pub fn len(&self) -> usize {
-        self.slots.len() - self.free.len() - 1
+        self.iter().count()
     }
 }
 

@@ -84,7 +84,6 @@ pub(crate) struct StringLayout {
 
 #[derive(Default)]
 pub(crate) struct Strings {
-    pub layout: StringLayout,
     /// Weak. Each entry has its hash, so that growing the table reads no string.
     interned: HashTable<(u32, Obj)>,
 }
@@ -92,6 +91,11 @@ pub(crate) struct Strings {
 impl Strings {
     pub fn insert(&mut self, hash: u32, string: Obj) {
         self.interned.insert_unique(spread(hash), (hash, string), |&(hash, _)| spread(hash));
+    }
+
+    pub fn extend(&mut self, entries: Vec<(u32, Obj)>) {
+        self.interned.reserve(entries.len(), |&(hash, _)| spread(hash));
+        entries.into_iter().for_each(|(hash, string)| self.insert(hash, string));
     }
 
     pub fn retain(&mut self, is_alive: impl Fn(Obj) -> bool) {
@@ -111,7 +115,7 @@ fn spread(hash: u32) -> u64 {
 impl Vm {
     #[inline]
     pub fn chars(&self, string: Obj) -> JavaString<'_> {
-        let StringLayout { value, coder } = self.strings.layout;
+        let StringLayout { value, coder } = self.well_known.offsets.string;
         let Some(array) = self.heap.read::<Option<Obj>>(string, value) else { return JavaString::Latin1(&[]) };
         match coder.map(|coder| self.heap.read::<i8>(string, coder)) {
             None => JavaString::Utf16(self.heap.elements(array)),
@@ -137,7 +141,7 @@ impl Thread {
     }
 
     pub fn string_from(&mut self, chars: JavaString) -> Result<Obj> {
-        let StringLayout { value, coder } = self.strings.layout;
+        let StringLayout { value, coder } = self.well_known.offsets.string;
         let latin1 = coder.and_then(|_| chars.latin1());
         let array = match &latin1 {
             Some(bytes) => self.byte_array_from(bytes)?,
