@@ -51,7 +51,7 @@ fn check(class: &ClassDef) -> usize {
         for (at, &insn) in body.insns.iter().enumerate() {
             for reg in reference_operands(class, &body, insn) {
                 let is_root = maps.before(Label(at as u32)).any(|root| root == reg);
-                assert!(is_root, "{}: {reg:?} is no root at {at} of {:#?}", name(), body.insns);
+                assert!(is_root, "{}: {reg:?} is no root at {at} of {:?}", name(), body.insns);
             }
         }
     }
