@@ -317,6 +317,20 @@ impl ConstantPool {
         self.member_ref(self.body(index, tag::METHOD_REF).or_else(|| self.body(index, tag::INTERFACE_METHOD_REF))?)
     }
 
+    /// The descriptor of a field, a method, a call site or a dynamic constant.
+    #[inline]
+    pub fn member_descriptor(&self, index: CpIndex) -> Option<&str> {
+        use Constant::*;
+        match self.get(index)? {
+            FieldRef { name_and_type, .. }
+            | MethodRef { name_and_type, .. }
+            | InterfaceMethodRef { name_and_type, .. }
+            | Dynamic { name_and_type, .. }
+            | InvokeDynamic { name_and_type, .. } => self.utf8(self.name_and_type_indices(name_and_type)?.1),
+            _ => None,
+        }
+    }
+
     pub fn is_interface_method_ref(&self, index: CpIndex) -> bool {
         self.tag(index) == Some(tag::INTERFACE_METHOD_REF)
     }

@@ -129,4 +129,6 @@ rules! {
     ExtendsItselfMessage [api 24..];
     /// `VerifyError` gives the reason for each bad method.
     DescriptiveVerifyError [api 24..];
+    /// The `NullPointerException` of a field access names the method that it is in.
+    NullFieldAccessNamesMethod [api 33..];
 }

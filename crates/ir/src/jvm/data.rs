@@ -248,18 +248,7 @@ impl<'a> Lowerer<'a> {
     }
 
     pub(super) fn member_descriptor(&self, index: CpIndex) -> Result<&'a str> {
-        use classfile::Constant::*;
-        let descriptor = match self.pool.get(index) {
-            Some(
-                FieldRef { name_and_type, .. }
-                | MethodRef { name_and_type, .. }
-                | InterfaceMethodRef { name_and_type, .. }
-                | Dynamic { name_and_type, .. }
-                | InvokeDynamic { name_and_type, .. },
-            ) => self.pool.name_and_type_indices(name_and_type).and_then(|(_, descriptor)| self.pool.utf8(descriptor)),
-            _ => None,
-        };
-        descriptor.ok_or(LowerErrorKind::BadConstant)
+        self.pool.member_descriptor(index).ok_or(LowerErrorKind::BadConstant)
     }
 }
 

@@ -167,7 +167,7 @@ impl Thread {
 
     /// Verified code never names one.
     #[cold]
-    pub(crate) fn bad_constant(&mut self, class: ClassId) -> Thrown {
+    pub fn bad_constant(&mut self, class: ClassId) -> Thrown {
         let message = format!("Bad constant reference in class {}", self.class(class).binary_name());
         self.throw("java/lang/VerifyError", message)
     }

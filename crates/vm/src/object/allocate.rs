@@ -79,7 +79,7 @@ impl Thread {
     }
 
     /// A program may keep every error that it catches, so once the reserve runs low the last one is thrown again.
-    fn out_of_memory(&mut self, message: &str) -> Thrown {
+    pub fn out_of_memory(&mut self, message: &str) -> Thrown {
         let is_reserve_low = self.heap.used() > self.heap.limit() + limits::HEAP_RESERVE / 2;
         if is_reserve_low && let Some(last) = self.collector.last_out_of_memory {
             return self.throw_object(last);
