@@ -1,9 +1,9 @@
-//! Reading and writing whole files, and the user's cache folder.
+//! Reading and writing whole files.
 
 use std::fs::{self, File};
 use std::io::{self, Read, Write};
-use std::path::{Path, PathBuf};
-use std::{env, str};
+use std::path::Path;
+use std::str;
 
 use bytes::Bytes;
 
@@ -11,6 +11,9 @@ use crate::{Error, ErrorKind, Result, limits};
 
 /// Below this, a read costs less than a mapping, and a folder of classes cannot use up the process's mappings.
 const SMALLEST_MAPPING: u64 = 64 << 10;
+
+/// Starts the name of a file that is still being written.
+pub(crate) const DRAFT_PREFIX: &str = ".clinit-";
 
 /// The bytes of a file: mapped if it is large, read if it is small or a pipe.
 #[allow(unsafe_code)]
@@ -55,45 +58,10 @@ pub fn write_whole_with(path: &Path, fill: impl FnOnce(&mut File) -> io::Result<
         }
         let target = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
         let folder = target.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-        let mut draft = tempfile::Builder::new().prefix(".clinit-").make_in(folder, |name| File::create_new(name))?;
+        let mut draft = tempfile::Builder::new().prefix(DRAFT_PREFIX).make_in(folder, |name| File::create_new(name))?;
         fill(draft.as_file_mut())?;
         draft.persist(&target)?;
         Ok(())
     };
     write().map_err(|error| Error::io(path, error))
-}
-
-/// Where clinit keeps what it can make again, or `None` for a user without a home. It may not exist yet.
-pub fn cache_folder() -> Option<PathBuf> {
-    let variable = |name| env::var_os(name).map(PathBuf::from).filter(|path| path.is_absolute());
-    let platform = || match env::consts::OS {
-        "windows" => variable("LOCALAPPDATA"),
-        "macos" => Some(variable("HOME")?.join("Library/Caches")),
-        _ => Some(variable("HOME")?.join(".cache")),
-    };
-    Some(variable("XDG_CACHE_HOME").or_else(platform)?.join("clinit"))
-}
-
-/// Makes a folder, and its parents, that only this user can enter. One that others could write to is refused.
-pub fn create_private_folder(path: &Path) -> Result<()> {
-    create_private(path).map_err(|error| Error::io(path, error))
-}
-
-#[cfg(unix)]
-fn create_private(path: &Path) -> io::Result<()> {
-    use std::os::unix::fs::{DirBuilderExt, MetadataExt};
-
-    if !path.is_dir() {
-        fs::DirBuilder::new().recursive(true).mode(0o700).create(path)?;
-    }
-    let metadata = fs::metadata(path)?;
-    if metadata.uid() != rustix::process::geteuid().as_raw() || metadata.mode() & 0o022 != 0 {
-        return Err(io::Error::new(io::ErrorKind::PermissionDenied, "another user can write to this folder"));
-    }
-    Ok(())
-}
-
-#[cfg(not(unix))]
-fn create_private(path: &Path) -> io::Result<()> {
-    fs::create_dir_all(path)
 }

@@ -3,6 +3,7 @@
 //! This crate finds bytes and says where they came from. It knows nothing of what a class or a dex file holds.
 
 mod android;
+mod cache;
 mod error;
 mod files;
 mod jar;
@@ -15,8 +16,9 @@ mod raw;
 mod zip;
 
 pub use android::{AppManifest, Component, ComponentKind, MetaValue, UsedLibrary, dex_entry_name, split_apks};
+pub use cache::{Cached, Shelf, cache_folder, create_private_folder, trim_cache};
 pub use error::{Error, ErrorKind, Result};
-pub use files::{cache_folder, create_private_folder, map_file, read_text, write_whole, write_whole_with};
+pub use files::{map_file, read_text, write_whole, write_whole_with};
 pub use jar::Jar;
 pub use jdk::{BootClass, BootClasses, Jdk};
 pub use jimage::{Jimage, Resource};

@@ -14,3 +14,5 @@ pub const STREAM: u64 = 256 << 20;
 pub const MANIFEST_STRING: usize = 0x7fff;
 /// The bytes of all the strings taken from one binary manifest, each counted as often as it is used.
 pub const MANIFEST_STRINGS_TOTAL: usize = 64 << 20;
+/// The most that the user's cache holds in snapshots and optimised dex.
+pub const CACHE: u64 = 1 << 30;

@@ -3,6 +3,7 @@
 //! An `Err` from a command means that clinit could not do what was asked: it is printed, and the exit status is 2.
 
 mod argument_file;
+mod cache;
 pub mod java_options;
 mod manual;
 pub mod options;
@@ -30,6 +31,7 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     Run(Box<run::Args>),
+    Cache(cache::Args),
     Completions(manual::CompletionsArgs),
     Man(manual::ManArgs),
 }
@@ -38,6 +40,7 @@ impl Command {
     fn run(self) -> anyhow::Result<ExitCode> {
         match self {
             Command::Run(args) => run::run(*args),
+            Command::Cache(args) => cache::run(args),
             Command::Completions(args) => manual::completions(args),
             Command::Man(args) => manual::man(args),
         }
