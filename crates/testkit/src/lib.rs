@@ -21,7 +21,7 @@ use std::path::{Path, PathBuf};
 pub use build::{D8, Javac, jar, javac};
 pub use jdk::{Jdk, jdk, jdks};
 pub use process::{Outcome, run};
-pub use tools::r8_jar;
+pub use tools::{maven_jar, r8_jar};
 pub use world::World;
 
 /// The root of the checkout.

@@ -19,14 +19,24 @@ pub fn r8_jar() -> &'static Path {
 }
 
 fn fetch_r8() -> PathBuf {
-    let jar = cache::root().join(format!("r8-{R8_VERSION}.jar"));
+    let artifact = format!("com.android.tools:r8:{R8_VERSION}");
+    fetch(&artifact, R8_SHA256).unwrap_or_else(|cause| {
+        panic!("cannot fetch {artifact}; set CLINIT_TEST_R8 to an Android SDK's d8.jar\n{cause}")
+    })
+}
+
+/// The jar of `GROUP:NAME:VERSION`, fetched once from Maven Central.
+pub fn maven_jar(artifact: &str, sha256: &str) -> PathBuf {
+    fetch(artifact, sha256).unwrap_or_else(|cause| panic!("cannot fetch {artifact}\n{cause}"))
+}
+
+fn fetch(artifact: &str, sha256: &str) -> Result<PathBuf, String> {
+    let name: Vec<_> = artifact.split(':').skip(1).collect();
+    let jar = cache::root().join(name.join("-") + ".jar");
     if !jar.exists() {
-        let artifact = format!("com.android.tools:r8:{R8_VERSION}");
-        if let Err(cause) = try_call("fetch", &[artifact.as_str().into(), R8_SHA256.into(), (&jar).into()]) {
-            panic!("cannot fetch {artifact}; set CLINIT_TEST_R8 to an Android SDK's d8.jar instead\n{cause}");
-        }
+        try_call("fetch", &[artifact.into(), sha256.into(), (&jar).into()])?;
     }
-    jar
+    Ok(jar)
 }
 
 pub(crate) fn call(tool: &str, args: &[OsString]) {
