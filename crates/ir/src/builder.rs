@@ -3,8 +3,8 @@
 use crate::body::{ArrayData, Body, Handler, Switch};
 use crate::error::{LowerError, LowerErrorKind, Result};
 use crate::insn::{Args, ArrayDataIndex, Insn, Label, Reg, SwitchIndex};
-use crate::limits;
 use crate::operator::{IntOp, Primitive};
+use crate::{jumps, limits};
 
 /// Until [`Builder::finish`], the targets of branches and handlers are in the front end's own terms.
 pub(crate) struct Builder {
@@ -97,6 +97,7 @@ impl Builder {
         }
         place_targets(&mut body, place)?;
         check_registers(&body)?;
+        jumps::shorten(&mut body.insns);
         Ok(body)
     }
 }

@@ -9,6 +9,7 @@ mod builder;
 mod dalvik;
 mod error;
 mod insn;
+mod jumps;
 mod jvm;
 mod limits;
 mod operands;

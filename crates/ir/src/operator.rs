@@ -207,6 +207,17 @@ pub enum Condition {
 }
 
 impl Condition {
+    pub(crate) fn negated(self) -> Condition {
+        match self {
+            Condition::Eq => Condition::Ne,
+            Condition::Ne => Condition::Eq,
+            Condition::Lt => Condition::Ge,
+            Condition::Ge => Condition::Lt,
+            Condition::Gt => Condition::Le,
+            Condition::Le => Condition::Gt,
+        }
+    }
+
     /// The condition that says the same of the operands in the other order.
     pub fn swapped(self) -> Condition {
         match self {
