@@ -130,6 +130,9 @@ pub enum Insn {
     /// Copies `src` to `dst` if the cast succeeds, which saves the move that usually follows.
     CheckCast { dst: Reg, src: Reg, class: ClassIndex },
     InstanceOf { dst: Reg, src: Reg, class: ClassIndex },
+    /// Fails if `src` is an object of another class, which the dex verifier could not rule out. No handler of the method
+    /// catches that, since the verifier followed no such edge.
+    Assume { src: Reg, class: ClassIndex },
     MonitorEnter { object: Reg },
     MonitorExit { object: Reg },
 

@@ -27,10 +27,15 @@ pub use reference_maps::ReferenceMaps;
 
 /// Translates the code of the class's method at position `method`.
 pub fn lower(class: &ClassDef, method: u32) -> Result<Body, LowerError> {
+    lower_checking(class, method, &[])
+}
+
+/// As [`lower`], but a method from a dex runs each of `checks`, which are in order, before the instruction at its pc.
+pub fn lower_checking(class: &ClassDef, method: u32, checks: &[(u32, Insn)]) -> Result<Body, LowerError> {
     let method = class.method(method);
     match (method.code(), class.class_file()) {
         (Some(Code::Jvm(code)), Some(file)) => jvm::lower(method, &code, file.pool()),
-        (Some(Code::Dex(code)), _) => dalvik::lower(&code),
+        (Some(Code::Dex(code)), _) => dalvik::lower(&code, checks),
         _ => Err(LowerError { pc: 0, kind: LowerErrorKind::NoCode }),
     }
 }

@@ -31,7 +31,7 @@ impl Insn {
             Goto { .. } | If { .. } | IfLiteral { .. } | Switch { .. } | Throw { .. } => return None,
             ReturnVoid | Return { .. } | ReturnWide { .. } | ReturnLiteral { .. } => return None,
             FillArray { .. } | ArrayStore { .. } | PutField { .. } | PutStatic { .. } => return None,
-            MonitorEnter { .. } | MonitorExit { .. } => return None,
+            MonitorEnter { .. } | MonitorExit { .. } | Assume { .. } => return None,
         })
     }
 
@@ -76,7 +76,7 @@ impl Insn {
                 read(kind, &[src]);
             }
             PutStatic { kind, src, .. } => read(kind, &[src]),
-            CheckCast { src, .. } | InstanceOf { src, .. } => read(Reference, &[src]),
+            CheckCast { src, .. } | InstanceOf { src, .. } | Assume { src, .. } => read(Reference, &[src]),
             NewMultiArray { lengths: args, .. }
             | NewFilledArray { elements: args, .. }
             | Invoke { args, .. }
@@ -106,7 +106,7 @@ impl Insn {
             Int { op, .. } | Long { op, .. } => op.divides(),
             Move { .. } | MoveWide { .. } | Const { .. } | ConstWide { .. } | Unary { .. } | Compare { .. } => false,
             Float { .. } | Double { .. } | IntLiteral { .. } | LongLiteral { .. } | SubtractFrom { .. } => false,
-            Goto { .. } | If { .. } | IfLiteral { .. } | Switch { .. } => false,
+            Goto { .. } | If { .. } | IfLiteral { .. } | Switch { .. } | Assume { .. } => false,
             ReturnVoid | Return { .. } | ReturnWide { .. } | ReturnLiteral { .. } => false,
             _ => true,
         }

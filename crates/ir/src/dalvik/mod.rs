@@ -12,10 +12,10 @@ use crate::builder::Builder;
 use crate::error::{LowerError, LowerErrorKind, Result};
 use crate::insn::{ArrayDataIndex, Insn, Label, Reg, SwitchIndex};
 
-pub(crate) fn lower(code: &CodeItem) -> std::result::Result<Body, LowerError> {
+pub(crate) fn lower(code: &CodeItem, checks: &[(u32, Insn)]) -> std::result::Result<Body, LowerError> {
     let out = Builder::new(code.insns_size() as usize / 2 + 1);
     let mut lowerer = Lowerer { code, out, scratch: Reg(code.registers_size) };
-    lowerer.lower_method().map_err(|kind| lowerer.out.error(kind))?;
+    lowerer.lower_method(checks).map_err(|kind| lowerer.out.error(kind))?;
     lowerer.out.finish(|pcs, target| Some(label_at(pcs, target.0)))
 }
 
@@ -27,15 +27,18 @@ struct Lowerer<'a> {
 }
 
 impl Lowerer<'_> {
-    fn lower_method(&mut self) -> Result<()> {
+    fn lower_method(&mut self, checks: &[(u32, Insn)]) -> Result<()> {
         let CodeItem { registers_size, ins_size, .. } = *self.code;
         self.out.body.frame_size = registers_size.checked_add(2).ok_or(LowerErrorKind::TooLarge)?;
         self.out.body.first_arg = Reg(registers_size.checked_sub(ins_size).ok_or(LowerErrorKind::BadRegister)?);
         self.out.body.arg_slots = ins_size;
 
-        let mut pc = 0;
+        let (mut pc, mut checks) = (0, checks.iter().peekable());
         while pc < self.code.insns_size() {
             self.out.pc = pc;
+            while let Some(&(_, check)) = checks.next_if(|(at, _)| *at == pc) {
+                self.out.emit(check);
+            }
             let (instruction, width) = self.code.instruction_at(pc).map_err(|_| LowerErrorKind::BadInstruction)?;
             pc += width;
             self.lower_instruction(instruction, pc)?;

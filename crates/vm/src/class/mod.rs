@@ -18,6 +18,7 @@ use std::sync::Arc;
 use clinit_linker::{self as linker, Failure};
 use clinit_model::ClassDef;
 use clinit_model::descriptor::java_type;
+use clinit_verify::dex::Assumption;
 use rustc_hash::FxHashMap;
 
 pub(crate) use self::constant::Symbol;
@@ -66,6 +67,8 @@ pub(crate) struct Running {
     pub constants: RefCell<FxHashMap<Symbol, Result<Value, Obj>>>,
     pub call_sites: RefCell<FxHashMap<Symbol, Result<CallTarget, Obj>>>,
     pub failed_classes: RefCell<FxHashMap<Box<str>, Failure<Thrown>>>,
+    /// What the dex verifier left for the code itself to check.
+    pub assumptions: OnceCell<Box<[Assumption]>>,
 }
 
 impl Class {
@@ -157,6 +160,13 @@ impl Class {
     /// Keeps `object` alive for as long as the class lives.
     pub fn retain(&self, object: Obj) {
         self.running().retained.borrow_mut().push(object);
+    }
+
+    /// Makes the class's code check what verifying it had to assume.
+    pub fn assume(&self, assumptions: Vec<Assumption>) {
+        if !assumptions.is_empty() {
+            self.running().assumptions.get_or_init(|| assumptions.into());
+        }
     }
 
     /// A field that the class itself declares or was injected with.

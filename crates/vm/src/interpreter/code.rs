@@ -128,16 +128,19 @@ impl Thread {
 
     fn lower(&mut self, method: MethodId) -> Result<Code> {
         let declared = self.method(method);
-        clinit_ir::lower(declared.class(), method.index).map(|body| Code::of_body(method, body)).map_err(|error| {
-            let declared = self.method(method);
-            let class = self.class(method.class).binary_name();
-            let name = format!("{class}.{}{}", declared.name(), declared.descriptor());
-            if declared.access().is_abstract() {
-                self.throw("java/lang/AbstractMethodError", name)
-            } else {
-                self.throw("java/lang/VerifyError", format_args!("{name}: {error}"))
-            }
-        })
+        let checks = self.assumption_checks(method);
+        clinit_ir::lower_checking(declared.class(), method.index, &checks)
+            .map(|body| Code::of_body(method, body))
+            .map_err(|error| {
+                let declared = self.method(method);
+                let class = self.class(method.class).binary_name();
+                let name = format!("{class}.{}{}", declared.name(), declared.descriptor());
+                if declared.access().is_abstract() {
+                    self.throw("java/lang/AbstractMethodError", name)
+                } else {
+                    self.throw("java/lang/VerifyError", format_args!("{name}: {error}"))
+                }
+            })
     }
 
     /// Binds a native method, as JNI's `RegisterNatives` does, or with `None` unbinds it.

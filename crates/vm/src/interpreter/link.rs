@@ -77,6 +77,9 @@ impl Thread {
             self.bind(code, native);
             return Ok(());
         };
+        if let Insn::Assume { src, class } = bytecode.body.insns[frame.position()] {
+            return self.link_assumption(frame, src, class);
+        }
         let site = Site { frame, method: code.method, body: &bytecode.body };
         let (op, initialized) = self.resolve_insn(site)?;
         frame.op().set(op);

@@ -4,6 +4,7 @@
 //! for the second.
 #![allow(unsafe_code)]
 
+mod assume;
 mod code;
 mod dispatch;
 mod frame;

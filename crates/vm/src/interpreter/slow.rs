@@ -60,7 +60,16 @@ impl Thread {
     /// Throws what an instruction stopped for.
     fn fault(&mut self, frame: Frame, insn: Insn, op: Op) -> Result<()> {
         match (insn, op) {
-            (Insn::Throw { exception }, _) => Err(self.non_null(frame, exception).map(|it| self.throw_object(it))?),
+            (Insn::Throw { exception }, _) => {
+                let exception = self.non_null(frame, exception)?;
+                let thrown = self.throw_object(exception);
+                let is_proven = !self.platform.is_android() || self.is_exception(thrown, "java/lang/Throwable");
+                Err(if is_proven { thrown } else { self.broken_assumption(frame, exception, "java.lang.Throwable") })
+            }
+            (Insn::Assume { src, .. }, Op::CheckCast(test)) => {
+                let (object, wanted) = (self.non_null(frame, src)?, self.class(test.class).source_name());
+                Err(self.broken_assumption(frame, object, &wanted))
+            }
             (Insn::Int { .. } | Insn::Long { .. }, _) => {
                 let message = if self.platform.is_android() { "divide by zero" } else { "/ by zero" };
                 Err(self.throw("java/lang/ArithmeticException", message))
@@ -128,6 +137,10 @@ impl Thread {
             return Err(self.throw("java/lang/RuntimeException", message));
         }
         let array = self.new_array(class, elements.len() as i32)?;
+        // The verifier may have lacked the classes to prove this.
+        if self.class(class).linked().component().is_some_and(|it| !it.is_primitive() && !it.is_interface()) {
+            (0..).zip(elements).try_for_each(|(index, &it)| self.set_element(array, index, Obj::from_bits(it)))?;
+        }
         self.heap.elements_mut(array).copy_from_slice(elements);
         Ok(array)
     }

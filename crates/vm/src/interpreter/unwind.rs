@@ -1,6 +1,6 @@
 //! Finding the handler for an exception (JVMS §2.10).
 
-use clinit_ir::Label;
+use clinit_ir::{Insn, Label};
 use clinit_linker::ClassUse;
 
 use super::Frame;
@@ -23,6 +23,9 @@ impl Thread {
     /// Sends `frame` to its handler for `thrown`. Resolving a handler's class may throw something else in its place.
     fn catch(&mut self, frame: Frame, mut thrown: Thrown) -> Result<()> {
         let Some(bytecode) = frame.code().bytecode() else { return Err(thrown) };
+        if matches!(bytecode.body.insns[frame.position()], Insn::Assume { .. }) {
+            return Err(thrown);
+        }
         let (from, at) = (frame.method().class, Label(frame.position() as u32));
         let handlers = bytecode.body.handlers.iter().zip(&bytecode.caught);
         for (handler, caught) in handlers.filter(|(handler, _)| handler.range.contains(&at)) {

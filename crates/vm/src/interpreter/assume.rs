@@ -1,0 +1,52 @@
+//! Checking the types that the dex verifier could not prove. ART trusts them, and lets bad code corrupt its heap.
+
+use clinit_ir::{Insn, Reg};
+use clinit_model::ClassIndex;
+
+use super::Frame;
+use super::op::{Op, TypeTest, Unary};
+use crate::{ClassId, MethodId, Obj, Result, Thread, Thrown};
+
+impl Thread {
+    pub(super) fn assumption_checks(&self, method: MethodId) -> Vec<(u32, Insn)> {
+        let all = self.class(method.class).running().assumptions.get().into_iter().flatten();
+        all.filter(|it| it.method == method.index)
+            .map(|it| (it.pc, Insn::Assume { src: Reg(it.register), class: ClassIndex(it.class.0) }))
+            .collect()
+    }
+
+    /// Loads the class only for an object. If it is missing, the check passes: nothing can use the object as one.
+    pub(super) fn link_assumption(&mut self, frame: Frame, src: Reg, class: ClassIndex) -> Result<()> {
+        let mut op = Op::UnlinkedTypeTest(Unary { dst: src, src });
+        if frame.get::<Option<Obj>>(src).is_some() {
+            match self.assumed_class(frame.method().class, class)? {
+                Some(class) => op = Op::CheckCast(TypeTest { dst: src, src, class }),
+                None => {
+                    frame.go_to(frame.position() + 1);
+                    return Ok(());
+                }
+            }
+        }
+        frame.op().set(op);
+        Ok(())
+    }
+
+    /// Any object will do for an interface.
+    fn assumed_class(&mut self, from: ClassId, index: ClassIndex) -> Result<Option<ClassId>> {
+        let from = self.class(from).clone();
+        let name = from.def().and_then(|def| def.class_ref(index)).ok_or_else(|| self.bad_constant(from.id()))?;
+        match self.load_class(from.loader(), name) {
+            Ok(class) if self.class(class).linked().is_interface() => Ok(Some(self.well_known.object)),
+            Ok(class) => Ok(Some(class)),
+            Err(thrown) if self.is_linkage_error(thrown) => Ok(None),
+            Err(thrown) => Err(thrown),
+        }
+    }
+
+    #[cold]
+    pub(super) fn broken_assumption(&mut self, frame: Frame, object: Obj, wanted: &str) -> Thrown {
+        let (method, found) = (self.method(frame.method()), self.class_of(object).source_name());
+        let message = format!("{method:?} uses a {found} as a {wanted}");
+        self.throw("java/lang/VerifyError", message)
+    }
+}
