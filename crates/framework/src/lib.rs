@@ -14,10 +14,7 @@ use clinit_container::{Entry, Rules, Zip};
 use clinit_model::ClassDef;
 
 use crate::api::Api;
-pub use crate::namespace::is_android_name;
-
-/// Where errors say that these classes come from.
-pub const LOCATION: &str = "clinit's framework, which doesn't provide all of Android's";
+pub use crate::namespace::{is_android_name, location};
 
 const JAR: &[u8] = include_bytes!("../framework.jar");
 const WELL_FORMED: &str = "the embedded jar is javac's output";
@@ -30,7 +27,9 @@ pub struct Framework {
 
 impl Default for Framework {
     fn default() -> Framework {
-        Framework { jar: Zip::parse(Bytes::from_static(JAR), LOCATION.to_owned(), Rules::Java).expect(WELL_FORMED) }
+        Framework {
+            jar: Zip::parse(Bytes::from_static(JAR), "framework.jar".to_owned(), Rules::Java).expect(WELL_FORMED),
+        }
     }
 }
 

@@ -11,3 +11,8 @@ pub fn is_android_name(name: &str) -> bool {
     let is_under = |packages: &[&str]| packages.iter().any(|package| name.starts_with(package));
     is_under(PLATFORM) && !is_under(BUNDLED)
 }
+
+/// Where a device has a class of the platform, for errors to name.
+pub fn location(name: &str) -> &'static str {
+    if name.starts_with("android/") { "/system/framework/framework.jar" } else { "/system/framework/core-libart.jar" }
+}

@@ -136,8 +136,19 @@ public class BaseDexClassLoader extends ClassLoader {
     }
 
     private ClassNotFoundException notFound(String name, List<Throwable> suppressed) {
+        return notFound(name, describeMiss(name), suppressed);
+    }
+
+    /** For the runtime, whose own search has missed. {@code failure}, if any, is why a class by that name did not link. */
+    @Api(from = 21)
+    private ClassNotFoundException missed(String name, boolean isTerse, Throwable failure) {
+        List<Throwable> suppressed = failure == null ? Collections.<Throwable>emptyList() : Collections.singletonList(failure);
+        return notFound(name, isTerse ? name : describeMiss(name), suppressed);
+    }
+
+    private static ClassNotFoundException notFound(String name, String message, List<Throwable> suppressed) {
         String explanation = DexRuntime.explainMissing(name);
-        ClassNotFoundException miss = new ClassNotFoundException(explanation == null ? describeMiss(name) : explanation);
+        ClassNotFoundException miss = new ClassNotFoundException(explanation == null ? message : explanation);
         for (Throwable each : suppressed) {
             miss.addSuppressed(each);
         }

@@ -22,10 +22,8 @@ class BootClassLoader extends ClassLoader {
     }
 
     public BootClassLoader() {
-        super(platformLoader());
+        super(null);
     }
-
-    private static native ClassLoader platformLoader();
 
     private static native Class<?> findBootClass(String name);
 
@@ -59,11 +57,12 @@ class BootClassLoader extends ClassLoader {
      * Android's {@code ClassLoader.loadClass}, which the VM runs in place of the JDK's. It takes no lock, and a null
      * parent is not the boot loader.
      */
-    static Class<?> delegate(ClassLoader loader, ClassLoader parent, String name) throws ClassNotFoundException {
+    static Class<?> delegate(ClassLoader loader, String name) throws ClassNotFoundException {
         Class<?> loaded = loader.findLoadedClass(name);
         if (loaded != null) {
             return loaded;
         }
+        ClassLoader parent = loader.getParent();
         ClassNotFoundException parentMiss = null;
         try {
             if (parent != null) {

@@ -4,6 +4,7 @@
 
 mod argument_file;
 mod cache;
+mod dexopt;
 pub mod java_options;
 mod manual;
 pub mod options;
@@ -31,6 +32,7 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     Run(Box<run::Args>),
+    Dexopt(dexopt::Args),
     Cache(cache::Args),
     Completions(manual::CompletionsArgs),
     Man(manual::ManArgs),
@@ -40,6 +42,7 @@ impl Command {
     fn run(self) -> anyhow::Result<ExitCode> {
         match self {
             Command::Run(args) => run::run(*args),
+            Command::Dexopt(args) => dexopt::run(args),
             Command::Cache(args) => cache::run(args),
             Command::Completions(args) => manual::completions(args),
             Command::Man(args) => manual::man(args),

@@ -1,8 +1,10 @@
 //! Options that several commands share. A command takes the groups it needs with `#[command(flatten)]`.
 
+use std::ffi::OsString;
 use std::path::PathBuf;
 
 use clap::ValueEnum;
+use clinit_container::split_class_path;
 
 /// Which JDK supplies the class library.
 #[derive(clap::Args, Clone, Debug, Default)]
@@ -22,6 +24,20 @@ pub struct LevelOptions {
     /// The app's target SDK [default: from an APK's manifest, else no target-SDK rule applies]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=10_000))]
     pub target_sdk: Option<u32>,
+}
+
+/// The user's own classes of Android's framework.
+#[derive(clap::Args, Clone, Debug, Default)]
+pub struct BootPathOption {
+    /// Android classes that clinit does not provide: dex files, jars and folders, parted by `:`
+    #[arg(long, value_name = "PATH")]
+    boot: Vec<OsString>,
+}
+
+impl BootPathOption {
+    pub fn entries(&self) -> Vec<PathBuf> {
+        self.boot.iter().flat_map(|path| split_class_path(path)).collect()
+    }
 }
 
 /// Where a run keeps files.

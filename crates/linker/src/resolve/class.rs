@@ -87,6 +87,7 @@ fn load_for_dex<H: Host>(host: &mut H, from: &Arc<Class>, name: &str, usage: Cla
     if host.platform().has(Rule::Dalvik)
         && usage != ClassUse::Constant
         && element.loader != LoaderId::BOOT
+        && element.is_dex()
         && (element.loader != from.loader || element.location != from.location)
         && host.is_preverified(from)
     {

@@ -1,0 +1,92 @@
+//! The device's boot class path: the JDK, then clinit's Android classes, then the user's own.
+
+use std::path::PathBuf;
+use std::sync::{Arc, OnceLock};
+
+use clinit_container::{BootClasses, Folder, Jdk, PathEntry, Zip};
+use clinit_framework::{Framework, is_android_name};
+use clinit_linker::Device;
+use clinit_model::ClassDef;
+use clinit_verify::{Acceptance, read_class};
+
+use crate::{DexStore, Error, OpenDex, Result, digest};
+
+pub struct BootPath {
+    pub device: Device,
+    jdk: Jdk,
+    jdk_classes: OnceLock<Option<BootClasses>>,
+    framework: Framework,
+    added: Vec<Added>,
+}
+
+/// An entry of `--boot`.
+enum Added {
+    Folder(Folder),
+    Jar(Zip),
+    Dex(Box<OpenDex>),
+}
+
+type Found = Option<(ClassDef, Arc<str>)>;
+
+impl BootPath {
+    pub fn new(jdk: Jdk, store: &DexStore, added: &[PathBuf]) -> Result<BootPath> {
+        let open = |path: &PathBuf| {
+            Ok(match PathEntry::open(path)? {
+                PathEntry::Folder(folder) => Added::Folder(folder),
+                PathEntry::Jar(zip) => Added::Jar(zip),
+                _ => Added::Dex(Box::new(store.open_installed(path, &path.to_string_lossy(), path)?)),
+            })
+        };
+        let added = added.iter().map(open).collect::<Result<_>>()?;
+        Ok(BootPath { device: store.device, jdk, jdk_classes: OnceLock::new(), framework: Framework::default(), added })
+    }
+
+    /// A class that is not the JDK's, and its location.
+    pub fn find_android(&self, name: &str) -> Result<Found> {
+        if let Some(def) = self.framework.class(name, self.device.api) {
+            return Ok(Some((def, clinit_framework::location(name).into())));
+        }
+        self.added.iter().find_map(|entry| entry.find(name, self.jdk.release().into()).transpose()).transpose()
+    }
+
+    /// Any class of the path. One that cannot be read counts as absent.
+    pub(crate) fn find(&self, name: &str) -> Found {
+        let classes = self.jdk_classes.get_or_init(|| self.jdk.boot_classes().ok()).as_ref()?;
+        match classes.find(name).ok()? {
+            Some(class) => Some((ClassDef::parse(class.bytes).ok()?, class.source.into())),
+            None => self.find_android(name).ok()?,
+        }
+    }
+
+    /// Whether a class that the path lacks may be one that a real device has.
+    pub fn is_unprovided(&self, name: &str) -> bool {
+        is_android_name(name) && self.framework.levels(name).is_none()
+    }
+
+    /// Tells apart the paths on which verification could differ. A user's class files have no checksum to go by.
+    pub(crate) fn fingerprint(&self) -> Option<u64> {
+        let added = self.added.iter().map(|entry| match entry {
+            Added::Dex(dex) => Some(&dex.checksums),
+            _ => None,
+        });
+        Some(digest((self.device.api, self.jdk.version(), added.collect::<Option<Vec<_>>>()?)))
+    }
+}
+
+impl Added {
+    fn find(&self, name: &str, release: u32) -> Result<Found> {
+        let file = || format!("{name}.class");
+        let (bytes, location) = match self {
+            Added::Dex(dex) => {
+                return dex.find(name).map(|class| Ok((class.def()?, class.location().clone()))).transpose();
+            }
+            Added::Folder(folder) => (folder.read(&file())?, folder.path().to_string_lossy()),
+            Added::Jar(zip) => (zip.read(&file())?, zip.location().into()),
+        };
+        let Some(bytes) = bytes else { return Ok(None) };
+        match read_class(bytes, Some(name), Acceptance { release, preview: false, built_in_loader: true }) {
+            Ok(def) => Ok((def.name() == name).then(|| (def, location.into()))),
+            Err(thrown) => Err(Error::Class { location: location.into(), thrown }),
+        }
+    }
+}

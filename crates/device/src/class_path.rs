@@ -1,0 +1,91 @@
+//! A class path from the command line, whose entries count as installed.
+
+use std::fmt;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use clinit_container::{Jdk, PathEntry};
+
+use crate::{App, Error, Machine, MachineOptions, OpenDex, Result};
+
+/// A device with a class path installed on it.
+pub struct ClassPath {
+    pub machine: Machine,
+    /// The entries that supply classes.
+    pub code: Vec<(PathBuf, Arc<OpenDex>)>,
+    /// The first entry that is an app.
+    pub app: Option<(PathBuf, App)>,
+    pub notices: Vec<Notice>,
+}
+
+/// Something that a device passes over in silence, but that the user will want to know.
+#[derive(Debug)]
+pub enum Notice {
+    ClassFiles(PathBuf),
+    /// The entry is sound, but not for this API level.
+    Refused(Error),
+    /// The manifest is damaged, so there is no target SDK or package.
+    Manifest(Error),
+}
+
+impl fmt::Display for Notice {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Notice::ClassFiles(path) => {
+                write!(f, "{}: Android loads no class files; convert them with d8", path.display())
+            }
+            Notice::Refused(error) => write!(f, "{error}"),
+            Notice::Manifest(error) => write!(f, "{error}; going on without it"),
+        }
+    }
+}
+
+impl ClassPath {
+    /// Whether these entries select Android.
+    pub fn has_dex(paths: &[PathBuf]) -> bool {
+        paths.iter().any(|path| PathEntry::open(path).is_ok_and(|entry| entry.is_android()))
+    }
+
+    /// Skips entries that are absent, and fails on one that is damaged.
+    pub fn install(jdk: Jdk, options: &MachineOptions, paths: &[PathBuf]) -> Result<ClassPath> {
+        let (mut app, mut notices, mut files) = (None, Vec::new(), Vec::new());
+        for path in paths.iter().filter(|path| path.exists()) {
+            let entry = PathEntry::open(path)?;
+            if has_class_files(&entry) {
+                notices.push(Notice::ClassFiles(path.clone()));
+            }
+            if app.is_none() && entry.is_android() {
+                match App::of(path, &entry) {
+                    Ok(found) => app = found.map(|found| (path.clone(), found)),
+                    Err(error) => notices.push(Notice::Manifest(error)),
+                }
+            }
+            files.extend((!matches!(entry, PathEntry::Folder(_) | PathEntry::Class(_))).then_some(path));
+        }
+        let mut machine = Machine::new(jdk, options, app.as_ref().map(|(_, app)| app.manifest()))?;
+        let mut code = Vec::new();
+        for path in files {
+            match machine.add_installed(path, path) {
+                Ok(dex) => code.push((path.clone(), dex)),
+                Err(Error::NoDex { .. }) => {}
+                Err(error @ Error::DexVersion { .. }) => notices.push(Notice::Refused(error)),
+                Err(error) => return Err(error),
+            }
+        }
+        Ok(ClassPath { machine, code, app, notices })
+    }
+}
+
+fn has_class_files(entry: &PathEntry) -> bool {
+    /// The current folder is the default path, and may be a whole home.
+    const FILES_TO_LOOK_AT: usize = 1000;
+    match entry {
+        PathEntry::Class(_) => true,
+        PathEntry::Jar(zip) => zip.entries().any(|entry| entry.name().ends_with(".class")),
+        PathEntry::Folder(folder) => {
+            let mut files = walkdir::WalkDir::new(folder.path()).into_iter().take(FILES_TO_LOOK_AT).flatten();
+            files.any(|file| file.path().extension().is_some_and(|extension| extension == "class"))
+        }
+        PathEntry::Apk(_) | PathEntry::Dex(_) => false,
+    }
+}

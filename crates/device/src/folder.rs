@@ -1,0 +1,62 @@
+//! The folder that stands for a device's root.
+
+use std::fs;
+use std::path::{self, Path, PathBuf};
+
+use clinit_container::{cache_folder, create_private_folder, write_whole};
+
+use crate::{Error, Result};
+
+const VERSION_FILE: &str = "clinit-device";
+const VERSION: &str = "1";
+
+/// Nothing is made on disk until a folder is asked for.
+#[derive(Clone, Debug)]
+pub enum DeviceFolder {
+    Chosen(PathBuf),
+    InCache,
+}
+
+impl DeviceFolder {
+    pub fn new(chosen: Option<&Path>) -> DeviceFolder {
+        chosen.map_or(DeviceFolder::InCache, |root| DeviceFolder::Chosen(root.to_owned()))
+    }
+
+    /// Where a path such as `data/app` is, as an absolute path.
+    pub fn locate(&self, path: &str) -> Result<PathBuf> {
+        let root = match self {
+            DeviceFolder::Chosen(root) => path::absolute(root).map_err(Error::io(root))?,
+            DeviceFolder::InCache => cache_folder().ok_or(Error::NoDevice)?.join("device"),
+        };
+        Ok(root.join(path))
+    }
+
+    /// As [`locate`](Self::locate), and makes the folder.
+    pub fn create(&self, path: &str) -> Result<PathBuf> {
+        self.claim()?;
+        let folder = self.locate(path)?;
+        fs::create_dir_all(&folder).map_err(Error::io(&folder))?;
+        Ok(folder)
+    }
+
+    /// An app's private folder. `package` is a valid package name.
+    pub fn create_data_folder(&self, package: &str) -> Result<PathBuf> {
+        self.create(&format!("data/data/{package}"))
+    }
+
+    /// Marks a new device with the version of its layout, and refuses one of another version: it holds apps' data, so
+    /// it cannot be rebuilt as a cache would be.
+    fn claim(&self) -> Result<()> {
+        let (root, marker) = (self.locate("")?, self.locate(VERSION_FILE)?);
+        match fs::read(&marker) {
+            Ok(version) if version.trim_ascii() == VERSION.as_bytes() => return Ok(()),
+            Ok(_) => return Err(Error::DeviceVersion(root)),
+            Err(_) => {}
+        }
+        match self {
+            DeviceFolder::Chosen(_) => fs::create_dir_all(&root).map_err(Error::io(&root))?,
+            DeviceFolder::InCache => create_private_folder(&root)?,
+        }
+        Ok(write_whole(&marker, format!("{VERSION}\n").as_bytes())?)
+    }
+}

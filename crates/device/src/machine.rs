@@ -1,0 +1,75 @@
+//! One device, as a command line describes it: its level, its boot classes, and what is installed on it.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use clinit_container::{AppManifest, Jdk};
+use clinit_linker::{Device, Rule};
+
+use crate::{BootPath, DeviceFolder, DexStore, Error, OpenDex, Result};
+
+/// What the user chose.
+#[derive(Clone, Debug, Default)]
+pub struct MachineOptions {
+    pub api: Option<u32>,
+    pub target_sdk: Option<u32>,
+    pub folder: Option<PathBuf>,
+    pub no_cache: bool,
+    /// More boot classes.
+    pub boot: Vec<PathBuf>,
+}
+
+#[derive(Clone)]
+pub struct Machine {
+    pub store: DexStore,
+    pub boot: Arc<BootPath>,
+    pub is_debuggable: bool,
+    /// The system loader's own library path.
+    pub library_path: Option<String>,
+    /// By canonical path. A file that has no dex for this level is installed all the same, for its resources.
+    installed: Vec<(PathBuf, Option<Arc<OpenDex>>)>,
+}
+
+impl Machine {
+    /// `manifest` is that of the app that is to run, if there is one.
+    pub fn new(jdk: Jdk, options: &MachineOptions, manifest: Option<&AppManifest>) -> Result<Machine> {
+        let target_sdk = options.target_sdk.or_else(|| manifest?.target_sdk);
+        let device = Device { api: options.api.unwrap_or(Device::NEWEST_API), target_sdk };
+        let store =
+            DexStore { device, folder: DeviceFolder::new(options.folder.as_deref()), caches: !options.no_cache };
+        let boot = Arc::new(BootPath::new(jdk, &store, &options.boot)?);
+        let is_debuggable = manifest.is_some_and(|manifest| manifest.debuggable);
+        Ok(Machine { store, boot, is_debuggable, library_path: None, installed: Vec::new() })
+    }
+
+    pub fn device(&self) -> Device {
+        self.store.device
+    }
+
+    /// Makes a file count as installed, and opens its dex. The cache knows it by `original`, the file it is a copy of.
+    pub fn add_installed(&mut self, path: &Path, original: &Path) -> Result<Arc<OpenDex>> {
+        let canonical = fs::canonicalize(path).map_err(Error::io(path))?;
+        let dex = self.store.open_installed(path, &path.to_string_lossy(), original).map(Arc::new);
+        self.installed.push((canonical, dex.as_ref().ok().cloned()));
+        dex
+    }
+
+    pub fn is_installed(&self, path: &Path) -> bool {
+        self.find_installed(path).is_some()
+    }
+
+    /// Opens a file for a loader. `path` and `output` are absolute.
+    pub fn open(&self, path: &str, output: Option<&Path>) -> Result<Arc<OpenDex>> {
+        let is_redirected = output.is_some() && self.device().has(Rule::OptimizedDirectoryUsed);
+        match self.find_installed(path.as_ref()) {
+            Some(Some(dex)) if !is_redirected => Ok(dex.clone()),
+            _ => self.store.open(path, output).map(Arc::new),
+        }
+    }
+
+    fn find_installed(&self, path: &Path) -> Option<&Option<Arc<OpenDex>>> {
+        let canonical = fs::canonicalize(path).ok()?;
+        self.installed.iter().find(|(known, _)| *known == canonical).map(|(_, dex)| dex)
+    }
+}
