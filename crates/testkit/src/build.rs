@@ -2,10 +2,11 @@
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
+use std::process::Command;
 use std::{env, fs};
 
 use crate::cache::Key;
-use crate::{files_under, jdk, tools};
+use crate::{files_under, jdk, jdks, run, tools};
 
 /// Compiles `(file name, text)` pairs for Java 17 and returns the folder of classes.
 pub fn javac(sources: &[(&str, &str)]) -> PathBuf {
@@ -72,9 +73,19 @@ impl Javac {
                 crate::write(sources.path().join(name), text);
                 args.push(sources.path().join(name).into());
             }
-            tools::call("javac", &args);
+            match self.release.filter(|&release| release > jdk().release) {
+                Some(release) => newer_javac(release, &args),
+                None => tools::call("javac", &args),
+            }
         })
     }
+}
+
+/// Runs the javac of one of the other [`jdks`], for sources that the default one is too old for.
+fn newer_javac(release: u32, args: &[OsString]) {
+    let jdk = jdks().into_iter().find(|jdk| jdk.release >= release).expect("a JDK that is new enough");
+    let outcome = run(Command::new(jdk.tool("javac")).arg("-J-XX:TieredStopAtLevel=1").args(args));
+    assert_eq!(outcome.status, Some(0), "{}", outcome.stderr);
 }
 
 /// Packs a folder as it is, with no manifest added, and returns the archive.
