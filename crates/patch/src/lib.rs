@@ -1,1 +1,27 @@
-//! Class diffs and dex layout.
+//! Hot-fix patches and multidex layouts.
+//!
+//! Classes are read from any number of dex files into [trees](tree) over one pool of ids, where they can be compared
+//! and edited, and are [written](write) to new files from there. What a device would make of the result is asked of
+//! `clinit-check`.
+
+mod build;
+mod diff;
+mod error;
+mod hierarchy;
+mod hotfix;
+pub mod limits;
+mod multidex;
+mod output;
+mod preverify;
+mod problem;
+mod program;
+mod startup;
+pub mod tree;
+pub mod write;
+
+pub use build::Build;
+pub use error::{Error, Result};
+pub use hotfix::{Patch, PatchOptions, PatchedClass};
+pub use multidex::{DexSummary, Multidex, MultidexOptions, PackageUse};
+pub use output::protect_inputs;
+pub use problem::{Problem, ProblemKind};

@@ -7,7 +7,9 @@ mod cache;
 mod dexopt;
 pub mod java_options;
 mod manual;
+mod multidex;
 pub mod options;
+mod patch;
 mod run;
 mod spelling;
 pub mod terminal;
@@ -32,6 +34,8 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     Run(Box<run::Args>),
+    Patch(patch::Args),
+    Multidex(multidex::Args),
     Dexopt(dexopt::Args),
     Cache(cache::Args),
     Completions(manual::CompletionsArgs),
@@ -42,6 +46,8 @@ impl Command {
     fn run(self) -> anyhow::Result<ExitCode> {
         match self {
             Command::Run(args) => run::run(*args),
+            Command::Patch(args) => patch::run(args),
+            Command::Multidex(args) => multidex::run(args),
             Command::Dexopt(args) => dexopt::run(args),
             Command::Cache(args) => cache::run(args),
             Command::Completions(args) => manual::completions(args),

@@ -1,0 +1,53 @@
+//! One input: a dex file, an archive of them, an APK or a set of split APKs.
+
+use std::path::{Path, PathBuf};
+
+use bytes::Bytes;
+use clinit_container::{AppManifest, PathEntry, Zip, split_apks};
+use clinit_dex::DexFile;
+use rayon::prelude::*;
+
+use crate::{Error, Result};
+
+pub struct Build {
+    pub(crate) path: PathBuf,
+    /// In the order in which a device searches them. Each has passed the structural check.
+    pub(crate) dex_files: Vec<Dex>,
+    pub(crate) archives: Vec<Zip>,
+    /// The base APK's.
+    pub(crate) manifest: Option<AppManifest>,
+}
+
+pub(crate) struct Dex {
+    pub location: String,
+    pub file: DexFile,
+}
+
+impl Build {
+    pub fn open(path: &Path) -> Result<Build> {
+        let location = path.display().to_string();
+        let (archives, mut dex_files) = match PathEntry::open(path)? {
+            PathEntry::Dex(bytes) => (Vec::new(), parse(bytes, &location)?),
+            PathEntry::Apk(zip) => (vec![zip], Vec::new()),
+            other => (split_apks(&other)?.into_iter().map(|(zip, _)| zip).collect(), Vec::new()),
+        };
+        for archive in &archives {
+            let entries = archive.dex_entries()?;
+            let parsed: Vec<_> = entries.par_iter().map(|entry| parse(entry.read()?, &entry.location())).collect();
+            for files in parsed {
+                dex_files.extend(files?);
+            }
+        }
+        if dex_files.is_empty() {
+            return Err(Error::NoDex(location));
+        }
+        let manifest = archives.first().map(AppManifest::of).transpose()?.flatten();
+        Ok(Build { path: path.into(), dex_files, archives, manifest })
+    }
+}
+
+fn parse(bytes: Bytes, location: &str) -> Result<Vec<Dex>> {
+    let checked = |file: DexFile| file.check_structure().map(|()| Dex { location: location.into(), file });
+    let files = DexFile::parse_all(bytes).and_then(|files| files.into_iter().map(checked).collect());
+    files.map_err(|cause| Error::Damaged { location: location.into(), cause })
+}

@@ -1,0 +1,39 @@
+//! Why a command could not do what was asked.
+
+use std::io;
+use std::path::PathBuf;
+
+use clinit_dex::DexError;
+
+use crate::write::{Overflow, WriteError};
+
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error(transparent)]
+    Container(#[from] clinit_container::Error),
+    #[error("{0}: no dex code in it; give a dex file or an APK, or convert class files with d8 first")]
+    NoDex(String),
+    #[error("{location}: damaged dex: {cause}; build it again")]
+    Damaged { location: String, cause: DexError },
+    #[error("{location}: cannot read class {class}: {cause}")]
+    BadClass { location: String, class: String, cause: DexError },
+    #[error("{0} has more than {max} supertypes, which is clinit's limit", max = crate::limits::SUPERTYPES)]
+    TooManySupertypes(String),
+    #[error("{class} is defined in both {first} and {second} ({count} duplicated in all); leave one copy out")]
+    Duplicate { class: String, first: String, second: String, count: usize },
+    #[error(
+        "the {classes} classes that must be in the main dex need {overflow}; shorten the main dex list, do less \
+         before MultiDex.install, or raise --max-refs"
+    )]
+    MainDexFull { classes: usize, overflow: Overflow },
+    #[error("{class} alone needs {overflow}; raise --max-refs")]
+    ClassTooLarge { class: String, overflow: Overflow },
+    #[error("cannot write {what}: {cause}")]
+    Write { what: String, cause: WriteError },
+    #[error("{}: it is an input, which is never overwritten; name another output", .0.display())]
+    OutputIsInput(PathBuf),
+    #[error("{}: {cause}", path.display())]
+    Output { path: PathBuf, cause: io::Error },
+}

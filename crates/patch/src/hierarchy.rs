@@ -1,0 +1,126 @@
+//! A program's classes without their code, and what each class uses.
+
+use std::iter;
+
+use clinit_dex::{FieldId, FieldIdx, IndexKind, MemberIdx, MethodId, MethodIdx, TypeIdx};
+use hashbrown::HashMap;
+use indexmap::IndexSet;
+
+use crate::limits::SUPERTYPES;
+use crate::program::Program;
+use crate::tree::{Class, Detail, Id, Pool};
+use crate::{Error, Result};
+
+pub struct Hierarchy<'p> {
+    pub pool: &'p Pool<'p>,
+    classes: HashMap<TypeIdx, Class>,
+    /// For each class: itself, its superclasses, then its interfaces, as far as the program defines them.
+    ancestors: HashMap<TypeIdx, Vec<TypeIdx>>,
+    member_flags: HashMap<MemberIdx, u32>,
+}
+
+/// Where a field or method is declared.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Declaration {
+    pub owner: TypeIdx,
+    pub member: MemberIdx,
+    pub access_flags: u32,
+}
+
+impl<'p> Hierarchy<'p> {
+    pub fn new(program: &Program, pool: &'p Pool) -> Result<Self> {
+        let types: Vec<_> = program.types().collect();
+        let classes = HashMap::from_iter(program.map(&types, Detail::Outline, |class| (class.ty, class))?);
+        let member_flags = classes.values().flat_map(Class::members).collect();
+        let mut hierarchy = Hierarchy { pool, classes, ancestors: HashMap::new(), member_flags };
+        for ty in types {
+            let ancestors =
+                hierarchy.collect_ancestors(ty).ok_or_else(|| Error::TooManySupertypes(pool.java_name(ty)))?;
+            hierarchy.ancestors.insert(ty, ancestors);
+        }
+        Ok(hierarchy)
+    }
+
+    fn collect_ancestors(&self, ty: TypeIdx) -> Option<Vec<TypeIdx>> {
+        let mut found: IndexSet<_> = self.superclasses(ty).map(|class| class.ty).collect();
+        let mut next = 0;
+        while let Some(class) = found.get_index(next).filter(|_| found.len() <= SUPERTYPES) {
+            found.extend(self.classes[class].interfaces.iter().filter(|&ty| self.classes.contains_key(ty)));
+            next += 1;
+        }
+        (found.len() <= SUPERTYPES).then(|| found.into_iter().collect())
+    }
+
+    pub fn class(&self, ty: TypeIdx) -> Option<&Class> {
+        self.classes.get(&ty)
+    }
+
+    /// A class and its superclasses, up to the first that the program does not define.
+    pub fn superclasses(&self, ty: TypeIdx) -> impl Iterator<Item = &Class> {
+        let mut seen = hashbrown::HashSet::new();
+        let chain = iter::successors(self.class(ty), |class| self.class(class.superclass?));
+        chain.take_while(move |class| seen.insert(class.ty))
+    }
+
+    pub fn ancestors(&self, ty: TypeIdx) -> &[TypeIdx] {
+        self.ancestors.get(&ty).map_or(&[], Vec::as_slice)
+    }
+
+    /// The declaration that a reference finds, unless the program lacks it.
+    pub fn resolve(&self, reference: MemberIdx) -> Option<Declaration> {
+        self.lookup(self.pool.owner(reference), reference)
+    }
+
+    /// The member with the name and type of `like` that `class` declares or inherits.
+    pub fn lookup(&self, class: TypeIdx, like: MemberIdx) -> Option<Declaration> {
+        self.ancestors(class).iter().find_map(|&owner| {
+            let member = match like {
+                MemberIdx::Field(field) => {
+                    let index = self.pool.fields.get_index_of(&FieldId { class: owner, ..self.pool.field(field) })?;
+                    MemberIdx::Field(FieldIdx(index as u32))
+                }
+                MemberIdx::Method(method) => {
+                    let index =
+                        self.pool.methods.get_index_of(&MethodId { class: owner, ..self.pool.method(method) })?;
+                    MemberIdx::Method(MethodIdx(index as u32))
+                }
+            };
+            Some(Declaration { owner, member, access_flags: *self.member_flags.get(&member)? })
+        })
+    }
+}
+
+/// Something that the runtime resolves on behalf of a class.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Use {
+    Class(TypeIdx),
+    Member(MemberIdx),
+}
+
+impl Use {
+    /// The class that is named, or that the member is named through.
+    pub fn class(self, pool: &Pool) -> TypeIdx {
+        match self {
+            Use::Class(ty) => ty,
+            Use::Member(member) => pool.owner(member),
+        }
+    }
+
+    /// Visits what an instruction with this id uses.
+    pub fn visit(id: Id, pool: &Pool, visit: &mut impl FnMut(Use)) {
+        match id.kind {
+            IndexKind::Type => pool.element_type(TypeIdx(id.index)).into_iter().for_each(|ty| visit(Use::Class(ty))),
+            IndexKind::Field => visit(Use::Member(MemberIdx::Field(FieldIdx(id.index)))),
+            IndexKind::Method => visit(Use::Member(MemberIdx::Method(MethodIdx(id.index)))),
+            _ => pool.visit_parts(id, &mut |part| Use::visit(part, pool, visit)),
+        }
+    }
+
+    /// Each use that a class makes, once: its supertypes, then what its code names.
+    pub fn all(class: &Class, pool: &Pool) -> Vec<Use> {
+        let mut uses: IndexSet<_> = class.supertypes().map(Use::Class).collect();
+        let ids: IndexSet<_> = class.codes().flat_map(|code| code.ids()).collect();
+        ids.into_iter().for_each(|id| Use::visit(id, pool, &mut |used| _ = uses.insert(used)));
+        uses.into_iter().collect()
+    }
+}

@@ -1,0 +1,75 @@
+//! Chooses the classes for `classes.dex`, the only file that Dalvik reads by itself.
+
+use std::path::Path;
+
+use clinit_container::{AppManifest, ComponentKind, read_text};
+use clinit_dex::TypeIdx;
+use clinit_linker::{Device, Rule};
+use clinit_model::descriptor;
+use indexmap::IndexSet;
+
+use crate::hierarchy::{Hierarchy, Use};
+use crate::program::Program;
+use crate::tree::{Detail, Pool};
+use crate::{Build, Problem, ProblemKind, Result, startup};
+
+#[derive(Default)]
+pub struct MainDex {
+    /// Listed, or loaded before the other files are installed.
+    pub required: IndexSet<TypeIdx>,
+    /// Named by the code of a class that is loaded early. Dalvik verifies a class once, and an instruction whose class
+    /// is missing then throws for good.
+    pub wanted: IndexSet<TypeIdx>,
+    pub warnings: Vec<Problem>,
+}
+
+impl MainDex {
+    pub fn choose(builds: &[Build], list: Option<&Path>, program: &Program, pool: &Pool) -> Result<MainDex> {
+        let manifest =
+            builds.iter().find_map(|build| build.manifest.as_ref()).filter(|manifest| runs_on_dalvik(manifest));
+        if manifest.is_none() && list.is_none() {
+            return Ok(MainDex::default());
+        }
+        let find = |name: &str| pool.find_class(name).filter(|&ty| program.defines(ty));
+        let text = list.map(read_text).transpose()?.unwrap_or_default();
+        let unknown = Problem::new(
+            ProblemKind::MainDex,
+            "the main dex list names classes that the input lacks",
+            "make the list from the same build, after obfuscation",
+        );
+        let unknown = unknown.about(listed(&text).filter(|name| find(name).is_none()).map(str::to_owned));
+
+        let mut early: Vec<_> = manifest.into_iter().flat_map(started_first).filter_map(find).collect();
+        if manifest.is_some() {
+            early.extend(startup::early_classes(&Vec::from_iter(builds), pool)?.into_keys());
+        }
+        let hierarchy = Hierarchy::new(program, pool)?;
+        let with_ancestors = |classes: Vec<_>| -> IndexSet<_> {
+            classes.into_iter().flat_map(|ty| hierarchy.ancestors(ty)).copied().collect()
+        };
+        let early = Vec::from_iter(with_ancestors(early));
+        let uses = program.map(&early, Detail::Behaviour, |class| Use::all(&class, pool))?;
+        let wanted = with_ancestors(uses.into_iter().flatten().map(|used| used.class(pool)).collect());
+        let required = with_ancestors(early.into_iter().chain(listed(&text).filter_map(find)).collect());
+        Ok(MainDex { wanted: &wanted - &required, required, warnings: Vec::from_iter(unknown) })
+    }
+}
+
+pub fn runs_on_dalvik(manifest: &AppManifest) -> bool {
+    Device { api: manifest.min_sdk.unwrap_or(Device::OLDEST_API), target_sdk: None }.has(Rule::Dalvik)
+}
+
+/// What the system instantiates before, or instead of, calling the app's `attachBaseContext`.
+fn started_first(manifest: &AppManifest) -> impl Iterator<Item = &str> {
+    let is_first = |kind| matches!(kind, ComponentKind::Instrumentation | ComponentKind::BackupAgent);
+    let components = manifest.components.iter().filter(move |component| is_first(component.kind));
+    manifest.application.iter().chain(components.map(|component| &component.class)).map(String::as_str)
+}
+
+/// One class a line: `a/B.class` as dx and D8 take it, `a.B` or `La/B;`. A `#` starts a comment.
+fn listed(text: &str) -> impl Iterator<Item = &str> {
+    let lines = text.lines().map(|line| line.split('#').next().unwrap_or_default().trim());
+    lines
+        .filter(|line| !line.is_empty())
+        .map(|line| descriptor::class_name_of(line.strip_suffix(".class").unwrap_or(line)))
+}

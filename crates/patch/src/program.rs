@@ -1,0 +1,89 @@
+//! The classes of some dex files, by type. They are read when asked for, so few are in memory at once.
+
+use clinit_dex::{ClassIdx, TypeIdx};
+use clinit_model::descriptor;
+use indexmap::IndexMap;
+use indexmap::map::Entry;
+use rayon::prelude::*;
+
+use crate::build::Dex;
+use crate::tree::{Class, Detail, Pool, Source};
+use crate::{Error, Result, preverify};
+
+pub struct Program<'a> {
+    sources: Vec<(Source<'a>, &'a str)>,
+    /// As on a device, the first definition wins.
+    classes: IndexMap<TypeIdx, (usize, ClassIdx)>,
+    /// The later definitions, with their locations.
+    pub duplicates: Vec<(TypeIdx, &'a str)>,
+    /// The class that [`preverify::mark`] names, if the input has it. It and the references to it are hidden.
+    pub marker: Option<TypeIdx>,
+}
+
+impl<'a> Program<'a> {
+    pub fn new(dex_files: impl IntoIterator<Item = &'a Dex>, pool: &mut Pool<'a>) -> Result<Program<'a>> {
+        let (mut sources, mut classes, mut duplicates) = (Vec::new(), IndexMap::new(), Vec::new());
+        for Dex { location, file } in dex_files {
+            let damaged = |cause| Error::Damaged { location: location.clone(), cause };
+            let source = Source::new(file, pool).map_err(damaged)?;
+            for class in file.classes() {
+                match classes.entry(source.type_of(class).map_err(damaged)?) {
+                    Entry::Vacant(entry) => drop(entry.insert((sources.len(), class))),
+                    Entry::Occupied(entry) => duplicates.push((*entry.key(), location.as_str())),
+                }
+            }
+            sources.push((source, location.as_str()));
+        }
+        let marker = pool.find_type(preverify::MARKER).filter(|marker| classes.shift_remove(marker).is_some());
+        duplicates.retain(|&(class, _)| Some(class) != marker);
+        Ok(Program { sources, classes, duplicates, marker })
+    }
+
+    pub fn types(&self) -> impl Iterator<Item = TypeIdx> {
+        self.classes.keys().copied()
+    }
+
+    pub fn defines(&self, class: TypeIdx) -> bool {
+        self.classes.contains_key(&class)
+    }
+
+    /// Which of the dex files defines a class.
+    pub fn place(&self, class: TypeIdx) -> usize {
+        self.classes[&class].0
+    }
+
+    pub fn location(&self, class: TypeIdx) -> &'a str {
+        self.sources[self.place(class)].1
+    }
+
+    pub fn version(&self, class: TypeIdx) -> u32 {
+        self.sources[self.place(class)].0.dex.version()
+    }
+
+    /// Reads a class that the program defines.
+    pub fn class(&self, ty: TypeIdx, detail: Detail) -> Result<Class> {
+        let (place, index) = self.classes[&ty];
+        let (source, location) = &self.sources[place];
+        let mut class = source.class(index, detail).map_err(|cause| {
+            let class = descriptor::binary_name(source.dex.class_name(index).unwrap_or_default());
+            Error::BadClass { location: location.to_string(), class, cause }
+        })?;
+        self.marker.into_iter().for_each(|marker| preverify::unmark(&mut class, marker));
+        Ok(class)
+    }
+
+    /// Reads classes in parallel, and gives what `summarise` makes of each.
+    pub fn map<T: Send>(
+        &self,
+        types: &[TypeIdx],
+        detail: Detail,
+        summarise: impl Fn(Class) -> T + Sync,
+    ) -> Result<Vec<T>> {
+        in_order(types.par_iter().map(|&ty| self.class(ty, detail).map(&summarise)))
+    }
+}
+
+/// All the results, or the first error in their order, whichever thread was faster.
+pub fn in_order<T: Send>(results: impl ParallelIterator<Item = Result<T>>) -> Result<Vec<T>> {
+    results.collect::<Vec<_>>().into_iter().collect()
+}
