@@ -10,6 +10,7 @@
 
 mod build;
 mod cache;
+mod class_writer;
 mod jdk;
 mod process;
 mod tools;
@@ -19,6 +20,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 pub use build::{D8, Javac, jar, javac};
+pub use class_writer::ClassWriter;
 pub use jdk::{Jdk, jdk, jdks};
 pub use process::{Outcome, run};
 pub use tools::{maven_jar, r8_jar};
