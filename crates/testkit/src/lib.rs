@@ -8,6 +8,7 @@
 //! let dex = clinit_testkit::D8::new(26).input(&classes).convert().join("classes.dex");
 //! ```
 
+mod apk;
 mod build;
 mod cache;
 mod class_writer;
@@ -19,6 +20,7 @@ mod world;
 use std::fs;
 use std::path::{Path, PathBuf};
 
+pub use apk::{apk, binary_manifest};
 pub use build::{D8, Javac, jar, javac};
 pub use class_writer::ClassWriter;
 pub use jdk::{Jdk, jdk, jdks};
