@@ -12,7 +12,8 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use crate::{JavaType, Kind, MethodId, Result, Signature, Thread};
+use crate::intrinsic::IntrinsicMaker;
+use crate::{Class, IntrinsicFn, JavaType, Kind, LoaderId, MethodId, Result, Signature, Thread};
 
 /// A native in the form that the interpreter calls: argument registers in, the result's bits out.
 #[derive(Clone)]
@@ -36,7 +37,7 @@ pub trait NativeFn<Parameters>: 'static {
 }
 
 #[inline(always)]
-fn next_argument<T: JavaType>(slots: &mut &[u32]) -> Option<T> {
+pub(crate) fn next_argument<T: JavaType>(slots: &mut &[u32]) -> Option<T> {
     let (own, rest) = slots.split_at(T::KIND.slots());
     *slots = rest;
     T::from_bits(own.iter().rev().fold(0, |bits, &slot| bits << 32 | u64::from(slot)))
@@ -99,6 +100,7 @@ impl Shape {
 #[derive(Default)]
 pub struct ClassNatives {
     entries: Vec<Entry>,
+    intrinsics: Vec<(&'static str, &'static str, IntrinsicMaker)>,
 }
 
 impl ClassNatives {
@@ -126,6 +128,27 @@ impl ClassNatives {
         self.push(name, Shape::Descriptor(descriptor), function.into_native(), true)
     }
 
+    /// Gives a method, native or not, a short cut for its common cases. See [`IntrinsicFn`].
+    pub fn intrinsic<P>(
+        &mut self,
+        name: &'static str,
+        descriptor: &'static str,
+        function: impl IntrinsicFn<P> + Copy,
+    ) -> &mut Self {
+        self.intrinsic_from(name, descriptor, move |_| Ok(function))
+    }
+
+    /// For an intrinsic that must first look up fields. It is not used if `make` fails.
+    pub fn intrinsic_from<P, F: IntrinsicFn<P>>(
+        &mut self,
+        name: &'static str,
+        descriptor: &'static str,
+        make: impl Fn(&mut Thread) -> Result<F> + 'static,
+    ) -> &mut Self {
+        self.intrinsics.push((name, descriptor, Rc::new(move |t| make(t).map(F::untyped))));
+        self
+    }
+
     fn push(&mut self, name: &'static str, shape: Shape, native: Native, replaces_bytecode: bool) -> &mut Self {
         self.entries.push(Entry { name, shape, native, replaces_bytecode });
         self
@@ -151,14 +174,27 @@ impl Natives {
         self
     }
 
-    pub(crate) fn find(&self, t: &Thread, method: MethodId) -> Option<Native> {
-        let class = t.class(method.class);
-        let lazy = self.classes.get(class.name())?;
-        let table = lazy.filled.get_or_init(|| {
+    fn of(&self, class: &Class) -> Option<&ClassNatives> {
+        let lazy = (class.loader() == LoaderId::BOOT).then(|| self.classes.get(class.name()))??;
+        Some(lazy.filled.get_or_init(|| {
             let mut table = ClassNatives::default();
             lazy.fillers.iter().for_each(|fill| fill(&mut table));
             table
-        });
+        }))
+    }
+
+    pub(crate) fn find_intrinsic(&self, t: &Thread, method: MethodId) -> Option<IntrinsicMaker> {
+        let (table, declared) = (self.of(t.class(method.class))?, t.method(method));
+        let wanted = (declared.name(), declared.descriptor());
+        table
+            .intrinsics
+            .iter()
+            .find(|&&(name, descriptor, _)| (name, descriptor) == wanted)
+            .map(|(.., make)| make.clone())
+    }
+
+    pub(crate) fn find(&self, t: &Thread, method: MethodId) -> Option<Native> {
+        let table = self.of(t.class(method.class))?;
         let (declared, signature) = (t.method(method), t.signature(method));
         let (name, descriptor, is_native) = (declared.name(), declared.descriptor(), declared.access().is_native());
         let fits = |entry: &&Entry| {

@@ -8,23 +8,26 @@ use clinit_ir::{Body, ReferenceMaps, Reg};
 use super::frame::frame_bytes;
 use super::op::Op;
 use super::translate::translate;
-use crate::{ClassId, Kind, LoaderId, MethodId, Native, Obj, Result, Signature, Thread};
+use crate::intrinsic::Intrinsic;
+use crate::{ClassId, Kind, MethodId, Native, Obj, Result, Signature, Thread};
 
 pub(crate) struct Method {
     pub signature: Signature,
     /// What a call runs.
     entry: OnceCell<Box<Code>>,
+    /// What a call would run but for the method's intrinsic.
+    plain: OnceCell<Box<Code>>,
     /// The method's own bytecode, if a native replaces it.
     replaced: OnceCell<Box<Code>>,
 }
 
 impl Method {
     pub fn new(signature: Signature) -> Method {
-        Method { signature, entry: OnceCell::new(), replaced: OnceCell::new() }
+        Method { signature, entry: OnceCell::new(), plain: OnceCell::new(), replaced: OnceCell::new() }
     }
 
     pub(super) fn codes(&self) -> impl Iterator<Item = &Code> {
-        self.entry.get().into_iter().chain(self.replaced.get()).map(Box::as_ref)
+        [&self.entry, &self.plain, &self.replaced].into_iter().filter_map(OnceCell::get).map(Box::as_ref)
     }
 }
 
@@ -42,6 +45,7 @@ pub(super) enum Source {
     Bytecode(Bytecode),
     /// Every native that it was ever bound to, since an earlier one may still be running.
     Native(RefCell<Vec<Native>>),
+    Intrinsic(Intrinsic),
 }
 
 pub(super) struct Bytecode {
@@ -69,25 +73,41 @@ impl Code {
 
     /// A native that is not bound yet.
     fn of_native(method: MethodId, signature: &Signature) -> Code {
+        Code::of_one_op(method, signature, Op::Unlinked, Source::Native(RefCell::default()))
+    }
+
+    fn of_intrinsic(intrinsic: Intrinsic, signature: &Signature) -> Code {
+        let op = Op::Intrinsic { slots: signature.slots() as u16, function: NonNull::from(&*intrinsic.function) };
+        Code::of_one_op(intrinsic.method, signature, op, Source::Intrinsic(intrinsic))
+    }
+
+    fn of_one_op(method: MethodId, signature: &Signature, op: Op, source: Source) -> Code {
         let result = match signature.result.slots() {
             0 => Op::ReturnVoid,
             1 => Op::Return { src: Reg(0) },
             _ => Op::ReturnWide { src: Reg(0) },
         };
         Code {
-            ops: [Op::Unlinked, result].map(Cell::new).into(),
+            ops: [op, result].map(Cell::new).into(),
             frame_bytes: frame_bytes(signature.slots().max(Kind::Long.slots())),
             first_arg: Reg(0),
             arg_slots: signature.slots() as u16,
             method,
-            source: Source::Native(RefCell::default()),
+            source,
         }
     }
 
     pub(super) fn bytecode(&self) -> Option<&Bytecode> {
         match &self.source {
             Source::Bytecode(bytecode) => Some(bytecode),
-            Source::Native(_) => None,
+            _ => None,
+        }
+    }
+
+    pub(super) fn intrinsic(&self) -> Option<&Intrinsic> {
+        match &self.source {
+            Source::Intrinsic(intrinsic) => Some(intrinsic),
+            _ => None,
         }
     }
 }
@@ -96,34 +116,50 @@ impl Thread {
     /// The code that a call of `method` runs.
     #[inline]
     pub(super) fn code_of(&mut self, method: MethodId) -> Result<NonNull<Code>> {
-        match self.class(method.class).runtime_method(method.index).entry.get() {
-            Some(code) => Ok(NonNull::from(&**code)),
-            None => self.prepare(method),
-        }
+        self.prepared(method, |method| &method.entry, Thread::prepare)
     }
 
-    fn prepare(&mut self, method: MethodId) -> Result<NonNull<Code>> {
-        self.link(method.class)?;
-        let class = self.class(method.class).clone();
-        let native = if class.loader() == LoaderId::BOOT { self.natives.find(self, method) } else { None };
-        let code = if native.is_some() || self.method(method).access().is_native() {
-            Code::of_native(method, self.signature(method))
-        } else {
-            self.lower(method)?
-        };
-        native.into_iter().for_each(|native| self.bind(&code, native));
-        Ok(NonNull::from(&**class.runtime_method(method.index).entry.get_or_init(|| Box::new(code))))
+    /// The code that `method` would run if it had no intrinsic.
+    pub(super) fn plain_code_of(&mut self, method: MethodId) -> Result<NonNull<Code>> {
+        self.prepared(method, |method| &method.plain, Thread::prepare_plain)
     }
 
     /// The code that `method` would run if no native replaced it.
     pub(super) fn replaced_code_of(&mut self, method: MethodId) -> Result<NonNull<Code>> {
-        let class = self.class(method.class).clone();
-        let cell = &class.runtime_method(method.index).replaced;
-        if let Some(code) = cell.get() {
+        self.prepared(method, |method| &method.replaced, Thread::lower)
+    }
+
+    #[inline]
+    fn prepared(
+        &mut self,
+        method: MethodId,
+        cell: fn(&Method) -> &OnceCell<Box<Code>>,
+        prepare: fn(&mut Thread, MethodId) -> Result<Code>,
+    ) -> Result<NonNull<Code>> {
+        if let Some(code) = cell(self.class(method.class).runtime_method(method.index)).get() {
             return Ok(NonNull::from(&**code));
         }
-        let code = self.lower(method)?;
-        Ok(NonNull::from(&**cell.get_or_init(|| Box::new(code))))
+        let code = Box::new(prepare(self, method)?);
+        Ok(NonNull::from(&**cell(self.class(method.class).runtime_method(method.index)).get_or_init(|| code)))
+    }
+
+    fn prepare(&mut self, method: MethodId) -> Result<Code> {
+        self.link(method.class)?;
+        // An intrinsic that this JDK lacks the fields for is simply not used.
+        match self.natives.find_intrinsic(self, method).and_then(|make| make(self).ok()) {
+            Some(function) => Ok(Code::of_intrinsic(Intrinsic { function, method }, self.signature(method))),
+            None => self.prepare_plain(method),
+        }
+    }
+
+    fn prepare_plain(&mut self, method: MethodId) -> Result<Code> {
+        let native = self.natives.find(self, method);
+        if native.is_none() && !self.method(method).access().is_native() {
+            return self.lower(method);
+        }
+        let code = Code::of_native(method, self.signature(method));
+        native.into_iter().for_each(|native| self.bind(&code, native));
+        Ok(code)
     }
 
     fn lower(&mut self, method: MethodId) -> Result<Code> {
@@ -149,6 +185,7 @@ impl Thread {
         let runtime = self.class(method.class).runtime_method(method.index);
         let code = runtime.entry.get_or_init(|| Box::new(Code::of_native(method, &runtime.signature)));
         match native {
+            _ if code.intrinsic().is_some() => {}
             Some(native) => self.bind(code, native),
             None => code.ops[0].set(Op::Unlinked),
         }

@@ -121,6 +121,13 @@ pub(super) fn run(t: &mut Thread, mut frame: Frame) -> (Frame, Stop) {
                     or_slow!(frame.get::<Option<Obj>>($register)).bits()
                 };
             }
+            macro_rules! instance_of {
+                ($register:expr, $class:expr) => {{
+                    let object = frame.get::<u32>($register);
+                    require!(heap.class_of(object) == $class);
+                    object
+                }};
+            }
             macro_rules! jump {
                 ($jump:expr) => {{
                     pc = pc.byte_offset($jump.0 as isize);
@@ -167,6 +174,13 @@ pub(super) fn run(t: &mut Thread, mut frame: Frame) -> (Frame, Stop) {
                     frame.set_pc(pc);
                     (frame, pc) = ($callee, code.ops.as_ptr().cast());
                     continue 'ops;
+                }};
+            }
+            macro_rules! intrinsic {
+                ($intrinsic:expr, $args:expr, $result:expr, $is_wide:expr) => {{
+                    let slots = $args.map(|register| frame.get::<u32>(register));
+                    let bits = or_slow!(($intrinsic.as_ref().function)(t, &slots));
+                    if $is_wide { frame.set($result, bits) } else { frame.set($result, bits as u32) }
                 }};
             }
             macro_rules! leave {
@@ -380,7 +394,7 @@ pub(super) fn run(t: &mut Thread, mut frame: Frame) -> (Frame, Stop) {
                     call!(target, result, |callee, first| frame.pass_many(args, count, callee, first))
                 }
                 Op::CallCached { result, receiver, args, target } => {
-                    require!(heap.class_of(frame.get(args[0])) == receiver);
+                    instance_of!(args[0], receiver);
                     call!(target, result, |callee, first| frame.pass_few(args, callee, first))
                 }
                 Op::CallSelected { result, args, selector } => {
@@ -392,6 +406,30 @@ pub(super) fn run(t: &mut Thread, mut frame: Frame) -> (Frame, Stop) {
                     call!(target, result, |callee, first| frame.pass_many(args, count, callee, first))
                 }
 
+                Op::CallIntrinsic { is_wide, result, args, intrinsic } => intrinsic!(intrinsic, args, result, is_wide),
+                Op::CallIntrinsicCached { is_wide, result, receiver, args, intrinsic } => {
+                    instance_of!(args[0], receiver);
+                    intrinsic!(intrinsic, args, result, is_wide)
+                }
+                Op::NullCheck { object } => require!(frame.get::<u32>(object) != 0),
+                Op::ConstCached { dst, object, receiver, value } => {
+                    instance_of!(object, receiver);
+                    frame.set(dst, value);
+                }
+                Op::GetByteCached(access, receiver) => {
+                    frame.set(
+                        access.value,
+                        i32::from(*heap.at::<i8>(instance_of!(access.object, receiver), access.offset)),
+                    );
+                }
+                Op::Get32Cached(access, receiver) => {
+                    frame.set(access.value, *heap.at::<u32>(instance_of!(access.object, receiver), access.offset));
+                }
+
+                Op::Intrinsic { slots, function } => {
+                    let slots = std::slice::from_raw_parts(frame.register(Reg(0)), slots.into());
+                    frame.set(Reg(0), or_slow!(function.as_ref()(t, slots)));
+                }
                 Op::Native { slots, native } => {
                     frame.set_pc(pc);
                     t.roots.top_frame = Some(frame);

@@ -7,6 +7,7 @@ use std::ptr::NonNull;
 use clinit_ir::{Reg, Switch};
 
 use super::{Code, Selector};
+use crate::intrinsic::{Intrinsic, UntypedIntrinsic};
 use crate::native::UntypedNative;
 use crate::{ClassId, Dispatcher, Obj};
 
@@ -164,12 +165,21 @@ pub(super) enum Op {
     CallCached { result: Reg, receiver: ClassId, args: FewArgs, target: NonNull<Code> },
     CallSelected { result: Reg, args: FewArgs, selector: NonNull<Selector> },
     CallSelectedMany { count: u8, result: Reg, args: ManyArgs, selector: NonNull<Selector> },
+    /// `intrinsic` belongs to the method that is called.
+    CallIntrinsic { is_wide: bool, result: Reg, args: FewArgs, intrinsic: NonNull<Intrinsic> },
+    CallIntrinsicCached { is_wide: bool, result: Reg, receiver: ClassId, args: FewArgs, intrinsic: NonNull<Intrinsic> },
+    /// These four are calls of trivial methods.
+    NullCheck { object: Reg },
+    ConstCached { dst: Reg, object: Reg, receiver: ClassId, value: i32 },
+    GetByteCached(FieldAccess, ClassId), Get32Cached(FieldAccess, ClassId),
     CallComputed { dispatcher: Dispatcher },
     /// A call site's own native, which runs with no frame.
     CallNative { native: NonNull<UntypedNative> },
 
     /// The body of a native method. It leaves its result in the first register.
     Native { slots: u16, native: NonNull<UntypedNative> },
+    /// The body of a method that has an intrinsic, for the calls that push a frame.
+    Intrinsic { slots: u16, function: NonNull<UntypedIntrinsic> },
     /// Returns to Rust.
     Exit,
 }

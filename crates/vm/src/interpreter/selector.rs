@@ -104,7 +104,11 @@ impl Vm {
 impl Op {
     pub(super) fn cached_receiver(self) -> Option<ClassId> {
         match self {
-            Op::CallCached { receiver, .. } => Some(receiver),
+            Op::CallCached { receiver, .. }
+            | Op::CallIntrinsicCached { receiver, .. }
+            | Op::ConstCached { receiver, .. }
+            | Op::GetByteCached(_, receiver)
+            | Op::Get32Cached(_, receiver) => Some(receiver),
             _ => None,
         }
     }

@@ -1,6 +1,6 @@
 //! What the dispatch loop leaves to ordinary code: rare instructions, and common ones that cannot take their fast path.
 
-use clinit_ir::{self as ir, ArrayData, Body, CallResult, Insn, Reg};
+use clinit_ir::{self as ir, ArrayData, Body, CallResult, Insn, InvokeKind, Reg};
 use smallvec::SmallVec;
 
 use super::Frame;
@@ -14,19 +14,17 @@ impl Thread {
     /// Gets past whatever stopped the op that `frame` is at. Returns the frame to go on in.
     pub(super) fn step(&mut self, frame: Frame) -> Result<Frame> {
         let op = frame.op().get();
-        if matches!(op, Op::Unlinked | Op::UnlinkedTypeTest(_)) {
-            self.link_op(frame)?;
-            return Ok(frame);
+        match op {
+            Op::Unlinked | Op::UnlinkedTypeTest(_) => return self.link_op(frame).map(|()| frame),
+            Op::Intrinsic { slots, .. } => return self.pass_over_intrinsic(frame, slots),
+            _ => {}
         }
         let body = &frame.code().bytecode().expect("a native's ops have no slow path").body;
-        match (body.insns[frame.position()], op) {
-            (
-                Insn::Invoke { args, result, .. }
-                | Insn::InvokePolymorphic { args, result, .. }
-                | Insn::InvokeDynamic { args, result, .. },
-                op,
-            ) => self.call_slowly(frame, op, body.args(args), result),
-            (insn, op) => {
+        match body.insns[frame.position()] {
+            insn @ (Insn::Invoke { args, result, .. }
+            | Insn::InvokePolymorphic { args, result, .. }
+            | Insn::InvokeDynamic { args, result, .. }) => self.call_slowly(frame, insn, body.args(args), result),
+            insn => {
                 self.execute(frame, body, insn, op)?;
                 frame.go_to(frame.position() + 1);
                 Ok(frame)
@@ -98,27 +96,22 @@ impl Thread {
         self.throw_with("java/lang/NullPointerException", message.as_deref(), None)
     }
 
-    /// A call stops for a null receiver, or for one of a class that is new to it.
-    fn retry_call(&mut self, frame: Frame, receiver: Reg) -> Result<()> {
-        let receiver = self.non_null(frame, receiver)?;
-        match frame.op().get() {
-            Op::CallSelected { selector, .. } | Op::CallSelectedMany { selector, .. } => {
-                // SAFETY: the selector belongs to a class that the frame's class has resolved, and so keeps alive.
-                self.select_code(unsafe { selector.as_ref() }, self.heap.class_of(receiver)).map(drop)
-            }
-            _ => self.link_op(frame),
-        }
-    }
-
-    fn call_slowly(&mut self, frame: Frame, op: Op, args: &[Reg], result: CallResult) -> Result<Frame> {
+    /// A call stops for a null receiver, for one of a class that is new to it, or for want of a fast path.
+    fn call_slowly(&mut self, frame: Frame, insn: Insn, args: &[Reg], result: CallResult) -> Result<Frame> {
         let slots: Slots = args.iter().map(|&register| frame.get(register)).collect();
-        match op {
-            Op::CallComputed { dispatcher } => {
+        let receiver = match insn {
+            Insn::Invoke { kind, .. } if kind != InvokeKind::Static => self.non_null(frame, args[0]).map(Some)?,
+            _ => None,
+        };
+        let (op, receiver) = (frame.op().get(), receiver.map(|receiver| self.heap.class_of(receiver)));
+        // SAFETY: what an op points to belongs to a class that the frame's class, or the receiver, keeps alive.
+        match (op, receiver) {
+            (Op::CallComputed { dispatcher }, _) => {
                 let code = dispatcher(self, &slots).and_then(|method| self.code_of(method))?;
                 return self.enter(frame, code, &slots, result.dst);
             }
-            Op::CallNative { native } => {
-                // SAFETY: the frame's class holds the native.
+            (Op::CallNative { native }, _) => {
+                // SAFETY: as above.
                 let bits = unsafe { native.as_ref() }(self, &slots)?;
                 match result.kind {
                     Some(ir::Kind::Wide) => frame.set(result.dst, bits),
@@ -126,9 +119,27 @@ impl Thread {
                 }
                 frame.go_to(frame.position() + 1);
             }
-            _ => self.retry_call(frame, args[0])?,
+            (Op::CallIntrinsic { intrinsic, .. } | Op::CallIntrinsicCached { intrinsic, .. }, _)
+                if op.cached_receiver().is_none_or(|cached| Some(cached) == receiver) =>
+            {
+                // SAFETY: as above.
+                let code = self.plain_code_of(unsafe { intrinsic.as_ref() }.method)?;
+                return self.enter(frame, code, &slots, result.dst);
+            }
+            (Op::CallSelected { selector, .. } | Op::CallSelectedMany { selector, .. }, Some(receiver)) => {
+                // SAFETY: as above.
+                self.select_code(unsafe { selector.as_ref() }, receiver)?;
+            }
+            _ => self.link_op(frame)?,
         }
         Ok(frame)
+    }
+
+    /// Puts the method's plain code in the place of the frame of its intrinsic.
+    fn pass_over_intrinsic(&mut self, frame: Frame, slots: u16) -> Result<Frame> {
+        let code = self.plain_code_of(frame.method())?;
+        let slots: Slots = (0..slots).map(|register| frame.get(Reg(register))).collect();
+        self.enter(frame.caller().expect("an exit frame lies under every other"), code, &slots, frame.result())
     }
 
     fn new_filled_array(&mut self, class: ClassId, elements: &[u32]) -> Result<Obj> {

@@ -1,7 +1,28 @@
 //! Making objects, and running out of memory.
 
 use crate::heap::{ARRAY_LENGTH, HEADER_SIZE, array_size};
-use crate::{ClassId, Obj, Result, Thread, Thrown, limits};
+use crate::{ClassId, Kind, Obj, Result, Thread, Thrown, Vm, limits};
+
+/// For intrinsics, which cannot collect. These give `None` where [`Thread`]'s would have more to do. Nothing is rooted.
+impl Vm {
+    /// `class` is initialised and has no finalizer.
+    #[inline]
+    pub fn try_new_instance(&mut self, class: ClassId) -> Option<Obj> {
+        self.try_allocate(class, self.class(class).layout.instance_size as usize)
+    }
+
+    #[inline]
+    pub fn try_new_array(&mut self, class: ClassId, element: Kind, length: u32) -> Option<Obj> {
+        let array = self.try_allocate(class, array_size(element, length))?;
+        self.heap.write(array, ARRAY_LENGTH, length as i32);
+        Some(array)
+    }
+
+    #[inline]
+    fn try_allocate(&mut self, class: ClassId, size: usize) -> Option<Obj> {
+        self.heap.allocate(class, i32::try_from(size).ok()? as u32)
+    }
+}
 
 impl Thread {
     /// An instance with all fields zero, of a class that is not abstract. Initialises the class; runs no constructor.
