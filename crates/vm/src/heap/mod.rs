@@ -172,6 +172,17 @@ impl Heap {
         unsafe { std::slice::from_raw_parts_mut(start, length) }
     }
 
+    /// The elements of one array to read, and those of another to write. `None` if the two are the same.
+    #[inline]
+    pub fn elements_of_two<A: Element, B: Element>(&mut self, read: Obj, written: Obj) -> Option<(&[A], &mut [B])> {
+        let source: *const [A] = self.elements(read);
+        let target = self.elements_mut::<B>(written);
+        let (start, written) = (source.addr(), target.as_ptr_range());
+        let overlaps = start < written.end.addr() && written.start.addr() < start + source.len() * size_of::<A>();
+        // SAFETY: the range was just checked, and the exclusive borrow covers none of it.
+        (!overlaps).then(|| (unsafe { &*source }, target))
+    }
+
     #[inline]
     fn load<const SIZE: usize>(&self, object: Obj, offset: u32) -> u64 {
         let mut bits = [0; 8];

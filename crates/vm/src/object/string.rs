@@ -18,6 +18,15 @@ pub enum JavaString<'a> {
 }
 
 impl<'a> JavaString<'a> {
+    #[inline]
+    pub fn get(self, index: usize) -> Option<u16> {
+        match self {
+            JavaString::Latin1(bytes) => bytes.get(index).map(|&byte| byte.into()),
+            JavaString::Utf16(units) => units.get(index).copied(),
+        }
+    }
+
+    #[inline]
     pub fn len(self) -> usize {
         match self {
             JavaString::Latin1(bytes) => bytes.len(),
@@ -25,6 +34,7 @@ impl<'a> JavaString<'a> {
         }
     }
 
+    #[inline]
     pub fn is_empty(self) -> bool {
         self.len() == 0
     }
@@ -54,9 +64,11 @@ impl<'a> JavaString<'a> {
 }
 
 impl PartialEq for JavaString<'_> {
+    #[inline]
     fn eq(&self, other: &Self) -> bool {
         match (self, other) {
             (JavaString::Latin1(a), JavaString::Latin1(b)) => a == b,
+            (JavaString::Utf16(a), JavaString::Utf16(b)) => a == b,
             _ => self.units().eq(other.units()),
         }
     }
@@ -115,13 +127,27 @@ fn spread(hash: u32) -> u64 {
 impl Vm {
     #[inline]
     pub fn chars(&self, string: Obj) -> JavaString<'_> {
-        let StringLayout { value, coder } = self.well_known.offsets.string;
-        let Some(array) = self.heap.read::<Option<Obj>>(string, value) else { return JavaString::Latin1(&[]) };
-        match coder.map(|coder| self.heap.read::<i8>(string, coder)) {
+        let Some(array) = self.string_array(string) else { return JavaString::Latin1(&[]) };
+        match self.well_known.offsets.string.coder.map(|coder| self.heap.read::<i8>(string, coder)) {
             None => JavaString::Utf16(self.heap.elements(array)),
             Some(0) => JavaString::Latin1(self.heap.elements(array)),
             Some(_) => JavaString::Utf16(self.heap.view(array, self.heap.array_length(array) / 2)),
         }
+    }
+
+    /// The array that holds a string's characters. It is not rooted.
+    #[inline]
+    pub fn string_array(&self, string: Obj) -> Option<Obj> {
+        self.heap.read(string, self.well_known.offsets.string.value)
+    }
+
+    /// For intrinsics: a string that takes over a `byte[]`.
+    #[inline]
+    pub fn try_latin1_string(&mut self, bytes: Obj) -> Option<Obj> {
+        let StringLayout { value, coder: Some(_) } = self.well_known.offsets.string else { return None };
+        let string = self.try_new_instance(self.well_known.string)?;
+        self.heap.write(string, value, bytes);
+        Some(string)
     }
 
     /// A `java.lang.String` as Rust text.
