@@ -139,6 +139,12 @@ pub enum LinkError {
         thrown: Thrown,
     },
 
+    /// Android: `class` cannot be verified, because `supertype` was not.
+    RejectedSupertype {
+        class: Arc<Class>,
+        supertype: Arc<Class>,
+    },
+
     // Resolving classes.
     /// `call` is the method that `from` meant to invoke on the class, which ART mentions.
     InaccessibleClass {

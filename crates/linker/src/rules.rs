@@ -113,6 +113,9 @@ rules! {
     /// A library that the loader does not find is left to the dynamic linker.
     LibraryMissGoesToLinker [api 30..];
 
+    /// Each use of a class that failed verification throws its `VerifyError`, not only the first.
+    VerifyErrorRepeats [api 33..];
+
     // The wording of linkage errors.
 
     /// Errors quote methods as Java declares them, and say which module and loader each class is in.

@@ -28,7 +28,7 @@ mod vm;
 
 pub use clinit_linker::{ClassId, FieldId, LoaderId, MethodId};
 
-pub use crate::class::{Class, ClassState, NewClass, Signature, WellKnown};
+pub use crate::class::{Class, ClassState, NewClass, Phase, Signature, Span, Trace, WellKnown};
 pub use crate::gc::GlobalRef;
 pub use crate::heap::{ARRAY_BASE, Element, Heap};
 pub use crate::intrinsic::IntrinsicFn;

@@ -28,3 +28,6 @@ pub(crate) const NATIVE_STACK_RESERVE: usize = 2 * MIB;
 
 /// A lock word has 16 bits for its owner.
 pub(crate) const MAX_THREADS: usize = u16::MAX as usize - 1;
+
+/// A trace is kept in memory until the program ends.
+pub(crate) const MAX_TRACE_SPANS: usize = 500_000;

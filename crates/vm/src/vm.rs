@@ -7,7 +7,7 @@ use std::rc::Rc;
 use clinit_linker::{LoaderConstraints, Modules, Platform};
 use rustc_hash::FxHashMap;
 
-use crate::class::{Classes, Loaders, SubtypeCache, WellKnown};
+use crate::class::{Classes, Loaders, SubtypeCache, Trace, WellKnown};
 use crate::gc::Collector;
 use crate::object::{MemberCache, Strings};
 use crate::thread::{Monitors, Threads};
@@ -55,6 +55,7 @@ pub struct Vm {
     pub(crate) collector: Collector,
     pub(crate) threads: Threads,
     pub(crate) monitors: Monitors,
+    pub(crate) trace: Option<Trace>,
     states: FxHashMap<TypeId, Box<dyn Any>>,
 }
 
@@ -84,6 +85,7 @@ impl Vm {
             collector: Collector::default(),
             threads: Threads::new(options.stack_size),
             monitors: Monitors::default(),
+            trace: None,
             states: FxHashMap::default(),
         })
     }

@@ -21,6 +21,7 @@ pub(super) fn render(error: &LinkError) -> Option<Thrown> {
         E::InaccessibleSupertype { .. } => IllegalAccess.saying("superclass not accessible"),
         E::OverridesFinal { .. } => Linkage.bare(),
 
+        E::RejectedSupertype { supertype, .. } => Verify.saying(supertype.name()),
         E::Rejected { class, thrown } if thrown.class == Verify => Verify.saying(class.name()),
 
         E::InaccessibleClass { from, class, .. } => denied(from, format!("class {}", class.java_name())),

@@ -31,6 +31,9 @@ impl<H: Host> Wording<'_, H> {
             }
             E::WrongName { asked, found } => NoClassDefFound.saying(format!("{asked} (wrong name: {found})")),
             E::Circularity { name } | E::OwnSupertype { name, .. } => ClassCircularity.saying(&**name),
+            E::RejectedSupertype { class, supertype } => {
+                Verify.saying(super::art::rejected_supertype(class, supertype))
+            }
             E::Rejected { thrown, .. } => thrown.clone(),
             E::HierarchyTooDeep { .. } => StackOverflow.bare(),
             E::DuplicateDefinition { loader, existing } => Linkage.saying(format!(

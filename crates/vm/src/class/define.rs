@@ -65,6 +65,14 @@ impl Vm {
 impl Thread {
     /// Loads a definition's supertypes and makes the class. Its mirror is rooted. The caller keeps the loader alive.
     pub fn define_class(&mut self, new: NewClass) -> Result<ClassId> {
+        if self.trace.is_none() {
+            return self.define(new);
+        }
+        let name = new.def.name().to_owned();
+        self.tracing_load(new.loader, &name, |t| t.define(new), |outcome| outcome.err())
+    }
+
+    fn define(&mut self, new: NewClass) -> Result<ClassId> {
         let NewClass { loader, def, location, is_hidden, is_strong, nest_host: nest_host_id, name } = new;
         if loader != LoaderId::BOOT || is_hidden {
             self.note_unloadable_class();
@@ -90,6 +98,7 @@ impl Thread {
         if is_hidden && is_strong {
             self.loaders.get_mut(loader).strong_hidden.push(id);
         }
+        self.trace_definition(id);
         self.announce(id)?;
         Ok(id)
     }

@@ -1,49 +1,14 @@
-//! Linking (JVMS §5.4) and initialisation (§5.5).
+//! Initialisation (JVMS §5.5).
 
-use clinit_linker::{self as linker, LinkError, Rule};
+use clinit_linker::{LinkError, Rule};
 
-use super::ClassState;
+use super::{ClassState, Phase};
 use crate::thread::Awaited;
 use crate::{ClassId, FieldId, MethodId, Obj, Result, Thread, Thrown};
 
 const INITIALIZER_ERROR: &str = "java/lang/ExceptionInInitializerError";
 
 impl Thread {
-    /// Verifies a class after its supertypes. One that fails is tried again at its next use.
-    pub fn link(&mut self, id: ClassId) -> Result<()> {
-        self.link_with(id, |t| t.runtime().verify(t, id))
-    }
-
-    fn link_with(&mut self, id: ClassId, verify: impl FnOnce(&mut Thread) -> Result<()>) -> Result<()> {
-        if self.class(id).state() != ClassState::Loaded {
-            return Ok(());
-        }
-        self.check_native_stack()?;
-        let class = self.class(id).clone();
-        let linked = class.linked();
-        for supertype in linked.superclass().into_iter().chain(linked.interfaces()) {
-            self.link(supertype.id)?;
-        }
-        verify(self)?;
-        self.linking(|t| linker::check_links(t, linked))?;
-        // A loader that the verifier ran may have got further.
-        if class.state() == ClassState::Loaded {
-            class.state.set(ClassState::Linked);
-        }
-        Ok(())
-    }
-
-    /// Links a class that clinit made itself, without verifying it.
-    pub fn trust(&mut self, id: ClassId) -> Result<()> {
-        self.link_with(id, |_| Ok(()))
-    }
-
-    /// Runs the verifier of the class's format.
-    pub fn verify(&mut self, id: ClassId) -> Result<()> {
-        let class = self.class(id).linked().clone();
-        self.linking(|t| clinit_verify::verify(t, &class))
-    }
-
     /// Returns once the class is initialised, or is being initialised by this thread.
     #[inline]
     pub fn initialize(&mut self, id: ClassId) -> Result<()> {
@@ -67,6 +32,11 @@ impl Thread {
                 ClassState::Loaded | ClassState::Linked => break,
             }
         }
+        self.tracing(Phase::Initialize, id, |t| t.initialize_now(id))
+    }
+
+    fn initialize_now(&mut self, id: ClassId) -> Result<()> {
+        let class = self.class(id).clone();
         class.state.set(ClassState::Initializing(self.id));
         let outcome = self.run_initializers(id);
         match outcome {

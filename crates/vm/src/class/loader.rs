@@ -120,7 +120,13 @@ impl Thread {
     pub fn find_class(&mut self, loader: LoaderId, name: &str) -> Lookup<Thrown> {
         match self.loaded_class(loader, name) {
             Some(class) => Lookup::Found(self.class(class).linked().clone()),
-            None => self.ask_loader(loader, name).unwrap_or_else(Lookup::Failed),
+            None => {
+                let thrown = |lookup: &Lookup<Thrown>| match *lookup {
+                    Lookup::Failed(thrown) | Lookup::Missing(Some(thrown)) => Some(thrown),
+                    _ => None,
+                };
+                self.tracing_load(loader, name, |t| t.ask_loader(loader, name).unwrap_or_else(Lookup::Failed), thrown)
+            }
         }
     }
 

@@ -6,10 +6,12 @@ mod define;
 mod host;
 mod initialize;
 mod layout;
+mod link;
 mod loader;
 mod signature;
 mod subtype;
 mod table;
+mod trace;
 
 use std::cell::{Cell, OnceCell, RefCell};
 use std::rc::Rc;
@@ -29,6 +31,7 @@ pub(crate) use self::loader::Loaders;
 pub use self::signature::Signature;
 pub(crate) use self::subtype::SubtypeCache;
 pub(crate) use self::table::Classes;
+pub use self::trace::{Phase, Span, Trace};
 use crate::interpreter::{Method, Selector};
 use crate::{CallTarget, ClassId, Kind, LoaderId, MethodId, Obj, ThreadId, Thrown, Value};
 
@@ -67,6 +70,8 @@ pub(crate) struct Running {
     pub constants: RefCell<FxHashMap<Symbol, Result<Value, Obj>>>,
     pub call_sites: RefCell<FxHashMap<Symbol, Result<CallTarget, Obj>>>,
     pub failed_classes: RefCell<FxHashMap<Box<str>, Failure<Thrown>>>,
+    /// Why a class from a dex failed to link.
+    pub rejection: Cell<Option<Obj>>,
     /// What the dex verifier left for the code itself to check.
     pub assumptions: OnceCell<Box<[Assumption]>>,
 }
