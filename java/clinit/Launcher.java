@@ -1,8 +1,10 @@
 package clinit;
 
 import dalvik.system.PathClassLoader;
+import java.io.PrintWriter;
+import java.io.StringWriter;
 
-/** The start of a process, and of {@code clinit run}. */
+/** The Java side of starting a process, {@code clinit run} and {@code clinit call}. */
 final class Launcher {
     private Launcher() {}
 
@@ -29,5 +31,23 @@ final class Launcher {
             System.exit(1);
             return null;
         }
+    }
+
+    /** What lay at the bottom of a loader's miss of a class that is there; empty if it is simply absent. */
+    static String linkFailure(Throwable miss) {
+        for (Throwable suppressed : miss.getSuppressed()) {
+            if (suppressed instanceof LinkageError) {
+                Throwable cause = suppressed.getCause();
+                String deeper = cause == null ? "" : linkFailure(cause);
+                return deeper.isEmpty() ? String.valueOf(cause == null ? suppressed : cause) : deeper;
+            }
+        }
+        return "";
+    }
+
+    static String traceOf(Throwable thrown) {
+        StringWriter trace = new StringWriter();
+        thrown.printStackTrace(new PrintWriter(trace));
+        return trace.toString();
     }
 }

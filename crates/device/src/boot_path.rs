@@ -1,10 +1,10 @@
-//! The device's boot class path: the JDK, then clinit's Android classes, then the user's own.
+//! The device's boot class path: the JDK, clinit's Android classes, and the user's own.
 
 use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
 use clinit_container::{BootClasses, Folder, Jdk, PathEntry, Zip};
-use clinit_framework::{Framework, is_android_name};
+use clinit_framework::{Framework, is_android_name, is_essential};
 use clinit_linker::Device;
 use clinit_model::ClassDef;
 use clinit_verify::{Acceptance, read_class};
@@ -43,10 +43,12 @@ impl BootPath {
 
     /// A class that is not the JDK's, and its location.
     pub fn find_android(&self, name: &str) -> Result<Found> {
-        if let Some(def) = self.framework.class(name, self.device.api) {
-            return Ok(Some((def, clinit_framework::location(name).into())));
+        let provided = || Some((self.framework.class(name, self.device.api)?, clinit_framework::location(name).into()));
+        if is_essential(name) && self.framework.levels(name).is_some() {
+            return Ok(provided());
         }
-        self.added.iter().find_map(|entry| entry.find(name, self.jdk.release().into()).transpose()).transpose()
+        let added = self.added.iter().find_map(|entry| entry.find(name, self.jdk.release().into()).transpose());
+        Ok(added.transpose()?.or_else(provided))
     }
 
     /// Any class of the path. One that cannot be read counts as absent.

@@ -14,7 +14,7 @@ use clinit_container::{Entry, Rules, Zip};
 use clinit_model::ClassDef;
 
 use crate::api::Api;
-pub use crate::namespace::{is_android_name, location};
+pub use crate::namespace::{is_android_name, is_essential, location};
 
 const JAR: &[u8] = include_bytes!("../framework.jar");
 const WELL_FORMED: &str = "the embedded jar is javac's output";

@@ -12,6 +12,12 @@ pub fn is_android_name(name: &str) -> bool {
     is_under(PLATFORM) && !is_under(BUNDLED)
 }
 
+/// Whether loaders and start-up depend on the provided class itself. The others, utilities, yield to a user's copy.
+pub fn is_essential(name: &str) -> bool {
+    !["android/os/", "android/text/", "android/util/"].iter().any(|package| name.starts_with(package))
+        || name.starts_with("android/os/Build")
+}
+
 /// Where a device has a class of the platform, for errors to name.
 pub fn location(name: &str) -> &'static str {
     if name.starts_with("android/") { "/system/framework/framework.jar" } else { "/system/framework/core-libart.jar" }

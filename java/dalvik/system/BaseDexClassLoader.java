@@ -46,6 +46,18 @@ public class BaseDexClassLoader extends ClassLoader {
         opened(dexPath, librarySearchPath);
     }
 
+    @Api(from = 29, to = 32)
+    public BaseDexClassLoader(
+            String dexPath, String librarySearchPath, ClassLoader parent, ClassLoader[] libraries, boolean isTrusted) {
+        this(dexPath, librarySearchPath, parent, libraries);
+    }
+
+    @Api(from = 33)
+    public BaseDexClassLoader(
+            String dexPath, String libraryPath, ClassLoader parent, ClassLoader[] libraries, ClassLoader[] after, boolean isTrusted) {
+        this(dexPath, libraryPath, parent, libraries, after);
+    }
+
     @Api(from = 33)
     public BaseDexClassLoader(
             String dexPath, String librarySearchPath, ClassLoader parent, ClassLoader[] libraries, ClassLoader[] after) {
@@ -69,7 +81,8 @@ public class BaseDexClassLoader extends ClassLoader {
     @Api(from = 26)
     BaseDexClassLoader(ClassLoader parent, ByteBuffer[] dexFiles, String librarySearchPath) {
         super(parent);
-        pathList = new DexPathList(this, dexFiles, librarySearchPath);
+        pathList = new DexPathList(this, librarySearchPath);
+        pathList.initByteBufferDexPath(dexFiles);
     }
 
     private static ClassLoader checked(ClassLoader parent) {

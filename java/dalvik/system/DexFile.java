@@ -13,6 +13,8 @@ import java.util.List;
 
 /** An open dex file, or all the dex files of one archive. */
 public final class DexFile {
+    @Api(from = 34) public static final long ENFORCE_READ_ONLY_JAVA_DCL = 218865702;
+
     @Api(to = 20, as = "mCookie") private int intCookie;
     @Api(from = 21, to = 22, as = "mCookie") private long longCookie;
     /** A {@code long[]}, whose first element is for the optimised file. */
@@ -25,7 +27,8 @@ public final class DexFile {
     }
 
     public DexFile(String fileName) throws IOException {
-        this(fileName, null, 0);
+        setCookie(open(fileName, null));
+        mFileName = fileName;
     }
 
     @Api(from = 24)
@@ -50,31 +53,52 @@ public final class DexFile {
         mFileName = null;
     }
 
+    @Api(to = 23)
     private DexFile(String sourceName, String outputName, int flags) throws IOException {
-        String output = null;
-        if (outputName != null) {
-            requireOwned(new File(outputName).getParent());
-            output = new File(outputName).getAbsolutePath();
-        }
-        setCookie(DexRuntime.open(new File(sourceName).getAbsolutePath(), output));
+        requireOwnedFolder(outputName);
+        setCookie(open(sourceName, outputName));
         mFileName = sourceName;
     }
 
-    private static void requireOwned(String directory) {
+    @Api(from = 24)
+    private DexFile(String sourceName, String outputName, int flags, ClassLoader loader, DexPathList.Element[] elements)
+            throws IOException {
+        requireOwnedFolder(outputName);
+        setCookie(open(sourceName, outputName));
+        mFileName = sourceName;
+    }
+
+    private static int open(String source, String output) throws IOException {
+        return DexRuntime.open(new File(source).getAbsolutePath(), output == null ? null : new File(output).getAbsolutePath());
+    }
+
+    private static void requireOwnedFolder(String output) {
+        String directory = output == null ? null : new File(output).getParent();
         if (Rules.OPTIMIZED_DIRECTORY_OWNED && directory != null && DexRuntime.isForeign(directory)) {
             throw new IllegalArgumentException("Optimized data directory " + directory + " is not owned by the current"
                     + " user. Shared storage cannot protect your application from code injection attacks.");
         }
     }
 
-    public static DexFile loadDex(String sourcePathName, String outputPathName, int flags) throws IOException {
+    @Api(to = 23, as = "loadDex")
+    public static DexFile loadDex14(String sourcePathName, String outputPathName, int flags) throws IOException {
         return new DexFile(sourcePathName, outputPathName, flags);
+    }
+
+    @Api(from = 24)
+    public static DexFile loadDex(String sourcePathName, String outputPathName, int flags) throws IOException {
+        return loadDex(sourcePathName, outputPathName, flags, null, null);
     }
 
     @Api(from = 24)
     static DexFile loadDex(String source, String output, int flags, ClassLoader loader, DexPathList.Element[] elements)
             throws IOException {
-        return loadDex(source, output, flags);
+        return new DexFile(source, output, flags, loader, elements);
+    }
+
+    @Api(from = 34)
+    public static boolean isReadOnlyJavaDclEnforced() {
+        return Rules.WRITABLE_DEX_REFUSED;
     }
 
     public static boolean isDexOptNeeded(String fileName) throws IOException {
@@ -115,21 +139,6 @@ public final class DexFile {
         return Collections.enumeration(Arrays.asList(DexRuntime.classNames(cookie())));
     }
 
-    @Api(to = 20)
-    private static String[] getClassNameList(int cookie) {
-        return DexRuntime.classNames(cookie);
-    }
-
-    @Api(from = 21, to = 22)
-    private static String[] getClassNameList(long cookie) {
-        return DexRuntime.classNames((int) cookie);
-    }
-
-    @Api(from = 23)
-    private static String[] getClassNameList(Object cookie) {
-        return DexRuntime.classNames(unwrap(cookie));
-    }
-
     public void close() throws IOException {
         DexRuntime.close(cookie());
         setCookie(0);
@@ -145,6 +154,77 @@ public final class DexFile {
     public String toString() {
         return mFileName != null ? mFileName : "InMemoryDexFile[cookie=" + Arrays.toString((long[]) mCookie) + "]";
     }
+
+    // What packers call by reflection, to work with cookies of their own.
+
+    @Api(to = 18)
+    private static int openDexFile(byte[] contents) throws IOException {
+        return DexRuntime.open(ByteBuffer.wrap(contents));
+    }
+
+    @Api(to = 20, as = "openDexFile")
+    private static int openDexFile14(String source, String output, int flags) throws IOException {
+        return open(source, output);
+    }
+
+    @Api(from = 21, to = 22, as = "openDexFile")
+    private static long openDexFile21(String source, String output, int flags) throws IOException {
+        return open(source, output);
+    }
+
+    @Api(from = 23, to = 23)
+    private static Object openDexFile(String source, String output, int flags) throws IOException {
+        return wrap(open(source, output));
+    }
+
+    @Api(from = 24)
+    private static Object openDexFile(String source, String output, int flags, ClassLoader loader, DexPathList.Element[] elements)
+            throws IOException {
+        return wrap(open(source, output));
+    }
+
+    @Api(to = 18)
+    private static Class<?> defineClass(String name, ClassLoader loader, int cookie) throws ClassNotFoundException {
+        return DexRuntime.define(cookie, name, loader);
+    }
+
+    @Api(from = 19, to = 20)
+    private static Class<?> defineClassNative(String name, ClassLoader loader, int cookie) throws ClassNotFoundException {
+        return DexRuntime.define(cookie, name, loader);
+    }
+
+    @Api(from = 21, to = 22)
+    private static Class<?> defineClassNative(String name, ClassLoader loader, long cookie) throws ClassNotFoundException {
+        return DexRuntime.define((int) cookie, name, loader);
+    }
+
+    @Api(from = 23, to = 23)
+    private static Class<?> defineClassNative(String name, ClassLoader loader, Object cookie) throws ClassNotFoundException {
+        return DexRuntime.define(unwrap(cookie), name, loader);
+    }
+
+    @Api(from = 24)
+    private static Class<?> defineClassNative(String name, ClassLoader loader, Object cookie, DexFile dexFile)
+            throws ClassNotFoundException {
+        return DexRuntime.define(unwrap(cookie), name, loader);
+    }
+
+    @Api(to = 20)
+    private static String[] getClassNameList(int cookie) {
+        return DexRuntime.classNames(cookie);
+    }
+
+    @Api(from = 21, to = 22)
+    private static String[] getClassNameList(long cookie) {
+        return DexRuntime.classNames((int) cookie);
+    }
+
+    @Api(from = 23)
+    private static String[] getClassNameList(Object cookie) {
+        return DexRuntime.classNames(unwrap(cookie));
+    }
+
+    // The cookie, whatever its type.
 
     @Api(to = 20, as = "cookie")
     private int cookie14() {

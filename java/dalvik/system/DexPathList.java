@@ -45,16 +45,32 @@ public final class DexPathList {
         setLibraryPath(librarySearchPath, splitPaths(System.getProperty("java.library.path"), true));
     }
 
+    @Api(from = 28)
+    DexPathList(ClassLoader definingContext, String dexPath, String librarySearchPath, File optimizedDirectory, boolean isTrusted) {
+        this(definingContext, dexPath, librarySearchPath, optimizedDirectory);
+    }
+
+    @Api(from = 26, to = 28)
+    public DexPathList(ClassLoader definingContext, ByteBuffer[] dexFiles) {
+        this(definingContext, (String) null);
+        initByteBufferDexPath(dexFiles);
+    }
+
+    /** Has no dex files until {@link #initByteBufferDexPath}. */
     @Api(from = 26)
-    DexPathList(ClassLoader definingContext, ByteBuffer[] dexFiles, String librarySearchPath) {
-        this.definingContext = definingContext;
+    public DexPathList(ClassLoader definingContext, String librarySearchPath) {
+        this.definingContext = Objects.requireNonNull(definingContext, "definingContext == null");
+        setLibraryPath(librarySearchPath, splitPaths(System.getProperty("java.library.path"), true));
+    }
+
+    @Api(from = 26)
+    void initByteBufferDexPath(ByteBuffer[] dexFiles) {
         for (ByteBuffer buffer : Objects.requireNonNull(dexFiles, "dexFiles == null")) {
             Objects.requireNonNull(buffer, "dexFiles contains a null Buffer!");
         }
         List<IOException> failures = new ArrayList<>();
         dexElements = PathElements.openInMemory(dexFiles, failures);
         remember(failures);
-        setLibraryPath(librarySearchPath, splitPaths(System.getProperty("java.library.path"), true));
     }
 
     private static void requireUsable(File optimizedDirectory) {
@@ -97,6 +113,31 @@ public final class DexPathList {
     }
 
     // The factories that libraries call by reflection.
+
+    @Api(to = 22, as = "splitDexPath")
+    private static ArrayList<File> splitDexPath14(String path) {
+        return new ArrayList<>(splitPaths(path, false));
+    }
+
+    @Api(from = 23)
+    private static List<File> splitDexPath(String path) {
+        return splitPaths(path, false);
+    }
+
+    private static String optimizedPathFor(File path, File optimizedDirectory) {
+        return PathElements.optimizedPath(path, optimizedDirectory);
+    }
+
+    @Api(to = 23)
+    private static DexFile loadDexFile(File file, File optimizedDirectory) throws IOException {
+        return PathElements.openDex(file, optimizedDirectory);
+    }
+
+    @Api(from = 24)
+    private static DexFile loadDexFile(File file, File optimizedDirectory, ClassLoader loader, Element[] elements)
+            throws IOException {
+        return PathElements.openDex(file, optimizedDirectory);
+    }
 
     @Api(to = 18)
     private static Element[] makeDexElements(ArrayList<File> files, File optimizedDirectory) {

@@ -10,7 +10,7 @@ public final class InMemoryDexClassLoader extends BaseDexClassLoader {
         super(parent, new ByteBuffer[] {dexBuffer}, null);
     }
 
-    @Api(from = 27)
+    /** The SDK has it from 27, and a device from 26. */
     public InMemoryDexClassLoader(ByteBuffer[] dexBuffers, ClassLoader parent) {
         super(parent, dexBuffers, null);
     }

@@ -67,13 +67,14 @@ final class PathElements {
         return name.endsWith(".apk") || name.endsWith(".jar") || name.endsWith(".zip");
     }
 
-    private static DexFile openDex(File file, File optimizedDirectory) throws IOException {
-        if (optimizedDirectory == null) {
-            return new DexFile(file);
-        }
+    static DexFile openDex(File file, File optimizedDirectory) throws IOException {
+        return DexFile.loadDex(file.getPath(), optimizedDirectory == null ? null : optimizedPath(file, optimizedDirectory), 0);
+    }
+
+    static String optimizedPath(File file, File optimizedDirectory) {
         String name = file.getName();
         String stem = name.contains(".") ? name.substring(0, name.lastIndexOf('.')) : name;
-        return DexFile.loadDex(file.getPath(), new File(optimizedDirectory, stem + ".dex").getPath(), 0);
+        return new File(optimizedDirectory, stem + ".dex").getPath();
     }
 
     @Api(to = 22, as = "notAFile")
