@@ -1,6 +1,7 @@
 //! Build chores, run as `cargo xtask CHORE`. Each chore has a file of its own.
 
 mod api_table;
+mod example;
 mod framework;
 
 use std::path::{Path, PathBuf};
@@ -16,6 +17,8 @@ enum Chore {
         /// The home of a JDK 21
         jdk: PathBuf,
     },
+    /// Rebuild the dex files of examples/hotfix
+    Example,
     /// Rebuild the jar of Android classes from java/, with every javac warning as an error
     Framework(framework::Args),
 }
@@ -23,6 +26,7 @@ enum Chore {
 fn main() -> anyhow::Result<()> {
     match Chore::parse() {
         Chore::ApiTable { jdk } => api_table::run(&jdk),
+        Chore::Example => example::run(),
         Chore::Framework(args) => framework::run(&args),
     }
 }

@@ -1,0 +1,7 @@
+package shop;
+
+final class Price {
+    static int discounted(int price, int percent) {
+        return price * (100 - percent) / 100;
+    }
+}
