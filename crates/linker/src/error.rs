@@ -139,7 +139,7 @@ pub enum LinkError {
         thrown: Thrown,
     },
 
-    /// Android: `class` cannot be verified, because `supertype` was not.
+    /// `class` cannot be linked, because `supertype` failed to be verified or initialised.
     RejectedSupertype {
         class: Arc<Class>,
         supertype: Arc<Class>,

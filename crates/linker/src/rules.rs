@@ -113,6 +113,8 @@ rules! {
     /// A library that the loader does not find is left to the dynamic linker.
     LibraryMissGoesToLinker [api 30..];
 
+    /// A class whose supertype's initialiser failed cannot even be linked.
+    ErroneousSupertypeStopsLinking [jvm ..=8] [api 21..];
     /// Each use of a class that failed verification throws its `VerifyError`, not only the first.
     VerifyErrorRepeats [api 33..];
 
@@ -124,8 +126,8 @@ rules! {
     DescriptiveMissingField [jvm 21..];
     /// A refused subclass of a sealed class is told why.
     DescriptiveSealing [jvm 24..];
-    /// A class under the wrong name is reported as `FOUND (wrong name: ASKED)`, not the other way round.
-    WrongNameGivesFoundFirst [jvm 9..=20];
+    /// A resolution that fails again gives the cause of its first failure.
+    RepeatedErrorKeepsCause [jvm 17..];
     /// `NoClassDefFoundError` for a class whose initialiser failed has that failure as its cause.
     FailedInitializerIsCause [jvm 17..] [api 24..];
     /// A class that names itself as its superclass is told so.

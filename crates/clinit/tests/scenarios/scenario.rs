@@ -34,6 +34,7 @@ pub struct Settings {
     pub args: Vec<String>,
     pub status: i32,
     pub stderr: Vec<String>,
+    pub clinit_stderr: Vec<String>,
     pub no_stress: bool,
 }
 

@@ -68,7 +68,7 @@ impl Way {
             fs::write(&expected, &outcome.stdout)?;
         }
         let expected = fs::read_to_string(&expected).map_err(|error| format!("{}: {error}", expected.display()))?;
-        let Some(fault) = first_fault(scenario, &expected, &outcome) else { return Ok(()) };
+        let Some(fault) = first_fault(scenario, self.start, &expected, &outcome) else { return Ok(()) };
         let _kept_for_the_user = stage.keep();
         Err(format!("{fault}\n--- to repeat\n{command:?}\n--- standard error\n{}", outcome.stderr).into())
     }
@@ -129,7 +129,7 @@ fn inputs(scenario: &Scenario) -> Vec<Input> {
     inputs
 }
 
-fn first_fault(scenario: &Scenario, expected: &str, outcome: &Outcome) -> Option<String> {
+fn first_fault(scenario: &Scenario, start: Start, expected: &str, outcome: &Outcome) -> Option<String> {
     if outcome.stdout != expected {
         let (wanted, found) = (expected.split_inclusive('\n'), outcome.stdout.split_inclusive('\n'));
         let line = wanted.clone().zip(found.clone()).take_while(|(wanted, found)| wanted == found).count();
@@ -139,7 +139,8 @@ fn first_fault(scenario: &Scenario, expected: &str, outcome: &Outcome) -> Option
     if outcome.status != Some(scenario.settings.status) {
         return Some(format!("expected exit status {}, found {:?}", scenario.settings.status, outcome.status));
     }
-    let missing = scenario.settings.stderr.iter().find(|text| !outcome.stderr.contains(*text))?;
+    let own = scenario.settings.clinit_stderr.iter().filter(|_| start != Start::Java);
+    let missing = scenario.settings.stderr.iter().chain(own).find(|text| !outcome.stderr.contains(*text))?;
     Some(format!("standard error lacks {missing:?}"))
 }
 

@@ -52,7 +52,11 @@ pub(super) fn render(error: &LinkError, device: Device) -> Option<Thrown> {
             blame(Linkage, &method.class, text)
         }
 
-        E::RejectedSupertype { class, supertype } => blame(Verify, class, rejected_supertype(class, supertype)),
+        E::RejectedSupertype { class, supertype } => {
+            let verb = if device.has(Rule::DefaultMethods) { "sub-type" } else { "sub-class" };
+            let (name, supertype) = (pretty(class), pretty(supertype));
+            blame(Verify, class, format!("Rejecting class {name} that attempts to {verb} erroneous class {supertype}"))
+        }
         E::Rejected { class, thrown } => blame(thrown.class, class, thrown.message.clone()?),
 
         E::InaccessibleClass { from, class, call, .. } => {
@@ -161,10 +165,6 @@ pub(super) fn render(error: &LinkError, device: Device) -> Option<Thrown> {
 /// `a.B`, or `int[]`.
 pub(super) fn pretty(class: &Class) -> String {
     java_type(&class.descriptor())
-}
-
-pub(super) fn rejected_supertype(class: &Class, supertype: &Class) -> String {
-    format!("Rejecting class {} that attempts to sub-type erroneous class {}", pretty(class), pretty(supertype))
 }
 
 fn declaration(name: &str, location: &str) -> String {

@@ -26,14 +26,9 @@ impl<H: Host> Wording<'_, H> {
         use LinkError as E;
         match error {
             E::NoClassDef { name } => NoClassDefFound.saying(&**name),
-            E::WrongName { asked, found } if self.has(Rule::WrongNameGivesFoundFirst) => {
-                NoClassDefFound.saying(format!("{found} (wrong name: {asked})"))
-            }
             E::WrongName { asked, found } => NoClassDefFound.saying(format!("{asked} (wrong name: {found})")),
             E::Circularity { name } | E::OwnSupertype { name, .. } => ClassCircularity.saying(&**name),
-            E::RejectedSupertype { class, supertype } => {
-                Verify.saying(super::art::rejected_supertype(class, supertype))
-            }
+            E::RejectedSupertype { supertype, .. } => NoClassDefFound.saying(supertype.java_name()),
             E::Rejected { thrown, .. } => thrown.clone(),
             E::HierarchyTooDeep { .. } => StackOverflow.bare(),
             E::DuplicateDefinition { loader, existing } => Linkage.saying(format!(

@@ -2,7 +2,9 @@
 
 use std::sync::Arc;
 
-use clinit_linker::{self as linker, Failure, Host, LoaderConstraints, LoaderDescription, Lookup, Modules, Platform};
+use clinit_linker::{
+    self as linker, Failure, Host, LoaderConstraints, LoaderDescription, Lookup, Modules, Platform, Rule,
+};
 
 use crate::{ClassId, Kind, LoaderId, Result, Thread, Thrown, Vm};
 
@@ -57,6 +59,9 @@ impl Host for Thread {
         let earlier = |vm: &Vm| vm.class(from.id).running_if_used()?.failed_classes.borrow().get(name).cloned();
         match earlier(self) {
             Some(Failure::Host(Thrown::Exception(error))) => return Err(Failure::Host(self.repeat_error(error))),
+            Some(Failure::Link { error, .. }) if !self.platform.has(Rule::RepeatedErrorKeepsCause) => {
+                return Err(Failure::Link { error, cause: None });
+            }
             Some(failure) => return Err(failure),
             None => {}
         }

@@ -7,8 +7,6 @@ use clinit_linker::{self as linker, LinkError, Rule};
 use super::{Class, ClassState, Phase};
 use crate::{ClassId, Obj, Result, Thread, Thrown};
 
-const VERIFY_ERROR: &str = "java/lang/VerifyError";
-
 impl Thread {
     /// Verifies a class after its supertypes. The JVM tries one that failed again at its next use; Android does not.
     pub fn link(&mut self, id: ClassId) -> Result<()> {
@@ -33,7 +31,7 @@ impl Thread {
         self.check_native_stack()?;
         let class = self.class(id).clone();
         let linked = class.linked();
-        if let Some(rejection) = class.running_if_used().and_then(|running| running.rejection.get()) {
+        if let Some(rejection) = self.rejection_of(id) {
             return Err(self.reject_again(linked, rejection));
         }
         let outcome = self.link_supertypes(linked).and_then(|()| verify(self));
@@ -47,25 +45,24 @@ impl Thread {
     }
 
     fn link_supertypes(&mut self, class: &Arc<linker::Class>) -> Result<()> {
-        if !class.is_dex() {
-            return class.superclass().into_iter().chain(class.interfaces()).try_for_each(|it| self.link(it.id));
-        }
         // Android verifies only the supertypes that it is about to initialise.
-        for supertype in class.superclass().cloned().into_iter().chain(class.interfaces_to_initialize()) {
-            match self.link(supertype.id) {
-                Err(thrown) if self.is_unverifiable(supertype.id) => {
-                    let error = LinkError::RejectedSupertype { class: class.clone(), supertype };
-                    return Err(self.throw_link_error(&error, thrown.exception()));
-                }
-                outcome => outcome?,
-            }
+        let interfaces = if class.is_dex() { &class.interfaces_to_initialize() } else { class.interfaces() };
+        for supertype in class.superclass().into_iter().chain(interfaces) {
+            let is_erroneous = matches!(self.class(supertype.id).state(), ClassState::Erroneous(_));
+            let cause = match self.link(supertype.id) {
+                Ok(()) if is_erroneous && self.platform.has(Rule::ErroneousSupertypeStopsLinking) => None,
+                Ok(()) => continue,
+                Err(thrown) if self.rejection_of(supertype.id).is_some() => thrown.exception(),
+                Err(thrown) => return Err(thrown),
+            };
+            let error = LinkError::RejectedSupertype { class: class.clone(), supertype: supertype.clone() };
+            return Err(self.throw_link_error(&error, cause));
         }
         Ok(())
     }
 
-    fn is_unverifiable(&self, id: ClassId) -> bool {
-        let rejection = self.class(id).running_if_used().and_then(|running| running.rejection.get());
-        rejection.is_some_and(|error| self.is_exception(Thrown::Exception(error), VERIFY_ERROR))
+    fn rejection_of(&self, id: ClassId) -> Option<Obj> {
+        self.class(id).running_if_used()?.rejection.get()
     }
 
     fn note_rejection(&mut self, class: &Class, thrown: Thrown) -> Thrown {
@@ -77,7 +74,9 @@ impl Thread {
     }
 
     fn reject_again(&mut self, class: &Arc<linker::Class>, rejection: Obj) -> Thrown {
-        if self.platform.has(Rule::VerifyErrorRepeats) && self.is_unverifiable(class.id) {
+        if self.platform.has(Rule::VerifyErrorRepeats)
+            && self.is_exception(Thrown::Exception(rejection), "java/lang/VerifyError")
+        {
             return self.throw_object(rejection);
         }
         let cause = Some(rejection).filter(|_| self.platform.has(Rule::FailedInitializerIsCause));

@@ -2,7 +2,7 @@
 
 use std::fmt::Display;
 
-use clinit_linker::{Failure, LinkError};
+use clinit_linker::{Failure, LinkError, Rule};
 
 use crate::{Field, LoaderId, Obj, Result, Thread, Thrown, limits};
 
@@ -102,6 +102,7 @@ impl Thread {
         let class = self.class_of(error).clone();
         match (self.message_of(error), self.cause_of(error)) {
             (Ok(message), Ok(cause)) if class.loader() == LoaderId::BOOT => {
+                let cause = cause.filter(|_| self.platform.has(Rule::RepeatedErrorKeepsCause));
                 self.throw_with(class.name(), message.as_deref(), cause)
             }
             _ => self.throw_object(error),
