@@ -57,6 +57,8 @@ pub struct Debug {
     pub line_start: u32,
     pub parameter_names: Vec<Option<StringIdx>>,
     pub events: Vec<(Position, DebugEvent)>,
+    /// How many more lines follow, one a code unit, past the end of the code. R8 shares one such table among methods.
+    pub overrun: u32,
 }
 
 /// So many units past an instruction's start: R8 gives every code unit a line of its own.

@@ -54,6 +54,7 @@ pub(super) fn put(out: &mut Vec<u8>, debug: &Debug, layout: &Layout, ids: &IdSet
             }
         }
     }
+    (0..debug.overrun).for_each(|_| put_line(out, 1, 1));
     out.push(END_SEQUENCE);
 }
 

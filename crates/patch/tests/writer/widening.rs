@@ -67,7 +67,7 @@ fn switches_tries_and_lines_follow_their_instructions() {
             code.tries = vec![Try { start: 1, end: LOADS + 1, catches: vec![(None, LOADS + 1)] }];
             let events =
                 [(0, 1), (LOADS + 1, 900)].map(|(op, line)| (Position { op, unit: 0 }, DebugEvent::Line(line)));
-            code.debug = Some(Debug { line_start: 1, parameter_names: Vec::new(), events: events.into() });
+            code.debug = Some(Debug { line_start: 1, parameter_names: Vec::new(), events: events.into(), overrun: 2 });
         });
     let (code, end) = (code(&dex), 3 + 3 * LOADS);
 
@@ -79,5 +79,5 @@ fn switches_tries_and_lines_follow_their_instructions() {
     assert!(code.tries().all(|item| code.catches(&item).unwrap().map(|catch| catch.handler).eq([end])));
 
     let debug = dex.debug_info(&code).unwrap().unwrap();
-    assert_eq!([end - 1, end].map(|pc| debug.line_at(pc)), [Some(1), Some(900)]);
+    assert_eq!([end - 1, end, end + 9].map(|pc| debug.line_at(pc)), [Some(1), Some(900), Some(902)]);
 }

@@ -7,6 +7,9 @@ use clinit_dex::{
 use super::{Detail, Reader, malformed};
 use crate::tree::{Code, Debug, Id, Label, Op, Operand, Payload, Position, Try};
 
+/// Lines past the end of the code take no memory, and little time.
+const OVERRUN_PER_WEIGHT: usize = 32;
+
 /// The pc of each instruction that is neither a payload nor the padding before one.
 struct Starts {
     pcs: Vec<u32>,
@@ -111,19 +114,22 @@ impl Reader<'_, '_> {
     }
 
     fn debug(&mut self, info: &DebugInfo, code_size: u32, starts: &Starts) -> Result<Debug> {
-        let (mut events, mut reached) = (Vec::new(), 0);
+        let (mut events, mut overrun) = (Vec::new(), 0);
+        let (mut reached, mut line) = (0, info.line_start);
         for event in info.events() {
             let (pc, event) = event?;
-            // R8 shares one long table among many methods.
-            if !(reached..=code_size).contains(&pc) {
+            if (reached..=code_size).contains(&pc) {
+                events.push((starts.position(pc), self.event(event)?));
+            } else if pc == reached + 1 && event == DebugEvent::Line(line.wrapping_add(1)) {
+                overrun += 1;
+            } else {
                 break;
             }
-            reached = pc;
-            events.push((starts.position(pc), self.event(event)?));
+            (reached, line) = (pc, if let DebugEvent::Line(next) = event { next } else { line });
         }
-        self.weigh(events.len() + info.parameter_names().len())?;
+        self.weigh(events.len() + info.parameter_names().len() + overrun as usize / OVERRUN_PER_WEIGHT)?;
         let names = info.parameter_names().map(|name| name.map(|name| self.string(name)).transpose());
-        Ok(Debug { line_start: info.line_start, parameter_names: names.collect::<Result<_>>()?, events })
+        Ok(Debug { line_start: info.line_start, parameter_names: names.collect::<Result<_>>()?, events, overrun })
     }
 
     fn event(&self, event: DebugEvent) -> Result<DebugEvent> {
