@@ -9,15 +9,15 @@ import java.util.List;
 final class NativeLibraries {
     private NativeLibraries() {}
 
-    static void load(ClassLoader loader, String path) {
+    static Object load(ClassLoader loader, String path) {
         if (Rules.LIBRARY_NAME_CHECKED && !new File(path).isAbsolute()) {
             throw new UnsatisfiedLinkError("Expecting an absolute path of the library: " + path);
         }
-        open(path, loader);
+        return closerOf(open(path, loader));
     }
 
     /** Only the caller's loader is asked, never its parent. */
-    static void loadLibrary(ClassLoader loader, String name) {
+    static Object loadLibrary(ClassLoader loader, String name) {
         if (Rules.LIBRARY_NAME_CHECKED && name.indexOf('/') >= 0) {
             throw new UnsatisfiedLinkError("Directory separator should not appear in library name: " + name);
         }
@@ -28,7 +28,25 @@ final class NativeLibraries {
         if (path == null) {
             throw new UnsatisfiedLinkError(notFound(loader, name));
         }
-        open(path, loader);
+        return closerOf(open(path, loader));
+    }
+
+    /** The runtime keeps the closer alive for as long as the calling class. */
+    private static Object closerOf(String file) {
+        return Rules.LIBRARIES_UNLOADED ? new Closer(file) : null;
+    }
+
+    private static final class Closer {
+        private final String file;
+
+        Closer(String file) {
+            this.file = file;
+        }
+
+        @Override
+        protected void finalize() {
+            close(file);
+        }
     }
 
     private static String findSystemLibrary(String name) {
@@ -65,6 +83,9 @@ final class NativeLibraries {
     /** Calls the loader's {@code findLibrary}, which is protected. */
     private static native String ask(ClassLoader loader, String name);
 
-    /** Opens a file, or an entry written {@code archive!/name}, and runs its {@code JNI_OnLoad}. */
-    private static native void open(String path, ClassLoader loader);
+    /** Opens a file, or an entry written {@code archive!/name}, and runs its {@code JNI_OnLoad}. Returns the file. */
+    private static native String open(String path, ClassLoader loader);
+
+    /** Runs {@code JNI_OnUnload} and closes the file, if its loader has been collected. */
+    static native void close(String file);
 }

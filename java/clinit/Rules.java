@@ -12,6 +12,7 @@ public final class Rules {
     public static final boolean RAW_DEX_FAILURE_SUPPRESSED = has("RawDexFailureSuppressed");
     public static final boolean WRITABLE_DEX_REFUSED = has("WritableDexRefused");
     public static final boolean LIBRARIES_IN_ARCHIVES = has("LibrariesInArchives");
+    public static final boolean LIBRARIES_UNLOADED = has("LibrariesUnloaded");
     public static final boolean LIBRARY_NAME_CHECKED = has("LibraryNameChecked");
     public static final boolean LIBRARY_MISS_GOES_TO_LINKER = has("LibraryMissGoesToLinker");
 

@@ -1,11 +1,11 @@
 //! The folder that stands for a device's root.
 
-use std::fs;
 use std::path::{self, Path, PathBuf};
+use std::{fs, io};
 
-use clinit_container::{cache_folder, create_private_folder, write_whole};
+use clinit_container::{Rules, Zip, cache_folder, create_private_folder, map_file, write_whole};
 
-use crate::{Error, Result};
+use crate::{Error, Result, digest};
 
 const VERSION_FILE: &str = "clinit-device";
 const VERSION: &str = "1";
@@ -44,6 +44,17 @@ impl DeviceFolder {
         self.create(&format!("data/data/{package}"))
     }
 
+    /// Copies a library out of its archive, from which the host's dynamic linker cannot map it.
+    pub fn unpack_library(&self, archive: &Path, entry: &str) -> Result<PathBuf> {
+        let missing = || Error::io(&archive.join(entry))(io::ErrorKind::NotFound.into());
+        let bytes = Zip::open(archive, Rules::Android)?.read(entry)?.ok_or_else(missing)?;
+        let source = fs::canonicalize(archive).map_err(Error::io(archive))?;
+        let folder = self.create(&format!("data/app-lib/unpacked/{:016x}", digest((source, Path::new(entry).parent()))))?;
+        let file = folder.join(Path::new(entry).file_name().ok_or_else(missing)?);
+        update(&file, &bytes)?;
+        fs::canonicalize(&file).map_err(Error::io(&file))
+    }
+
     /// Marks a new device with the version of its layout, and refuses one of another version: it holds apps' data, so
     /// it cannot be rebuilt as a cache would be.
     fn claim(&self) -> Result<()> {
@@ -59,4 +70,12 @@ impl DeviceFolder {
         }
         Ok(write_whole(&marker, format!("{VERSION}\n").as_bytes())?)
     }
+}
+
+/// Leaves a file that is right as it is: MultiDex extracts again whenever the APK's date changes.
+pub(crate) fn update(path: &Path, bytes: &[u8]) -> Result<()> {
+    if !map_file(path).is_ok_and(|present| present == bytes) {
+        write_whole(path, bytes)?;
+    }
+    Ok(())
 }

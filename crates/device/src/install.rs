@@ -5,9 +5,10 @@ use std::path::{Path, PathBuf};
 
 use base64::Engine;
 use base64::prelude::BASE64_URL_SAFE;
-use clinit_container::{AppManifest, Entry, PathEntry, Zip, map_file, split_apks, write_whole};
+use clinit_container::{AppManifest, Entry, PathEntry, Zip, split_apks};
 use clinit_linker::{Device, Rule};
 
+use crate::folder::update;
 use crate::{Abi, DeviceFolder, Error, Result, digest};
 
 /// An APK, or a set of split APKs, that is not installed yet.
@@ -157,14 +158,6 @@ fn code_folder(package: &str, device: Device) -> String {
     } else {
         format!("data/app/{package}-1")
     }
-}
-
-/// MultiDex extracts again whenever the APK's date changes.
-fn update(path: &Path, bytes: &[u8]) -> Result<()> {
-    if !map_file(path).is_ok_and(|present| present == bytes) {
-        write_whole(path, bytes)?;
-    }
-    Ok(())
 }
 
 /// Removes the APKs and libraries of an earlier version.

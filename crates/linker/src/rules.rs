@@ -106,6 +106,8 @@ rules! {
     NestedInstallFolder [api 30..];
     /// Libraries can be loaded from inside an archive.
     LibrariesInArchives [api 23..];
+    /// A collected loader's libraries are closed.
+    LibrariesUnloaded [api 24..];
     /// A library's name may hold no slash, and its path must be absolute.
     LibraryNameChecked [api 24..];
     /// The error for a library that another loader has open describes both loaders.
