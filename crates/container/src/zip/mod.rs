@@ -2,6 +2,7 @@
 //!
 //! The two differ on odd archives, and obfuscated APKs are odd on purpose, so the reader is told whose rules to apply.
 
+mod details;
 mod records;
 
 use std::hash::BuildHasher;

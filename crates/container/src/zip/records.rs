@@ -43,6 +43,8 @@ pub struct Directory {
     pub count: usize,
     /// What to add to the archive's own offsets: the length of a prefixed script.
     pub base: usize,
+    /// Where the archive's comment starts.
+    pub comment: usize,
 }
 
 impl Directory {
@@ -65,6 +67,7 @@ impl Directory {
     }
 
     fn parse(bytes: &[u8], end: usize, rules: Rules) -> Option<Directory> {
+        let comment = end + END_SIZE;
         let (end, count, size, offset) = match find_end64(bytes, end) {
             Some(end) => (end, u64_at(bytes, end + 32)?, u64_at(bytes, end + 40)?, u64_at(bytes, end + 48)?),
             None => {
@@ -75,7 +78,7 @@ impl Directory {
         let slack = end.checked_sub(size)?.checked_sub(offset)?;
         let base = if rules == Rules::Java { slack } else { 0 };
         let start = base + offset;
-        Some(Directory { start, end: start + size, count: clamp(count).min(size / CENTRAL_SIZE), base })
+        Some(Directory { start, end: start + size, count: clamp(count).min(size / CENTRAL_SIZE), base, comment })
     }
 }
 
@@ -103,9 +106,13 @@ fn widen(mut extra: &[u8], fields: &mut [u64]) -> Option<()> {
 /// An entry's record in the central directory.
 #[derive(Clone, Copy)]
 pub struct Central<'a> {
+    pub offset: usize,
     pub name: &'a [u8],
-    flags: u16,
+    pub extra: &'a [u8],
+    pub comment: &'a [u8],
+    pub flags: u16,
     pub method: u16,
+    pub dos_time: u32,
     pub crc: u32,
     pub size: u64,
     pub packed_size: u64,
@@ -119,13 +126,16 @@ impl<'a> Central<'a> {
         let header = &array::<CENTRAL_SIZE>(bytes, offset).filter(|header| header.starts_with(CENTRAL_MAGIC))?;
         let name = slice(bytes, offset + CENTRAL_SIZE, u16_at(header, 28)?.into())?;
         let extra = slice(bytes, offset + CENTRAL_SIZE + name.len(), u16_at(header, 30)?.into())?;
-        let next = offset + CENTRAL_SIZE + name.len() + extra.len() + usize::from(u16_at(header, 32)?);
+        let comment_start = offset + CENTRAL_SIZE + name.len() + extra.len();
+        let next = comment_start + usize::from(u16_at(header, 32)?);
+        let comment = bytes.get(comment_start..next).unwrap_or_default();
         let mut wide = [u32_at(header, 24)?, u32_at(header, 20)?, u32_at(header, 42)?].map(u64::from);
         // Without the extra field the 32-bit values stand, and only reading this entry will fail.
         widen(extra, &mut wide);
         let [size, packed_size, local_offset] = wide;
-        let (flags, method, crc) = (u16_at(header, 8)?, u16_at(header, 10)?, u32_at(header, 16)?);
-        Some(Central { name, flags, method, crc, size, packed_size, local_offset, next })
+        let (flags, method) = (u16_at(header, 8)?, u16_at(header, 10)?);
+        let (dos_time, crc) = (u32_at(header, 12)?, u32_at(header, 16)?);
+        Some(Central { offset, name, extra, comment, flags, method, dos_time, crc, size, packed_size, local_offset, next })
     }
 
     /// The name in a record that has been parsed before.
