@@ -109,6 +109,23 @@ impl Thread {
         object
     }
 
+    /// A mark among this thread's roots, for code whose scopes are not Rust's.
+    pub fn root_count(&self) -> usize {
+        self.roots.locals.len()
+    }
+
+    /// Lets go of all that was rooted since `mark`.
+    pub fn release_roots(&mut self, mark: usize) {
+        self.roots.locals.truncate(mark);
+    }
+
+    /// Undoes one rooting of `object` since `mark`.
+    pub fn release_root(&mut self, mark: usize, object: Obj) {
+        if let Some(index) = self.roots.locals.iter().skip(mark).rposition(|&root| root == object) {
+            self.roots.locals.remove(mark + index);
+        }
+    }
+
     /// Roots what `bits` refers to, if it is of the reference kind.
     #[inline]
     pub(crate) fn root_bits(&mut self, kind: Kind, bits: u64) {
@@ -131,15 +148,30 @@ impl Thread {
     }
 
     /// Lets other threads run while `work` does. Rooted objects stay where they are.
+    #[allow(unsafe_code)]
     pub fn blocking<T>(&mut self, work: impl FnOnce() -> T + Send) -> T {
+        // SAFETY: `work` is `Send`, so it holds nothing of the VM's.
+        unsafe { self.release_lock() };
+        let result = work();
+        self.acquire_lock();
+        result
+    }
+
+    /// The first half of [`blocking`](Self::blocking), for foreign code that calls back into the VM.
+    ///
+    /// # Safety
+    /// Until [`acquire_lock`](Self::acquire_lock), this OS thread must use nothing that it got from the VM.
+    #[allow(unsafe_code)]
+    pub unsafe fn release_lock(&mut self) {
         self.provisional.revert();
         let mut vm = self.vm.take().expect("a running thread holds the VM");
         vm.threads[self.id].roots = mem::take(&mut self.roots);
         self.lock.release(vm);
-        let result = work();
+    }
+
+    pub fn acquire_lock(&mut self) {
         let vm = self.vm.insert(self.lock.acquire());
         self.roots = mem::take(&mut vm.threads[self.id].roots);
-        result
     }
 
     /// Goes to the back of the line for the VM lock.
