@@ -36,7 +36,7 @@ pub enum Change {
 
 impl Diff {
     pub fn new(old: &Program, new: &Program, pool: &Pool) -> Result<Diff> {
-        let (common, added): (Vec<_>, Vec<_>) = new.types().partition(|&ty| old.defines(ty));
+        let (common, added) = (new.types_to_compare(old), new.types().filter(|&ty| !old.defines(ty)).collect());
         let essence = Essence { pool, line_map: pool.find_type(LINE_MAP) };
         let read = |program: &Program, ty| program.class(ty, Detail::Behaviour).map(|class| essence.of(class));
         let mut changed = in_order(common.par_iter().map(|&ty| Ok((ty, changes(&read(old, ty)?, &read(new, ty)?)))))?;

@@ -28,6 +28,8 @@ pub enum Error {
          before MultiDex.install, or raise --max-refs"
     )]
     MainDexFull { classes: usize, overflow: Overflow },
+    #[error("{}: the main dex list names no class; fill it, or leave --main-dex-list out", .0.display())]
+    EmptyList(PathBuf),
     #[error("{class} alone needs {overflow}; raise --max-refs")]
     ClassTooLarge { class: String, overflow: Overflow },
     #[error("cannot write {what}: {cause}")]

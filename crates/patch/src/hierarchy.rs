@@ -4,11 +4,10 @@ use std::iter;
 
 use clinit_dex::{FieldId, FieldIdx, IndexKind, MemberIdx, MethodId, MethodIdx, TypeIdx};
 use hashbrown::HashMap;
-use indexmap::IndexSet;
 
 use crate::limits::SUPERTYPES;
 use crate::program::Program;
-use crate::tree::{Class, Detail, Id, Pool};
+use crate::tree::{Class, Detail, Id, Pool, Set};
 use crate::{Error, Result};
 
 pub struct Hierarchy<'p> {
@@ -42,7 +41,7 @@ impl<'p> Hierarchy<'p> {
     }
 
     fn collect_ancestors(&self, ty: TypeIdx) -> Option<Vec<TypeIdx>> {
-        let mut found: IndexSet<_> = self.superclasses(ty).map(|class| class.ty).collect();
+        let mut found: Set<_> = self.superclasses(ty).map(|class| class.ty).collect();
         let mut next = 0;
         while let Some(class) = found.get_index(next).filter(|_| found.len() <= SUPERTYPES) {
             found.extend(self.classes[class].interfaces.iter().filter(|&ty| self.classes.contains_key(ty)));
@@ -98,6 +97,13 @@ pub enum Use {
 }
 
 impl Use {
+    pub fn member(self) -> Option<MemberIdx> {
+        match self {
+            Use::Class(_) => None,
+            Use::Member(member) => Some(member),
+        }
+    }
+
     /// The class that is named, or that the member is named through.
     pub fn class(self, pool: &Pool) -> TypeIdx {
         match self {
@@ -107,7 +113,7 @@ impl Use {
     }
 
     /// Visits what an instruction with this id uses.
-    pub fn visit(id: Id, pool: &Pool, visit: &mut impl FnMut(Use)) {
+    fn visit(id: Id, pool: &Pool, visit: &mut impl FnMut(Use)) {
         match id.kind {
             IndexKind::Type => pool.element_type(TypeIdx(id.index)).into_iter().for_each(|ty| visit(Use::Class(ty))),
             IndexKind::Field => visit(Use::Member(MemberIdx::Field(FieldIdx(id.index)))),
@@ -118,8 +124,8 @@ impl Use {
 
     /// Each use that a class makes, once: its supertypes, then what its code names.
     pub fn all(class: &Class, pool: &Pool) -> Vec<Use> {
-        let mut uses: IndexSet<_> = class.supertypes().map(Use::Class).collect();
-        let ids: IndexSet<_> = class.codes().flat_map(|code| code.ids()).collect();
+        let mut uses: Set<_> = class.supertypes().map(Use::Class).collect();
+        let ids: Set<_> = class.codes().flat_map(|code| code.ids()).collect();
         ids.into_iter().for_each(|id| Use::visit(id, pool, &mut |used| _ = uses.insert(used)));
         uses.into_iter().collect()
     }

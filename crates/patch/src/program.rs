@@ -1,7 +1,8 @@
 //! The classes of some dex files, by type. They are read when asked for, so few are in memory at once.
 
-use clinit_dex::{ClassIdx, TypeIdx};
+use clinit_dex::{ClassIdx, DexFile, MemberIdx, TypeIdx};
 use clinit_model::descriptor;
+use hashbrown::HashMap;
 use indexmap::IndexMap;
 use indexmap::map::Entry;
 use rayon::prelude::*;
@@ -47,8 +48,31 @@ impl<'a> Program<'a> {
         self.classes.contains_key(&class)
     }
 
+    /// The classes of the files that refer to such a member: all that might use one.
+    pub fn types_near(&self, is_wanted: impl Fn(MemberIdx) -> bool) -> Vec<TypeIdx> {
+        let is_near = Vec::from_iter(self.sources.iter().map(|(source, _)| source.members().any(&is_wanted)));
+        self.types().filter(|&ty| is_near[self.place(ty)]).collect()
+    }
+
+    /// The classes that both programs define, less those that they take from identical files.
+    pub fn types_to_compare(&self, other: &Program) -> Vec<TypeIdx> {
+        let by_header: HashMap<_, _> =
+            other.files().zip(0..).map(|(dex, place)| (dex.header().signature, place)).collect();
+        let twin = |dex: &DexFile| {
+            let place: usize = *by_header.get(&dex.header().signature)?;
+            let twin = other.sources[place].0.dex;
+            (twin.header().header_offset == dex.header().header_offset && twin.bytes() == dex.bytes()).then_some(place)
+        };
+        let twins = Vec::from_iter(self.files().map(twin));
+        self.types().filter(|&ty| other.defines(ty) && twins[self.place(ty)] != Some(other.place(ty))).collect()
+    }
+
+    fn files(&self) -> impl Iterator<Item = &DexFile> {
+        self.sources.iter().map(|(source, _)| source.dex)
+    }
+
     /// Which of the dex files defines a class.
-    pub fn place(&self, class: TypeIdx) -> usize {
+    fn place(&self, class: TypeIdx) -> usize {
         self.classes[&class].0
     }
 

@@ -3,30 +3,26 @@
 use clinit_dex::{MemberIdx, TypeIdx, access};
 
 use crate::hierarchy::{Declaration, Hierarchy, Use};
+use crate::tree::Class;
 
 const VISIBILITY: u32 = access::PUBLIC | access::PROTECTED | access::PRIVATE;
 
 /// The classes that `class` can use or override only from within their package.
-pub fn partners(hierarchy: &Hierarchy, class: TypeIdx, uses: &[Use]) -> Vec<TypeIdx> {
-    let pool = hierarchy.pool;
+pub fn partners(hierarchy: &Hierarchy, class: &Class) -> Vec<TypeIdx> {
+    let (pool, uses) = (hierarchy.pool, Use::all(class, hierarchy.pool));
     let is_hidden = |&ty: &TypeIdx| hierarchy.class(ty).is_some_and(|used| used.access_flags & access::PUBLIC == 0);
     let classes = uses.iter().map(|used| used.class(pool)).filter(is_hidden);
 
     let needs_package = |found: &Declaration| match found.access_flags & VISIBILITY {
-        access::PROTECTED => !hierarchy.ancestors(class).contains(&found.owner),
+        access::PROTECTED => !hierarchy.ancestors(class.ty).contains(&found.owner),
         visibility => visibility == 0,
     };
-    let members = uses.iter().filter_map(|&used| match used {
-        Use::Member(member) => hierarchy.resolve(member).filter(needs_package),
-        Use::Class(_) => None,
-    });
+    let members = uses.iter().filter_map(|used| hierarchy.resolve(used.member()?)).filter(needs_package);
 
-    let overridden = hierarchy.class(class).into_iter().flat_map(|class| {
-        let virtuals = class.methods.iter().filter(|method| method.is_virtual);
-        virtuals.filter_map(|method| hierarchy.lookup(class.superclass?, MemberIdx::Method(method.id)))
-    });
+    let virtuals = class.methods.iter().filter(|method| method.is_virtual);
+    let overridden = virtuals.filter_map(|method| hierarchy.lookup(class.superclass?, MemberIdx::Method(method.id)));
     let overridden = overridden.filter(|found| found.access_flags & VISIBILITY == 0);
 
     let partners = classes.chain(members.chain(overridden).map(|found| found.owner));
-    partners.filter(|&other| other != class && pool.package(other) == pool.package(class)).collect()
+    partners.filter(|&other| other != class.ty && pool.package(other) == pool.package(class.ty)).collect()
 }

@@ -2,7 +2,7 @@
 
 use clinit_dex::{MemberIdx, TypeIdx, access};
 use hashbrown::{HashMap, HashSet};
-use indexmap::IndexMap;
+use indexmap::{IndexMap, IndexSet};
 
 use super::packages;
 use super::stale::Layouts;
@@ -70,31 +70,22 @@ pub struct Selector<'a> {
 
 impl Selector<'_> {
     pub fn select(&self, diff: &Diff) -> Result<Selection> {
-        let (pool, types) = (self.new.pool, Vec::from_iter(self.program.types()));
-        let uses = self.program.map(&types, Detail::Behaviour, |class| (class.ty, Use::all(&class, pool)))?;
-        let uses = IndexMap::from_iter(uses);
-
         let mut selection = Selection::default();
         selection.classes.extend(diff.changed.iter().map(|(ty, changes)| (*ty, Reason::Changed(changes.clone()))));
         let changed: HashSet<_> = selection.classes.keys().copied().collect();
         selection.classes.extend(diff.added.iter().map(|&ty| (ty, Reason::New)));
 
-        let common: Vec<_> = types.into_iter().filter(|&ty| self.old.class(ty).is_some()).collect();
-        let layouts = Layouts::new(self.old, self.new, &common, &changed);
-        for ty in common {
-            let inherits = layouts.has_moved_fields(ty).then_some(Reason::InheritsMovedFields);
-            if let Some(reason) = inherits.or_else(|| layouts.first_stale_use(&uses[&ty]).map(Reason::UsesMoved)) {
-                self.add(&mut selection, ty, reason);
-            }
+        for (class, reason) in self.stale(&changed)? {
+            self.add(&mut selection, class, reason);
         }
 
-        let partners = if self.own_loader { self.partners(&uses) } else { HashMap::new() };
+        let partners = if self.own_loader { self.partners()? } else { HashMap::new() };
         let mut next = 0;
         while let Some((&class, _)) = selection.classes.get_index(next) {
             for &partner in partners.get(&class).into_iter().flatten() {
                 self.add(&mut selection, partner, Reason::SharesPackageWith(class));
             }
-            for lambda in self.lambdas(class, &uses) {
+            for lambda in self.lambdas(class)? {
                 self.add(&mut selection, lambda, Reason::LambdaOf(class));
             }
             next += 1;
@@ -110,24 +101,48 @@ impl Selector<'_> {
         }
     }
 
+    /// The classes in both builds whose compiled code would be wrong.
+    fn stale(&self, changed: &HashSet<TypeIdx>) -> Result<Vec<(TypeIdx, Reason)>> {
+        let (pool, is_old) = (self.new.pool, |&ty: &TypeIdx| self.old.class(ty).is_some());
+        let common = Vec::from_iter(self.program.types().filter(is_old));
+        let layouts = Layouts::new(self.old, self.new, &common, changed);
+        let suspects =
+            Vec::from_iter(self.program.types_near(|member| layouts.is_stale(member)).into_iter().filter(is_old));
+        let users = self.program.map(&suspects, Detail::Behaviour, |class| {
+            let moved =
+                Use::all(&class, pool).into_iter().filter_map(Use::member).find(|&member| layouts.is_stale(member))?;
+            Some((class.ty, Reason::UsesMoved(moved)))
+        })?;
+        let heirs = common.into_iter().filter(|&ty| layouts.has_moved_fields(ty));
+        Ok(heirs.map(|ty| (ty, Reason::InheritsMovedFields)).chain(users.into_iter().flatten()).collect())
+    }
+
     /// The synthetic classes that `host` makes and that call back into it. A compiler inlines that call.
-    fn lambdas(&self, host: TypeIdx, uses: &IndexMap<TypeIdx, Vec<Use>>) -> Vec<TypeIdx> {
+    fn lambdas(&self, host: TypeIdx) -> Result<Vec<TypeIdx>> {
         let pool = self.new.pool;
-        let is_synthetic = |ty| self.new.class(ty).is_some_and(|class| class.access_flags & access::SYNTHETIC != 0);
+        let is_synthetic =
+            |&ty: &TypeIdx| self.new.class(ty).is_some_and(|class| class.access_flags & access::SYNTHETIC != 0);
+        let uses = Use::all(&self.program.class(host, Detail::Behaviour)?, pool);
+        let made = IndexSet::<_>::from_iter(uses.into_iter().map(|used| used.class(pool)));
         let calls_host = |used: &Use| matches!(used, Use::Member(MemberIdx::Method(_))) && used.class(pool) == host;
-        let used = uses[&host].iter().map(|used| used.class(pool));
-        used.filter(|&ty| is_synthetic(ty) && uses[&ty].iter().any(calls_host)).collect()
+        let lambdas =
+            self.program.map(&Vec::from_iter(made.into_iter().filter(is_synthetic)), Detail::Behaviour, |class| {
+                Use::all(&class, pool).iter().any(calls_host).then_some(class.ty)
+            })?;
+        Ok(lambdas.into_iter().flatten().collect())
     }
 
     /// For each class, those that need it in their package and those that it needs in its own.
-    fn partners(&self, uses: &IndexMap<TypeIdx, Vec<Use>>) -> HashMap<TypeIdx, Vec<TypeIdx>> {
+    fn partners(&self) -> Result<HashMap<TypeIdx, Vec<TypeIdx>>> {
+        let (hierarchy, types) = (self.new, Vec::from_iter(self.program.types()));
+        let needs = self.program.map(&types, Detail::Behaviour, |class| packages::partners(hierarchy, &class))?;
         let mut partners: HashMap<_, Vec<_>> = HashMap::new();
-        for (&class, uses) in uses {
-            for other in packages::partners(self.new, class, uses) {
+        for (class, needed) in types.into_iter().zip(needs) {
+            for other in needed {
                 partners.entry(class).or_default().push(other);
                 partners.entry(other).or_default().push(class);
             }
         }
-        partners
+        Ok(partners)
     }
 }

@@ -7,7 +7,7 @@ use clinit_dex::{FieldIdx, MemberIdx, MethodId, ProtoIdx, StringIdx, TypeIdx, ac
 use hashbrown::{HashMap, HashSet};
 use indexmap::IndexSet;
 
-use crate::hierarchy::{Hierarchy, Use};
+use crate::hierarchy::Hierarchy;
 use crate::tree::Class;
 
 /// The virtual methods of `Object` that a class can override. They keep their slots.
@@ -49,14 +49,8 @@ impl<'h> Layouts<'h> {
         self.moved.get(&class).is_some_and(|moved| moved.instance_fields)
     }
 
-    pub fn first_stale_use(&self, uses: &[Use]) -> Option<MemberIdx> {
-        uses.iter().find_map(|&used| match used {
-            Use::Member(member) if self.is_stale(member) => Some(member),
-            _ => None,
-        })
-    }
-
-    fn is_stale(&self, reference: MemberIdx) -> bool {
+    /// Whether code that was compiled against the old build has this reference wrong.
+    pub fn is_stale(&self, reference: MemberIdx) -> bool {
         let pool = self.old.pool;
         let Some(named) = self.moved.get(&pool.owner(reference)) else { return false };
         let before = self.old.resolve(reference);

@@ -11,7 +11,7 @@ use indexmap::IndexSet;
 use crate::hierarchy::{Hierarchy, Use};
 use crate::program::Program;
 use crate::tree::{Detail, Pool};
-use crate::{Build, Problem, ProblemKind, Result, startup};
+use crate::{Build, Error, Problem, ProblemKind, Result, startup};
 
 #[derive(Default)]
 pub struct MainDex {
@@ -32,6 +32,9 @@ impl MainDex {
         }
         let find = |name: &str| pool.find_class(name).filter(|&ty| program.defines(ty));
         let text = list.map(read_text).transpose()?.unwrap_or_default();
+        if let Some(list) = list.filter(|_| listed(&text).next().is_none()) {
+            return Err(Error::EmptyList(list.into()));
+        }
         let unknown = Problem::new(
             ProblemKind::MainDex,
             "the main dex list names classes that the input lacks",

@@ -10,7 +10,7 @@ mod source;
 use clinit_dex::{FieldIdx, IndexKind, MemberIdx, MethodIdx, ProtoIdx, StringIdx, TypeIdx, Visibility};
 
 pub use code::{Code, Debug, Label, Op, Operand, Payload, Position, Try};
-pub use pool::{Pool, Proto};
+pub use pool::{Pool, Proto, Set};
 pub use source::{Detail, Source};
 
 /// An index into any of the pool's tables.

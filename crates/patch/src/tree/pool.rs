@@ -13,7 +13,8 @@ use indexmap::IndexSet;
 
 use super::{Id, Value};
 
-type Table<T> = IndexSet<T, DefaultHashBuilder>;
+/// A set in order of insertion, whose hash no input can predict.
+pub type Set<T> = IndexSet<T, DefaultHashBuilder>;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Proto {
@@ -26,19 +27,19 @@ pub struct Proto {
 #[derive(Default)]
 pub struct Pool<'a> {
     /// In modified UTF-8.
-    pub strings: Table<Cow<'a, [u8]>>,
-    pub types: Table<StringIdx>,
-    pub protos: Table<Proto>,
-    pub fields: Table<FieldId>,
-    pub methods: Table<MethodId>,
-    pub method_handles: Table<MethodHandle>,
+    pub strings: Set<Cow<'a, [u8]>>,
+    pub types: Set<StringIdx>,
+    pub protos: Set<Proto>,
+    pub fields: Set<FieldId>,
+    pub methods: Set<MethodId>,
+    pub method_handles: Set<MethodHandle>,
     /// Indices into `linkages`. Equal call sites stay apart, since each is linked on its own.
     pub call_sites: Vec<u32>,
     /// A bootstrap method, a name, a type and further arguments.
-    pub linkages: Table<Vec<Value>>,
+    pub linkages: Set<Vec<Value>>,
 }
 
-pub(super) fn intern<T: Hash + Eq>(table: &mut Table<T>, entry: T) -> u32 {
+pub(super) fn intern<T: Hash + Eq>(table: &mut Set<T>, entry: T) -> u32 {
     table.insert_full(entry).0 as u32
 }
 

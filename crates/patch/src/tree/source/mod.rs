@@ -47,6 +47,12 @@ impl<'a> Source<'a> {
         Ok(source)
     }
 
+    /// The fields and methods that the file refers to.
+    pub fn members(&self) -> impl Iterator<Item = MemberIdx> {
+        let fields = self.pooled[IndexKind::Field as usize].iter().map(|&index| MemberIdx::Field(FieldIdx(index)));
+        fields.chain(self.pooled[IndexKind::Method as usize].iter().map(|&index| MemberIdx::Method(MethodIdx(index))))
+    }
+
     pub fn type_of(&self, class: ClassIdx) -> Result<TypeIdx> {
         self.reader().ty(self.dex.class_def(class)?.class)
     }
