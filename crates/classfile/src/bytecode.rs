@@ -69,14 +69,22 @@ pub fn instruction_length(code: &[u8], pc: u32) -> Option<u32> {
         lengths
     };
     match LENGTHS[usize::from(*code.get(pc as usize)?)] {
-        0 => measure_by_decoding(code, pc),
+        0 => variable_length(code, pc),
         length => Some(length.into()),
     }
 }
 
 #[cold]
-fn measure_by_decoding(code: &[u8], pc: u32) -> Option<u32> {
-    decode(code, pc).ok().map(|(_, next)| next - pc)
+fn variable_length(code: &[u8], pc: u32) -> Option<u32> {
+    let mut operands = Operands { reader: Reader::new(code, pc as usize), pc };
+    let words = match operands.byte()? {
+        0xaa => operands.table_header()?.2,
+        0xab => operands.lookup_header()?.1,
+        0xc4 => operands.wide().map(|_| 0)?,
+        _ => return None,
+    };
+    let length = (operands.reader.offset() - pc as usize).checked_add(words.checked_mul(4)?)?;
+    i32::try_from(length).ok().map(i32::cast_unsigned)
 }
 
 // Each family of opcodes runs through these lists in order.
@@ -193,14 +201,24 @@ impl<'a> Operands<'a> {
     }
 
     fn table_switch(&mut self) -> Option<Switch<'a>> {
+        let (default, low, words) = self.table_header()?;
+        Some(Switch { pc: self.pc, default, low: Some(low), words: self.reader.records(words).ok()? })
+    }
+
+    /// The default target, the first key, and the count of words that follow.
+    fn table_header(&mut self) -> Option<(u32, i32, usize)> {
         let (default, low, high) = (self.switch_default()?, self.int()?, self.int()?);
-        let count = usize::try_from(high.checked_sub(low)?).ok()? + 1;
-        Some(Switch { pc: self.pc, default, low: Some(low), words: self.reader.records(count).ok()? })
+        Some((default, low, usize::try_from(high.checked_sub(low)?).ok()? + 1))
     }
 
     fn lookup_switch(&mut self) -> Option<Switch<'a>> {
-        let (default, pairs) = (self.switch_default()?, usize::try_from(self.int()?).ok()?);
-        Some(Switch { pc: self.pc, default, low: None, words: self.reader.records(2 * pairs).ok()? })
+        let (default, words) = self.lookup_header()?;
+        Some(Switch { pc: self.pc, default, low: None, words: self.reader.records(words).ok()? })
+    }
+
+    /// The default target, and the count of words that follow.
+    fn lookup_header(&mut self) -> Option<(u32, usize)> {
+        Some((self.switch_default()?, 2 * usize::try_from(self.int()?).ok()?))
     }
 
     /// A switch's operands are aligned to four bytes from the start of the code.

@@ -13,6 +13,7 @@ mod instruction;
 pub mod mutf8;
 mod pool;
 mod reader;
+mod stack_map;
 
 pub use attribute::{
     Attribute, Attributes, BootstrapMethod, EnclosingMethod, InnerClass, MethodParameter, RecordComponent,
@@ -25,3 +26,4 @@ pub use format::Acceptance;
 pub use instruction::{ArrayKind, BinaryOp, Condition, Instruction, InvokeKind, Kind, NanBias, Primitive, Switch};
 pub use pool::{Constant, ConstantPool, CpIndex, MemberRef, ReferenceKind};
 pub use reader::{Reader, Record, Table};
+pub use stack_map::{FrameChange, FrameItem, StackMapFault, StackMapReader};

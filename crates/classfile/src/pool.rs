@@ -145,7 +145,7 @@ pub struct ConstantPool {
     /// Where each slot's tag is; zero for the unusable slots.
     offsets: Box<[u32]>,
     /// The entries that are not also plain UTF-8, in slot order; built when one is first asked for as text.
-    transcoded: OnceLock<Box<[(CpIndex, Box<str>)]>>,
+    transcoded: OnceLock<Vec<(CpIndex, Box<str>)>>,
 }
 
 impl ConstantPool {

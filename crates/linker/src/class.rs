@@ -24,7 +24,7 @@ pub struct Class {
     /// The length of the longest chain of supertypes.
     pub(crate) depth: u32,
     /// JDK 8 to 21 generate reflection accessors, which may touch anything.
-    pub(crate) is_magic_accessor: bool,
+    pub is_magic_accessor: bool,
     pub(crate) nest: OnceLock<Nest>,
 }
 

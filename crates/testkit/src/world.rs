@@ -32,6 +32,7 @@ struct Loader {
     definitions: HashMap<String, (Arc<str>, ClassDef)>,
     loaded: HashMap<String, Arc<Class>>,
     loading: HashSet<String>,
+    requests: Vec<String>,
 }
 
 impl World {
@@ -82,6 +83,11 @@ impl World {
         self.loader(loader).definitions.remove(name).expect("the loader has the class");
     }
 
+    /// The names that `loader` has been asked for and did not know yet, in order.
+    pub fn requests(&self, loader: LoaderId) -> &[String] {
+        &self.loaders[loader.0 as usize].requests
+    }
+
     /// The class, or what loading it throws.
     pub fn load(&mut self, loader: LoaderId, name: &str) -> Result<Arc<Class>, String> {
         let outcome = load(self, loader, name);
@@ -121,6 +127,7 @@ impl World {
         if let Some(class) = self.loader(loader).loaded.get(name) {
             return Ok(Some(class.clone()));
         }
+        self.loader(loader).requests.push(name.into());
         let class = match (self.definition(loader, name), self.loader(loader).parent) {
             (Some((location, def)), _) => {
                 if !self.loader(loader).loading.insert(name.into()) {

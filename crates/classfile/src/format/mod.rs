@@ -117,7 +117,8 @@ impl<'a> Checker<'a> {
     /// Gives their count.
     fn interfaces(&mut self) -> Result<usize> {
         let mut names = Vec::new();
-        for index in self.reader.table::<CpIndex>()? {
+        for _ in 0..self.reader.u16()? {
+            let index = self.reader.index()?;
             let name = self.class_name(index).ok_or_else(|| self.error(ErrorKind::BadInterface(index.0)))?;
             ensure!(self, !name.starts_with(b"["), "Bad interface name");
             names.push(name);
