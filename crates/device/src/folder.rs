@@ -49,7 +49,8 @@ impl DeviceFolder {
         let missing = || Error::io(&archive.join(entry))(io::ErrorKind::NotFound.into());
         let bytes = Zip::open(archive, Rules::Android)?.read(entry)?.ok_or_else(missing)?;
         let source = fs::canonicalize(archive).map_err(Error::io(archive))?;
-        let folder = self.create(&format!("data/app-lib/unpacked/{:016x}", digest((source, Path::new(entry).parent()))))?;
+        let folder =
+            self.create(&format!("data/app-lib/unpacked/{:016x}", digest((source, Path::new(entry).parent()))))?;
         let file = folder.join(Path::new(entry).file_name().ok_or_else(missing)?);
         update(&file, &bytes)?;
         fs::canonicalize(&file).map_err(Error::io(&file))

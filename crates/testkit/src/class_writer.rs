@@ -80,7 +80,8 @@ impl ClassWriter {
 
     pub fn finish(self) -> Vec<u8> {
         let head = words(&[0xCAFE, 0xBABE, 0, self.version, self.indices.len() as u16 + 1]);
-        [head, self.pool, words(&self.header), table(&self.fields), table(&self.methods), table(&self.attributes)].concat()
+        [head, self.pool, words(&self.header), table(&self.fields), table(&self.methods), table(&self.attributes)]
+            .concat()
     }
 }
 

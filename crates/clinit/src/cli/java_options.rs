@@ -1,5 +1,7 @@
 //! The options of `java` that every command which runs code takes. [`super::spelling`] has their usual spellings.
 
+use clinit_jdk::RunOptions;
+
 #[derive(clap::Args, Clone, Debug, Default)]
 #[command(next_help_heading = "Java options")]
 pub struct JavaOptions {
@@ -30,12 +32,39 @@ pub struct JavaOptions {
     #[arg(long, overrides_with = "no_verify")]
     pub no_verify: bool,
 
+    /// Accept class files that use the JDK's preview features
+    #[arg(long, overrides_with = "enable_preview")]
+    pub enable_preview: bool,
+
     #[arg(long, hide = true, value_parser = size, overrides_with = "max_direct_memory")]
     pub max_direct_memory: Option<usize>,
 
     /// Collect garbage all the time, to find references that the collector does not know of.
     #[arg(long, hide = true)]
     pub gc_stress: bool,
+}
+
+impl JavaOptions {
+    /// With no class path.
+    pub fn run_options(&self) -> RunOptions {
+        let property = |text: &String| {
+            let (name, value) = text.split_once('=').unwrap_or((text, ""));
+            (name.to_owned(), value.to_owned())
+        };
+        RunOptions {
+            class_path: None,
+            properties: self.properties.iter().map(property).collect(),
+            assertions: self.assertions.clone(),
+            system_assertions: self.system_assertions.unwrap_or_default(),
+            max_heap: self.max_heap,
+            max_direct_memory: self.max_direct_memory,
+            stack_size: self.stack_size,
+            verbose_class: self.verbose_class,
+            enable_preview: self.enable_preview,
+            no_verify: self.no_verify,
+            gc_stress: self.gc_stress,
+        }
+    }
 }
 
 /// Parses a number of bytes, with `java`'s suffixes.

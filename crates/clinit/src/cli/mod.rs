@@ -3,13 +3,17 @@
 //! An `Err` from a command means that clinit could not do what was asked: it is printed, and the exit status is 2.
 
 mod argument_file;
+#[cfg(target_os = "linux")]
+mod boot_options;
 mod cache;
 mod dexopt;
+#[cfg(target_os = "linux")]
 pub mod java_options;
 mod manual;
 mod multidex;
 pub mod options;
 mod patch;
+#[cfg(target_os = "linux")]
 mod run;
 mod spelling;
 pub mod terminal;
@@ -33,6 +37,7 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    #[cfg(target_os = "linux")]
     Run(Box<run::Args>),
     Patch(patch::Args),
     Multidex(multidex::Args),
@@ -45,6 +50,7 @@ enum Command {
 impl Command {
     fn run(self) -> anyhow::Result<ExitCode> {
         match self {
+            #[cfg(target_os = "linux")]
             Command::Run(args) => run::run(*args),
             Command::Patch(args) => patch::run(args),
             Command::Multidex(args) => multidex::run(args),

@@ -1,9 +1,18 @@
 //! `clinit run`: run a program, as `java` or `dalvikvm` would.
 
-use std::process::ExitCode;
+use std::env;
+use std::path::{Path, PathBuf};
+use std::process::{self, ExitCode};
 
+use anyhow::{anyhow, bail};
+use clinit_container::{Jdk, PathEntry, split_class_path};
+use clinit_jdk::{BootError, Main, RunOptions, Setup};
+use clinit_linker::Platform;
+
+use super::boot_options::BootOptions;
 use super::java_options::JavaOptions;
 use super::options::{JdkOption, LevelOptions, StorageOptions};
+use super::terminal;
 
 const EXAMPLES: &str = "\
 Options may also come from files, as @FILE.
@@ -47,47 +56,75 @@ pub struct Args {
     boot: BootOptions,
 }
 
-/// Options that change how the JDK boots, so that no snapshot can serve them.
-#[derive(clap::Args)]
-#[command(next_help_heading = "Boot options")]
-struct BootOptions {
-    /// (-Xbootclasspath/a:) Search these after the JDK's own classes
-    #[arg(long, value_name = "PATH")]
-    boot_append: Vec<String>,
-
-    /// (-Xbootclasspath/p:) Search these before the JDK's own classes (JDK 8)
-    #[arg(long, value_name = "PATH")]
-    boot_prepend: Vec<String>,
-
-    /// (-Xbootclasspath:) Search these instead of the JDK's own classes (JDK 8)
-    #[arg(long, value_name = "PATH")]
-    boot_class_path: Option<String>,
-
-    /// Folders and jars of modules
-    #[arg(short = 'p', long, value_name = "PATH")]
-    module_path: Option<String>,
-
-    /// Run the main class of this module
-    #[arg(short, long, value_name = "MODULE[/MAIN]")]
-    module: Option<String>,
-
-    /// Resolve these modules too
-    #[arg(long, value_name = "MODULE,...")]
-    add_modules: Vec<String>,
-
-    /// Export a package to another module, or to ALL-UNNAMED
-    #[arg(long, value_name = "MODULE/PACKAGE=TARGET")]
-    add_exports: Vec<String>,
-
-    /// Open a package to reflection by another module, or by ALL-UNNAMED
-    #[arg(long, value_name = "MODULE/PACKAGE=TARGET")]
-    add_opens: Vec<String>,
-
-    /// Let a module read another
-    #[arg(long, value_name = "MODULE=TARGET")]
-    add_reads: Vec<String>,
+/// What to run, once the command line has been read and its files opened.
+pub struct Program {
+    /// The class path, with wildcards expanded.
+    pub path: Vec<PathBuf>,
+    pub main: Main,
+    pub arguments: Vec<String>,
+    pub options: RunOptions,
 }
 
-pub fn run(_: Args) -> anyhow::Result<ExitCode> {
-    anyhow::bail!("running code is not implemented yet")
+pub fn run(args: Args) -> anyhow::Result<ExitCode> {
+    let program = args.program()?;
+    let has_dex = program.path.iter().filter_map(|entry| open_or_warn(entry)).filter(PathEntry::is_android).count() > 0;
+    if has_dex || args.levels.api.is_some() {
+        bail!("running dex is not implemented yet");
+    }
+    let jdk = Jdk::find(args.jdk.jdk.as_deref())?;
+    if jdk.release() == 8 && !args.boot.module_properties().is_empty() {
+        bail!("{}: JDK 8 has no modules; pass --jdk DIR or set JAVA_HOME to a later one", jdk.home().display());
+    }
+    clinit_jdk::on_vm_stack(|| run_on_jvm(&args, jdk, &program))?
+}
+
+fn run_on_jvm(args: &Args, jdk: Jdk, program: &Program) -> anyhow::Result<ExitCode> {
+    let platform = Platform::Jvm { release: jdk.release().into() };
+    let options = args.boot.for_run(&program.options);
+    let mut t = match clinit_jdk::boot(Setup { jdk, platform, options, extension: None }) {
+        Err(BootError::Refused(status)) => return Ok(ExitCode::from(status as u8)),
+        booted => booted?,
+    };
+    clinit_jdk::at_halt(&mut t, |_, status| process::exit(status));
+    clinit_jdk::prepare_run(&mut t, &program.options)
+        .map_err(|thrown| anyhow!(clinit_jdk::describe(&mut t, thrown)))?;
+    let status = clinit_jdk::run_to_exit(&mut t, |t| clinit_jdk::launch(t, &program.main, &program.arguments));
+    Ok(ExitCode::from(status as u8))
+}
+
+impl Args {
+    fn program(&self) -> anyhow::Result<Program> {
+        let mut arguments = self.words.clone();
+        let given = self.class_path.clone().or_else(|| env::var("CLASSPATH").ok());
+        let split = |path: &str| split_class_path(path.as_ref());
+        let (main, path) = match (&self.jar, &self.boot.module) {
+            (Some(jar), _) => (main_of_jar(jar)?, vec![jar.into()]),
+            (_, Some(module)) => (Main::Module(module.clone()), given.as_deref().map(split).unwrap_or_default()),
+            _ => (Main::Class(arguments.remove(0)), split(given.as_deref().unwrap_or("."))),
+        };
+        let (Main::Class(name) | Main::Jar(name) | Main::Module(name)) = &main;
+        let command = [name].into_iter().chain(&arguments).map(String::as_str).collect::<Vec<_>>().join(" ");
+        let mut options = self.java.run_options();
+        options.class_path = Some(env::join_paths(&path)?.to_string_lossy().into_owned());
+        options.properties.insert(0, ("sun.java.command".into(), command));
+        Ok(Program { path, main, arguments, options })
+    }
+}
+
+/// Unlike an entry of the class path, the jar to run must be there and whole.
+fn main_of_jar(jar: &str) -> anyhow::Result<Main> {
+    match PathEntry::open(jar.as_ref())? {
+        PathEntry::Jar(_) => Ok(Main::Jar(jar.into())),
+        _ => bail!("{jar}: not a jar of class files; run it with -cp {jar} and the name of its main class"),
+    }
+}
+
+/// `java` passes over an entry that it cannot read. So does `run`, but it says so unless the entry is simply absent.
+fn open_or_warn(entry: &Path) -> Option<PathEntry> {
+    let warn = |error: &clinit_container::Error| {
+        if !error.is_not_found() {
+            terminal::warning(format_args!("{error}; no class can be loaded from it"));
+        }
+    };
+    PathEntry::open(entry).inspect_err(warn).ok()
 }

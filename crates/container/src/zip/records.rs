@@ -135,7 +135,20 @@ impl<'a> Central<'a> {
         let [size, packed_size, local_offset] = wide;
         let (flags, method) = (u16_at(header, 8)?, u16_at(header, 10)?);
         let (dos_time, crc) = (u32_at(header, 12)?, u32_at(header, 16)?);
-        Some(Central { offset, name, extra, comment, flags, method, dos_time, crc, size, packed_size, local_offset, next })
+        Some(Central {
+            offset,
+            name,
+            extra,
+            comment,
+            flags,
+            method,
+            dos_time,
+            crc,
+            size,
+            packed_size,
+            local_offset,
+            next,
+        })
     }
 
     /// The name in a record that has been parsed before.

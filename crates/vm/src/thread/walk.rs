@@ -1,8 +1,8 @@
 //! Stacks, for traces and for finding callers.
 
-use super::ThreadId;
-use crate::interpreter::frames_from;
-use crate::{MethodId, Thread};
+use super::{Roots, ThreadId};
+use crate::interpreter::{Frame, frames_from};
+use crate::{MethodId, Obj, Thread};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct StackFrame {
@@ -17,14 +17,25 @@ impl Thread {
         self.frames_of(self.id)
     }
 
+    /// The objects that one of this thread's [`frames`](Self::frames) still has a use for.
+    pub fn objects_in_frame(&self, depth: usize) -> Vec<Obj> {
+        let mut objects = Vec::new();
+        visible(&self.roots).nth(depth).inspect(|frame| frame.for_each_reference(self, |object| objects.push(object)));
+        objects
+    }
+
     pub fn frames_of(&self, thread: ThreadId) -> impl Iterator<Item = StackFrame> {
         let roots = if thread == self.id { &self.roots } else { &self.threads[thread].roots };
-        let frames = frames_from(roots).map(|frame| StackFrame { method: frame.method(), pc: frame.original_pc() });
-        // A native that has handed over to the bytecode that it replaces is no frame of its own.
-        let mut inner: Option<StackFrame> = None;
-        frames.filter(move |&frame| {
-            let inner = inner.replace(frame);
-            frame.pc.is_some() || inner.is_none_or(|inner| inner.method != frame.method || inner.pc.is_none())
-        })
+        visible(roots).map(|frame| StackFrame { method: frame.method(), pc: frame.original_pc() })
     }
+}
+
+/// A native that has handed over to the bytecode that it replaces is no frame of its own.
+fn visible(roots: &Roots) -> impl Iterator<Item = Frame> {
+    let is_native = |frame: Frame| frame.original_pc().is_none();
+    let mut inner: Option<Frame> = None;
+    frames_from(roots).filter(move |&frame| {
+        let inner = inner.replace(frame);
+        !is_native(frame) || inner.is_none_or(|inner| inner.method() != frame.method() || is_native(inner))
+    })
 }

@@ -1,0 +1,136 @@
+//! `Module`: telling the linker of modules, and giving each class its `java.lang.Module`.
+//!
+//! A loader's named modules form a list in the heap, which keeps them alive with it and is part of any snapshot.
+
+use clinit_linker::{Audience, Module, ModuleDeclaration, ModuleError};
+use clinit_model::descriptor::{binary_name, internal_name};
+use clinit_vm::{ClassId, ClassNatives, Field, LoaderId, Obj, Result, Thread};
+
+use super::class_loader::UNNAMED_MODULE;
+
+const OF_CLASS: Field<Option<Obj>> = Field::new("java/lang/Class", "module");
+const NAME: Field<Option<Obj>> = Field::new("java/lang/Module", "name");
+const LOADER: Field<Option<Obj>> = Field::new("java/lang/Module", "loader");
+const LAST_OF_LOADER: Field<Option<Obj>> = Field::new("java/lang/ClassLoader", "lastModule");
+const PREVIOUS: Field<Option<Obj>> = Field::new("java/lang/Module", "previousModule");
+
+pub fn natives(class: &mut ClassNatives) {
+    class
+        .add("defineModule0", define)
+        .add("addReads0", |t: &mut Thread, from, to: Option<Obj>| {
+            let (from, to) = (identify(t, from)?, to.map(|to| identify(t, to)).transpose()?);
+            t.modules.add_reads(&from, to);
+            Ok(())
+        })
+        .add("addExports0", |t: &mut Thread, from, package, to| {
+            let to = identify(t, to)?;
+            export(t, from, package, Audience::Only(to))
+        })
+        .add("addExportsToAll0", |t: &mut Thread, from, package| export(t, from, package, Audience::Everyone))
+        .add("addExportsToAllUnnamed0", |t: &mut Thread, from, package| export(t, from, package, Audience::AllUnnamed));
+}
+
+fn identify(t: &mut Thread, module: Obj) -> Result<Module> {
+    let (loader, name) = (t.get(module, LOADER)?, t.get(module, NAME)?);
+    Ok(Module { loader: t.loader_id(loader), name: name.map(|name| t.string(name).into()) })
+}
+
+fn define(
+    t: &mut Thread,
+    object: Obj,
+    is_open: bool,
+    version: Option<Obj>,
+    location: Option<Obj>,
+    packages: Option<Obj>,
+) -> Result<()> {
+    let module = identify(t, object)?;
+    let packages = packages.map_or(&[][..], |packages| t.heap.elements::<Option<Obj>>(packages));
+    let packages: Vec<_> = packages.iter().flatten().map(|&package| internal_name(&t.string(package))).collect();
+    let text = |string: Option<Obj>| string.map(|string| t.string(string).into());
+    let declaration = ModuleDeclaration { version: text(version), location: text(location), is_open };
+    t.modules.define(module.clone(), declaration, &packages).map_err(|error| refuse(t, &module, "", error))?;
+    if module.loader == LoaderId::BOOT && module.name.as_deref() == Some("java.base") {
+        return adopt_classes(t, object, &module);
+    }
+    let owner = list_owner(t, module.loader)?;
+    let previous = t.get(owner, LAST_OF_LOADER)?;
+    t.set(object, PREVIOUS, previous)?;
+    t.set(owner, LAST_OF_LOADER, Some(object))
+}
+
+fn export(t: &mut Thread, from: Obj, package: Obj, audience: Audience) -> Result<()> {
+    let (from, package) = (identify(t, from)?, t.string(package));
+    t.modules.add_exports(&from, &internal_name(&package), audience).map_err(|error| refuse(t, &from, &package, error))
+}
+
+fn refuse(t: &mut Thread, module: &Module, package: &str, error: ModuleError) -> clinit_vm::Thrown {
+    const ILLEGAL_STATE: &str = "java/lang/IllegalStateException";
+    let name = module.name.as_deref().unwrap_or_default();
+    match error {
+        ModuleError::AlreadyDefined => t.throw(ILLEGAL_STATE, format_args!("Module {name} is already defined")),
+        ModuleError::PackageTaken { package, owner } => {
+            let (package, owner) = (binary_name(&package), owner.name.unwrap_or_default());
+            let message = format!(
+                "Package {package} for module {name} is already in another module, {owner}, defined to the class loader"
+            );
+            t.throw(ILLEGAL_STATE, message)
+        }
+        ModuleError::ForeignPackage => t.throw(
+            "java/lang/IllegalArgumentException",
+            format_args!("Package {package} not found in from_module {name}"),
+        ),
+    }
+}
+
+/// The boot loader's list hangs from the object that stands for it within the JDK.
+fn list_owner(t: &mut Thread, loader: LoaderId) -> Result<Obj> {
+    t.loader_object(loader)
+        .map_or_else(|| t.get_static(Field::new("jdk/internal/loader/ClassLoaders", "BOOT_LOADER")), Ok)
+}
+
+/// Gives a module to the classes that were loaded before it was made.
+fn adopt_classes(t: &mut Thread, object: Obj, module: &Module) -> Result<()> {
+    let members = t.all_classes().filter(|class| t.modules.module_of(class.linked()) == *module);
+    let mirrors: Vec<_> = members.map(|class| class.mirror()).collect();
+    mirrors.into_iter().try_for_each(|mirror| t.set(mirror, OF_CLASS, Some(object)))
+}
+
+/// Until `java.base` is defined its classes seem to be in the unnamed module, and nothing else can be loaded.
+pub fn adopt_boot_classes(t: &mut Thread, unnamed: Obj) -> Result<()> {
+    if java_base(t)?.is_some() { adopt_classes(t, unnamed, &Module::unnamed(LoaderId::BOOT)) } else { Ok(()) }
+}
+
+fn java_base(t: &mut Thread) -> Result<Option<Obj>> {
+    t.get(t.mirror(t.well_known.object), OF_CLASS)
+}
+
+pub fn unnamed(t: &mut Thread, loader: Option<Obj>) -> Result<Option<Obj>> {
+    match loader {
+        Some(loader) => t.get(loader, UNNAMED_MODULE),
+        None => t.get_static(Field::new("jdk/internal/loader/BootLoader", "UNNAMED_MODULE")),
+    }
+}
+
+/// Sets the module of a class that has just been made.
+pub fn assign(t: &mut Thread, class: ClassId) -> Result<()> {
+    let Some(java_base) = java_base(t)? else { return Ok(()) };
+    let module = t.modules.module_of(t.class(class).linked());
+    let object = match module.name.as_deref() {
+        None => unnamed(t, t.loader_object(module.loader))?,
+        Some("java.base") => Some(java_base),
+        Some(name) => find(t, module.loader, name)?,
+    };
+    t.set(t.mirror(class), OF_CLASS, object)
+}
+
+fn find(t: &mut Thread, loader: LoaderId, name: &str) -> Result<Option<Obj>> {
+    let owner = list_owner(t, loader)?;
+    let mut next = t.get(owner, LAST_OF_LOADER)?;
+    while let Some(module) = next {
+        if t.get(module, NAME)?.is_some_and(|own| t.chars(own).units().eq(name.encode_utf16())) {
+            break;
+        }
+        next = t.get(module, PREVIOUS)?;
+    }
+    Ok(next)
+}

@@ -1,0 +1,66 @@
+//! `Object`, `String`, the bits of floating-point numbers, and references.
+
+use std::time::Duration;
+
+use clinit_vm::{ClassNatives, Field, Natives, Obj, Result, Thread};
+
+use super::thread::{self, Status};
+
+const REFERENT: Field<Option<Obj>> = Field::new("java/lang/ref/Reference", "referent");
+
+pub fn register(natives: &mut Natives) {
+    natives
+        .class("java/lang/Object", |class| {
+            class
+                .nothing_to_do("registerNatives")
+                .add("getClass", |t: &mut Thread, this| Ok(t.class_of(this).mirror()))
+                .add("hashCode", |_: &mut Thread, this: Obj| Ok(this.identity_hash()))
+                .add("clone", clone)
+                .add("notify", Thread::notify)
+                .add("notifyAll", Thread::notify_all)
+                .add("wait", wait)
+                .add("wait0", wait);
+        })
+        .class("java/lang/String", |class| {
+            class.add("intern", |t: &mut Thread, this| Ok(t.intern(this)));
+        })
+        .class("java/lang/StringUTF16", |class| {
+            class.add("isBigEndian", |_: &mut Thread| Ok(false));
+        })
+        .class("java/lang/Float", |class| {
+            class
+                .add("floatToRawIntBits", |_: &mut Thread, value: f32| Ok(value.to_bits() as i32))
+                .add("intBitsToFloat", |_: &mut Thread, bits: i32| Ok(f32::from_bits(bits as u32)));
+        })
+        .class("java/lang/Double", |class| {
+            class
+                .add("doubleToRawLongBits", |_: &mut Thread, value: f64| Ok(value.to_bits() as i64))
+                .add("longBitsToDouble", |_: &mut Thread, bits: i64| Ok(f64::from_bits(bits as u64)));
+        })
+        .class("java/lang/ref/Reference", reference_natives)
+        .class("java/lang/ref/PhantomReference", reference_natives);
+}
+
+fn reference_natives(class: &mut ClassNatives) {
+    class
+        .add("refersTo0", |t: &mut Thread, this, object: Option<Obj>| Ok(t.get(this, REFERENT)? == object))
+        .add("clear0", |t: &mut Thread, this| t.set(this, REFERENT, None))
+        .add("hasReferencePendingList", |t: &mut Thread| Ok(t.has_pending_references()))
+        .add("getAndClearReferencePendingList", |t: &mut Thread| Ok(t.take_pending_references()))
+        .add("waitForReferencePendingList", Thread::wait_for_pending_references);
+}
+
+fn clone(t: &mut Thread, this: Obj) -> Result<Obj> {
+    if t.is_instance(this, t.well_known.cloneable) {
+        return t.clone_object(this);
+    }
+    let name = t.class_of(this).binary_name();
+    let message = if t.platform.is_android() { format!("Class {name} doesn't implement Cloneable") } else { name };
+    Err(t.throw("java/lang/CloneNotSupportedException", message))
+}
+
+fn wait(t: &mut Thread, this: Obj, milliseconds: i64) -> Result<()> {
+    let timeout = Some(thread::timeout(t, milliseconds, Duration::from_millis)?).filter(|it| !it.is_zero());
+    let status = if timeout.is_some() { Status::WaitingWithTimeout } else { Status::Waiting };
+    thread::with_status(t, status, |t| t.wait(this, timeout))
+}

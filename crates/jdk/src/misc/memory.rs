@@ -1,0 +1,106 @@
+//! `Unsafe`: memory outside the heap, and runs of bytes inside or outside it.
+#![allow(unsafe_code)]
+
+use std::{ptr, slice};
+
+use clinit_vm::{ClassNatives, Obj, Result, Thread};
+
+pub fn natives(class: &mut ClassNatives) {
+    class
+        // These give zero on failure, and the JDK throws.
+        .add("allocateMemory0", |_: &mut Thread, _: Obj, size| Ok(reallocate(0, size)))
+        .add("reallocateMemory0", |_: &mut Thread, _: Obj, address, size| Ok(reallocate(address, size)))
+        .add("allocateMemory", |t: &mut Thread, this, size| reallocate_or_throw(t, this, 0, size))
+        .add("reallocateMemory", reallocate_or_throw)
+        .add("freeMemory0", free)
+        .add("freeMemory", free)
+        .add("setMemory0", fill)
+        .add("setMemory", fill)
+        .add("copyMemory0", copy)
+        .add("copyMemory", copy)
+        .add("copySwapMemory0", copy_swapped);
+}
+
+/// The place that `Unsafe` names by an object and an offset in it, or by null and an address.
+#[inline]
+fn pointer(t: &mut Thread, object: Option<Obj>, offset: i64, length: usize) -> *mut u8 {
+    match object {
+        Some(object) => t.heap.bytes_mut(object, offset as u32, length).as_mut_ptr(),
+        None => ptr::with_exposed_provenance_mut(offset as usize),
+    }
+}
+
+#[inline]
+pub fn bytes(t: &mut Thread, object: Option<Obj>, offset: i64, length: usize) -> &mut [u8] {
+    if length == 0 {
+        return &mut [];
+    }
+    // SAFETY: whoever has `Unsafe` vouches for an address, and the VM lock keeps other Java threads away from it.
+    unsafe { slice::from_raw_parts_mut(pointer(t, object, offset, length), length) }
+}
+
+fn reallocate(address: i64, size: i64) -> i64 {
+    // SAFETY: the caller vouches that the address is zero or came from here.
+    unsafe { libc::realloc(ptr::with_exposed_provenance_mut(address as usize), size as usize) }.expose_provenance()
+        as i64
+}
+
+fn reallocate_or_throw(t: &mut Thread, this: Obj, address: i64, size: i64) -> Result<i64> {
+    if size == 0 {
+        return free(t, this, address).map(|()| 0);
+    }
+    let length = checked_length(t, size)?;
+    match reallocate(address, length as i64) {
+        0 => Err(t.throw_with("java/lang/OutOfMemoryError", None, None)),
+        address => Ok(address),
+    }
+}
+
+fn free(_: &mut Thread, _: Obj, address: i64) -> Result<()> {
+    // SAFETY: the caller vouches that the address is zero or came from `reallocate`.
+    unsafe { libc::free(ptr::with_exposed_provenance_mut(address as usize)) };
+    Ok(())
+}
+
+fn checked_length(t: &mut Thread, length: i64) -> Result<usize> {
+    usize::try_from(length).map_err(|_| t.throw_with("java/lang/IllegalArgumentException", None, None))
+}
+
+fn fill(t: &mut Thread, _: Obj, object: Option<Obj>, offset: i64, length: i64, value: i8) -> Result<()> {
+    let length = checked_length(t, length)?;
+    bytes(t, object, offset, length).fill(value as u8);
+    Ok(())
+}
+
+fn copy(
+    t: &mut Thread,
+    _: Obj,
+    source: Option<Obj>,
+    from: i64,
+    target: Option<Obj>,
+    to: i64,
+    length: i64,
+) -> Result<()> {
+    let length = checked_length(t, length)?;
+    let (source, target) = (pointer(t, source, from, length), pointer(t, target, to, length));
+    // SAFETY: as in `bytes`. The two runs may overlap.
+    unsafe { ptr::copy(source, target, length) };
+    Ok(())
+}
+
+/// Copies elements of `size` bytes, and reverses the bytes of each.
+#[expect(clippy::too_many_arguments, reason = "the native's signature")]
+pub fn copy_swapped(
+    t: &mut Thread,
+    this: Obj,
+    source: Option<Obj>,
+    from: i64,
+    target: Option<Obj>,
+    to: i64,
+    length: i64,
+    size: i64,
+) -> Result<()> {
+    copy(t, this, source, from, target, to, length)?;
+    bytes(t, target, to, length as usize).chunks_exact_mut(size as usize).for_each(<[u8]>::reverse);
+    Ok(())
+}

@@ -1,0 +1,88 @@
+//! The natives of `jdk.internal.misc`, which is `sun.misc` on JDK 8.
+
+pub mod memory;
+mod unsafe_access;
+mod unsafe_runtime;
+
+use clinit_vm::{ClassNatives, Native, Natives, Obj, Result, Thread};
+use rustix::process;
+
+use crate::lang::system::{nano_time, since_epoch};
+use crate::start::run_options;
+use crate::{mirror, stack};
+
+pub fn register(natives: &mut Natives) {
+    for name in ["jdk/internal/misc/Unsafe", "sun/misc/Unsafe"] {
+        natives.class(name, unsafe_access::natives).class(name, unsafe_runtime::natives).class(name, memory::natives);
+    }
+    natives
+        .class("jdk/internal/misc/VM", vm_natives)
+        .class("sun/misc/VM", vm_natives)
+        .class("jdk/internal/perf/Perf", counter_natives)
+        .class("sun/misc/Perf", counter_natives)
+        .class("jdk/internal/misc/CDS", archive_natives)
+        .class("jdk/internal/misc/ScopedMemoryAccess", |class| {
+            // An access to a segment is one native, so no other thread can be in the middle of one.
+            class.nothing_to_do("registerNatives").add_untyped("closeScope0", Native::untyped(|_, _| Ok(true.into())));
+        })
+        .class("java/util/concurrent/atomic/AtomicLong", |class| {
+            class.add("VMSupportsCS8", |_: &mut Thread| Ok(true));
+        });
+}
+
+pub fn page_size() -> i32 {
+    rustix::param::page_size() as i32
+}
+
+fn vm_natives(class: &mut ClassNatives) {
+    class
+        .nothing_to_do("initialize")
+        .add("latestUserDefinedLoader", stack::latest_user_defined_loader)
+        .add("latestUserDefinedLoader0", stack::latest_user_defined_loader)
+        .add("getRuntimeArguments", vm_arguments)
+        .add("getNanoTimeAdjustment", nanoseconds_since)
+        .add("getuid", |_: &mut Thread| Ok(i64::from(process::getuid().as_raw())))
+        .add("geteuid", |_: &mut Thread| Ok(i64::from(process::geteuid().as_raw())))
+        .add("getgid", |_: &mut Thread| Ok(i64::from(process::getgid().as_raw())))
+        .add("getegid", |_: &mut Thread| Ok(i64::from(process::getegid().as_raw())));
+}
+
+pub fn vm_arguments(t: &mut Thread) -> Result<Obj> {
+    let arguments = run_options(t).as_arguments();
+    mirror::strings(t, &arguments)
+}
+
+/// -1 if the second is more than 2³² seconds away.
+fn nanoseconds_since(_: &mut Thread, second: i64) -> Result<i64> {
+    let now = since_epoch();
+    let seconds = (now.as_secs() as i64).saturating_sub(second);
+    Ok(if seconds.unsigned_abs() >> 32 == 0 { seconds * 1_000_000_000 + i64::from(now.subsec_nanos()) } else { -1 })
+}
+
+/// No tool reads the counters from outside, so they can be in the heap, where a snapshot keeps them.
+fn counter_natives(class: &mut ClassNatives) {
+    class
+        .nothing_to_do("registerNatives")
+        .add("createLong", |t: &mut Thread, _: Obj, _name: Obj, _variability: i32, _units: i32, value: i64| {
+            let bytes = t.byte_array_from(&value.to_ne_bytes())?;
+            t.call_static::<Obj>("java/nio/ByteBuffer", "wrap", "([B)Ljava/nio/ByteBuffer;", (bytes,))
+        })
+        .add("highResCounter", |t: &mut Thread, _: Obj| nano_time(t))
+        .add("highResFrequency", |_: &mut Thread, _: Obj| Ok(1_000_000_000_i64));
+}
+
+/// There is no class-data archive to read or write, so each of these is false, zero or empty.
+fn archive_natives(class: &mut ClassNatives) {
+    let names = [
+        "getCDSConfigStatus",
+        "getRandomSeedForDumping",
+        "initializeFromArchive",
+        "isDumpingArchive0",
+        "isDumpingClassList0",
+        "isSharingEnabled0",
+        "needsClassInitBarrier0",
+    ];
+    for name in names {
+        class.nothing_to_do(name);
+    }
+}

@@ -1,0 +1,121 @@
+//! What the user asked for, parted by whether it can change once the JDK has booted.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use crate::start::locale;
+
+/// Everything besides the JDK that shapes a booted VM. Runs with equal options can share a snapshot.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct BootOptions {
+    /// The system properties that the JDK may read as it boots.
+    pub properties: BTreeMap<String, String>,
+    /// The locale's character set, in which file names, arguments and the environment are.
+    pub encoding: String,
+    /// `-Xbootclasspath`, which only JDK 8 has.
+    pub class_path: Option<Vec<PathBuf>>,
+    /// `-Xbootclasspath/p`, which only JDK 8 has.
+    pub prepend: Vec<PathBuf>,
+    /// `-Xbootclasspath/a`.
+    pub append: Vec<PathBuf>,
+    /// `-esa`.
+    pub system_assertions: bool,
+}
+
+/// The starts of the names of the properties that the JDK reads while it boots and then keeps.
+const READ_AT_BOOT: &[&str] = &[
+    "file.encoding",
+    "java.endorsed.",
+    "java.home",
+    "java.lang.",
+    "java.nio.file.spi.",
+    "java.protocol.",
+    "java.security.debug",
+    "java.security.manager",
+    "java.system.",
+    "java.util.concurrent.",
+    "jdk.internal.",
+    "jdk.io.",
+    "jdk.jar.",
+    "jdk.module.",
+    "jdk.net.",
+    "jdk.reflect.",
+    "jdk.util.",
+    "sun.boot.",
+    "sun.io.",
+    "sun.misc.",
+    "sun.nio.",
+    "sun.reflect.",
+];
+
+/// With one of these, booting loads classes from the class path.
+const LOAD_USER_CODE: &[&str] = &["java.security.manager", "java.system.class.loader", "java.nio.file.spi."];
+
+/// With one of these, booting reads files that are not the JDK's.
+const NAME_FILES: &[&str] =
+    &["java.class.path", "java.endorsed.", "jdk.module.path", "jdk.module.upgrade.", "jdk.module.patch.", "sun.boot."];
+
+fn starts_with_any(name: &str, starts: &[&str]) -> bool {
+    starts.iter().any(|start| name.starts_with(start))
+}
+
+impl BootOptions {
+    /// The options that `run` needs in this process's locale.
+    pub fn for_run(run: &RunOptions) -> BootOptions {
+        let loads_user_code = run.properties.iter().any(|(name, _)| starts_with_any(name, LOAD_USER_CODE));
+        let needed = run.properties.iter().filter(|(name, _)| loads_user_code || starts_with_any(name, READ_AT_BOOT));
+        let mut properties: BTreeMap<_, _> = needed.cloned().collect();
+        if loads_user_code {
+            properties.insert("java.class.path".into(), run.class_path.clone().unwrap_or_default());
+        }
+        BootOptions {
+            properties,
+            encoding: locale::encoding(),
+            class_path: None,
+            prepend: Vec::new(),
+            append: Vec::new(),
+            system_assertions: run.system_assertions,
+        }
+    }
+
+    /// Whether booting reads only the JDK's files, so that its outcome holds for as long as the JDK does.
+    pub fn is_reusable(&self) -> bool {
+        let names_files = self.properties.keys().any(|name| starts_with_any(name, NAME_FILES));
+        !names_files && self.class_path.is_none() && self.prepend.is_empty() && self.append.is_empty()
+    }
+}
+
+/// What each run sets for itself.
+#[derive(Clone, Debug, Default)]
+pub struct RunOptions {
+    /// The app loader's path, with wildcards expanded. `None` leaves it as it is.
+    pub class_path: Option<String>,
+    /// `-D`, in order.
+    pub properties: Vec<(String, String)>,
+    /// `-ea` and `-da`, in order: `+` or `-`, then nothing, a class, or a package and `...`.
+    pub assertions: Vec<String>,
+    /// `-esa`.
+    pub system_assertions: bool,
+    pub max_heap: Option<usize>,
+    pub max_direct_memory: Option<usize>,
+    pub stack_size: Option<usize>,
+    pub verbose_class: bool,
+    pub enable_preview: bool,
+    pub no_verify: bool,
+    pub gc_stress: bool,
+}
+
+impl RunOptions {
+    /// These options as `java` would be given them, for a program that starts another like itself.
+    pub(crate) fn as_arguments(&self) -> Vec<String> {
+        let properties = self.properties.iter().filter(|(name, _)| name != "sun.java.command");
+        let properties = properties.map(|(name, value)| format!("-D{name}={value}"));
+        let assertions = self.assertions.iter().map(|rule| {
+            let option = if rule.starts_with('-') { "-da" } else { "-ea" };
+            format!("{option}:{}", rule.trim_start_matches(['+', '-'])).trim_end_matches(':').to_owned()
+        });
+        let sizes = [("-Xmx", self.max_heap), ("-Xss", self.stack_size)];
+        let sizes = sizes.into_iter().filter_map(|(option, bytes)| Some(format!("{option}{}", bytes?)));
+        properties.chain(assertions).chain(sizes).collect()
+    }
+}

@@ -1,0 +1,116 @@
+//! JDK 17: modules, and a boot in three phases.
+
+use clinit_vm::{Field, InjectedField, Obj, Result, Thread};
+
+use super::{PrintStreamFactory, Release, ThreadFields, reference};
+use crate::JdkRuntime;
+use crate::misc::page_size;
+use crate::start::properties::{Property, join_paths, owned};
+use crate::start::redo::Redo::{self, Forget, Initializer, Step};
+use crate::start::redo::{self, EVERY_JDK};
+use crate::start::{halt, initialize_all, run_options, start_main_thread};
+
+pub const RELEASE: Release = Release {
+    number: 17,
+    boot,
+    properties,
+    per_run: &[STATIC_PROPERTIES, EVERY_JDK, SINCE_MODULES, &[Forget("java/nio/charset/Charset", "defaultCharset")]],
+    register: |_| {},
+    injected_fields: &[CLASS_FIELDS, LOADER_FIELDS, MODULE_FIELDS],
+    complete_mirror: |_, _| Ok(()),
+    thread: ThreadFields::of("java/lang/Thread", None),
+    new_print_stream: PrintStreamFactory {
+        descriptor: "(Ljava/io/FileOutputStream;Ljava/lang/String;)Ljava/io/PrintStream;",
+        property_prefix: "sun.",
+    },
+    default_file_system: |t| {
+        t.call_static("sun/nio/fs/DefaultFileSystemProvider", "theFileSystem", "()Ljava/nio/file/FileSystem;", ())
+    },
+    constant_pool_class: "jdk/internal/reflect/ConstantPool",
+};
+
+type Injected = (&'static str, &'static [InjectedField]);
+
+pub const CLASS_FIELDS: Injected = ("java/lang/Class", &[reference("protectionDomain"), reference("signers")]);
+pub const LOADER_FIELDS: Injected = ("java/lang/ClassLoader", &[reference("lastModule")]);
+pub const MODULE_FIELDS: Injected = ("java/lang/Module", &[reference("previousModule")]);
+
+pub const STATIC_PROPERTIES: &[Redo] = &[Initializer("jdk/internal/util/StaticProperty")];
+
+pub const SINCE_MODULES: &[Redo] = &[
+    Step("java/lang/System", |t| {
+        let stream: Obj = t.get_static(Field::new("java/lang/System", "err"))?;
+        let initial = Field::new("java/lang/System", "initialErrStream");
+        if t.has_field(initial)? { t.set_static(initial, stream) } else { Ok(()) }
+    }),
+    Step("jdk/internal/misc/VM", |t| {
+        let limit = redo::max_direct_memory(t);
+        t.set_static(Field::new("jdk/internal/misc/VM", "directMemory"), limit)
+    }),
+    Step("java/io/File", user_folder),
+    Step("jdk/internal/loader/ClassLoaders", class_path),
+    Initializer("jdk/internal/loader/LibraryPaths"),
+    Initializer("java/lang/ProcessHandleImpl"),
+    Step("java/util/ImmutableCollections", iteration_order),
+];
+
+fn boot(t: &mut Thread) -> Result<()> {
+    boot_phases(t)?;
+    keep_reflection_native(t, "jdk/internal/reflect/ReflectionFactory")
+}
+
+pub fn boot_phases(t: &mut Thread) -> Result<()> {
+    const SYSTEM: &str = "java/lang/System";
+    const CONSTANTS: &str = "jdk/internal/misc/UnsafeConstants";
+    initialize_all(t, &[CONSTANTS])?;
+    t.set_static(Field::new(CONSTANTS, "ADDRESS_SIZE0"), size_of::<usize>() as i32)?;
+    t.set_static(Field::new(CONSTANTS, "PAGE_SIZE"), page_size())?;
+    t.set_static(Field::new(CONSTANTS, "UNALIGNED_ACCESS"), true)?;
+    start_main_thread(t)?;
+    initialize_all(t, &["java/lang/Module", "java/lang/reflect/Method", "java/lang/ref/Finalizer"])?;
+    t.call_static::<()>(SYSTEM, "initPhase1", "()V", ())?;
+    initialize_all(t, &["java/lang/OutOfMemoryError", "java/lang/StackOverflowError"])?;
+    if t.call_static::<i32>(SYSTEM, "initPhase2", "(ZZ)I", (false, false))? != 0 {
+        return Err(halt(t, 1));
+    }
+    t.call_static(SYSTEM, "initPhase3", "()V", ())
+}
+
+/// After 15 calls the JDK would generate an accessor class, which pays only with a compiler.
+pub fn keep_reflection_native(t: &mut Thread, factory: &'static str) -> Result<()> {
+    initialize_all(t, &[factory])?;
+    t.set_static(Field::new(factory, "inflationThreshold"), i32::MAX)
+}
+
+fn properties(runtime: &JdkRuntime) -> Vec<Property> {
+    owned([
+        ("java.vm.specification.version", &*runtime.release.number.to_string()),
+        ("jdk.boot.class.path.append", &join_paths(&runtime.boot_loader.paths)),
+        ("jdk.debug", "release"),
+        ("sun.boot.library.path", &runtime.jdk.home().join("lib").to_string_lossy()),
+    ])
+    .collect()
+}
+
+fn user_folder(t: &mut Thread) -> Result<()> {
+    let old_name = Field::<Obj>::new("java/io/File", "fs");
+    let field = if t.has_field(old_name)? { old_name } else { Field::new("java/io/File", "FS") };
+    let (file_system, folder) = (t.get_static(field)?, redo::property(t, "user.dir")?);
+    t.set(file_system, Field::new("java/io/UnixFileSystem", "userDir"), folder)
+}
+
+fn class_path(t: &mut Thread) -> Result<()> {
+    let Some(path) = &run_options(t).class_path else { return Ok(()) };
+    let path = t.new_string(path)?;
+    let path = t.construct("jdk/internal/loader/URLClassPath", "(Ljava/lang/String;Z)V", (path, false))?;
+    let loader = t.get_static(Field::new("jdk/internal/loader/ClassLoaders", "APP_LOADER"))?;
+    t.set(loader, Field::new("jdk/internal/loader/BuiltinClassLoader", "ucp"), path)
+}
+
+/// `Set.of` and `Map.of` iterate in another order on each run, so that no program comes to rely on one.
+fn iteration_order(t: &mut Thread) -> Result<()> {
+    const COLLECTIONS: &str = "java/util/ImmutableCollections";
+    let salt = redo::random_bits() as u32;
+    t.set_static(Field::new(COLLECTIONS, "SALT32L"), i64::from(salt))?;
+    t.set_static(Field::new(COLLECTIONS, "REVERSE"), salt & 1 == 0)
+}

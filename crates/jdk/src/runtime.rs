@@ -1,0 +1,189 @@
+//! The JDK's answers to what the VM asks of a platform.
+
+use std::rc::Rc;
+use std::sync::Arc;
+
+use clinit_container::Jdk;
+use clinit_linker::{Class, LoaderDescription, Lookup};
+use clinit_model::{CallSiteIndex, ClassDef, DynamicIndex, MethodHandleIndex};
+use clinit_vm::{
+    CallTarget, ClassId, InjectedField, LoaderId, MethodId, Native, Natives, Obj, Result, Runtime, Thread, Thrown,
+    Value,
+};
+
+use crate::boot_loader::BootLoader;
+use crate::lang::{class_loader, class_log, module, thread};
+use crate::release::Release;
+use crate::start::run_options;
+use crate::{BootError, BootOptions, Setup, invoke, lang, management, misc, null_message, os, reflect, stack};
+
+/// A platform that is built on the JDK's class library, as Android is here. `None` leaves a question to the JDK.
+pub trait Extension {
+    /// Adds natives. They win over the JDK's.
+    fn register(&self, _natives: &mut Natives) {}
+
+    /// A boot class that the JDK lacks, and its location.
+    fn find_boot_class(&self, _t: &mut Thread, _name: &str) -> Result<Option<(ClassDef, Arc<str>)>> {
+        Ok(None)
+    }
+
+    /// Answers for `loader` without calling its `loadClass`.
+    fn load_class(&self, _t: &mut Thread, _loader: Obj, _name: &str) -> Option<Lookup<Thrown>> {
+        None
+    }
+
+    fn class_created(&self, _t: &mut Thread, _class: ClassId) -> Result<()> {
+        Ok(())
+    }
+
+    fn verify(&self, _t: &mut Thread, _class: ClassId) -> Option<Result<()>> {
+        None
+    }
+
+    fn is_preverified(&self, _t: &mut Thread, _class: &Arc<Class>) -> bool {
+        false
+    }
+
+    fn loader_unloaded(&self, _t: &mut Thread, _loader: LoaderId) {}
+}
+
+/// One JDK, opened. Natives reach it with `t.shared::<JdkRuntime>()`.
+pub struct JdkRuntime {
+    pub jdk: Jdk,
+    pub options: BootOptions,
+    pub(crate) release: &'static Release,
+    pub(crate) boot_loader: BootLoader,
+    extension: Option<Rc<dyn Extension>>,
+}
+
+impl JdkRuntime {
+    pub(crate) fn open(setup: &Setup) -> Result<JdkRuntime, BootError> {
+        let Setup { jdk, options, extension, .. } = setup.clone();
+        let release = Release::of(&jdk)?;
+        if release.has_modules() && (options.class_path.is_some() || !options.prepend.is_empty()) {
+            return Err(BootError::BootClassPath);
+        }
+        let boot_loader = BootLoader::open(&jdk, &options)?;
+        Ok(JdkRuntime { jdk, options, release, boot_loader, extension })
+    }
+
+    pub(crate) fn natives(&self) -> Natives {
+        let mut natives = Natives::default();
+        let tables = [
+            lang::register,
+            reflect::register,
+            stack::register,
+            misc::register,
+            management::register,
+            invoke::register,
+            os::register,
+        ];
+        for register in tables.into_iter().chain([self.release.register]) {
+            register(&mut natives);
+        }
+        self.extension.iter().for_each(|extension| extension.register(&mut natives));
+        natives
+    }
+}
+
+impl Runtime for JdkRuntime {
+    fn find_boot_class(&self, t: &mut Thread, name: &str) -> Result<Option<(ClassDef, Arc<str>)>> {
+        let found = self.boot_loader.find(&t.modules, name);
+        match (found.map_err(|error| t.throw("java/lang/ClassFormatError", error))?, &self.extension) {
+            (Some((bytes, location)), _) => {
+                let def = ClassDef::parse(bytes).map_err(|error| t.throw("java/lang/ClassFormatError", error))?;
+                Ok(Some((def, location)))
+            }
+            (None, Some(extension)) => extension.find_boot_class(t, name),
+            (None, None) => Ok(None),
+        }
+    }
+
+    fn load_class(&self, t: &mut Thread, loader: Obj, name: &str) -> Lookup<Thrown> {
+        let answer = self.extension.as_ref().and_then(|extension| extension.load_class(t, loader, name));
+        answer.unwrap_or_else(|| class_loader::ask(t, loader, name))
+    }
+
+    fn class_created(&self, t: &mut Thread, class: ClassId) -> Result<()> {
+        if self.release.has_modules() {
+            module::assign(t, class)?;
+        }
+        (self.release.complete_mirror)(t, class)?;
+        class_log::loaded(t, class);
+        self.extension.as_ref().map_or(Ok(()), |extension| extension.class_created(t, class))
+    }
+
+    fn verify(&self, t: &mut Thread, class: ClassId) -> Result<()> {
+        if t.class(class).loader() == LoaderId::BOOT || run_options(t).no_verify {
+            return Ok(());
+        }
+        self.extension.as_ref().and_then(|extension| extension.verify(t, class)).unwrap_or_else(|| t.verify(class))
+    }
+
+    fn is_preverified(&self, t: &mut Thread, class: &Arc<Class>) -> bool {
+        self.extension.as_ref().is_some_and(|extension| extension.is_preverified(t, class))
+    }
+
+    fn describe_loader(&self, t: &mut Thread, loader: LoaderId) -> LoaderDescription {
+        class_loader::describe(t, loader).unwrap_or_default()
+    }
+
+    fn injected_fields(&self, class: &str) -> &'static [InjectedField] {
+        let own = self.release.injected_fields.iter().find(|(name, _)| *name == class);
+        own.map_or_else(|| invoke::injected_fields(class), |(_, fields)| fields)
+    }
+
+    fn bind_native(&self, t: &mut Thread, method: MethodId) -> Result<Native> {
+        os::bind_native(t, method)
+    }
+
+    fn link_call_site(&self, t: &mut Thread, caller: MethodId, pc: u32, site: CallSiteIndex) -> Result<CallTarget> {
+        invoke::link_call_site(t, caller, pc, site)
+    }
+
+    fn link_polymorphic(
+        &self,
+        t: &mut Thread,
+        from: ClassId,
+        method: MethodId,
+        descriptor: &str,
+    ) -> Result<CallTarget> {
+        invoke::link_polymorphic(t, from, method, descriptor)
+    }
+
+    fn method_type(&self, t: &mut Thread, from: ClassId, descriptor: &str) -> Result<Obj> {
+        invoke::method_type(t, from, descriptor)
+    }
+
+    fn method_handle(&self, t: &mut Thread, from: ClassId, index: MethodHandleIndex) -> Result<Obj> {
+        invoke::method_handle(t, from, index)
+    }
+
+    fn dynamic_constant(&self, t: &mut Thread, from: ClassId, index: DynamicIndex) -> Result<Value> {
+        invoke::dynamic_constant(t, from, index)
+    }
+
+    fn run_thread(&self, t: &mut Thread, object: Obj) {
+        let outcome = t.call_virtual(object, "run", "()V", ());
+        // Only a halt can fail this, and then nobody is left to tell.
+        let _ = thread::end(t, outcome);
+    }
+
+    fn set_blocked(&self, t: &mut Thread, blocked: bool) {
+        let status = if blocked { thread::Status::Blocked } else { thread::Status::Runnable };
+        // The field was found when the first thread was made.
+        let _ = thread::set_own_status(t, status);
+    }
+
+    fn null_dereference_message(&self, t: &mut Thread) -> Option<String> {
+        t.platform.is_android().then(|| null_message::in_arts_words(t))?
+    }
+
+    fn class_unloading(&self, t: &mut Thread, class: ClassId) {
+        class_log::unloading(t, class);
+    }
+
+    fn loader_unloaded(&self, t: &mut Thread, loader: LoaderId) {
+        self.extension.iter().for_each(|extension| extension.loader_unloaded(t, loader));
+    }
+}

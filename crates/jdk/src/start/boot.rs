@@ -1,0 +1,81 @@
+//! Booting: the part of start-up that is the same for every run.
+
+use std::path::PathBuf;
+use std::rc::Rc;
+use std::{io, panic};
+
+use clinit_container::Jdk;
+use clinit_linker::Platform;
+use clinit_vm::{Obj, Options, Result, StartError, Thread, Vm, limits};
+
+use super::describe;
+use crate::lang::thread;
+use crate::{BootOptions, Extension, JdkRuntime};
+
+/// What to boot.
+#[derive(Clone)]
+pub struct Setup {
+    pub jdk: Jdk,
+    pub platform: Platform,
+    pub options: BootOptions,
+    pub extension: Option<Rc<dyn Extension>>,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum BootError {
+    #[error(
+        "{}: JDK {release} is not supported; pass --jdk DIR or set JAVA_HOME to an OpenJDK 8, 17, 21 or 25",
+        home.display()
+    )]
+    Unsupported { home: PathBuf, release: u16 },
+    #[error("-Xbootclasspath and -Xbootclasspath/p need JDK 8; later JDKs have only -Xbootclasspath/a")]
+    BootClassPath,
+    #[error(transparent)]
+    Files(#[from] clinit_container::Error),
+    #[error(transparent)]
+    Start(#[from] StartError),
+    #[error("{}: the JDK failed to start: {cause}", home.display())]
+    Java { home: PathBuf, cause: String },
+    /// The JDK has printed why it will not start, and `java` would exit with this status.
+    #[error("the JDK refused to start")]
+    Refused(i32),
+}
+
+/// Runs `work` on an OS thread whose stack is large enough for a VM.
+pub fn on_vm_stack<T: Send>(work: impl FnOnce() -> T + Send) -> io::Result<T> {
+    std::thread::scope(|scope| {
+        let thread = std::thread::Builder::new().stack_size(limits::NATIVE_STACK).spawn_scoped(scope, work)?;
+        Ok(thread.join().unwrap_or_else(|cause| panic::resume_unwind(cause)))
+    })
+}
+
+/// Starts a VM and boots the JDK on it. The calling thread becomes `main`; those that the JDK starts stay queued.
+pub fn boot(setup: Setup) -> Result<Thread, BootError> {
+    let runtime = Rc::new(JdkRuntime::open(&setup)?);
+    let mut t = Vm::start(Options::new(setup.platform), runtime.clone(), runtime.natives())?;
+    t.share(runtime.clone());
+    match t.scope(runtime.release.boot) {
+        Ok(()) => Ok(t),
+        Err(thrown) => Err(match t.exit_status() {
+            Some(status) => BootError::Refused(status),
+            None => BootError::Java { home: setup.jdk.home().to_owned(), cause: describe(&mut t, thrown) },
+        }),
+    }
+}
+
+pub fn initialize_all(t: &mut Thread, classes: &[&str]) -> Result<()> {
+    classes.iter().try_for_each(|name| {
+        let class = t.boot_class(name)?;
+        t.initialize(class)
+    })
+}
+
+/// Makes the groups `system` and `main`, and the `java.lang.Thread` of the thread that is running.
+pub fn start_main_thread(t: &mut Thread) -> Result<()> {
+    const GROUP: &str = "java/lang/ThreadGroup";
+    initialize_all(t, &["java/lang/String", "java/lang/System", "java/lang/Class"])?;
+    let (system, name) = (t.construct(GROUP, "()V", ())?, t.new_string("main")?);
+    let descriptor = "(Ljava/lang/Void;Ljava/lang/ThreadGroup;Ljava/lang/String;)V";
+    let group = t.construct(GROUP, descriptor, (None::<Obj>, system, name))?;
+    thread::adopt(t, group, name).map(drop)
+}

@@ -1,0 +1,67 @@
+//! The life of the main thread, and the end of the VM.
+
+use std::fmt::Write;
+use std::mem;
+
+use clinit_vm::{Result, Thread, Thrown};
+
+use crate::lang::thread;
+use crate::os;
+use crate::stack::throwable;
+
+type HaltHook = Box<dyn FnOnce(&mut Thread, i32)>;
+
+#[derive(Default)]
+struct HaltHooks(Vec<HaltHook>);
+
+/// Runs `hook` with the exit status on whichever thread halts the VM, after Java's shutdown hooks. The last one to be
+/// added runs first. A command ends its process from one, since other threads may be blocked in the system for ever.
+pub fn at_halt(t: &mut Thread, hook: impl FnOnce(&mut Thread, i32) + 'static) {
+    t.state::<HaltHooks>().0.push(Box::new(hook));
+}
+
+pub fn halt(t: &mut Thread, status: i32) -> Thrown {
+    mem::take(&mut t.state::<HaltHooks>().0).into_iter().rev().for_each(|hook| hook(t, status));
+    t.halt(status)
+}
+
+/// Runs `main` as the body of the main thread, waits for the other threads, shuts down, and gives the exit status.
+pub fn run_to_exit(t: &mut Thread, main: impl FnOnce(&mut Thread) -> Result<()>) -> i32 {
+    let outcome = t.run_queued_threads().and_then(|()| os::begin_run(t)).and_then(|()| t.scope(main));
+    // Whatever stops the shutdown short has halted the VM with a status of its own, or leaves the status as it is.
+    let _ = shut_down(t, outcome);
+    let status = t.exit_status().unwrap_or(outcome.is_err().into());
+    halt(t, status);
+    status
+}
+
+fn shut_down(t: &mut Thread, outcome: Result<()>) -> Result<()> {
+    let group = t.call_static("java/lang/Thread", "currentThread", "()Ljava/lang/Thread;", ())?;
+    let group = t.call_virtual(group, "getThreadGroup", "()Ljava/lang/ThreadGroup;", ())?;
+    thread::end(t, outcome)?;
+    let name = t.new_string("DestroyJavaVM")?;
+    thread::adopt(t, group, name)?;
+    t.wait_for_other_threads()?;
+    t.call_static("java/lang/Shutdown", "shutdown", "()V", ())
+}
+
+/// An exception with its frames and causes, without running Java code: for when that cannot be relied on.
+pub fn describe(t: &mut Thread, thrown: Thrown) -> String {
+    const MAX_CAUSES: usize = 8;
+    let mut text = String::new();
+    let mut next = thrown.exception();
+    for label in std::iter::once("").chain(["\nCaused by: "; MAX_CAUSES]) {
+        let Some(exception) = next else { break };
+        text = text + label + &t.class_of(exception).binary_name();
+        if let Ok(Some(message)) = t.message_of(exception) {
+            text = text + ": " + &message;
+        }
+        for frame in throwable::frames_of(t, exception).map(Vec::from_iter).unwrap_or_default() {
+            let (class, method) = (t.class(frame.method.class).binary_name(), t.method(frame.method));
+            let line = frame.pc.and_then(|pc| method.line_of(pc)).map(|line| format!(":{line}")).unwrap_or_default();
+            let _ = write!(text, "\n  at {class}.{}{line}", method.name());
+        }
+        next = t.cause_of(exception).ok().flatten();
+    }
+    text
+}

@@ -1,0 +1,75 @@
+//! The step that makes a booted VM this run's own, whether it was just booted, restored or forked.
+
+use std::rc::Rc;
+use std::time::{Instant, SystemTime};
+
+use clinit_vm::{Field, Obj, Result, Thread, limits};
+
+use super::properties;
+use crate::lang::class_log;
+use crate::{JdkRuntime, RunOptions, release};
+
+/// The allocations from one collection to the next in stress mode.
+const STRESS_INTERVAL: u32 = 97;
+
+const PROPERTIES: Field<Obj> = Field::new("java/lang/System", "props");
+
+/// When this run began.
+pub struct Started {
+    pub instant: Instant,
+    pub time: SystemTime,
+}
+
+impl Default for Started {
+    fn default() -> Started {
+        Started { instant: Instant::now(), time: SystemTime::now() }
+    }
+}
+
+/// The options of the current run; the defaults while the JDK boots.
+pub fn run_options(t: &mut Thread) -> Rc<RunOptions> {
+    t.state::<Rc<RunOptions>>().clone()
+}
+
+/// Takes on the options, and this process's identity, folder, environment, locale and streams. Starts no thread.
+pub fn prepare_run(t: &mut Thread, options: &RunOptions) -> Result<()> {
+    *t.state() = Started::default();
+    *t.state() = Rc::new(options.clone());
+    t.heap.set_limit(options.max_heap.unwrap_or(limits::MAX_HEAP));
+    let stack_size = options.stack_size.unwrap_or(limits::DEFAULT_STACK);
+    t.set_stack_size(stack_size).map_err(|error| t.throw("java/lang/OutOfMemoryError", error))?;
+    class_log::begin_run(t, options.verbose_class);
+    t.scope(|t| {
+        set_properties(t, options)?;
+        release(t).per_run.iter().copied().flatten().try_for_each(|redo| redo.apply(t))
+    })?;
+    if options.gc_stress {
+        t.stress_collector(STRESS_INTERVAL);
+    }
+    Ok(())
+}
+
+fn set_properties(t: &mut Thread, options: &RunOptions) -> Result<()> {
+    let runtime = t.shared::<JdkRuntime>();
+    let of_process = properties::of_process();
+    let of_process = of_process.iter().map(|(name, value)| (*name, value.as_deref()));
+    let class_path = options.class_path.as_deref().map(|path| ("java.class.path", Some(path)));
+    // The JDK has hidden or rewritten some of those that it booted with.
+    let is_new = |(name, value): &&(String, String)| runtime.options.properties.get(name) != Some(value);
+    let given = options.properties.iter().filter(is_new).map(|(name, value)| (name.as_str(), Some(value.as_str())));
+    let defaults = of_process.chain(class_path).filter(|(name, _)| !runtime.options.properties.contains_key(*name));
+    let map = t.get_static(PROPERTIES)?;
+    defaults.chain(given).try_for_each(|(name, value)| set_property(t, map, name, value))
+}
+
+fn set_property(t: &mut Thread, map: Obj, name: &str, value: Option<&str>) -> Result<()> {
+    let name = t.new_string(name)?;
+    let _previous: Option<Obj> = match value {
+        Some(value) => {
+            let value = t.new_string(value)?;
+            t.call_virtual(map, "put", "(Ljava/lang/Object;Ljava/lang/Object;)Ljava/lang/Object;", (name, value))?
+        }
+        None => t.call_virtual(map, "remove", "(Ljava/lang/Object;)Ljava/lang/Object;", (name,))?,
+    };
+    Ok(())
+}
