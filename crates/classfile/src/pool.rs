@@ -181,7 +181,10 @@ impl ConstantPool {
                 }
                 unknown => return Err(ErrorKind::UnknownConstantTag(unknown).at(start)),
             };
-            inspect(tag, reader.bytes(size)?).map_err(|kind| kind.at(start))?;
+            // Something always follows an entry.
+            let body = &reader.clone().bytes(size + 1)?[..size];
+            inspect(tag, body).map_err(|kind| kind.at(start))?;
+            reader.bytes(size)?;
             slot += 1;
         }
         let end = reader.offset();

@@ -43,10 +43,10 @@ impl<'a> Checker<'a> {
         else {
             return self.common_attribute(Owner::Class, header, seen);
         };
+        ensure!(self, known != SourceFile || header.length == 2, "Wrong SourceFile attribute length");
         self.once(seen, known, "")?;
         match known {
             SourceFile => {
-                ensure!(self, header.length == 2, "Wrong SourceFile attribute length");
                 let index = self.reader.index()?;
                 ensure!(self, self.is_utf8(index), "Invalid SourceFile attribute at constant pool index {index}");
                 return Ok(());

@@ -26,7 +26,7 @@ struct Outcome {
 
 /// `library` has the classes that the cases refer to. Gives the verdicts.
 pub fn compare(cases: &[Case], library: &Path) -> Vec<String> {
-    let mut verdicts = Vec::new();
+    let (mut verdicts, mut differences) = (Vec::new(), Vec::new());
     for jdk in jdks() {
         let mut world = World::new(Platform::Jvm { release: jdk.release });
         let parent = world.add_loader("app", LoaderId::BOOT);
@@ -37,23 +37,16 @@ pub fn compare(cases: &[Case], library: &Path) -> Vec<String> {
                 world.add_class(parent, "", ClassDef::parse(entry.read().unwrap()).unwrap());
             }
         }
-        let mut differences = Vec::new();
         for (case, theirs) in cases.iter().zip(ask_java(&jdk, cases, library)) {
             let Some(ours) = link(&mut world, parent, case, jdk.release) else { continue };
             if !agree(case, &ours, &theirs) {
                 let [ours, theirs] = [&ours, &theirs].map(|it| format!("{:?}\n{}", it.requests, it.verdict));
-                differences.push(format!("=== {}\n--- clinit {ours}\n--- java {theirs}", case.name));
+                differences.push(format!("=== {} on JDK {}\n--- clinit {ours}\n--- java {theirs}", case.name, jdk.release));
             }
             verdicts.push(theirs.verdict);
         }
-        assert!(
-            differences.is_empty(),
-            "{} differ on JDK {}:\n{}",
-            differences.len(),
-            jdk.release,
-            differences.join("\n")
-        );
     }
+    assert!(differences.is_empty(), "{} differ:\n{}", differences.len(), differences.join("\n"));
     verdicts
 }
 
