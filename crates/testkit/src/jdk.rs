@@ -1,8 +1,8 @@
 //! The JDKs that the tests use.
 
+use std::env;
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
-use std::{env, fs};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Jdk {
@@ -14,11 +14,8 @@ pub struct Jdk {
 impl Jdk {
     fn at(home: &Path) -> Jdk {
         let home = home.canonicalize().unwrap_or_else(|error| panic!("{}: {error}", home.display()));
-        let facts = fs::read_to_string(home.join("release")).unwrap_or_default();
-        let version = facts.lines().find_map(|line| line.strip_prefix("JAVA_VERSION=\""));
-        let version = version.unwrap_or_else(|| panic!("{} has no release file", home.display()));
-        let release = version.trim_start_matches("1.").split(['.', '"', '-']).next().and_then(|n| n.parse().ok());
-        Jdk { release: release.expect("a version starts with a number"), home }
+        let release = clinit_container::Jdk::open(&home).unwrap_or_else(|error| panic!("{error}")).release();
+        Jdk { release: release.into(), home }
     }
 
     /// The path of `java`, `javap` or another of its programs.

@@ -58,8 +58,8 @@ impl Context<'_> {
         }
         let Some(target) = self.load(to)? else { return Ok(true) };
         if target.is_interface() {
-            // Whether a class implements an interface is left until it is called as one.
-            return Ok(!from.is_array() || matches!(to, Type::CLONEABLE | Type::SERIALIZABLE));
+            // Whether a class implements an interface is left until it is called as one. JDK 8 left arrays too.
+            return Ok(!from.is_array() || self.release <= 8 || matches!(to, Type::CLONEABLE | Type::SERIALIZABLE));
         }
         Ok(!from.is_array() && self.load(from)?.is_none_or(|class| class.is_subclass_of(&target)))
     }

@@ -55,10 +55,10 @@ fn verify_class(cx: &mut Context<'_>) -> Result<(), Enough> {
     for method in 0..cx.method_count() {
         match checking::verify_method(cx.enter(method), &mut buffers) {
             Ok(()) => {}
-            // JVMS 4.10: a class of this version gets a second chance. If that fails too, HotSpot has since JDK 9
-            // given the first reason.
+            // JVMS 4.10: a class of this version gets a second chance. If that fails too, HotSpot gives the first
+            // reason.
             Err(Stop::Rejected(first)) if major == STACK_MAPS && first.allows_inference => {
-                return infer(cx, first.thrown.message.filter(|_| cx.release > 8));
+                return infer(cx, first.thrown.message);
             }
             Err(stop) => cx.report(stop)?,
         }

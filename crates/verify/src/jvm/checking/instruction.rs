@@ -160,21 +160,20 @@ impl Checker<'_, '_> {
     }
 
     fn leave(&mut self, kind: Option<Kind>) -> Step {
-        // JDK 8 has these two the wrong way round.
-        let mut complaints = ["Method expects a return value", "Method does not expect a return value"];
-        complaints.rotate_left((self.cx.release <= 8).into());
+        const EXPECTS_VALUE: &str = "Method expects a return value";
         let Some(kind) = kind else {
             return match self.result {
                 Type::TOP if !self.frame.this_uninitialized || !self.is_constructor() => Ok(()),
                 Type::TOP => {
                     Err(self.reject(Reason::Bytecode, "Constructor must call super() or this() before return"))
                 }
-                _ => Err(self.reject(Reason::Bytecode, complaints[0])),
+                _ => Err(self.reject(Reason::Bytecode, EXPECTS_VALUE)),
             };
         };
         let found = self.pop_declared(Type::of_kind(kind)).map(|()| self.frame.popped().0)?;
         let message = match self.result {
-            Type::TOP => complaints[1],
+            Type::TOP if self.cx.release <= 8 => EXPECTS_VALUE,
+            Type::TOP => "Method does not expect a return value",
             result if self.cx.is_assignable(found, result)? => return Ok(()),
             _ => "Bad return type",
         };

@@ -177,10 +177,18 @@ impl Checker<'_, '_> {
     }
 
     fn frame_at(&self, target: u32) -> Step<usize> {
-        self.map.index_of(target).ok_or_else(|| {
-            let message = format_args!("Expecting a stackmap frame at branch target {}", target as i32);
-            self.reject(Reason::MissingFrame, message)
-        })
+        self.map.index_of(target).ok_or_else(|| self.no_frame_at(target))
+    }
+
+    #[cold]
+    fn no_frame_at(&self, target: u32) -> Stop {
+        let (pc, jump) = (self.pc(), target.wrapping_sub(self.pc()).cast_signed());
+        if jump.unsigned_abs() > u16::MAX.into() {
+            let message = format_args!("Illegal target of jump or branch (bci {pc} + offset {jump})");
+            return self.reject_with(0, Reason::BadFrame, [Some((pc, self.frame.marked_view())), None], message);
+        }
+        let message = format_args!("Expecting a stackmap frame at branch target {}", target.cast_signed());
+        self.reject(Reason::MissingFrame, message)
     }
 
     #[inline]

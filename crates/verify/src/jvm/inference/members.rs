@@ -83,7 +83,11 @@ impl Inference<'_, '_> {
     }
 
     fn construct(&mut self, constructor: Reference) -> Step<Change> {
-        let receiver = self.pop_if(Type::is_uninitialized, "Expecting to find unitialized object on stack")?;
+        let otherwise = match self.cx.release {
+            ..21 => "Expecting to find unitialized object on stack",
+            21.. => "Expecting to find uninitialized object on stack",
+        };
+        let receiver = self.pop_if(Type::is_uninitialized, otherwise)?;
         let Some(Ok((Instruction::New(index), _))) = receiver.made_at().map(|pc| decode(self.code.bytecode, pc)) else {
             self.require(self.cx.is_this_or_superclass(constructor.owner), WRONG_CONSTRUCTOR)?;
             return Ok(Change::Replace(receiver, self.cx.this));

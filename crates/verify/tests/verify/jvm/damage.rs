@@ -1,22 +1,21 @@
 //! Real classes with a byte or two changed.
 
+use std::env;
 use std::ops::Range;
 use std::path::PathBuf;
-use std::{env, fs};
 
 use clinit_classfile::ClassFile;
-use clinit_container::Jar;
-use clinit_testkit::{Javac, files_under};
+use clinit_testkit::Javac;
 use fastrand::Rng;
 
-use super::oracle::{Case, compare};
+use super::oracle::{Case, classes_in, compare};
 use super::rounds;
 
 const MAJOR_VERSION: usize = 7;
 
 #[test]
 fn any_byte_changed() {
-    let whole = |file: &ClassFile| vec![0..file.bytes().len()];
+    let whole = |file: &ClassFile| Vec::from_iter(std::iter::once(0..file.bytes().len()));
     for (library, version) in [(modern(), None), (sample(), None), (sample(), Some(46))] {
         expect_variety(&damage(library, version, whole), &["ClassFormatError", "linked"]);
     }
@@ -66,12 +65,8 @@ fn code(file: &ClassFile) -> Vec<Range<usize>> {
 }
 
 fn damage(library: PathBuf, version: Option<u8>, targets: fn(&ClassFile) -> Vec<Range<usize>>) -> Vec<String> {
-    let originals: Vec<bytes::Bytes> = if library.is_dir() {
-        files_under(&library).iter().map(|file| fs::read(library.join(file)).unwrap().into()).collect()
-    } else {
-        Jar::open(&library, 8).unwrap().classes().map(|(_, entry)| entry.read().unwrap()).collect()
-    };
-    let originals: Vec<ClassFile> = originals.into_iter().map(|bytes| ClassFile::parse(bytes).unwrap()).collect();
+    let originals: Vec<ClassFile> =
+        classes_in(&library).into_iter().map(|bytes| ClassFile::parse(bytes).unwrap()).collect();
     let places =
         originals.iter().flat_map(|file| targets(file).into_iter().flatten().map(move |offset| (file, offset)));
     let places: Vec<(&ClassFile, usize)> = places.collect();
@@ -88,7 +83,9 @@ fn damage(library: PathBuf, version: Option<u8>, targets: fn(&ClassFile) -> Vec<
             3 => bytes[offset.saturating_sub(random.usize(1..16))],
             _ => random.u8(..),
         };
-        Case { name: file.name().into(), bytes }
+        let is_in_code = code(file).iter().any(|range| range.contains(&offset));
+        let may_break_several_methods = !is_in_code || version.is_some_and(|version| version < 49);
+        Case { name: file.name().into(), bytes, may_break_several_methods }
     };
     compare(&(0..rounds(2_000)).map(damaged).collect::<Vec<_>>(), &library)
 }

@@ -54,7 +54,7 @@ fn class(random: &mut Rng) -> Case {
     }
     let name = if random.u8(..4) == 0 { "<init>" } else { "method" };
     writer.add_method(PUBLIC, name, "(Ljava/util/ArrayList;[IJ)V", Some(&code));
-    Case { name: "Random".into(), bytes: writer.finish() }
+    Case { name: "Random".into(), bytes: writer.finish(), may_break_several_methods: false }
 }
 
 fn menu(writer: &mut ClassWriter) -> Vec<Piece> {
@@ -85,7 +85,15 @@ fn menu(writer: &mut ClassWriter) -> Vec<Piece> {
     plain.extend(
         [5, 5, 6].into_iter().flat_map(|slot| [vec![0x3a, slot], vec![0xa9, slot], vec![0x3a, slot, 0xa9, slot]]),
     );
-    let branches =
-        [vec![GOTO], vec![JSR], vec![JSR], vec![JSR], vec![0x03, 0x99], vec![0x03, 0x99], vec![0xc6], vec![0xa5]];
+    let branches = [
+        vec![GOTO],
+        vec![JSR],
+        vec![JSR],
+        vec![0x3a, 5, JSR],
+        vec![0x03, 0x99],
+        vec![0x03, 0x99],
+        vec![0xc6],
+        vec![0xa5],
+    ];
     plain.into_iter().map(Piece::Plain).chain(branches.map(Piece::Branch)).collect()
 }
