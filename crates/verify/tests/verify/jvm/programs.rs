@@ -32,7 +32,7 @@ fn class(random: &mut Rng) -> Case {
     let version = [49, 49, 49, 50, 52][random.usize(..5)];
     let mut writer = ClassWriter::new(version, PUBLIC, "Random", SUPERCLASS, &[""; 0]);
     writer.add_field(0, "own", "I");
-    let menu = menu(&mut writer);
+    let menu = if version == 49 && random.bool() { subroutine_menu() } else { menu(&mut writer) };
     let mut pieces: Vec<&Piece> = (0..random.usize(1..9)).map(|_| &menu[random.usize(..menu.len())]).collect();
     let last = Piece::Plain(vec![RETURN]);
     pieces.push(&last);
@@ -77,23 +77,22 @@ fn menu(writer: &mut ClassWriter) -> Vec<Piece> {
     plain.extend(
         [SUPERCLASS, "java/util/LinkedList"].map(|class| [with(0xbb, writer.class(class)), vec![0x59]].concat()),
     );
-    // Constants, loads of the first locals, monitors, `athrow` and `return`, then `pop` to `swap`.
+    // Constants, loads of the first locals, monitors, `athrow` and `return`, then `pop` to `swap`, then stores.
     plain.extend([0x01, 0x03, 0x09, 0x21, 0x2a, 0x2a, 0x2b, 0x2b, 0x2c, 0xc2, 0xbf, RETURN].map(|opcode| vec![opcode]));
     plain.extend((0x57..=0x5f).map(|opcode| vec![opcode]));
-    // Stores, and the two ends of a subroutine.
     plain.extend([vec![0x4c], vec![0x2a, 0x4c], vec![0x2c, 0x4c], vec![0x03, 0x3e], vec![0x09, 0x41]]);
-    plain.extend(
-        [5, 5, 6].into_iter().flat_map(|slot| [vec![0x3a, slot], vec![0xa9, slot], vec![0x3a, slot, 0xa9, slot]]),
-    );
-    let branches = [
-        vec![GOTO],
-        vec![JSR],
-        vec![JSR],
-        vec![0x3a, 5, JSR],
-        vec![0x03, 0x99],
-        vec![0x03, 0x99],
-        vec![0xc6],
-        vec![0xa5],
-    ];
+    let branches = [vec![GOTO], vec![JSR], vec![0x03, 0x99], vec![0x03, 0x99], vec![0xc6], vec![0xa5]];
     plain.into_iter().map(Piece::Plain).chain(branches.map(Piece::Branch)).collect()
+}
+
+fn subroutine_menu() -> Vec<Piece> {
+    // Local 1 is set and used as an object and as an `int`.
+    let mut plain = vec![vec![0x2a, 0x4c], vec![0x03, 0x3c], vec![0x2b, 0x57], vec![0x1b, 0x57], vec![RETURN]];
+    let mut branches = vec![vec![JSR], vec![JSR], vec![JSR], vec![0x03, 0x99]];
+    for slot in [5, 6] {
+        let (enter, leave) = ([0x3a, slot], [0xa9, slot]);
+        plain.extend([enter.to_vec(), leave.to_vec(), [enter, leave].concat(), [enter, [0x03, 0x3c], leave].concat()]);
+        branches.push([&enter[..], &[JSR]].concat());
+    }
+    plain.into_iter().map(Piece::Plain).chain(branches.into_iter().map(Piece::Branch)).collect()
 }
