@@ -16,7 +16,7 @@ pub(crate) use self::bootstrap::{dynamic_constant, link_call_site};
 pub(crate) use self::constant::{method_handle, method_type};
 pub(crate) use self::member_name::{init_member_name, injected_fields, method_of_member};
 pub(crate) use self::natives::register;
-pub(crate) use self::polymorphic::link_polymorphic;
+pub(crate) use self::polymorphic::{is_polymorphic, link_polymorphic};
 
 /// The class through which the VM calls up into `java.lang.invoke`.
 const UPCALLS: &str = "java/lang/invoke/MethodHandleNatives";

@@ -30,7 +30,7 @@ pub(crate) fn link_polymorphic(
     ask_for_adapter(t, "linkMethod", vec![caller.into(), kind.into(), declarer.into(), name.into(), ty.into()])
 }
 
-pub(super) fn is_polymorphic(t: &Thread, method: MethodId) -> bool {
+pub(crate) fn is_polymorphic(t: &Thread, method: MethodId) -> bool {
     let declared = t.method(method);
     matches!(t.class(method.class).name(), METHOD_HANDLE | "java/lang/invoke/VarHandle")
         && declared.access().is_native()

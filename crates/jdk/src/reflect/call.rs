@@ -7,7 +7,7 @@ use super::{box_value, method_of, unbox, widen};
 
 const ILLEGAL_ARGUMENT: &str = "java/lang/IllegalArgumentException";
 
-type Arguments = SmallVec<[Value; 8]>;
+pub type Arguments = SmallVec<[Value; 8]>;
 
 pub fn register(natives: &mut Natives) {
     let accessors = [
@@ -41,7 +41,7 @@ fn invoke(t: &mut Thread, reflected: Obj, receiver: Option<Obj>, arguments: Opti
         values.push(receiver.into());
     }
     let types = t.get(reflected, Field::new("java/lang/reflect/Method", "parameterTypes"))?;
-    convert(t, types, arguments, &mut values)?;
+    convert(t, types, arguments, &mut values).map_err(|misfit| refuse(t, misfit))?;
     let result = t.invoke(method, &values).map_err(|thrown| wrap(t, thrown))?;
     box_value(t, t.signature(method).result, result)
 }
@@ -51,29 +51,44 @@ fn new_instance(t: &mut Thread, reflected: Obj, arguments: Option<Obj>) -> Resul
     let object = t.new_instance(constructor.class)?;
     let mut values = Arguments::from_slice(&[object.into()]);
     let types = t.get(reflected, Field::new("java/lang/reflect/Constructor", "parameterTypes"))?;
-    convert(t, types, arguments, &mut values)?;
+    convert(t, types, arguments, &mut values).map_err(|misfit| refuse(t, misfit))?;
     t.invoke(constructor, &values).map(|_| object).map_err(|thrown| wrap(t, thrown))
 }
 
+/// How arguments fail to fit their parameters.
+pub enum Misfit {
+    Count,
+    /// For a primitive.
+    Null,
+    Type,
+}
+
 /// Checks, unboxes and widens an `Object[]` of arguments for a `Class[]` of parameter types.
-fn convert(t: &mut Thread, types: Obj, arguments: Option<Obj>, values: &mut Arguments) -> Result<()> {
+pub fn convert(t: &Thread, types: Obj, arguments: Option<Obj>, values: &mut Arguments) -> Result<(), Misfit> {
     let types = t.heap.elements::<Option<Obj>>(types);
     let arguments = arguments.map_or(&[][..], |arguments| t.heap.elements::<Option<Obj>>(arguments));
     if types.len() != arguments.len() {
-        return Err(t.throw(ILLEGAL_ARGUMENT, "wrong number of arguments"));
+        return Err(Misfit::Count);
     }
-    let converted = types.iter().flatten().zip(arguments).try_for_each(|(&mirror, &argument)| {
+    types.iter().flatten().zip(arguments).try_for_each(|(&mirror, &argument)| {
         let class = t.mirrored(mirror);
         let value = match (t.class(class).kind(), argument) {
             (Kind::Reference, _) => {
                 Some(argument.into()).filter(|_| argument.is_none_or(|it| t.is_instance(it, class)))
             }
             (kind, Some(argument)) => unbox(t, argument).and_then(|value| widen(value, kind)),
-            (_, None) => return Err(None),
+            (_, None) => return Err(Misfit::Null),
         };
-        value.map(|value| values.push(value)).ok_or(Some("argument type mismatch"))
-    });
-    converted.map_err(|message| t.throw_with(ILLEGAL_ARGUMENT, message, None))
+        value.map(|value| values.push(value)).ok_or(Misfit::Type)
+    })
+}
+
+fn refuse(t: &mut Thread, misfit: Misfit) -> Thrown {
+    match misfit {
+        Misfit::Count => t.throw(ILLEGAL_ARGUMENT, "wrong number of arguments"),
+        Misfit::Null => t.throw_with(ILLEGAL_ARGUMENT, None, None),
+        Misfit::Type => t.throw(ILLEGAL_ARGUMENT, "argument type mismatch"),
+    }
 }
 
 fn wrap(t: &mut Thread, thrown: Thrown) -> Thrown {

@@ -3,7 +3,7 @@
 mod annotations;
 mod array;
 mod boxing;
-mod call;
+pub(crate) mod call;
 mod members;
 
 use clinit_vm::{ClassNatives, Natives, Thread};

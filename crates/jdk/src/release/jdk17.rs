@@ -29,7 +29,7 @@ pub const RELEASE: Release = Release {
     constant_pool_class: "jdk/internal/reflect/ConstantPool",
 };
 
-type Injected = (&'static str, &'static [InjectedField]);
+pub type Injected = (&'static str, &'static [InjectedField]);
 
 pub const CLASS_FIELDS: Injected = ("java/lang/Class", &[reference("protectionDomain"), reference("signers")]);
 pub const LOADER_FIELDS: Injected = ("java/lang/ClassLoader", &[reference("lastModule")]);

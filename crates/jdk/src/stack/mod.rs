@@ -3,7 +3,7 @@
 mod security;
 pub mod throwable;
 pub mod trace;
-mod walker;
+pub mod walker;
 
 use clinit_model::{Annotated, AnnotationConstant, AnnotationTable};
 use clinit_vm::{ClassId, LoaderId, MethodId, Natives, Obj, Result, Thread, Vm};

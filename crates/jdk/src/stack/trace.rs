@@ -47,7 +47,7 @@ pub fn of_thread(t: &mut Thread, thread: ThreadId) -> Result<Obj> {
     t.object_array_from(class, frames, new_element)
 }
 
-fn fill(t: &mut Thread, element: Obj, frame: StackFrame) -> Result<()> {
+pub fn fill(t: &mut Thread, element: Obj, frame: StackFrame) -> Result<()> {
     let class = t.class(frame.method.class).linked().clone();
     let (mirror, def) = (t.mirror(class.id), class.def().expect("a class with methods is defined"));
     let method = def.method(frame.method.index);

@@ -10,6 +10,8 @@ use super::conversion::{Strictness, is_adaptable};
 use super::{Site, lambda_class};
 use crate::invoke::constant::{Handle, MethodType, def_of};
 use crate::invoke::member::Member;
+use crate::lang::class::PROTECTION_DOMAIN;
+use crate::lang::define::define_class;
 
 // The flags of `altMetafactory`.
 const SERIALIZABLE: i32 = 1;
@@ -222,7 +224,8 @@ fn define(t: &mut Thread, lambda: &Lambda) -> Result<ClassId> {
     let def = ClassDef::parse(bytes.into()).expect("the class was just written");
     let nest_host = t.linking(|t| linker::nest_host(t, host.linked()))?.id;
     let new = NewClass::new(host.loader(), def, host.binary_name().into());
-    let class = t.define_class(NewClass { is_hidden: true, nest_host: Some(nest_host), ..new })?;
+    let domain = t.get(host.mirror(), PROTECTION_DOMAIN)?;
+    let class = define_class(t, NewClass { is_hidden: true, nest_host: Some(nest_host), ..new }, domain)?;
     t.trust(class)?;
     t.initialize(class)?;
     Ok(class)

@@ -1,0 +1,53 @@
+//! JDK 21: virtual threads, and reflection built on method handles.
+
+mod reflection;
+mod threads;
+
+use clinit_vm::{Field, Natives, Result, Thread};
+
+use super::jdk17::{self, CLASS_FIELDS, Injected, LOADER_FIELDS, MODULE_FIELDS, SINCE_MODULES, STATIC_PROPERTIES};
+use super::{PrintStreamFactory, Release, ThreadFields, reference};
+use crate::start::redo::{EVERY_JDK, Redo};
+use crate::start::run_options;
+
+pub const RELEASE: Release = Release {
+    number: 21,
+    boot,
+    per_run: &[STATIC_PROPERTIES, EVERY_JDK, SINCE_MODULES, &[Redo::Initializer(PREVIEW_FEATURES)]],
+    register,
+    injected_fields: &[
+        CLASS_FIELDS,
+        LOADER_FIELDS,
+        MODULE_FIELDS,
+        THREAD_FIELDS,
+        METHOD_ACCESSOR,
+        CONSTRUCTOR_ACCESSOR,
+    ],
+    thread: ThreadFields::of("java/lang/Thread$FieldHolder", Some(Field::new("java/lang/Thread", "holder"))),
+    new_print_stream: PrintStreamFactory { property_prefix: "", ..jdk17::RELEASE.new_print_stream },
+    ..jdk17::RELEASE
+};
+
+pub const THREAD_FIELDS: Injected = ("java/lang/Thread", &[reference("scopedValueCache")]);
+pub const METHOD_ACCESSOR: Injected = (reflection::METHOD_ACCESSOR, &[reference("reflected")]);
+pub const CONSTRUCTOR_ACCESSOR: Injected = (reflection::CONSTRUCTOR_ACCESSOR, &[reference("reflected")]);
+
+const PREVIEW_FEATURES: &str = "jdk/internal/misc/PreviewFeatures";
+
+fn boot(t: &mut Thread) -> Result<()> {
+    jdk17::boot_phases(t)?;
+    // HotSpot starts `java.lang.invoke` while it boots. Here that waits for its first use, which may come at any time.
+    t.call_static("jdk/internal/misc/VM", "setJavaLangInvokeInited", "()V", ())
+}
+
+pub fn register(natives: &mut Natives) {
+    reflection::register(natives);
+    threads::register(natives);
+    natives
+        .class("java/lang/ref/Finalizer", |class| {
+            class.add("isFinalizationEnabled", |_: &mut Thread| Ok(true)).nothing_to_do("reportComplete");
+        })
+        .class(PREVIEW_FEATURES, |class| {
+            class.add("isPreviewEnabled", |t: &mut Thread| Ok(run_options(t).enable_preview));
+        });
+}
