@@ -96,6 +96,19 @@ pub fn jar(folder: impl Into<PathBuf>) -> PathBuf {
     Key::new("jar").contents(&folder).folder(pack).join(NAME)
 }
 
+/// A shared library for the host, from one file of Rust.
+pub fn native_library(source: impl Into<PathBuf>) -> PathBuf {
+    const NAME: &str = "libnative.so";
+    let source = [source.into()];
+    let compile = |out: &Path| {
+        let mut rustc = std::process::Command::new("rustc");
+        rustc.args(["--edition=2024", "--crate-type=cdylib", "-Cstrip=debuginfo", "-o"]).arg(out.join(NAME));
+        let outcome = crate::run(rustc.arg(&source[0]));
+        assert_eq!(outcome.status, Some(0), "{}", outcome.stderr);
+    };
+    Key::new("rustc").contents(&source).folder(compile).join(NAME)
+}
+
 /// One run of D8.
 #[derive(Clone, Debug)]
 pub struct D8 {

@@ -21,7 +21,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 pub use apk::{apk, binary_manifest};
-pub use build::{D8, Javac, jar, javac};
+pub use build::{D8, Javac, jar, javac, native_library};
 pub use class_writer::ClassWriter;
 pub use jdk::{Jdk, jdk, jdks};
 pub use process::{Outcome, run};

@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::Path;
 
-use clinit_testkit::{D8, Javac, copy_folder, files_under, jar, workspace_root, write};
+use clinit_testkit::{D8, Javac, copy_folder, files_under, jar, native_library, workspace_root, write};
 
 use crate::scenario::{Platform, Scenario, name_of};
 
@@ -20,6 +20,10 @@ pub fn build(scenario: &Scenario, platform: Platform, stage: &Path) {
         if platform == Platform::Android {
             convert(scenario, &classes);
         }
+    }
+    let native = scenario.folder.join("native.rs");
+    if native.exists() {
+        fs::copy(native_library(native), stage.join("libnative.so")).unwrap();
     }
     let files = scenario.folder.join("files");
     if files.exists() {
