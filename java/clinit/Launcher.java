@@ -1,8 +1,6 @@
 package clinit;
 
 import dalvik.system.PathClassLoader;
-import java.io.PrintWriter;
-import java.io.StringWriter;
 
 /** The Java side of starting a process, {@code clinit run} and {@code clinit call}. */
 final class Launcher {
@@ -43,11 +41,5 @@ final class Launcher {
             }
         }
         return "";
-    }
-
-    static String traceOf(Throwable thrown) {
-        StringWriter trace = new StringWriter();
-        thrown.printStackTrace(new PrintWriter(trace));
-        return trace.toString();
     }
 }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use clinit_container::{Jdk, PathEntry};
 
-use crate::{App, Error, Machine, MachineOptions, OpenDex, Result};
+use crate::{App, DexStore, Error, Machine, MachineOptions, OpenDex, Result};
 
 /// A device with a class path installed on it.
 pub struct ClassPath {
@@ -14,7 +14,7 @@ pub struct ClassPath {
     /// The entries that supply classes.
     pub code: Vec<(PathBuf, Arc<OpenDex>)>,
     /// The first entry that is an app.
-    pub app: Option<(PathBuf, App)>,
+    pub app: Option<App>,
     pub notices: Vec<Notice>,
 }
 
@@ -41,11 +41,6 @@ impl fmt::Display for Notice {
 }
 
 impl ClassPath {
-    /// Whether these entries select Android.
-    pub fn has_dex(paths: &[PathBuf]) -> bool {
-        paths.iter().any(|path| PathEntry::open(path).is_ok_and(|entry| entry.is_android()))
-    }
-
     /// Skips entries that are absent, and fails on one that is damaged.
     pub fn install(jdk: Jdk, options: &MachineOptions, paths: &[PathBuf]) -> Result<ClassPath> {
         let (mut app, mut notices, mut files) = (None, Vec::new(), Vec::new());
@@ -56,13 +51,13 @@ impl ClassPath {
             }
             if app.is_none() && entry.is_android() {
                 match App::of(path, &entry) {
-                    Ok(found) => app = found.map(|found| (path.clone(), found)),
+                    Ok(found) => app = found,
                     Err(error) => notices.push(Notice::Manifest(error)),
                 }
             }
             files.extend((!matches!(entry, PathEntry::Folder(_) | PathEntry::Class(_))).then_some(path));
         }
-        let mut machine = Machine::new(jdk, options, app.as_ref().map(|(_, app)| app.manifest()))?;
+        let mut machine = Machine::new(jdk, options, app.as_ref().map(App::manifest))?;
         let mut code = Vec::new();
         for path in files {
             match machine.add_installed(path, path) {
@@ -73,6 +68,13 @@ impl ClassPath {
             }
         }
         Ok(ClassPath { machine, code, app, notices })
+    }
+
+    /// Puts the app's native libraries on the system loader's library path.
+    pub fn extract_libraries(&mut self) -> Result<()> {
+        let DexStore { device, folder, .. } = &self.machine.store;
+        self.machine.library_path = self.app.as_ref().map(|app| app.extract_libraries(*device, folder)).transpose()?;
+        Ok(())
     }
 }
 

@@ -39,11 +39,6 @@ impl DeviceFolder {
         Ok(folder)
     }
 
-    /// An app's private folder. `package` is a valid package name.
-    pub fn create_data_folder(&self, package: &str) -> Result<PathBuf> {
-        self.create(&format!("data/data/{package}"))
-    }
-
     /// Copies a library out of its archive, from which the host's dynamic linker cannot map it.
     pub fn unpack_library(&self, archive: &Path, entry: &str) -> Result<PathBuf> {
         let missing = || Error::io(&archive.join(entry))(io::ErrorKind::NotFound.into());

@@ -40,8 +40,16 @@ impl App {
         &self.apks[0].1
     }
 
+    pub fn manifests(&self) -> impl Iterator<Item = &AppManifest> {
+        self.apks.iter().map(|(_, manifest)| manifest)
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
     /// Refuses what the package manager would.
-    pub fn check(&self, device: Device) -> Result<()> {
+    fn check(&self, device: Device) -> Result<()> {
         let AppManifest { package, min_sdk, split, .. } = self.manifest();
         if let Some(split) = split {
             return self
@@ -64,7 +72,8 @@ impl App {
     }
 
     /// Replaces any earlier version and keeps its data. Files that are already right are left as they are.
-    pub fn install(&self, device: Device, folder: &DeviceFolder) -> Result<InstalledApp> {
+    pub(crate) fn install(&self, device: Device, folder: &DeviceFolder) -> Result<InstalledApp> {
+        self.check(device)?;
         let package = self.package()?;
         let mut files = Vec::new();
         for (zip, manifest) in &self.apks {
@@ -81,20 +90,27 @@ impl App {
         if !device.has(Rule::Dalvik) {
             remove_others(&code_folder, &apks)?;
         }
-        let data_folder = self.create_data_folder(folder)?;
-        let library_path = self.install_libraries(device, folder, &apks)?;
+        let data_folder = folder.create(&format!("data/data/{package}"))?;
+        let extracts = !device.has(Rule::LibrariesInArchives) || self.manifest().extract_native_libs;
+        let in_archives = apks.iter().filter(|_| device.has(Rule::LibrariesInArchives));
+        let in_archives = in_archives.map(|apk| format!(":{}!/lib/{}", apk.display(), self.abi().name));
+        let library_path = self.fill_library_folder(device, folder, extracts)? + &in_archives.collect::<String>();
         Ok(InstalledApp { apks, data_folder, library_path })
     }
 
-    pub fn create_data_folder(&self, folder: &DeviceFolder) -> Result<PathBuf> {
-        folder.create_data_folder(self.package()?)
+    /// Installs the native libraries alone, and gives their folder.
+    pub(crate) fn extract_libraries(&self, device: Device, folder: &DeviceFolder) -> Result<String> {
+        self.fill_library_folder(device, folder, true)
     }
 
-    fn install_libraries(&self, device: Device, folder: &DeviceFolder, apks: &[PathBuf]) -> Result<String> {
-        // A device would refuse an app with no libraries for its processor. Here it runs until it loads one.
+    /// A device would refuse an app with no libraries for its processor. Here it runs until it loads one.
+    fn abi(&self) -> Abi {
         let mut abis = [Abi::HOST].into_iter().chain(Abi::ALL);
-        let abi = abis.find(|&abi| self.libraries(abi).next().is_some()).unwrap_or(Abi::HOST);
-        let package = self.package()?;
+        abis.find(|&abi| self.libraries(abi).next().is_some()).unwrap_or(Abi::HOST)
+    }
+
+    fn fill_library_folder(&self, device: Device, folder: &DeviceFolder, extracts: bool) -> Result<String> {
+        let (abi, package) = (self.abi(), self.package()?);
         let library_folder = folder.create(&if device.has(Rule::AppLibFolder) {
             format!("data/app-lib/{package}-1")
         } else if device.has(Rule::Dalvik) {
@@ -103,16 +119,12 @@ impl App {
             format!("{}/lib/{}", code_folder(package, device), abi.instruction_set)
         })?;
 
-        let stay_in_archives = device.has(Rule::LibrariesInArchives) && !self.manifest().extract_native_libs;
-        let libraries: Vec<_> = self.libraries(abi).filter(|_| !stay_in_archives).collect();
+        let libraries: Vec<_> = self.libraries(abi).filter(|_| extracts).collect();
         self.apks[0].0.check_total_size(libraries.iter().map(|(_, entry)| *entry))?;
         let paths: Vec<_> = libraries.iter().map(|(name, _)| library_folder.join(name)).collect();
         paths.iter().zip(&libraries).try_for_each(|(path, (_, entry))| update(path, &entry.read()?))?;
         remove_others(&library_folder, &paths)?;
-
-        let in_archives = apks.iter().filter(|_| device.has(Rule::LibrariesInArchives));
-        let in_archives = in_archives.map(|apk| format!("{}!/lib/{}", apk.display(), abi.name));
-        Ok([library_folder.display().to_string()].into_iter().chain(in_archives).collect::<Vec<_>>().join(":"))
+        Ok(library_folder.display().to_string())
     }
 
     /// The files `lib/<abi>/lib*.so`, with their names.
@@ -124,7 +136,7 @@ impl App {
         })
     }
 
-    fn package(&self) -> Result<&str> {
+    pub fn package(&self) -> Result<&str> {
         self.checked_name(&self.manifest().package)
     }
 

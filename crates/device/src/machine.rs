@@ -7,7 +7,7 @@ use std::sync::Arc;
 use clinit_container::{AppManifest, Jdk};
 use clinit_linker::{Device, Rule};
 
-use crate::{BootPath, DeviceFolder, DexStore, Error, OpenDex, Result};
+use crate::{App, BootPath, DeviceFolder, DexStore, Error, InstalledApp, OpenDex, Result};
 
 /// What the user chose.
 #[derive(Clone, Debug, Default)]
@@ -53,6 +53,19 @@ impl Machine {
         let dex = self.store.open_installed(path, &path.to_string_lossy(), original).map(Arc::new);
         self.installed.push((canonical, dex.as_ref().ok().cloned()));
         dex
+    }
+
+    /// Installs an app, unless the package manager would refuse it, and opens its code.
+    pub fn install(&mut self, app: &App) -> Result<InstalledApp> {
+        let installed = app.install(self.device(), &self.store.folder)?;
+        for apk in &installed.apks {
+            // `dexopt` has the user's own file to go by.
+            match self.add_installed(apk, if installed.apks.len() == 1 { app.path() } else { apk }) {
+                Ok(_) | Err(Error::NoDex { .. }) => {}
+                Err(error) => return Err(error),
+            }
+        }
+        Ok(installed)
     }
 
     pub fn is_installed(&self, path: &Path) -> bool {

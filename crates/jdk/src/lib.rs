@@ -16,7 +16,7 @@ mod invoke;
 pub mod jni;
 mod lang;
 mod management;
-mod mirror;
+pub mod mirror;
 mod misc;
 mod null_message;
 mod options;
@@ -32,6 +32,7 @@ pub use crate::lang::define::define_class;
 pub use crate::options::{BootOptions, RunOptions};
 use crate::release::release;
 pub use crate::runtime::{Extension, JdkRuntime};
+pub use crate::stack::callers;
 pub use crate::start::{
     BootError, Main, Setup, at_halt, boot, describe, invoke_main, launch, on_vm_stack, prepare_run, run_to_exit,
 };

@@ -2,13 +2,19 @@
 //!
 //! An `Err` from a command means that clinit could not do what was asked: it is printed, and the exit status is 2.
 
+#[cfg(target_os = "linux")]
+mod app;
 mod argument_file;
 #[cfg(target_os = "linux")]
 mod boot_options;
 mod cache;
+#[cfg(target_os = "linux")]
+mod call;
 mod dexopt;
 #[cfg(target_os = "linux")]
 pub mod java_options;
+#[cfg(target_os = "linux")]
+mod launch;
 mod manual;
 mod multidex;
 pub mod options;
@@ -39,6 +45,10 @@ struct Cli {
 enum Command {
     #[cfg(target_os = "linux")]
     Run(Box<run::Args>),
+    #[cfg(target_os = "linux")]
+    App(Box<app::Args>),
+    #[cfg(target_os = "linux")]
+    Call(Box<call::Args>),
     Patch(patch::Args),
     Multidex(multidex::Args),
     Dexopt(dexopt::Args),
@@ -52,6 +62,10 @@ impl Command {
         match self {
             #[cfg(target_os = "linux")]
             Command::Run(args) => run::run(*args),
+            #[cfg(target_os = "linux")]
+            Command::App(args) => app::run(*args),
+            #[cfg(target_os = "linux")]
+            Command::Call(args) => call::run(*args),
             Command::Patch(args) => patch::run(args),
             Command::Multidex(args) => multidex::run(args),
             Command::Dexopt(args) => dexopt::run(args),

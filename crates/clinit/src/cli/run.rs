@@ -2,16 +2,17 @@
 
 use std::env;
 use std::path::{Path, PathBuf};
-use std::process::{self, ExitCode};
+use std::process::ExitCode;
 
-use anyhow::{anyhow, bail};
+use anyhow::bail;
+use clinit_android::Startup;
 use clinit_container::{Jdk, PathEntry, split_class_path};
-use clinit_jdk::{BootError, Main, RunOptions, Setup};
-use clinit_linker::Platform;
+use clinit_jdk::{Main, RunOptions};
 
 use super::boot_options::BootOptions;
 use super::java_options::JavaOptions;
-use super::options::{JdkOption, LevelOptions, StorageOptions};
+use super::launch::{self, DeviceOptions};
+use super::options::JdkOption;
 use super::terminal;
 
 const EXAMPLES: &str = "\
@@ -44,10 +45,7 @@ pub struct Args {
     jdk: JdkOption,
 
     #[command(flatten)]
-    levels: LevelOptions,
-
-    #[command(flatten)]
-    storage: StorageOptions,
+    device: DeviceOptions,
 
     #[command(flatten)]
     java: JavaOptions,
@@ -67,29 +65,20 @@ pub struct Program {
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let program = args.program()?;
-    let has_dex = program.path.iter().filter_map(|entry| open_or_warn(entry)).filter(PathEntry::is_android).count() > 0;
-    if has_dex || args.levels.api.is_some() {
-        bail!("running dex is not implemented yet");
-    }
     let jdk = Jdk::find(args.jdk.jdk.as_deref())?;
     if jdk.release() == 8 && !args.boot.module_properties().is_empty() {
         bail!("{}: JDK 8 has no modules; pass --jdk DIR or set JAVA_HOME to a later one", jdk.home().display());
     }
-    clinit_jdk::on_vm_stack(|| run_on_jvm(&args, jdk, &program))?
-}
-
-fn run_on_jvm(args: &Args, jdk: Jdk, program: &Program) -> anyhow::Result<ExitCode> {
-    let platform = Platform::Jvm { release: jdk.release().into() };
-    let options = args.boot.for_run(&program.options);
-    let mut t = match clinit_jdk::boot(Setup { jdk, platform, options, extension: None }) {
-        Err(BootError::Refused(status)) => return Ok(ExitCode::from(status as u8)),
-        booted => booted?,
-    };
-    clinit_jdk::at_halt(&mut t, |_, status| process::exit(status));
-    clinit_jdk::prepare_run(&mut t, &program.options)
-        .map_err(|thrown| anyhow!(clinit_jdk::describe(&mut t, thrown)))?;
-    let status = clinit_jdk::run_to_exit(&mut t, |t| clinit_jdk::launch(t, &program.main, &program.arguments));
-    Ok(ExitCode::from(status as u8))
+    let has_dex = program.path.iter().filter_map(|entry| open_or_warn(entry)).filter(PathEntry::is_android).count() > 0;
+    let is_android = has_dex || args.device.levels.api.is_some();
+    let machine = is_android.then(|| args.device.install(&jdk, &program.path)).transpose()?.map(|path| path.machine);
+    let mut startup = Startup::new(jdk, machine, program.options);
+    startup.boot_options = args.boot.for_run(&startup.run_options);
+    match &program.main {
+        main if !is_android => launch::execute(&startup, |t| clinit_jdk::launch(t, main, &program.arguments)),
+        Main::Class(name) => launch::execute(&startup, |t| clinit_android::run_main(t, name, &program.arguments)),
+        Main::Jar(name) | Main::Module(name) => bail!("{name}: Android has no -jar and no modules; use -cp PATH MAIN"),
+    }
 }
 
 impl Args {

@@ -43,15 +43,23 @@ pub fn print(text: &str) -> anyhow::Result<()> {
     }
 }
 
-/// Writes a command's result as one JSON object: `"schema"`, then the fields of `result`.
-pub fn print_json(result: &impl Serialize) -> anyhow::Result<()> {
-    #[derive(Serialize)]
-    struct Versioned<T> {
-        schema: u32,
-        #[serde(flatten)]
-        result: T,
+/// A JSON object: `"schema"`, then the fields of `result`.
+#[derive(Serialize)]
+pub struct Versioned<T> {
+    schema: u32,
+    #[serde(flatten)]
+    result: T,
+}
+
+impl<T> Versioned<T> {
+    pub fn new(result: T) -> Versioned<T> {
+        Versioned { schema: SCHEMA, result }
     }
-    print(&(serde_json::to_string_pretty(&Versioned { schema: SCHEMA, result })? + "\n"))
+}
+
+/// Writes a command's result as one JSON object.
+pub fn print_json(result: &impl Serialize) -> anyhow::Result<()> {
+    print(&(serde_json::to_string_pretty(&Versioned::new(result))? + "\n"))
 }
 
 pub fn error(message: impl Display) {

@@ -1,5 +1,13 @@
 //! Tests of the `clinit` binary, one module for each command.
 
+#[cfg(target_os = "linux")]
+mod android;
+#[cfg(target_os = "linux")]
+mod app;
+#[cfg(target_os = "linux")]
+mod call;
+#[cfg(target_os = "linux")]
+mod dexopt;
 mod manual;
 
 use std::path::Path;

@@ -1,0 +1,62 @@
+//! Where Android mode hooks into the JDK's runtime.
+
+use std::rc::Rc;
+use std::sync::Arc;
+
+use clinit_jdk::Extension;
+use clinit_linker::{Class, Lookup};
+use clinit_model::ClassDef;
+use clinit_vm::{ClassId, LoaderId, Natives, Obj, Result, Thread, Thrown};
+
+use crate::start::running;
+use crate::{app, dex_files, libraries, lookup, members, replaced, system, verify};
+
+struct Android;
+
+/// What to boot the JDK with.
+pub fn new() -> Rc<dyn Extension> {
+    Rc::new(Android)
+}
+
+impl Extension for Android {
+    fn register(&self, natives: &mut Natives) {
+        let tables = [
+            app::register,
+            dex_files::register,
+            libraries::register,
+            lookup::register,
+            members::register,
+            replaced::register,
+            system::register,
+        ];
+        tables.iter().for_each(|register| register(natives));
+    }
+
+    fn find_boot_class(&self, t: &mut Thread, name: &str) -> Result<Option<(ClassDef, Arc<str>)>> {
+        let Some(run) = running(t) else { return Ok(None) };
+        let found =
+            run.machine.boot.find_android(name).map_err(|error| t.throw("java/lang/ClassFormatError", error))?;
+        if found.is_some() {
+            run.provided.borrow_mut().insert(name.into());
+        }
+        Ok(found)
+    }
+
+    fn load_class(&self, t: &mut Thread, loader: Obj, name: &str) -> Option<Lookup<Thrown>> {
+        lookup::load_class(t, loader, name).unwrap_or_else(|thrown| Some(Lookup::Failed(thrown)))
+    }
+
+    fn verify(&self, t: &mut Thread, class: ClassId) -> Option<Result<()>> {
+        t.class(class).linked().is_dex().then(|| verify::verify(t, class))
+    }
+
+    fn is_preverified(&self, t: &mut Thread, class: &Arc<Class>) -> bool {
+        dex_files::is_preverified(t, class)
+    }
+
+    fn loader_unloaded(&self, t: &mut Thread, loader: LoaderId) {
+        dex_files::forget_loader(t, loader);
+        members::forget_loader(t, loader);
+        verify::forget_loader(t, loader);
+    }
+}

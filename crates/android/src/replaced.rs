@@ -1,0 +1,130 @@
+//! The methods of the JDK that work otherwise on Android.
+//!
+//! The JDK's own code keeps its view: its classes have a null loader, which it takes to mean trusted, and its loaders
+//! define class files. Android's code sees `BootClassLoader` in their place, and no modules.
+
+use clinit_jdk::callers;
+use clinit_vm::{ClassId, ClassNatives, Field, JavaType, LoaderId, Natives, Obj, Result, Thread, Value};
+
+use crate::start::{CLASS_LOADER, PARENT, running};
+
+const LOADER_OF_CLASS: Field<Option<Obj>> = Field::new("java/lang/Class", "classLoader");
+
+pub fn register(natives: &mut Natives) {
+    natives
+        .class("java/lang/Class", |class| {
+            class.replace("getClassLoader", "()Ljava/lang/ClassLoader;", get_class_loader).replace(
+                "forName",
+                "(Ljava/lang/String;ZLjava/lang/ClassLoader;)Ljava/lang/Class;",
+                for_name,
+            );
+        })
+        .class(CLASS_LOADER, |class| {
+            class
+                .replace("getParent", "()Ljava/lang/ClassLoader;", get_parent)
+                .replace("loadClass", "(Ljava/lang/String;Z)Ljava/lang/Class;", load_class)
+                .replace(
+                    "defineClass",
+                    "(Ljava/lang/String;[BIILjava/security/ProtectionDomain;)Ljava/lang/Class;",
+                    |t: &mut Thread,
+                     this,
+                     name: Option<Obj>,
+                     bytes: Option<Obj>,
+                     at: i32,
+                     length: i32,
+                     domain: Option<Obj>| {
+                        refuse_class_file(t, this)?;
+                        original::<Obj>(t, (this, name, bytes, at, length, domain))
+                    },
+                )
+                .replace(
+                    "defineClass",
+                    "(Ljava/lang/String;Ljava/nio/ByteBuffer;Ljava/security/ProtectionDomain;)Ljava/lang/Class;",
+                    |t: &mut Thread, this, name: Option<Obj>, buffer: Option<Obj>, domain: Option<Obj>| {
+                        refuse_class_file(t, this)?;
+                        original::<Obj>(t, (this, name, buffer, domain))
+                    },
+                );
+        })
+        .class("java/lang/Module", |class| {
+            let is_open = |_: &mut Thread, _: Obj, _: Option<Obj>, _: Option<Obj>, _: bool| Ok(true);
+            class.replace("implIsExportedOrOpen", "(Ljava/lang/String;Ljava/lang/Module;Z)Z", is_open);
+        })
+        .class("jdk/internal/reflect/Reflection", hide_no_members)
+        .class("sun/reflect/Reflection", hide_no_members);
+}
+
+fn hide_no_members(class: &mut ClassNatives) {
+    let keep_all = |_: &mut Thread, _: Option<Obj>, members: Option<Obj>| Ok(members);
+    class
+        .replace("filterFields", "(Ljava/lang/Class;[Ljava/lang/reflect/Field;)[Ljava/lang/reflect/Field;", keep_all)
+        .replace(
+            "filterMethods",
+            "(Ljava/lang/Class;[Ljava/lang/reflect/Method;)[Ljava/lang/reflect/Method;",
+            keep_all,
+        );
+}
+
+/// Runs the JDK's own code for the method that the current native replaces.
+pub fn original<T: JavaType>(t: &mut Thread, arguments: impl clinit_vm::Arguments) -> Result<T> {
+    let result: Value = t.invoke_bytecode(arguments)?;
+    T::from_bits(result.bits()).ok_or_else(|| t.null_pointer())
+}
+
+/// Whether a class is the app's, or of the framework, rather than the JDK's.
+pub fn is_android_code(t: &mut Thread, class: ClassId) -> bool {
+    let class = t.class(class).clone();
+    class.linked().is_dex()
+        || class.loader() == LoaderId::BOOT
+            && running(t).is_some_and(|run| run.provided.borrow().contains(class.name()))
+}
+
+fn is_called_by_android(t: &mut Thread) -> bool {
+    let caller = callers(t).nth(1);
+    caller.is_some_and(|caller| is_android_code(t, caller))
+}
+
+/// Whether the JDK made this loader for its own classes. `URLClassLoader` is Android's too, and defines nothing there.
+fn is_internal(t: &Thread, loader: Obj) -> bool {
+    let class = t.class_of(loader);
+    !class.linked().is_dex() && ["jdk/", "sun/", "com/sun/"].iter().any(|package| class.name().starts_with(package))
+}
+
+fn get_class_loader(t: &mut Thread, this: Obj) -> Result<Option<Obj>> {
+    let loader = t.get(this, LOADER_OF_CLASS)?;
+    if loader.is_some_and(|loader| !is_internal(t, loader)) || !is_called_by_android(t) {
+        return Ok(loader);
+    }
+    let is_primitive = t.class(t.mirrored(this)).linked().primitive_descriptor().is_some();
+    Ok(running(t).filter(|_| !is_primitive).and_then(|run| run.boot_loader(t)))
+}
+
+fn for_name(t: &mut Thread, name: Option<Obj>, initialize: bool, mut loader: Option<Obj>) -> Result<Obj> {
+    if loader.is_none() && is_called_by_android(t) {
+        loader = running(t).and_then(|run| run.boot_loader(t));
+    }
+    original(t, (name, initialize, loader))
+}
+
+/// The JDK's `ServiceLoader` goes up the parents to find the providers in the platform loader's modules.
+fn get_parent(t: &mut Thread, this: Obj) -> Result<Option<Obj>> {
+    match running(t) {
+        Some(run) if run.boot_loader(t) == Some(this) && !is_called_by_android(t) => Ok(run.platform_loader(t)),
+        _ => t.get(this, PARENT),
+    }
+}
+
+fn load_class(t: &mut Thread, this: Obj, name: Option<Obj>, resolve: bool) -> Result<Option<Obj>> {
+    if is_internal(t, this) {
+        return original(t, (this, name, resolve));
+    }
+    let descriptor = "(Ljava/lang/ClassLoader;Ljava/lang/String;)Ljava/lang/Class;";
+    t.call_static("java/lang/BootClassLoader", "delegate", descriptor, (this, name))
+}
+
+fn refuse_class_file(t: &mut Thread, loader: Obj) -> Result<()> {
+    if is_internal(t, loader) {
+        return Ok(());
+    }
+    Err(t.throw("java/lang/UnsupportedOperationException", "can't load this type of class file"))
+}

@@ -1,0 +1,105 @@
+//! Turning a booted JDK into a device's process, and running a main class there.
+
+use std::cell::{Cell, RefCell};
+use std::env;
+use std::rc::Rc;
+
+use clinit_device::Machine;
+use clinit_jdk::{RunOptions, at_halt, invoke_main};
+use clinit_linker::Rule;
+use clinit_vm::{Field, GlobalRef, LoaderId, Obj, Result, Thread};
+use rustc_hash::FxHashSet;
+
+use crate::dex_files;
+
+pub(crate) const CLASS_LOADER: &str = "java/lang/ClassLoader";
+pub(crate) const PARENT: Field<Option<Obj>> = Field::new(CLASS_LOADER, "parent");
+const SYSTEM_LOADER: Field<Obj> = Field::new(CLASS_LOADER, "scl");
+
+/// The Android side of one run.
+pub(crate) struct Run {
+    pub machine: Machine,
+    /// The JDK's loader of its modules beyond the core, or on JDK 8 of its extensions.
+    platform_loader: Option<GlobalRef>,
+    boot_loader: Cell<Option<GlobalRef>>,
+    /// The boot classes so far that are not the JDK's.
+    pub provided: RefCell<FxHashSet<Box<str>>>,
+}
+
+impl Run {
+    pub fn platform_loader(&self, t: &mut Thread) -> Option<Obj> {
+        t.global(self.platform_loader?)
+    }
+
+    /// The `java.lang.BootClassLoader`.
+    pub fn boot_loader(&self, t: &mut Thread) -> Option<Obj> {
+        t.global(self.boot_loader.get()?)
+    }
+}
+
+/// `None` while the JDK boots.
+pub(crate) fn running(t: &mut Thread) -> Option<Rc<Run>> {
+    t.state::<Option<Rc<Run>>>().clone()
+}
+
+pub(crate) fn system_loader(t: &mut Thread) -> Result<LoaderId> {
+    let loader = t.get_static(SYSTEM_LOADER)?;
+    Ok(t.loader_id(Some(loader)))
+}
+
+/// Puts a device's system properties under the user's own, and keeps the class path from the JDK's loader.
+pub fn add_properties(machine: &Machine, options: &mut RunOptions) {
+    let system_libraries = machine.store.folder.locate("system/lib64").ok().map(|path| path.display().to_string());
+    let library_path: Vec<_> = env::var("LD_LIBRARY_PATH").into_iter().chain(system_libraries).collect();
+    let properties = [
+        ("file.encoding", "UTF-8"),
+        ("java.class.path", &options.class_path.take().unwrap_or_else(|| ".".into())),
+        ("java.library.path", &library_path.join(":")),
+        ("java.runtime.name", "Android Runtime"),
+        ("java.vendor", "The Android Project"),
+        ("java.vm.name", "Dalvik"),
+        ("java.vm.specification.name", "Dalvik Virtual Machine Specification"),
+        ("java.vm.vendor", "The Android Project"),
+        ("java.vm.version", if machine.device().has(Rule::Dalvik) { "1.6.0" } else { "2.1.0" }),
+        ("stderr.encoding", "UTF-8"),
+        ("stdout.encoding", "UTF-8"),
+    ];
+    options.properties.splice(..0, properties.map(|(name, value)| (name.to_owned(), value.to_owned())));
+}
+
+/// Follows `prepare_run`. Makes the boot loader, and the system loader over the class path.
+pub fn start(t: &mut Thread, machine: Machine) -> Result<()> {
+    let earlier = running(t);
+    let platform_loader = match &earlier {
+        Some(run) => run.platform_loader,
+        None => {
+            let app_loader = t.get_static(SYSTEM_LOADER)?;
+            t.get(app_loader, PARENT)?.map(|loader| t.new_global(loader))
+        }
+    };
+    let provided = earlier.map(|run| run.provided.clone()).unwrap_or_default();
+    let run = Rc::new(Run { machine, platform_loader, boot_loader: Cell::default(), provided });
+    t.share(run.clone());
+    at_halt(t, |t, _| dex_files::save_all(t));
+    t.scope(|t| {
+        let boot: Obj =
+            t.call_static("java/lang/BootClassLoader", "getInstance", "()Ljava/lang/BootClassLoader;", ())?;
+        run.boot_loader.set(Some(t.new_global(boot)));
+        let libraries = run.machine.library_path.as_deref().map(|path| t.new_string(path)).transpose()?;
+        let descriptor = "(Ljava/lang/String;)Ljava/lang/ClassLoader;";
+        let system = t.call_static("clinit/Launcher", "makeSystemLoader", descriptor, (libraries,))?;
+        t.set_static(SYSTEM_LOADER, system)
+    })
+}
+
+/// Loads a class with the system loader and runs its `main`. If there is none, prints why and exits.
+pub fn run_main(t: &mut Thread, name: &str, arguments: &[String]) -> Result<()> {
+    let text = t.new_string(name)?;
+    let class = t.call_static("clinit/Launcher", "loadMain", "(Ljava/lang/String;)Ljava/lang/Class;", (text,))?;
+    let class = t.mirrored(class);
+    let main = t.find_method(class, "main", "([Ljava/lang/String;)V").map(|main| t.method(main).access());
+    if !main.is_some_and(|access| access.is_public() && access.is_static()) {
+        return t.call_static("clinit/Launcher", "refuseMain", "(Ljava/lang/String;)V", (text,));
+    }
+    invoke_main(t, class, arguments)
+}

@@ -1,0 +1,42 @@
+//! Starting a VM for either platform.
+
+use clinit_container::Jdk;
+use clinit_device::Machine;
+use clinit_jdk::{BootError, BootOptions, RunOptions, Setup, describe, prepare_run};
+use clinit_linker::Platform;
+use clinit_vm::Thread;
+
+use crate::{extension, start};
+
+/// All that a VM starts from.
+#[derive(Clone)]
+pub struct Startup {
+    pub jdk: Jdk,
+    /// `None` for the JVM.
+    pub machine: Option<Machine>,
+    pub boot_options: BootOptions,
+    pub run_options: RunOptions,
+}
+
+impl Startup {
+    pub fn new(jdk: Jdk, machine: Option<Machine>, mut run_options: RunOptions) -> Startup {
+        machine.iter().for_each(|machine| start::add_properties(machine, &mut run_options));
+        Startup { jdk, machine, boot_options: BootOptions::for_run(&run_options), run_options }
+    }
+
+    /// The step that is the same for every run. The calling thread needs a VM's stack.
+    pub fn boot(&self) -> Result<Thread, BootError> {
+        let (platform, extension) = match &self.machine {
+            Some(machine) => (Platform::Android(machine.device()), Some(extension::new())),
+            None => (Platform::Jvm { release: self.jdk.release().into() }, None),
+        };
+        clinit_jdk::boot(Setup { jdk: self.jdk.clone(), platform, options: self.boot_options.clone(), extension })
+    }
+
+    /// The step that makes a booted VM this run's own. None of the program's code runs.
+    pub fn prepare(&self, t: &mut Thread) -> Result<(), BootError> {
+        let prepared = prepare_run(t, &self.run_options);
+        let started = prepared.and_then(|()| self.machine.clone().map_or(Ok(()), |machine| start::start(t, machine)));
+        started.map_err(|thrown| BootError::Java { home: self.jdk.home().to_owned(), cause: describe(t, thrown) })
+    }
+}

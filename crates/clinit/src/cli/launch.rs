@@ -1,0 +1,57 @@
+//! What the commands that run code share: choosing the platform, and running a VM to the end of the process.
+
+use std::path::PathBuf;
+use std::process::{self, ExitCode};
+
+use clinit_android::Startup;
+use clinit_container::Jdk;
+use clinit_device::{ClassPath, MachineOptions};
+use clinit_jdk::BootError;
+use clinit_vm::Thread;
+
+use super::options::{BootPathOption, LevelOptions, StorageOptions};
+use super::terminal;
+
+/// The options that describe a device.
+#[derive(clap::Args)]
+pub struct DeviceOptions {
+    #[command(flatten)]
+    pub levels: LevelOptions,
+
+    #[command(flatten)]
+    pub storage: StorageOptions,
+
+    #[command(flatten)]
+    boot_path: BootPathOption,
+}
+
+impl DeviceOptions {
+    pub fn machine(&self) -> MachineOptions {
+        let (LevelOptions { api, target_sdk }, StorageOptions { device, no_cache }) = (&self.levels, &self.storage);
+        let (folder, boot) = (device.clone(), self.boot_path.entries());
+        MachineOptions { api: *api, target_sdk: *target_sdk, folder, no_cache: *no_cache, boot }
+    }
+
+    /// A device with `path` installed.
+    pub fn install(&self, jdk: &Jdk, path: &[PathBuf]) -> anyhow::Result<ClassPath> {
+        let installed = ClassPath::install(jdk.clone(), &self.machine(), path)?;
+        installed.notices.iter().for_each(terminal::warning);
+        Ok(installed)
+    }
+}
+
+/// Runs `main` as the program's main thread, and ends the process when the VM halts.
+pub fn execute(
+    startup: &Startup,
+    main: impl FnOnce(&mut Thread) -> clinit_vm::Result<()> + Send,
+) -> anyhow::Result<ExitCode> {
+    clinit_jdk::on_vm_stack(|| {
+        let mut t = match startup.boot() {
+            Err(BootError::Refused(status)) => return Ok(ExitCode::from(status as u8)),
+            booted => booted?,
+        };
+        clinit_jdk::at_halt(&mut t, |_, status| process::exit(status));
+        startup.prepare(&mut t)?;
+        Ok(ExitCode::from(clinit_jdk::run_to_exit(&mut t, main) as u8))
+    })?
+}

@@ -1,0 +1,158 @@
+//! `clinit app`.
+
+use std::fs;
+use std::path::Path;
+
+use clinit_testkit::{Outcome, apk, jar, write};
+use tempfile::TempDir;
+
+use crate::android::dex_of;
+use crate::clinit;
+
+const MANIFEST: &str = r#"
+<manifest package="org.shop" android:versionCode="7">
+    <uses-sdk android:minSdkVersion="19" android:targetSdkVersion="28"/>
+    <application android:name=".App">
+        <meta-data android:name="channel" android:value="beta"/>
+        <provider android:name=".App$Files" android:authorities="files"/>
+        <activity android:name=".App$Home"/>
+        <activity android:name=".App$Fancy"/>
+    </application>
+</manifest>"#;
+
+const APP: &str = r#"
+package org.shop;
+import android.content.*;
+import android.content.pm.*;
+import android.os.Bundle;
+import android.text.TextUtils;
+import android.util.*;
+
+public class App extends android.app.Application {
+    public static class Files extends ContentProvider {
+        public boolean onCreate() {
+            System.out.println("provider of " + getContext().getPackageName());
+            return true;
+        }
+    }
+
+    public static class Home extends android.app.Activity {
+        protected void onCreate(Bundle state) {
+            super.onCreate(state);
+            System.out.println(TextUtils.join("+", new Object[] {"activity", Base64.encodeToString(new byte[] {-1}, Base64.NO_WRAP)}));
+        }
+    }
+
+    public static class Fancy extends android.app.Activity {
+        protected void onCreate(Bundle state) {
+            super.onCreate(state);
+            System.out.println(android.widget.Toast.text());
+        }
+    }
+
+    protected void attachBaseContext(Context base) {
+        super.attachBaseContext(base);
+        System.out.println("attach " + getApplicationContext());
+    }
+
+    public void onCreate() {
+        SharedPreferences preferences = getSharedPreferences("counts", MODE_PRIVATE);
+        int launch = preferences.getInt("a <launch>", 0) + 1;
+        preferences.edit().putInt("a <launch>", launch).commit();
+        Log.i("Shop", "created");
+        try {
+            PackageInfo info = getPackageManager().getPackageInfo(getPackageName(), PackageManager.GET_META_DATA);
+            System.out.println("launch " + launch + " of " + info.versionCode + info.applicationInfo.metaData.getString("channel"));
+            System.out.println(Class.forName("Extra").getName());
+        } catch (Exception e) {
+            System.out.println("no Extra");
+        }
+    }
+}"#;
+
+const TOAST: &str = r#"package android.widget; public class Toast { public static String text() { return "toast"; } }"#;
+
+fn base(more: &[(&str, &[u8])]) -> Vec<u8> {
+    let classes = tempfile::tempdir().unwrap();
+    let compiled = crate::android::classes_of(&[("org/shop/App.java", APP), ("android/widget/Toast.java", TOAST)]);
+    clinit_testkit::copy_folder(&compiled.join("org"), &classes.path().join("org"));
+    let dex = fs::read(clinit_testkit::D8::new(14).input(classes.path()).convert().join("classes.dex")).unwrap();
+    fs::read(apk(MANIFEST, &[&[("classes.dex", &dex[..])], more].concat())).unwrap()
+}
+
+fn extra() -> Vec<u8> {
+    dex_of(&[("Extra.java", "class Extra {}")])
+}
+
+fn stage() -> TempDir {
+    let stage = tempfile::tempdir().unwrap();
+    write(stage.path().join("shop.apk"), base(&[("classes2.dex", &extra())]));
+    stage
+}
+
+fn app(folder: &Path, args: &[&str]) -> Outcome {
+    clinit(folder, &[&["app", "--device=device"], args].concat())
+}
+
+#[test]
+fn components_start_in_order_and_data_lasts() {
+    let stage = stage();
+    let first = app(stage.path(), &["shop.apk", "--activity", ".App$Home"]);
+    assert_eq!(
+        first.stdout, "attach null\nprovider of org.shop\nlaunch 1 of 7beta\nExtra\nactivity+/w==\n",
+        "{}",
+        first.stderr
+    );
+    assert!(first.stderr.contains("Shop: created"));
+    assert!(app(stage.path(), &["shop.apk", "--api=19"]).stdout.ends_with("launch 2 of 7beta\nno Extra\n"));
+    assert!(stage.path().join("device/data/app/org.shop-1.apk").is_file());
+    assert!(stage.path().join("device/data/data/org.shop/shared_prefs/counts.xml").is_file());
+}
+
+#[test]
+fn splits_install_from_a_folder_or_an_archive() {
+    let stage = tempfile::tempdir().unwrap();
+    let split =
+        apk(r#"<manifest package="org.shop" split="extra"><application/></manifest>"#, &[("classes.dex", &extra())]);
+    write(stage.path().join("set/one.apk"), fs::read(split).unwrap());
+    write(stage.path().join("set/two.apk"), base(&[]));
+    write(stage.path().join("shop.xapk"), fs::read(jar(stage.path().join("set"))).unwrap());
+    for set in ["set", "shop.xapk"] {
+        assert!(app(stage.path(), &[set, "--api=23"]).stdout.ends_with("\nExtra\n"), "{set}");
+        assert!(stage.path().join("device/data/app/org.shop-1/split_extra.apk").is_file());
+    }
+    assert!(app(stage.path(), &["set/two.apk", "--api=23"]).stdout.ends_with("no Extra\n"));
+    assert!(!stage.path().join("device/data/app/org.shop-1/split_extra.apk").exists());
+    assert!(app(stage.path(), &["set/one.apk"]).stderr.contains("only the split"));
+}
+
+#[test]
+fn the_user_can_supply_a_class_that_is_not_provided() {
+    let stage = stage();
+    let without = app(stage.path(), &["shop.apk", "--activity", "org.shop.App$Fancy"]);
+    assert_eq!(without.status, Some(1));
+    assert!(without.stderr.contains("android.widget.Toast: clinit doesn't provide"), "{}", without.stderr);
+    write(stage.path().join("toast.dex"), dex_of(&[("android/widget/Toast.java", TOAST)]));
+    let with = app(stage.path(), &["shop.apk", "--activity", "org.shop.App$Fancy", "--boot", "toast.dex"]);
+    assert!(with.stdout.ends_with("toast\n"), "{}", with.stderr);
+}
+
+#[test]
+fn what_cannot_be_installed_is_refused() {
+    let stage = stage();
+    write(stage.path().join("escape.apk"), fs::read(apk(r#"<manifest package="../../up"/>"#, &[])).unwrap());
+    write(stage.path().join("extra.dex"), extra());
+    write(stage.path().join("future/clinit-device"), "99\n");
+    let cases: &[(&[&str], &str)] = &[
+        (&["shop.apk", "--api=18"], "INSTALL_FAILED_OLDER_SDK"),
+        (&["shop.apk", "--activity", "Nowhere"], "org.shop.App$Home"),
+        (&["escape.apk"], "is not a valid name"),
+        (&["extra.dex"], "extra.dex: not an APK"),
+    ];
+    for &(args, message) in cases {
+        let outcome = app(stage.path(), args);
+        assert!(outcome.status == Some(2) && outcome.stderr.contains(message), "{args:?}: {outcome:?}");
+    }
+    assert!(!stage.path().join("device").exists());
+    assert!(clinit(stage.path(), &["app", "--device=future", "shop.apk"]).stderr.contains("another version of clinit"));
+}

@@ -1,0 +1,5 @@
+class Other {
+    static String version() {
+        return "new";
+    }
+}

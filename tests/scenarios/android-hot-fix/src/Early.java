@@ -1,0 +1,5 @@
+class Early {
+    static String version() {
+        return "old";
+    }
+}

@@ -1,0 +1,5 @@
+public class Shared {
+    public static String version() {
+        return "the plugin's";
+    }
+}
