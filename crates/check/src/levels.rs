@@ -4,7 +4,7 @@ use std::fmt;
 use std::ops::{BitAnd, BitAndAssign, BitOr, BitOrAssign, Sub};
 use std::str::FromStr;
 
-use clinit_linker::Device;
+use clinit_linker::{Device, Rule};
 use serde::{Deserialize, Serialize};
 
 const OLDEST: u32 = Device::OLDEST_API;
@@ -36,6 +36,15 @@ impl Levels {
         Levels::between(first, NEWEST)
     }
 
+    /// The levels at which a device has `rule`.
+    pub(crate) fn with(rule: Rule) -> Levels {
+        Levels::such_that(|api| Device { api, target_sdk: None }.has(rule))
+    }
+
+    pub(crate) fn such_that(mut test: impl FnMut(u32) -> bool) -> Levels {
+        Levels::ALL.iter().filter(|&level| test(level)).map(Levels::only).collect()
+    }
+
     pub const fn is_empty(self) -> bool {
         self.0 == 0
     }
@@ -64,10 +73,9 @@ impl Levels {
         (OLDEST..=NEWEST).filter(move |&level| self.contains(level))
     }
 
-    /// The lowest level down to which every level is, like `level`, in the set or out of it.
-    pub fn unchanged_since(self, level: u32) -> u32 {
-        let others = if self.contains(level) { Levels::ALL - self } else { self };
-        (others & Levels::between(OLDEST, level)).highest().map_or(OLDEST, |change| change + 1)
+    /// The levels that are, like `level`, in the set or out of it.
+    pub fn side_of(self, level: u32) -> Levels {
+        if self.contains(level) { self } else { Levels::ALL - self }
     }
 
     /// Each run of consecutive levels as its first and last, lowest first.
@@ -164,9 +172,10 @@ mod tests {
     }
 
     #[test]
-    fn a_set_knows_where_it_changes() {
+    fn a_set_has_two_sides() {
         let set = Levels::between(1, 16) | Levels::between(21, 25);
         assert_eq!(set.to_string(), "14..16, 21..25");
-        assert_eq!([16, 20, 25, 36].map(|level| set.unchanged_since(level)), [14, 17, 21, 26]);
+        assert_eq!(set.side_of(16), set);
+        assert_eq!(set.side_of(20).to_string(), "17..20, 26..36");
     }
 }

@@ -34,6 +34,8 @@ pub enum ErrorKind {
     JarManifest { line: usize },
     #[error("damaged binary manifest: {what} (byte {offset})")]
     AppManifest { what: &'static str, offset: usize },
+    #[error("damaged manifest: {0}")]
+    TextManifest(String),
     #[error("damaged JDK image: {0}")]
     Jimage(&'static str),
     #[error("the image is compressed with {0:?}, which clinit cannot read; make it with `jlink --compress=2` or none")]

@@ -15,7 +15,9 @@ mod path;
 mod raw;
 mod zip;
 
-pub use android::{AppManifest, Component, ComponentKind, MetaValue, UsedLibrary, dex_entry_name, split_apks};
+pub use android::{
+    AppManifest, Component, ComponentKind, MetaValue, UsedLibrary, dex_entry_name, resource_class_names, split_apks,
+};
 pub use cache::{Cached, Shelf, cache_folder, create_private_folder, trim_cache};
 pub use error::{Error, ErrorKind, Result};
 pub use files::{map_file, read_text, write_whole, write_whole_with};

@@ -16,3 +16,7 @@ pub const MANIFEST_STRING: usize = 0x7fff;
 pub const MANIFEST_STRINGS_TOTAL: usize = 64 << 20;
 /// The most that the user's cache holds in snapshots and optimised dex.
 pub const CACHE: u64 = 1 << 30;
+/// The depth of the deepest element that says anything of an app's code: a component's `<meta-data>`.
+pub const MANIFEST_DEPTH: usize = 3;
+/// The size of a layout or another XML resource that is searched for class names.
+pub const XML_RESOURCE: u64 = 4 << 20;

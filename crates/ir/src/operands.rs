@@ -6,7 +6,7 @@ use crate::operator::Kind::{self, Narrow, Reference, Wide};
 
 impl Insn {
     /// The register written. A move or a constant counts as a primitive here, whatever it carries.
-    pub(crate) fn result(mut self) -> Option<(Reg, Kind)> {
+    pub fn result(mut self) -> Option<(Reg, Kind)> {
         self.result_mut().map(|(dst, kind)| (*dst, kind))
     }
 
@@ -115,7 +115,7 @@ impl Insn {
 
 impl Body {
     /// Calls `visit` with each instruction that can follow the one at `at` when nothing is thrown.
-    pub(crate) fn for_each_successor(&self, at: usize, mut visit: impl FnMut(usize)) {
+    pub fn for_each_successor(&self, at: usize, mut visit: impl FnMut(usize)) {
         let mut insn = self.insns[at];
         if insn.falls_through() {
             visit(at + 1);

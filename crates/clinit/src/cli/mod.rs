@@ -10,19 +10,25 @@ mod boot_options;
 mod cache;
 #[cfg(target_os = "linux")]
 mod call;
+mod check;
 mod dexopt;
 #[cfg(target_os = "linux")]
 pub mod java_options;
 #[cfg(target_os = "linux")]
 mod launch;
+mod loaders;
 mod manual;
 mod multidex;
 pub mod options;
 mod patch;
+mod progress;
+mod report;
 #[cfg(target_os = "linux")]
 mod run;
+mod sarif;
 mod spelling;
 pub mod terminal;
+mod which;
 
 use std::process::ExitCode;
 
@@ -49,6 +55,8 @@ enum Command {
     App(Box<app::Args>),
     #[cfg(target_os = "linux")]
     Call(Box<call::Args>),
+    Check(check::Args),
+    Which(which::Args),
     Patch(patch::Args),
     Multidex(multidex::Args),
     Dexopt(dexopt::Args),
@@ -66,6 +74,8 @@ impl Command {
             Command::App(args) => app::run(*args),
             #[cfg(target_os = "linux")]
             Command::Call(args) => call::run(*args),
+            Command::Check(args) => check::run(args),
+            Command::Which(args) => which::run(args),
             Command::Patch(args) => patch::run(args),
             Command::Multidex(args) => multidex::run(args),
             Command::Dexopt(args) => dexopt::run(args),

@@ -1,7 +1,9 @@
 //! What `AndroidManifest.xml` says about an app's code.
 
-pub use super::xml::Value as MetaValue;
-use super::xml::{Document, Element, Name};
+pub use super::element::Value as MetaValue;
+use super::element::{Element, Name};
+use super::xml::Document;
+use super::{proto, text};
 use crate::{Error, ErrorKind, Result, Zip, limits};
 
 // The numbers are those of `android.R.attr`.
@@ -84,24 +86,44 @@ impl AppManifest {
         manifest.map(Some).map_err(|kind| Error::new(entry.location(), kind))
     }
 
+    /// Reads an APK's manifest, which is binary XML.
     pub fn parse(bytes: &[u8]) -> Result<AppManifest, ErrorKind> {
         let document = Document::parse(bytes)?;
-        let mut manifest = AppManifest { has_code: true, extract_native_libs: true, ..AppManifest::default() };
-        let mut path = Vec::new();
-        for element in document.elements() {
-            path.truncate(element.depth);
-            path.push(element.tag().unwrap_or_default());
-            if element.depth <= 3 {
-                manifest.read(&path.iter().map(String::as_str).collect::<Vec<_>>(), &element);
-            }
-        }
+        let manifest = AppManifest::from_elements(document.elements());
         if document.is_exhausted() {
             return Err(ErrorKind::TooLarge { limit: limits::MANIFEST_STRINGS_TOTAL as u64 });
         }
-        if manifest.package.is_empty() {
+        manifest.with_package()
+    }
+
+    /// Reads the manifest of an app bundle's module, which is a protocol buffer.
+    pub fn parse_proto(bytes: &[u8]) -> Result<AppManifest, ErrorKind> {
+        AppManifest::from_elements(proto::elements(bytes)?).with_package()
+    }
+
+    /// Reads an AAR's manifest, which is text.
+    pub fn parse_text(bytes: &[u8]) -> Result<AppManifest, ErrorKind> {
+        Ok(AppManifest::from_elements(text::elements(bytes)?))
+    }
+
+    fn from_elements(elements: impl IntoIterator<Item = impl Element>) -> AppManifest {
+        let mut manifest = AppManifest { has_code: true, extract_native_libs: true, ..AppManifest::default() };
+        let mut path = Vec::new();
+        for element in elements {
+            path.truncate(element.depth());
+            path.push(element.tag().unwrap_or_default());
+            if element.depth() <= limits::MANIFEST_DEPTH {
+                manifest.read(&path.iter().map(String::as_str).collect::<Vec<_>>(), &element);
+            }
+        }
+        manifest
+    }
+
+    fn with_package(self) -> Result<AppManifest, ErrorKind> {
+        if self.package.is_empty() {
             return Err(ErrorKind::AppManifest { what: "no <manifest> with a package", offset: 0 });
         }
-        Ok(manifest)
+        Ok(self)
     }
 
     /// Every class that the manifest names.
@@ -119,7 +141,7 @@ impl AppManifest {
         }
     }
 
-    fn read(&mut self, path: &[&str], element: &Element) -> Option<()> {
+    fn read(&mut self, path: &[&str], element: &impl Element) -> Option<()> {
         match path {
             ["manifest"] => {
                 self.package = element.string(PACKAGE)?;
@@ -148,7 +170,7 @@ impl AppManifest {
         Some(())
     }
 
-    fn read_application(&mut self, element: &Element) {
+    fn read_application(&mut self, element: &impl Element) {
         self.application = element.string(NAME).map(|class| self.qualify(&class));
         self.component_factory = element.string(COMPONENT_FACTORY).map(|class| self.qualify(&class));
         self.has_code = element.bool(HAS_CODE).unwrap_or(true);
@@ -157,7 +179,7 @@ impl AppManifest {
         self.add_component(ComponentKind::BackupAgent, BACKUP_AGENT, element);
     }
 
-    fn add_component(&mut self, kind: ComponentKind, class: Name, element: &Element) {
+    fn add_component(&mut self, kind: ComponentKind, class: Name, element: &impl Element) {
         let Some(class) = element.string(class) else { return };
         self.components.push(Component {
             kind,
@@ -181,6 +203,6 @@ fn component_kind(tag: &str) -> Option<ComponentKind> {
     }
 }
 
-fn meta_data(element: &Element) -> Option<(String, MetaValue)> {
+fn meta_data(element: &impl Element) -> Option<(String, MetaValue)> {
     Some((element.string(NAME)?, element.get(RESOURCE).or_else(|| element.get(VALUE))?))
 }

@@ -1,12 +1,17 @@
 //! APKs: their dex files, their manifests, and sets of splits.
 
+mod element;
 mod manifest;
+mod proto;
+mod resources;
+mod text;
 mod xml;
 
 use std::fs;
 use std::path::Path;
 
 pub use self::manifest::{AppManifest, Component, ComponentKind, MetaValue, UsedLibrary};
+pub use self::resources::resource_class_names;
 use crate::path::has_extension;
 use crate::{Entry, Error, ErrorKind, PathEntry, Result, Rules, Zip};
 

@@ -2,6 +2,7 @@
 
 use std::cell::Cell;
 
+use super::element::{self, Name, Value};
 use crate::raw::{slice, u16_at, u32_at};
 use crate::{ErrorKind, limits};
 
@@ -12,20 +13,6 @@ const RESOURCE_MAP: u16 = 0x0180;
 const UTF8_FLAG: u32 = 0x100;
 const CHUNK_HEADER_SIZE: usize = 8;
 const ATTRIBUTE_SIZE: usize = 20;
-
-/// An attribute's value. A reference to a resource stays one, since we read no `resources.arsc`.
-#[derive(Clone, Debug, PartialEq)]
-pub enum Value {
-    String(String),
-    Int(i32),
-    Bool(bool),
-    Float(f32),
-    Reference(u32),
-}
-
-/// An attribute's name. A device knows its own attributes by number, so obfuscators are free to spoil the text.
-#[derive(Clone, Copy)]
-pub struct Name(pub &'static str, pub Option<u32>);
 
 #[derive(Clone, Copy)]
 struct Chunk<'a> {
@@ -53,13 +40,17 @@ pub struct Document<'a> {
 
 pub struct Element<'a> {
     document: &'a Document<'a>,
-    /// 0 for the root.
-    pub depth: usize,
+    depth: usize,
     body: &'a [u8],
 }
 
 impl<'a> Document<'a> {
     pub fn parse(file: &'a [u8]) -> Result<Self, ErrorKind> {
+        Document::parse_within(file, limits::MANIFEST_STRINGS_TOTAL)
+    }
+
+    /// `budget` is how many bytes of strings may be decoded.
+    pub fn parse_within(file: &'a [u8], budget: usize) -> Result<Self, ErrorKind> {
         let fault = |what, offset| ErrorKind::AppManifest { what, offset };
         let root = Chunk::parse(file, 0).ok_or(fault("not binary XML, or cut short", 0))?;
         let (mut pool, mut resource_ids, mut elements, mut depth) = (None, &[][..], Vec::new(), 0_usize);
@@ -80,11 +71,16 @@ impl<'a> Document<'a> {
             offset += chunk.bytes.len();
         }
         let pool = pool.ok_or(fault("no string pool", offset))?;
-        Ok(Document { pool, resource_ids, elements, budget: Cell::new(limits::MANIFEST_STRINGS_TOTAL) })
+        Ok(Document { pool, resource_ids, elements, budget: Cell::new(budget) })
     }
 
     pub fn elements(&self) -> impl Iterator<Item = Element<'_>> {
         self.elements.iter().map(|&(depth, body)| Element { document: self, depth, body })
+    }
+
+    /// Every string of the document: tags, names and values alike.
+    pub fn strings(&self) -> impl Iterator<Item = String> {
+        (0..).map_while(|index| self.string(index))
     }
 
     /// Whether strings have been withheld, so that what was read is incomplete.
@@ -124,12 +120,16 @@ fn utf8_string(data: &[u8]) -> Option<String> {
     Some(String::from_utf8_lossy(text.get(..size)?).into_owned())
 }
 
-impl Element<'_> {
-    pub fn tag(&self) -> Option<String> {
+impl element::Element for Element<'_> {
+    fn depth(&self) -> usize {
+        self.depth
+    }
+
+    fn tag(&self) -> Option<String> {
         self.document.string(u32_at(self.body, 4)?)
     }
 
-    pub fn get(&self, name: Name) -> Option<Value> {
+    fn get(&self, name: Name) -> Option<Value> {
         let [start, size, count] = [8, 10, 12].map(|offset| u16_at(self.body, offset).map(usize::from));
         let (start, size) = (start?, size?.max(ATTRIBUTE_SIZE));
         let mut attributes = (0..count?).map_while(|index| slice(self.body, start + index * size, ATTRIBUTE_SIZE));
@@ -144,34 +144,13 @@ impl Element<'_> {
             _ => self.document.string(u32_at(attribute, 8)?).map(Value::String),
         }
     }
+}
 
+impl Element<'_> {
     fn is(&self, index: u32, Name(text, id): Name) -> bool {
         match (id, u32_at(self.document.resource_ids, (index as usize).saturating_mul(4))) {
             (Some(wanted), Some(found)) => wanted == found,
             _ => self.document.string(index).is_some_and(|found| found == text),
-        }
-    }
-
-    pub fn string(&self, name: Name) -> Option<String> {
-        match self.get(name)? {
-            Value::String(text) if !text.is_empty() => Some(text),
-            _ => None,
-        }
-    }
-
-    pub fn int(&self, name: Name) -> Option<i32> {
-        match self.get(name)? {
-            Value::Int(value) => Some(value),
-            Value::String(text) => text.parse().ok(),
-            _ => None,
-        }
-    }
-
-    pub fn bool(&self, name: Name) -> Option<bool> {
-        match self.get(name)? {
-            Value::Bool(value) => Some(value),
-            Value::String(text) => text.parse().ok(),
-            _ => None,
         }
     }
 }

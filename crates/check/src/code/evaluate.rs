@@ -1,0 +1,381 @@
+//! Constant propagation with the API level as one of the constants, to learn which instructions a level runs.
+//!
+//! A look-up by name of a class that is missing is treated alike: what follows it in a `try` does not run.
+
+use clinit_ir::{Args, Body, Condition, Constant, Insn, IntOp, InvokeKind, Reg, lower};
+use clinit_linker::{Host, Lookup};
+use clinit_model::descriptor::internal_name;
+use clinit_model::{ClassDef, FieldIndex, MethodIndex, MethodRef};
+use rustc_hash::FxHashMap;
+
+use super::{Catches, Handlers};
+use crate::link::Probe;
+use crate::program::{CopyId, loader_id};
+use crate::reach::{CallGraph, Node};
+use crate::{Levels, limits};
+
+pub(crate) const BUILD_VERSION: &str = "android/os/Build$VERSION";
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Value<'p> {
+    Unknown,
+    /// Zero is also `false` and `null`.
+    Int(i32),
+    /// `SDK_INT`.
+    Level,
+    Text(&'p [u8]),
+    /// Some object, and so not null.
+    Object,
+}
+
+impl<'p> Value<'p> {
+    fn join(self, other: Value<'p>) -> Value<'p> {
+        if self == other { self } else { Value::Unknown }
+    }
+
+    pub fn is_constant(self) -> bool {
+        matches!(self, Value::Int(_) | Value::Level | Value::Text(_))
+    }
+}
+
+/// What a method does for its callers, or an initialiser for the readers of its fields.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Summary<'p> {
+    /// `None` if it never returns.
+    pub result: Option<Value<'p>>,
+    /// The values stored in the class's own static fields, by name.
+    pub stores: Vec<(&'p str, Value<'p>)>,
+}
+
+/// For each method that is known to depend on the level, its summary at each. An initialiser goes by its class's node.
+pub(crate) type Summaries<'p> = FxHashMap<Node, Vec<(Summary<'p>, Levels)>>;
+
+/// A constant name that is given to `Class.forName` or `loadClass`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct NamedClass<'p> {
+    pub pc: u32,
+    pub name: &'p str,
+    /// Whether the caller's own loader is asked, rather than one that the code picks.
+    pub in_own_loader: bool,
+}
+
+/// One evaluation of one method, at the level of its probe.
+pub(crate) struct Evaluator<'a, 'p> {
+    probe: &'a mut Probe<'p>,
+    graph: &'a CallGraph,
+    summaries: &'a Summaries<'p>,
+    copy: CopyId,
+    def: &'p ClassDef,
+    node: Node,
+    body: &'a Body,
+    depth: usize,
+    pub summary: Summary<'p>,
+    /// By instruction.
+    pub is_reached: Vec<bool>,
+    pub named: Vec<NamedClass<'p>>,
+}
+
+type Frame<'p> = Vec<Value<'p>>;
+
+impl<'a, 'p> Evaluator<'a, 'p> {
+    /// `node` is a method's, and `body` is that method's code.
+    pub fn new(
+        probe: &'a mut Probe<'p>,
+        graph: &'a CallGraph,
+        summaries: &'a Summaries<'p>,
+        node: Node,
+        body: &'a Body,
+    ) -> Self {
+        let (copy, _) = graph.nodes.method_of(node);
+        let def = probe.program.def(copy).expect("only a readable class has methods");
+        let (summary, is_reached) = (Summary::default(), vec![false; body.insns.len()]);
+        Evaluator { probe, graph, summaries, copy, def, node, body, depth: 0, summary, is_reached, named: Vec::new() }
+    }
+
+    pub fn run(&mut self, arguments: &[Value<'p>]) {
+        let mut frame = vec![Value::Unknown; self.body.frame_size.into()];
+        frame.iter_mut().skip(self.body.first_arg.index()).zip(arguments).for_each(|(slot, &value)| *slot = value);
+        let mut entries = FxHashMap::from_iter([(0, frame)]);
+        let (mut pending, mut work, mut next) = (vec![0], 0, Vec::new());
+        let is_join = self.joins();
+        while let Some(mut at) = pending.pop() {
+            let mut frame = entries[&at].clone();
+            loop {
+                let mut enter = |target: usize, frame: &Frame<'p>| {
+                    work += frame.len();
+                    pending.extend(merge(&mut entries, target, frame).then_some(target));
+                };
+                self.is_reached[at] = true;
+                if self.body.insns[at].can_throw() {
+                    for handler in self.body.handlers_at(clinit_ir::Label(at as u32)) {
+                        let kept = std::mem::replace(&mut frame[handler.exception.index()], Value::Object);
+                        enter(handler.target.index(), &frame);
+                        frame[handler.exception.index()] = kept;
+                    }
+                }
+                next.clear();
+                self.step(at, &mut frame, &mut next);
+                let falls_through = next == [at + 1] && !is_join[at + 1];
+                if !falls_through {
+                    next.iter().for_each(|&target| enter(target, &frame));
+                }
+                work += 1 + self.body.handlers.len();
+                if work > limits::GUARD_WORK {
+                    return self.give_up();
+                }
+                if !falls_through {
+                    break;
+                }
+                at += 1;
+            }
+        }
+    }
+
+    fn give_up(&mut self) {
+        self.is_reached.fill(true);
+        self.summary.result = Some(Value::Unknown);
+        self.summary.stores = self.def.fields().map(|field| (field.name(), Value::Unknown)).collect();
+    }
+
+    /// The instructions that something other than the one before may lead to.
+    fn joins(&self) -> Vec<bool> {
+        let mut is_join = vec![false; self.body.insns.len()];
+        for at in 0..is_join.len() {
+            self.body.for_each_successor(at, |next| is_join[next] |= next != at + 1);
+        }
+        self.body.handlers.iter().for_each(|handler| is_join[handler.target.index()] = true);
+        is_join
+    }
+
+    /// Runs one instruction, and lists those that can follow it.
+    fn step(&mut self, at: usize, frame: &mut Frame<'p>, next: &mut Vec<usize>) {
+        let (insn, body) = (self.body.insns[at], self.body);
+        let get = |register: Reg| frame[register.index()];
+        let branch =
+            |taken: Option<bool>, target: clinit_ir::Label| taken.map(|it| if it { target.index() } else { at + 1 });
+        let mut only = None;
+        let mut value = Value::Unknown;
+        match insn {
+            Insn::Move { src, .. } | Insn::CheckCast { src, .. } => value = get(src),
+            Insn::Const { value: number, .. } => value = Value::Int(number),
+            Insn::LoadConstant { constant: Constant::String(index), .. } => {
+                value = self.def.string(index).map_or(Value::Unknown, Value::Text);
+            }
+            Insn::New { .. } => value = Value::Object,
+            Insn::Int { op, a, b, .. } => value = self.compute(op, get(a), get(b)),
+            Insn::IntLiteral { op, a, literal, .. } => value = self.compute(op, get(a), Value::Int(literal)),
+            Insn::GetStatic { field, .. } => value = self.read(at, field).unwrap_or(Value::Unknown),
+            Insn::PutStatic { src, field, .. } => self.store(field, get(src)),
+            Insn::Invoke { kind, method, args, .. } => match self.call(at, kind, method, args, frame) {
+                Some(result) => value = result,
+                None => return,
+            },
+            Insn::If { condition, a, b, target } => only = branch(self.test(condition, get(a), get(b)), target),
+            Insn::IfLiteral { condition, a, literal, target } => {
+                only = branch(self.test(condition, get(a), Value::Int(literal)), target);
+            }
+            Insn::Switch { src, table } => {
+                only = self.number(get(src)).map(|key| body.switches[table.0 as usize].target(key).index());
+            }
+            Insn::Return { src } => self.finish(get(src)),
+            Insn::ReturnLiteral { value } => self.finish(Value::Int(value)),
+            Insn::ReturnVoid | Insn::ReturnWide { .. } => self.finish(Value::Unknown),
+            _ => {}
+        }
+        if let Some((register, kind)) = insn.result() {
+            frame[register.index()..][..kind.slots().into()].fill(value);
+        }
+        match only {
+            Some(target) => next.push(target),
+            None => body.for_each_successor(at, |target| next.push(target)),
+        }
+    }
+
+    fn finish(&mut self, value: Value<'p>) {
+        self.summary.result = Some(self.summary.result.map_or(value, |earlier| earlier.join(value)));
+    }
+
+    /// A value as a number, which for the level ties the evaluation to this one.
+    fn number(&mut self, value: Value) -> Option<i32> {
+        match value {
+            Value::Int(number) => Some(number),
+            Value::Level => {
+                self.probe.holds = Levels::NONE;
+                Some(self.probe.level as i32)
+            }
+            _ => None,
+        }
+    }
+
+    fn compute(&mut self, op: IntOp, a: Value, b: Value) -> Value<'p> {
+        match (op, self.number(a), self.number(b)) {
+            (IntOp::And, Some(0), _) | (IntOp::And, _, Some(0)) => Value::Int(0),
+            (IntOp::And, Some(a), Some(b)) => Value::Int(a & b),
+            (IntOp::Or, Some(a), Some(b)) => Value::Int(a | b),
+            (IntOp::Xor, Some(a), Some(b)) => Value::Int(a ^ b),
+            (IntOp::Add, Some(a), Some(b)) => Value::Int(a.wrapping_add(b)),
+            (IntOp::Sub, Some(a), Some(b)) => Value::Int(a.wrapping_sub(b)),
+            _ => Value::Unknown,
+        }
+    }
+
+    fn test(&mut self, condition: Condition, a: Value, b: Value) -> Option<bool> {
+        match (a, b) {
+            (Value::Int(a), Value::Int(b)) => Some(holds(condition, a, b)),
+            (Value::Level, Value::Int(b)) => {
+                let passing = Levels::such_that(|level| holds(condition, level as i32, b));
+                self.probe.depends_on(passing);
+                Some(passing.contains(self.probe.level))
+            }
+            (Value::Text(_) | Value::Object, Value::Int(0)) => Some(holds(condition, 1, 0)),
+            (Value::Int(_), Value::Level | Value::Text(_) | Value::Object) => self.test(condition.swapped(), b, a),
+            _ => None,
+        }
+    }
+
+    fn store(&mut self, field: FieldIndex, value: Value<'p>) {
+        let Some(field) = self.def.field_ref(field).filter(|field| field.class == self.def.name()) else { return };
+        match self.summary.stores.iter_mut().find(|(name, _)| *name == field.name) {
+            Some((_, earlier)) => *earlier = earlier.join(value),
+            None => self.summary.stores.push((field.name, value)),
+        }
+    }
+
+    fn read(&mut self, at: usize, field: FieldIndex) -> Option<Value<'p>> {
+        let field = self.def.field_ref(field)?;
+        if field.class == BUILD_VERSION && self.probe.program.is_android() {
+            return match field.name {
+                "SDK_INT" => Some(Value::Level),
+                "SDK_INT_FULL" => Some(Value::Int(self.number(Value::Level)? * 100_000)),
+                "PREVIEW_SDK_INT" => Some(Value::Int(0)),
+                "CODENAME" => Some(Value::Text(b"REL")),
+                _ => None,
+            };
+        }
+        let stored = |summary: &Summary<'p>| summary.stores.iter().find(|it| it.0 == field.name).map(|it| it.1);
+        let (_, index) = self.graph.nodes.method_of(self.node);
+        if field.class == self.def.name() && self.def.method(index).is_class_initializer() {
+            return stored(&self.summary).filter(|_| {
+                self.def.find_field(field.name, field.descriptor).is_some_and(|it| it.access().is_final())
+            });
+        }
+        stored(self.summary_of(self.graph.target_at(self.node, self.body.pcs[at])?)?)
+    }
+
+    fn summary_of(&mut self, node: Node) -> Option<&'a Summary<'p>> {
+        let (summary, levels) =
+            self.summaries.get(&node)?.iter().find(|(_, levels)| levels.contains(self.probe.level))?;
+        self.probe.holds &= *levels;
+        Some(summary)
+    }
+
+    /// The call's result, or `None` if it does not return.
+    fn call(
+        &mut self,
+        at: usize,
+        kind: InvokeKind,
+        method: MethodIndex,
+        args: Args,
+        frame: &Frame<'p>,
+    ) -> Option<Value<'p>> {
+        let Some(callee) = self.def.method_ref(method) else { return Some(Value::Unknown) };
+        let arguments: Vec<_> = self.body.args(args).iter().map(|register| frame[register.index()]).collect();
+        let pc = self.body.pcs[at];
+        match (callee.name, &arguments[..]) {
+            ("equals" | "areEqual", [Value::Text(a), Value::Text(b)]) => Some(Value::Int((a == b).into())),
+            ("forName", [Value::Text(name), ..]) if callee.class == "java/lang/Class" => {
+                let name = str::from_utf8(name).unwrap_or_default();
+                self.name(NamedClass { pc, name, in_own_loader: arguments.len() == 1 });
+                let is_probe = || Handlers::of_body(self.def, self.body).at(pc).any.meets(Catches::class_not_found());
+                (!(is_probe() && self.is_missing(name))).then_some(Value::Object)
+            }
+            ("loadClass", [_, Value::Text(name)]) if kind != InvokeKind::Static => {
+                self.name(NamedClass { pc, name: str::from_utf8(name).unwrap_or_default(), in_own_loader: false });
+                Some(Value::Unknown)
+            }
+            // Extensions bring APIs to older levels, so a test of one is trusted wherever the API itself is missing.
+            ("getExtensionVersion", _) if callee.class == "android/os/ext/SdkExtensions" => {
+                self.probe.depends_on(Levels::NEWEST);
+                Some(if Levels::NEWEST.contains(self.probe.level) { Value::Unknown } else { Value::Int(0) })
+            }
+            _ => self.call_helper(pc, callee, &arguments),
+        }
+    }
+
+    fn name(&mut self, named: NamedClass<'p>) {
+        if !self.named.contains(&named) {
+            self.named.push(named);
+        }
+    }
+
+    fn is_missing(&mut self, name: &str) -> bool {
+        let (program, name) = (self.probe.program, internal_name(name));
+        // Whatever loader the code picks, it is taken to be one of the graph's.
+        !name.starts_with('[')
+            && program.copies_of(&name).is_empty()
+            && matches!(self.probe.find_class(loader_id(program.source(self.copy).loader), &name), Lookup::Missing(_))
+    }
+
+    fn call_helper(&mut self, pc: u32, callee: MethodRef, arguments: &[Value<'p>]) -> Option<Value<'p>> {
+        let Some(node) = self.graph.target_at(self.node, pc) else { return Some(Value::Unknown) };
+        let (copy, index) = self.graph.nodes.method_of(node);
+        let Some(def) = self.probe.program.def(copy) else { return Some(Value::Unknown) };
+        // A helper such as Spring's `isPresent(name)` does too much to follow, but its shape tells what it is.
+        if let (Some(Value::Text(name)), true) =
+            (arguments.iter().find(|it| it.is_constant()), callee.descriptor.ends_with(")Z"))
+            && let Some(name) = str::from_utf8(name).ok().filter(|name| is_like_class_name(name.as_bytes()))
+            && Handlers::of(def.method(index)).catch(Catches::class_not_found())
+            && self.is_missing(name)
+        {
+            return Some(Value::Int(0));
+        }
+        let is_known = self.summaries.contains_key(&node);
+        let is_worth_running =
+            arguments.contains(&Value::Level) || is_known && arguments.iter().any(|it| it.is_constant());
+        if is_worth_running
+            && self.depth < limits::GUARD_DEPTH
+            && let Ok(body) = lower(def, index)
+            && body.insns.len() <= limits::GUARD_HELPER_SIZE
+        {
+            let mut helper = Evaluator {
+                depth: self.depth + 1,
+                ..Evaluator::new(self.probe, self.graph, self.summaries, node, &body)
+            };
+            helper.run(arguments);
+            return helper.summary.result;
+        }
+        self.summary_of(node).map_or(Some(Value::Unknown), |summary| summary.result)
+    }
+}
+
+/// Whether the frame on entry to `target` changes.
+fn merge<'p>(entries: &mut FxHashMap<usize, Frame<'p>>, target: usize, frame: &Frame<'p>) -> bool {
+    let Some(known) = entries.get_mut(&target) else { return entries.insert(target, frame.clone()).is_none() };
+    let mut changes = false;
+    for (known, &value) in known.iter_mut().zip(frame) {
+        changes |= known.join(value) != *known;
+        *known = known.join(value);
+    }
+    changes
+}
+
+fn holds(condition: Condition, a: i32, b: i32) -> bool {
+    match condition {
+        Condition::Eq => a == b,
+        Condition::Ne => a != b,
+        Condition::Lt => a < b,
+        Condition::Ge => a >= b,
+        Condition::Gt => a > b,
+        Condition::Le => a <= b,
+    }
+}
+
+/// Whether a string constant reads like `com.example.Thing`.
+pub(crate) fn is_like_class_name(text: &[u8]) -> bool {
+    let simple_name = || text.rsplit(|&byte| byte == b'.').next().unwrap_or_default();
+    text.first().is_some_and(u8::is_ascii_lowercase)
+        && text.iter().all(|&byte| byte.is_ascii_alphanumeric() || matches!(byte, b'.' | b'_' | b'$'))
+        && simple_name().len() < text.len()
+        && simple_name().first().is_some_and(u8::is_ascii_uppercase)
+        && simple_name().iter().any(u8::is_ascii_lowercase)
+}

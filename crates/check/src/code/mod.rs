@@ -1,0 +1,11 @@
+//! What one method's code says, in either bytecode: what it names, what it catches, and at which levels it runs.
+
+mod evaluate;
+mod fingerprint;
+mod handlers;
+mod references;
+
+pub(crate) use self::evaluate::{BUILD_VERSION, Evaluator, NamedClass, Summaries, Summary, Value, is_like_class_name};
+pub(crate) use self::fingerprint::differ;
+pub(crate) use self::handlers::{Catches, Handlers};
+pub(crate) use self::references::{Reference, Usage, for_each_reference};

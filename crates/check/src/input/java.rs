@@ -1,0 +1,129 @@
+//! The JVM's packages: folders and jars, WARs and Spring Boot jars.
+
+use std::path::Path;
+
+use clinit_container::{Jar, Manifest, PathEntry, Zip, limits::MANIFEST};
+
+use super::tree::{Tree, has_extension};
+use super::{Code, Contents, Role, Supplied};
+use crate::{Error, Result, limits};
+
+const MANIFEST_FILE: &str = "META-INF/MANIFEST.MF";
+const SERVICES: &str = "META-INF/services/";
+const WEB_XML: &str = "WEB-INF/web.xml";
+
+/// The headers that name a class which the launcher starts.
+const LAUNCHED: [&str; 3] = ["Main-Class", "Start-Class", "Launcher-Agent-Class"];
+const AGENTS: [&str; 2] = ["Premain-Class", "Agent-Class"];
+
+/// The application's own classes, and the folders of its libraries.
+const LAYOUTS: [(&str, &[&str]); 2] =
+    [("BOOT-INF/classes/", &["BOOT-INF/lib/"]), ("WEB-INF/classes/", &["WEB-INF/lib/", "WEB-INF/lib-provided/"])];
+
+/// The APIs that every servlet container has, under `javax` or `jakarta`.
+const CONTAINER_APIS: [&str; 4] = ["servlet", "el", "websocket", "annotation"];
+
+impl Contents {
+    pub(super) fn add_java(&mut self, tree: Tree) -> Result<()> {
+        self.read_manifest(&tree)?;
+        self.add_classes(tree.without(&["BOOT-INF/", "WEB-INF/"]), false)?;
+        for (classes, libraries) in LAYOUTS {
+            let has_classes = tree.below(classes).names().any(|name| name.ends_with(".class"));
+            if has_classes {
+                self.is_web_application = true;
+                // A framework finds these by scanning, so nothing need name them.
+                self.add_classes(tree.below(classes), true)?;
+            }
+            for folder in libraries {
+                tree.jars_in(folder)?.into_iter().try_for_each(|jar| self.add_classes(jar, false))?;
+            }
+        }
+        if tree.names().any(|name| name.starts_with("WEB-INF/")) {
+            self.add_web_application(&tree)?;
+        }
+        let is_read = |name: &str| LAYOUTS.iter().flat_map(|layout| layout.1).any(|folder| name.starts_with(folder));
+        for name in tree.names().filter(|name| has_extension(name, &["jar", "war", "dex"]) && !is_read(name)) {
+            self.skip(tree.location_of(name), "no loader reads an archive from there; give it as an input of its own");
+        }
+        Ok(())
+    }
+
+    pub(super) fn add_classes(&mut self, tree: Tree, is_exposed: bool) -> Result<()> {
+        self.read_services(&tree)?;
+        self.push(Code::Classes(tree), is_exposed);
+        Ok(())
+    }
+
+    /// Adds the jars and folders that `Class-Path` lines name, each straight after the jar that names it.
+    pub(super) fn follow_class_path(&mut self, zip: Zip, path: &Path) -> Result<()> {
+        let named_by = |zip, path: &Path| Jar::new(zip, 8).map(|jar| jar.class_path(path).into_iter().rev());
+        let mut pending: Vec<_> = named_by(zip, path)?.collect();
+        let first = self.parts.len();
+        while let Some(next) = pending.pop() {
+            if self.parts.len() - first > limits::CLASS_PATH_JARS {
+                let limit = limits::CLASS_PATH_JARS;
+                return Err(Error::new(path.display(), format_args!("its Class-Path leads to over {limit} jars")));
+            }
+            if !next.exists() || !self.is_new(&next) {
+                continue;
+            }
+            // Like `java`, pass over whatever is not a jar or a folder.
+            match PathEntry::open(&next) {
+                Ok(PathEntry::Folder(folder)) => self.add_classes(Tree::of_folder(folder)?, false)?,
+                Ok(PathEntry::Jar(zip)) => {
+                    self.add_classes(Tree::of_zip(zip.clone()), false)?;
+                    pending.extend(named_by(zip, &next)?);
+                }
+                _ => self.skip(next.display().to_string(), "a Class-Path line names it, but it is no readable jar"),
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) fn read_services(&mut self, tree: &Tree) -> Result<()> {
+        for file in tree.names_in(SERVICES) {
+            let service = file[SERVICES.len()..].replace('.', "/");
+            let text = read_lossy(tree, file)?;
+            let providers = text.lines().filter_map(|line| line.split('#').next()).map(str::trim);
+            for provider in providers.filter(|name| is_class_name(name)) {
+                self.name(provider, Role::Provider(service.clone()), &tree.location_of(file));
+            }
+        }
+        Ok(())
+    }
+
+    fn read_manifest(&mut self, tree: &Tree) -> Result<()> {
+        let Some(file) = tree.names().find(|name| name.eq_ignore_ascii_case(MANIFEST_FILE)) else { return Ok(()) };
+        let location = tree.location_of(file);
+        let bytes = tree.read(file, MANIFEST)?.unwrap_or_default();
+        let Manifest { main, .. } = Manifest::parse(bytes).map_err(|cause| Error::new(&location, cause))?;
+        let headers = LAUNCHED.map(|it| (it, Role::Main)).into_iter().chain(AGENTS.map(|it| (it, Role::Mention)));
+        for (header, role) in headers {
+            if let Some(class) = main.get(header).filter(|class| !class.trim().is_empty()) {
+                self.name(class, role, &location);
+            }
+        }
+        self.exports.extend(main.get("Add-Exports").unwrap_or_default().split_whitespace().map(str::to_owned));
+        Ok(())
+    }
+
+    fn add_web_application(&mut self, tree: &Tree) -> Result<()> {
+        let reason = "the servlet container supplies it; give the container's API as an input";
+        for api in CONTAINER_APIS {
+            self.supplied.extend(["javax", "jakarta"].map(|root| Supplied::under(&format!("{root}/{api}/"), reason)));
+        }
+        for text in read_lossy(tree, WEB_XML)?.split(['<', '>']).map(str::trim).filter(|text| is_class_name(text)) {
+            self.name(text, Role::Mention, &tree.location_of(WEB_XML));
+        }
+        Ok(())
+    }
+}
+
+fn read_lossy(tree: &Tree, file: &str) -> Result<String> {
+    let bytes = tree.read(file, MANIFEST)?.unwrap_or_default();
+    Ok(String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}').to_owned())
+}
+
+pub(super) fn is_class_name(text: &str) -> bool {
+    !text.is_empty() && text.chars().all(|c| c.is_alphanumeric() || matches!(c, '.' | '_' | '$'))
+}

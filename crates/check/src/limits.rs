@@ -1,0 +1,25 @@
+//! The caps that keep hostile input from exhausting the process.
+
+/// The size of one class file. A larger one is a finding.
+pub const CLASS_FILE: u64 = 64 << 20;
+/// How many jars the `Class-Path` lines of one input may bring in.
+pub const CLASS_PATH_JARS: usize = 10_000;
+/// How many loaders a graph may have.
+pub const LOADERS: usize = 1_000;
+/// The longest chain of classes that wait for their supertypes. It is the linker's own limit on a hierarchy's depth.
+pub const SUPERTYPE_CHAIN: usize = 1024;
+/// The stack of a worker thread, which must hold such a chain.
+pub const WORKER_STACK: usize = 64 << 20;
+/// The registers copied in following one method's tests of the API level. Past it, the tests excuse nothing.
+pub const GUARD_WORK: usize = 1 << 22;
+/// Through how many helper methods a test of the API level is followed.
+pub const GUARD_HELPERS: usize = 6;
+/// The instructions visited in finding which handlers of one method rethrow. Past it, they are all taken to.
+pub const HANDLER_WORK: usize = 1 << 20;
+/// How deep the arguments of dynamic constants are followed.
+pub const CONSTANT_NESTING: usize = 8;
+/// The most steps shown of a path from an entry point.
+pub const PATH_STEPS: usize = 200;
+/// How many helpers deep a constant argument is followed, and the most instructions that such a helper may have.
+pub const GUARD_DEPTH: usize = 2;
+pub const GUARD_HELPER_SIZE: usize = 100;

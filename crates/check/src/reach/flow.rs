@@ -1,0 +1,144 @@
+//! Spreading sets of levels from the entry points over the call graph.
+
+use std::collections::VecDeque;
+
+use super::{Aspect, CallGraph, EdgeKind, Node};
+use crate::code::Catches;
+use crate::{Levels, limits};
+
+#[derive(Clone, Copy)]
+pub(crate) enum Pass<'a> {
+    /// Follows every edge, whatever the code tests.
+    Unguarded,
+    /// Follows an edge only at the levels that run its instruction.
+    Guarded,
+    /// Like `Guarded`, whose result it needs, but stops at a handler for this exception.
+    Uncaught(Catches, &'a Reach),
+}
+
+/// The levels at which each node is reached, and by what way.
+pub(crate) struct Reach {
+    levels: Vec<Levels>,
+    /// By node: its latest arrival.
+    latest: Vec<u32>,
+    arrivals: Vec<Arrival>,
+}
+
+/// A node is reached at levels at which it was not before.
+#[derive(Clone, Copy)]
+struct Arrival {
+    levels: Levels,
+    from: Origin,
+    /// The node's arrival before this one.
+    previous: u32,
+}
+
+#[derive(Clone, Copy)]
+enum Origin {
+    Entry,
+    Node(Node),
+    /// The way to this node is that of the guarded pass.
+    Deferred(Node),
+}
+
+const NO_ARRIVAL: u32 = u32::MAX;
+
+struct Flow<'a> {
+    graph: &'a CallGraph,
+    pass: Pass<'a>,
+    reach: Reach,
+    /// By method: the levels at which it is called, be there a receiver or not, and its first caller.
+    called: Vec<(Levels, Origin)>,
+    queue: VecDeque<(Node, Levels)>,
+}
+
+impl Reach {
+    pub fn compute(graph: &CallGraph, entries: &[(Node, Levels)], pass: Pass) -> Reach {
+        let count = graph.nodes.count();
+        let reach = Reach { levels: vec![Levels::NONE; count], latest: vec![NO_ARRIVAL; count], arrivals: Vec::new() };
+        let called = vec![(Levels::NONE, Origin::Entry); graph.receivers.len()];
+        let mut flow = Flow { graph, pass, reach, called, queue: VecDeque::new() };
+        entries.iter().for_each(|&(node, levels)| flow.arrive(node, levels, Origin::Entry));
+        flow.drain();
+        if let Pass::Uncaught(_, guarded) = pass {
+            for (node, &levels) in guarded.levels.iter().enumerate().filter(|(_, levels)| !levels.is_empty()) {
+                for edge in graph.edges[node].iter().filter(|edge| edge.kind == EdgeKind::Deferred) {
+                    flow.arrive(edge.to, levels & edge.levels, Origin::Deferred(Node(node as u32)));
+                }
+            }
+            flow.drain();
+        }
+        flow.reach
+    }
+
+    pub fn at(&self, node: Node) -> Levels {
+        self.levels[node.index()]
+    }
+
+    /// The nodes from an entry point to `node` at `level`, both included.
+    pub fn path<'a>(mut self: &'a Self, guarded: &'a Reach, mut node: Node, level: u32) -> Vec<Node> {
+        let (mut path, mut before) = (vec![node], NO_ARRIVAL);
+        while let Some((index, arrival)) = self.arrival(node, level, before).filter(|_| path.len() < limits::PATH_STEPS)
+        {
+            (self, node, before) = match arrival.from {
+                Origin::Entry => break,
+                Origin::Node(from) => (self, from, index),
+                Origin::Deferred(from) => (guarded, from, NO_ARRIVAL),
+            };
+            path.push(node);
+        }
+        path.reverse();
+        path
+    }
+
+    /// Of the arrivals at `node` that came before another, the one that brought `level`, or else the first.
+    fn arrival(&self, node: Node, level: u32, before: u32) -> Option<(u32, Arrival)> {
+        let get = |index: u32| Some((index, *self.arrivals.get(index as usize)?));
+        let arrivals = std::iter::successors(get(self.latest[node.index()]), |(_, it)| get(it.previous));
+        arrivals.filter(|&(index, _)| index < before).min_by_key(|(index, it)| (!it.levels.contains(level), *index))
+    }
+}
+
+impl Flow<'_> {
+    fn drain(&mut self) {
+        while let Some((node, levels)) = self.queue.pop_front() {
+            for edge in &self.graph.edges[node.index()] {
+                let passing = match self.pass {
+                    Pass::Unguarded => levels,
+                    Pass::Uncaught(exception, _) if edge.catches.meets(exception) => continue,
+                    Pass::Guarded | Pass::Uncaught(..) => levels & edge.levels,
+                };
+                self.arrive(edge.to, passing, Origin::Node(node));
+            }
+            if let Some((copy, Aspect::Instantiated)) = self.graph.nodes.aspect_of(node) {
+                for method in self.graph.nodes.bodies(copy) {
+                    let (called, from) = self.called[method as usize];
+                    self.arrive(Node(method), called, from);
+                }
+            }
+        }
+    }
+
+    #[inline]
+    fn arrive(&mut self, node: Node, levels: Levels, from: Origin) {
+        let mut new = levels - self.reach.at(node);
+        if new.is_empty() {
+            return;
+        }
+        if let Some(&Some(receiver)) = self.graph.receivers.get(node.index()) {
+            let called = &mut self.called[node.index()];
+            *called = (called.0 | levels, if called.0.is_empty() { from } else { called.1 });
+            new &= match self.pass {
+                Pass::Uncaught(_, guarded) => guarded.at(receiver),
+                _ => self.reach.at(receiver),
+            };
+        }
+        if !new.is_empty() {
+            let reach = &mut self.reach;
+            reach.levels[node.index()] |= new;
+            let previous = std::mem::replace(&mut reach.latest[node.index()], reach.arrivals.len() as u32);
+            reach.arrivals.push(Arrival { levels: new, from, previous });
+            self.queue.push_back((node, new));
+        }
+    }
+}

@@ -1,0 +1,9 @@
+//! Which code can run, at which levels, and with no handler on the way.
+
+mod entries;
+mod flow;
+mod graph;
+
+pub(crate) use self::entries::Entries;
+pub(crate) use self::flow::{Pass, Reach};
+pub(crate) use self::graph::{Aspect, CallGraph, Edge, EdgeKind, Node, Nodes};

@@ -1,0 +1,126 @@
+//! One class's code: its verification, and the edges and faults of each instruction.
+
+use std::sync::Arc;
+
+use clinit_linker::{Class, Failure, LinkError, check_links};
+use clinit_model::Method;
+use smallvec::SmallVec;
+
+use super::resolve::{Effect, Resolver};
+use super::{Context, Place, Site};
+use crate::code::{Catches, Handlers, for_each_reference};
+use crate::link::{Fault, Probe};
+use crate::program::CopyId;
+use crate::reach::{Aspect, Edge, EdgeKind, Node};
+use crate::{Levels, Severity};
+
+#[derive(Default)]
+pub(super) struct Scanned {
+    /// By method.
+    pub edges: Vec<SmallVec<[Edge; 1]>>,
+    pub sites: Vec<Site>,
+    /// The methods that read the API level or look a class up by name.
+    pub sensitive: Vec<Node>,
+}
+
+pub(super) fn scan(context: &Context, copy: CopyId) -> Scanned {
+    let mut scanned = Scanned::default();
+    context.program.progress.advance(1);
+    let Some(def) = context.program.def(copy) else { return scanned };
+    scanned.edges.resize_with(def.methods().len(), SmallVec::new);
+    let loads = context.loads[copy.index()];
+    if loads.is_empty() {
+        return scanned;
+    }
+    let linked = Some(context.nodes.class(copy, Aspect::Linked));
+    for (faults, levels) in context.program.across(loads, |probe| link(probe, copy)) {
+        scanned.sites.extend(faults.into_iter().map(|(fault, place)| Site::new(fault, place, linked, levels)));
+    }
+    let (mut resolver, mut edges) = (Resolver::new(context, copy, def), Vec::new());
+    for method in def.methods() {
+        scan_method(context, copy, method, &mut resolver, &mut edges, &mut scanned);
+        scanned.edges[method.index() as usize] = SmallVec::from_slice(&edges);
+        edges.clear();
+    }
+    scanned
+}
+
+/// What is thrown as the class is linked, before any of its handlers is in place.
+pub(crate) fn link(probe: &mut Probe, copy: CopyId) -> Vec<(Arc<Fault>, Place)> {
+    let Some(class) = probe.class_of(copy) else { return Vec::new() };
+    probe.assume_doubts_about(&class);
+    let mut faults = verify(probe, copy, &class);
+    if let Err(failure) = check_links(probe, &class) {
+        faults.push((probe.fault(failure, class.loader), Place::Class(copy)));
+    }
+    faults
+}
+
+fn verify(probe: &mut Probe, copy: CopyId, class: &Arc<Class>) -> Vec<(Arc<Fault>, Place)> {
+    let program = probe.program;
+    let failures = if class.is_dex() {
+        clinit_verify::verify(probe, class).err().map(|failure| (failure, Place::Class(copy))).into_iter().collect()
+    } else {
+        let place = |it: clinit_verify::Fault<_>| (it.failure, Place::Code { copy, method: it.method, pc: it.pc });
+        clinit_verify::faults(probe, class).into_iter().map(place).collect::<Vec<_>>()
+    };
+    // Android's verifier leaves a missing class to the instruction that needs it.
+    let is_hard = |failure: &Failure<_>| matches!(failure, Failure::Link { error, .. } if matches!(**error, LinkError::Rejected { .. }));
+    let failures: Vec<_> = failures.into_iter().filter(|it| !program.is_android() || is_hard(&it.0)).collect();
+    if failures.is_empty() && !program.worlds.dalvik.contains(probe.level) {
+        probe.holds = probe.same_lineage;
+    } else if !failures.is_empty() {
+        probe.holds = Levels::NONE;
+    }
+    failures.into_iter().map(|(failure, place)| (probe.fault(failure, class.loader), place)).collect()
+}
+
+fn scan_method<'p>(
+    context: &Context<'p>,
+    copy: CopyId,
+    method: Method<'p>,
+    resolver: &mut Resolver<'_, 'p>,
+    edges: &mut Vec<Edge>,
+    scanned: &mut Scanned,
+) {
+    let body = context.nodes.body(copy, method.index());
+    let first_site = scanned.sites.len();
+    let (mut is_sensitive, mut loads_services) = (false, false);
+    for_each_reference(method, |pc, reference| {
+        for effect in resolver.effects(method, reference) {
+            match *effect {
+                Effect::Edge { to, levels, kind } => edges.push(Edge { to, levels, pc, catches: Catches::NONE, kind }),
+                Effect::Fault { ref fault, levels, receiver, ceiling } => {
+                    let place = Place::Code { copy, method: method.index(), pc };
+                    scanned.sites.push(Site {
+                        receiver,
+                        ceiling,
+                        ..Site::new(fault.clone(), place, Some(body), levels)
+                    });
+                }
+                Effect::Sensitive => is_sensitive = true,
+                Effect::LoadsServices => loads_services = true,
+            }
+        }
+    });
+    scanned.sensitive.extend(is_sensitive.then_some(body));
+    let sites = &mut scanned.sites[first_site..];
+    if !edges.is_empty() || !sites.is_empty() {
+        let handlers = Handlers::of(method);
+        for edge in edges.iter_mut().filter(|edge| edge.kind != EdgeKind::Deferred) {
+            let caught = handlers.at(edge.pc);
+            edge.catches = if edge.kind == EdgeKind::AbstractCall { caught.by_name } else { caught.any };
+        }
+        for site in sites {
+            let Place::Code { pc, .. } = site.place else { continue };
+            site.caught = handlers.at(pc).any;
+            if site.fault.error == super::reflection::SERVICE_ERROR && !loads_services {
+                site.ceiling = Severity::Warning;
+            }
+        }
+    }
+    edges.sort_by_key(|edge| edge.pc);
+    if method.access().is_static() || method.is_constructor() {
+        edges.push(Edge::implied(context.nodes.class(copy, Aspect::Initialized)));
+    }
+}

@@ -1,0 +1,143 @@
+//! Narrowing each edge and fault to the levels that run its instruction.
+//!
+//! The methods that read `SDK_INT` are evaluated first. Each round then takes the users of the methods and fields
+//! that the round before found to depend on the level.
+
+use clinit_ir::{Body, lower};
+use clinit_linker::FieldAccess;
+use clinit_model::{ClassDef, Constant, Method};
+use rayon::prelude::*;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::{Place, Scan};
+use crate::code::{Evaluator, NamedClass, Reference, Summaries, Summary, Value, for_each_reference};
+use crate::link::Probe;
+use crate::program::Program;
+use crate::reach::{Aspect, Node};
+use crate::{Levels, limits};
+
+/// What evaluating a method at every level has shown.
+struct Flow<'p> {
+    /// The levels that run the instruction at each pc, sorted by pc.
+    runs: Vec<(u32, Levels)>,
+    named: Vec<(NamedClass<'p>, Levels)>,
+    /// The node by which others know the method, and what they should know, if anything.
+    summary: Option<(Node, Vec<(Summary<'p>, Levels)>)>,
+}
+
+impl Flow<'_> {
+    fn at(&self, pc: u32) -> Levels {
+        self.runs.binary_search_by_key(&pc, |&(pc, _)| pc).map_or(Levels::ALL, |index| self.runs[index].1)
+    }
+}
+
+/// Gives the classes that each method looks up by name.
+pub(super) fn apply<'p>(
+    program: &'p Program,
+    scan: &mut Scan,
+    mut batch: Vec<Node>,
+) -> Vec<(Node, Vec<(NamedClass<'p>, Levels)>)> {
+    let (mut flows, mut summaries) = (FxHashMap::default(), Summaries::default());
+    for _ in 0..=limits::GUARD_HELPERS {
+        let evaluate = |&node: &Node| Some((node, evaluate(program, scan, &summaries, node)?));
+        let round: Vec<_> = batch.par_iter().filter_map(evaluate).collect();
+        let mut changed = FxHashSet::default();
+        for (node, mut flow) in round {
+            if let Some((key, summary)) = flow.summary.take().filter(|(key, it)| summaries.get(key) != Some(it)) {
+                summaries.insert(key, summary);
+                changed.insert(key);
+            }
+            flows.insert(node, flow);
+        }
+        if changed.is_empty() {
+            break;
+        }
+        let graph = &scan.graph;
+        let uses_changed = |node: &Node| {
+            graph.edges[node.index()].iter().filter_map(|it| graph.target(it)).any(|it| changed.contains(&it))
+        };
+        batch = graph.nodes.all_bodies().into_par_iter().map(Node).filter(uses_changed).collect();
+    }
+
+    for (node, flow) in &flows {
+        scan.graph.edges[node.index()].iter_mut().for_each(|edge| edge.levels &= flow.at(edge.pc));
+    }
+    for site in &mut scan.sites {
+        if let (Some(flow), Place::Code { pc, .. }) = (site.node.and_then(|node| flows.get(&node)), &site.place) {
+            site.runs = flow.at(*pc);
+        }
+    }
+    let mut named: Vec<_> =
+        flows.into_iter().map(|(node, it)| (node, it.named)).filter(|it| !it.1.is_empty()).collect();
+    named.sort_by_key(|&(node, _)| node);
+    named
+}
+
+fn evaluate<'p>(program: &'p Program, scan: &Scan, summaries: &Summaries<'p>, node: Node) -> Option<Flow<'p>> {
+    let (copy, index) = scan.graph.nodes.method_of(node);
+    let method = program.def(copy)?.method(index);
+    let body = lower(method.class(), index).ok()?;
+    let run = |probe: &mut Probe<'p>| {
+        let mut evaluator = Evaluator::new(probe, &scan.graph, summaries, node, &body);
+        evaluator.run(&[]);
+        (evaluator.summary, evaluator.is_reached, evaluator.named)
+    };
+    let mut runs: Vec<_> = body.pcs.iter().map(|&pc| (pc, Levels::NONE)).collect();
+    let (mut named, mut by_level) = (Vec::new(), Vec::new());
+    for ((mut summary, is_reached, names), levels) in program.across(scan.loads[copy.index()], run) {
+        runs.iter_mut().zip(is_reached).filter(|(_, is_reached)| *is_reached).for_each(|(run, _)| run.1 |= levels);
+        named.extend(names.into_iter().map(|name| (name, levels)));
+        summary.stores =
+            if method.is_class_initializer() { settled_fields(method.class(), &summary.stores) } else { Vec::new() };
+        by_level.push((summary, levels));
+    }
+    runs.sort_unstable_by_key(|&(pc, _)| pc);
+    runs.dedup_by(|next, kept| {
+        let is_same = next.0 == kept.0;
+        kept.1 |= if is_same { next.1 } else { Levels::NONE };
+        is_same
+    });
+    let key = if method.is_class_initializer() { scan.graph.nodes.class(copy, Aspect::Initialized) } else { node };
+    let tells =
+        |summary: &Summary| !summary.stores.is_empty() || key == node && summary.result.is_none_or(Value::is_constant);
+    let is_informative = by_level.iter().any(|(summary, _)| tells(summary)) || may_test_its_argument(method, &body);
+    Some(Flow { runs, named, summary: is_informative.then_some((key, by_level)) })
+}
+
+/// Such as `isAtLeast(int)`, `requireLevel(int)` or `findOptionalClass(String)`.
+fn may_test_its_argument(method: Method, body: &Body) -> bool {
+    let Some((parameters, result)) = method.descriptor().split_once(')') else { return false };
+    let takes_constant = parameters.starts_with("(I") || parameters.starts_with("(Ljava/lang/String;");
+    takes_constant && matches!(result, "Z" | "V" | "Ljava/lang/Class;") && body.insns.len() <= limits::GUARD_HELPER_SIZE
+}
+
+/// The static fields that keep for good a value which is known once the initialiser has made these stores.
+fn settled_fields<'p>(def: &'p ClassDef, stores: &[(&'p str, Value<'p>)]) -> Vec<(&'p str, Value<'p>)> {
+    let mut written_later = FxHashSet::default();
+    for method in def.methods().filter(|method| !method.is_class_initializer()) {
+        for_each_reference(method, |_, reference| {
+            if let Reference::Field(index, FieldAccess::PutStatic) = reference {
+                written_later.extend(def.field_ref(index).map(|field| field.name));
+            }
+        });
+    }
+    let stores: FxHashMap<_, _> = stores.iter().copied().collect();
+    let has_first_value: FxHashSet<_> =
+        def.static_values().into_iter().filter(|(_, it)| !is_zero(*it)).map(|(it, _)| it.index()).collect();
+    let statics = def.fields().filter(|it| it.access().is_static() && !written_later.contains(it.name()));
+    let settled = statics.filter(|it| !has_first_value.contains(&it.index())).filter_map(|field| {
+        let (stored, access) = (stores.get(field.name()).copied(), field.access());
+        match stored {
+            Some(value @ (Value::Int(_) | Value::Level)) if access.is_final() => Some((field.name(), value)),
+            // Some path may skip the store to a field that is not final, so only its default can be relied on.
+            None | Some(Value::Int(0)) if access.is_private() => Some((field.name(), Value::Int(0))),
+            Some(Value::Level) if access.is_private() => Some((field.name(), Value::Level)),
+            _ => None,
+        }
+    });
+    settled.collect()
+}
+
+fn is_zero(constant: Constant) -> bool {
+    matches!(constant, Constant::Null | Constant::Int(0))
+}

@@ -1,0 +1,140 @@
+//! Linking every class and resolving every reference, in parallel. It yields the call graph, and each place that fails.
+
+mod code;
+mod declarations;
+mod guards;
+mod reflection;
+mod resolve;
+
+use std::sync::Arc;
+
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+pub(crate) use self::code::link;
+pub(crate) use self::reflection::{class_not_found, provider_not_found};
+use crate::code::Catches;
+use crate::input::Role;
+use crate::link::Fault;
+use crate::program::{CopyId, Program};
+use crate::reach::{Aspect, CallGraph, Node, Nodes};
+use crate::{Levels, Severity};
+
+/// A place where something is thrown, if execution gets there.
+pub(crate) struct Site {
+    pub fault: Arc<Fault>,
+    pub place: Place,
+    /// What must happen for execution to get there. `None` if it always does.
+    pub node: Option<Node>,
+    /// The instances that there must be as well.
+    pub receiver: Option<Node>,
+    /// The levels that have the fault.
+    pub fails: Levels,
+    /// The levels at which the method's own tests let the instruction run.
+    pub runs: Levels,
+    pub caught: Catches,
+    /// The most that it can be, however reachable.
+    pub ceiling: Severity,
+    /// The methods that lead there, if the call graph does not know them.
+    pub path: Vec<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Place {
+    Code {
+        copy: CopyId,
+        method: u32,
+        pc: u32,
+    },
+    /// The class as a whole.
+    Class(CopyId),
+    /// A manifest or a service file that names the class.
+    File {
+        location: String,
+        class: String,
+    },
+}
+
+impl Site {
+    pub fn new(fault: Arc<Fault>, place: Place, node: Option<Node>, fails: Levels) -> Site {
+        let (runs, caught, ceiling) = (Levels::ALL, Catches::NONE, Severity::Error);
+        Site { fault, place, node, receiver: None, fails, runs, caught, ceiling, path: Vec::new() }
+    }
+}
+
+pub(crate) struct Scan {
+    pub graph: CallGraph,
+    pub sites: Vec<Site>,
+    /// By copy: the levels at which its loader gives it.
+    pub loads: Vec<Levels>,
+}
+
+/// What is known of all classes by the time that their code is read.
+struct Context<'p> {
+    program: &'p Program,
+    nodes: Nodes,
+    loads: Vec<Levels>,
+    /// By a method's name and descriptor: the classes on whose instances a call of it may select nothing.
+    gaps: FxHashMap<(&'p str, &'p str), Vec<(CopyId, Levels)>>,
+    /// By service: each provider's loader and name.
+    providers: FxHashMap<&'p str, Vec<(usize, &'p str)>>,
+}
+
+impl Scan {
+    pub fn of(program: &Program) -> Scan {
+        program.progress.restart(program.copies.len());
+        let nodes = Nodes::new(program);
+        let declared: Vec<_> = program.par_copy_ids().map(|copy| declarations::check(program, &nodes, copy)).collect();
+        let mut gaps = FxHashMap::<_, Vec<_>>::default();
+        for (copy, declared) in program.copy_ids().zip(&declared) {
+            for (name, descriptor, levels) in &declared.gaps {
+                gaps.entry((&**name, &**descriptor)).or_default().push((copy, *levels));
+            }
+        }
+        let loads = declared.iter().map(|declared| declared.loads).collect();
+        let context = Context { program, nodes, loads, gaps, providers: providers(program) };
+        let scanned: Vec<_> = program.par_copy_ids().map(|copy| code::scan(&context, copy)).collect();
+        let Context { nodes, loads, .. } = context;
+
+        let mut graph =
+            CallGraph { edges: Vec::with_capacity(nodes.count()), receivers: receivers(program, &nodes), nodes };
+        let (mut sites, mut sensitive) = (Vec::new(), Vec::new());
+        for scanned in scanned {
+            graph.edges.extend(scanned.edges);
+            sites.extend(scanned.sites);
+            sensitive.extend(scanned.sensitive);
+        }
+        graph.edges.resize_with(graph.nodes.count(), SmallVec::new);
+        for declared in declared {
+            declared.edges.into_iter().for_each(|(from, edge)| graph.add(from, edge));
+            sites.extend(declared.sites);
+        }
+        let mut scan = Scan { graph, sites, loads };
+        for (method, named) in guards::apply(program, &mut scan, sensitive) {
+            reflection::follow(program, &mut scan, method, &named);
+        }
+        scan
+    }
+}
+
+fn providers(program: &Program) -> FxHashMap<&str, Vec<(usize, &str)>> {
+    let mut providers = FxHashMap::<_, Vec<_>>::default();
+    for (loader, contents) in program.contents.iter().enumerate() {
+        for entry in &contents.entry_points {
+            if let Role::Provider(service) = &entry.role {
+                providers.entry(&**service).or_default().push((loader, &*entry.class));
+            }
+        }
+    }
+    providers
+}
+
+fn receivers(program: &Program, nodes: &Nodes) -> Vec<Option<Node>> {
+    let of_class = |copy| {
+        let instances = nodes.class(copy, Aspect::Instantiated);
+        let methods = program.def(copy).into_iter().flat_map(|def| def.methods());
+        methods.map(move |method| (!method.access().is_static() && !method.is_constructor()).then_some(instances))
+    };
+    program.par_copy_ids().flat_map_iter(of_class).collect()
+}

@@ -1,0 +1,113 @@
+//! `clinit check`: find the linkage errors that a run would throw.
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use clap::ValueEnum;
+use clinit_check::{Baseline, IgnoreRule, Program};
+
+use super::loaders::{LoaderOptions, PlatformOptions};
+use super::{progress, report, sarif, terminal};
+
+const EXAMPLES: &str = "\
+The exit status is 1 if there is an error, and 2 if an input cannot be read.
+
+Examples:
+  clinit check app.jar 'lib/*'
+  clinit check app.apk --mapping mapping.txt --baseline clinit-baseline.json
+  clinit check --api 19..34 app.apk --patch patch.dex
+  clinit check host.jar --child-first-plugin plugin.jar --format sarif";
+
+/// Find the linkage errors that a run would throw
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    /// Folders, jars, dex files, APKs, AABs, AARs and WARs, which form one loader in this order
+    #[arg(value_name = "INPUT", required_unless_present_any = ["loaders", "class_path"])]
+    inputs: Vec<PathBuf>,
+
+    /// (-cp) More inputs, parted by `:`
+    #[arg(long, value_name = "PATH")]
+    class_path: Vec<std::ffi::OsString>,
+
+    /// A class whose methods are called from outside, beside those that a manifest names
+    #[arg(long, value_name = "CLASS")]
+    entry: Vec<String>,
+
+    /// How to print the result
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
+
+    /// Print every warning, note and use
+    #[arg(short, long)]
+    verbose: bool,
+
+    #[command(flatten)]
+    known: KnownFindings,
+
+    #[command(flatten)]
+    loaders: LoaderOptions,
+
+    #[command(flatten)]
+    platform: PlatformOptions,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Known findings")]
+struct KnownFindings {
+    /// Leave out the findings that this file accepts
+    #[arg(long, value_name = "FILE")]
+    baseline: Option<PathBuf>,
+
+    /// Accept the present findings, by writing them to this file
+    #[arg(long, value_name = "FILE", conflicts_with = "baseline")]
+    write_baseline: Option<PathBuf>,
+
+    /// Leave out a symbol, or only one user of it: 'org.slf4j.* from com.example.Log'
+    #[arg(long, value_name = "RULE")]
+    ignore: Vec<IgnoreRule>,
+
+    /// A file of such rules, one on each line
+    #[arg(long, value_name = "FILE")]
+    ignore_file: Vec<PathBuf>,
+}
+
+#[derive(ValueEnum, Clone, Copy, Default)]
+enum Format {
+    #[default]
+    Text,
+    Json,
+    Sarif,
+}
+
+pub fn run(mut args: Args) -> anyhow::Result<ExitCode> {
+    args.class_path.iter().for_each(|path| args.inputs.extend(super::loaders::present_entries(path)));
+    anyhow::ensure!(!args.inputs.is_empty() || args.loaders.loaders.is_some(), "no entry of the class path exists");
+    let (graph, options) = (args.loaders.graph(&args.inputs, &args.entry)?, args.platform.options());
+    let (mapping, mut baseline) =
+        (args.platform.mapping()?, args.known.baseline.as_deref().map(Baseline::read).transpose()?);
+    let mut rules = args.known.ignore;
+    for file in &args.known.ignore_file {
+        rules.extend(IgnoreRule::read_all(file)?);
+    }
+
+    let mut report = progress::show_during(&options.progress, || {
+        // The process is about to end, and freeing a large program class by class takes a tenth of the time.
+        Program::open(&graph, &options).map(|program| std::mem::ManuallyDrop::new(program).check())
+    })?;
+    mapping.inspect(|mapping| mapping.apply(&mut report));
+    for rule in rules.iter().filter(|rule| !rule.apply(&mut report)) {
+        terminal::warning(format_args!("the rule `{rule}` ignores nothing"));
+    }
+    if let Some(path) = &args.known.write_baseline {
+        baseline.insert(Baseline::of(&report)).write(path)?;
+    }
+    baseline.inspect(|baseline| baseline.apply(&mut report));
+
+    match args.format {
+        Format::Text => terminal::print(&report::render(&report, args.verbose))?,
+        Format::Json => terminal::print_json(&report)?,
+        Format::Sarif => terminal::print(&sarif::render(&report))?,
+    }
+    Ok(if report.errors().next().is_some() { ExitCode::FAILURE } else { ExitCode::SUCCESS })
+}

@@ -1,0 +1,120 @@
+//! The options by which `check` and `which` describe loaders and the platform beneath them.
+
+use std::ffi::OsStr;
+use std::path::{Path, PathBuf};
+
+use clinit_check::{APP, Graph, Levels, Loader, Mapping, Options};
+use clinit_container::split_class_path;
+
+use super::options::JdkOption;
+use super::terminal;
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Loaders")]
+pub struct LoaderOptions {
+    /// A hot fix, which goes in front of the inputs
+    #[arg(long, value_name = "FILE")]
+    patch: Vec<PathBuf>,
+
+    /// Add a child loader, which asks the inputs' loader first. Several files are parted by `:`
+    #[arg(long, value_name = "FILE")]
+    plugin: Vec<PathBuf>,
+
+    /// Add a child loader, which searches its own files first
+    #[arg(long, value_name = "FILE")]
+    child_first_plugin: Vec<PathBuf>,
+
+    /// Add the loaders that this TOML file describes
+    #[arg(long, value_name = "FILE")]
+    pub loaders: Option<PathBuf>,
+}
+
+impl LoaderOptions {
+    /// The inputs' loader comes first, unless a file describes the whole graph.
+    pub fn graph(&self, inputs: &[PathBuf], entry_points: &[String]) -> anyhow::Result<Graph> {
+        let mut graph = Graph::default();
+        if !inputs.is_empty() || self.loaders.is_none() {
+            let app = self.patch.iter().fold(Loader::new(APP, inputs), Loader::patch);
+            graph.add(entry_points.iter().fold(app, Loader::entry_point))?;
+        } else if !self.patch.is_empty() || !entry_points.is_empty() {
+            anyhow::bail!(
+                "--patch and --entry apply to the inputs, and there are none; use `patches` and `entry-points` in the file"
+            );
+        }
+        self.loaders.iter().try_for_each(|file| graph.add_file(file))?;
+        let host = graph.names().next().unwrap_or(APP).to_owned();
+        let plugins =
+            self.plugin.iter().map(|it| (it, false)).chain(self.child_first_plugin.iter().map(|it| (it, true)));
+        for (path, is_child_first) in plugins {
+            let files: Vec<_> = if path.exists() { vec![path.clone()] } else { std::env::split_paths(path).collect() };
+            let plugin = Loader::new(plugin_name(&graph, files.first().unwrap_or(path)), files).parent(&host);
+            graph.add(if is_child_first { plugin.child_first() } else { plugin })?;
+        }
+        Ok(graph)
+    }
+}
+
+/// The file's name without its extension, and with a number if that is taken.
+fn plugin_name(graph: &Graph, file: &Path) -> String {
+    let stem = file.file_stem().unwrap_or(file.as_os_str()).to_string_lossy();
+    let is_free = |name: &String| graph.names().chain(["boot", "platform"]).all(|taken| taken != name);
+    let numbered = (2..).map(|number| format!("{stem}-{number}"));
+    [stem.to_string()].into_iter().chain(numbered).find(is_free).expect("the numbers do not end")
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Platform")]
+pub struct PlatformOptions {
+    #[command(flatten)]
+    jdk: JdkOption,
+
+    /// Android API levels, such as 26 or 21..34 [default: from the manifest's minimum to the newest]
+    #[arg(long, value_name = "N|A..B")]
+    api: Option<Levels>,
+
+    /// The app's target SDK [default: from its manifest]
+    #[arg(long, value_name = "N")]
+    target_sdk: Option<u32>,
+
+    /// An android.jar to use in place of the built-in table of Android's API
+    #[arg(long, value_name = "JAR")]
+    platform: Option<PathBuf>,
+
+    /// Let the code use a package that the JDK does not export, as java's option does
+    #[arg(long, value_name = "MODULE/PACKAGE[=ALL-UNNAMED]")]
+    add_exports: Vec<String>,
+
+    /// R8's or ProGuard's mapping, by which to restore names
+    #[arg(long, value_name = "FILE")]
+    mapping: Option<PathBuf>,
+
+    /// Has no effect, since this command keeps no cache
+    #[arg(long, hide = true)]
+    no_cache: bool,
+}
+
+impl PlatformOptions {
+    pub fn options(&self) -> Options {
+        Options {
+            jdk: self.jdk.jdk.clone(),
+            levels: self.api,
+            target_sdk: self.target_sdk,
+            platform: self.platform.clone(),
+            exports: self.add_exports.clone(),
+            ..Options::default()
+        }
+    }
+
+    pub fn mapping(&self) -> clinit_check::Result<Option<Mapping>> {
+        self.mapping.as_deref().map(Mapping::read).transpose()
+    }
+}
+
+/// The entries of a class path. As `java` does, it passes over those that are absent, but it says so.
+pub fn present_entries(path: &OsStr) -> Vec<PathBuf> {
+    let (present, absent): (Vec<_>, Vec<_>) = split_class_path(path).into_iter().partition(|entry| entry.exists());
+    for entry in absent {
+        terminal::warning(format_args!("{}: no such entry of the class path", entry.display()));
+    }
+    present
+}

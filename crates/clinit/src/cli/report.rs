@@ -1,0 +1,176 @@
+//! A check's findings as text.
+
+use std::collections::BTreeMap;
+use std::fmt::{Display, Write as _};
+
+use anstyle::{AnsiColor, Style};
+use clinit_check::{Excuse, Finding, Levels, Report, Severity, Unchecked, Use, readable};
+
+use super::terminal::{ERROR, NOTE, Safe, WARNING};
+
+pub const BOLD: Style = Style::new().bold();
+const GUTTER: Style = AnsiColor::Blue.on_default().bold();
+
+/// Without `--verbose`: the most warnings that are printed at all, the most lines of any list, and of a path.
+const MOST_WARNINGS: usize = 10;
+const MOST_LINES: usize = 5;
+const PATH_ENDS: usize = 3;
+
+pub fn render(report: &Report, is_verbose: bool) -> String {
+    let least = match report.count(Severity::Warning) {
+        _ if is_verbose => Severity::Note,
+        ..=MOST_WARNINGS => Severity::Warning,
+        _ => Severity::Error,
+    };
+    let mut out = String::new();
+    for finding in report.findings.iter().filter(|finding| finding.severity >= least) {
+        out += &(render_finding(finding, is_verbose) + "\n");
+    }
+    if least == Severity::Error {
+        out += &summarize_warnings(report);
+    }
+    if !report.unchecked.is_empty() {
+        out += &render_unchecked(&report.unchecked, is_verbose);
+    }
+    out + &summarize(report, least)
+}
+
+pub fn render_finding(finding: &Finding, is_verbose: bool) -> String {
+    let thrown = if finding.error.contains('.') { finding.thrown() } else { finding.message.clone() };
+    let mut out = heading(finding.severity, &thrown);
+    let uses: Vec<_> = finding.uses.iter().filter(|it| is_verbose || it.severity == finding.severity).collect();
+    let shown = if is_verbose { uses.len() } else { uses.len().min(MOST_LINES) };
+    for entry in &uses[..shown] {
+        _ = writeln!(out, "  {GUTTER}-->{GUTTER:#} {}", Safe(describe_use(entry)));
+    }
+    if finding.uses.len() > shown {
+        _ = writeln!(out, "      and {}", count(finding.uses.len() - shown, "more use"));
+    }
+    if !finding.message.contains(readable(&finding.symbol).split('(').next().unwrap_or_default())
+        && finding.error.contains('.')
+    {
+        remark(&mut out, "cause", readable(&finding.symbol));
+    }
+    finding.api.inspect(|&levels| remark(&mut out, "levels", describe_levels(levels)));
+    if finding.path.len() > 1 {
+        remark(&mut out, "path", describe_path(&finding.path, is_verbose));
+    }
+    finding.notes.iter().for_each(|note| remark(&mut out, "note", Safe(note)));
+    finding.help.iter().for_each(|help| remark(&mut out, "help", Safe(help)));
+    out
+}
+
+/// The text of a `VerifyError` has several lines.
+pub fn heading(severity: Severity, text: &str) -> String {
+    let style = match severity {
+        Severity::Error => ERROR,
+        Severity::Warning => WARNING,
+        Severity::Note => NOTE,
+    };
+    let mut lines = text.lines().map(Safe);
+    let first = format!("{style}{severity}:{style:#} {BOLD}{}{BOLD:#}\n", lines.next().unwrap_or(Safe("")));
+    lines.fold(first, |out, line| out + &format!("   {GUTTER}|{GUTTER:#} {line}\n"))
+}
+
+/// `text` must be safe to print.
+pub fn remark(out: &mut String, label: &str, text: impl Display) {
+    _ = writeln!(out, "   {GUTTER}={GUTTER:#} {BOLD}{label}:{BOLD:#} {text}");
+}
+
+/// As a stack trace has it, with its input after it.
+fn describe_use(entry: &Use) -> String {
+    let name = readable(&entry.method);
+    let place = match (name.split_once('('), &entry.file, entry.line) {
+        (None, ..) => format!("class {name}"),
+        (Some((method, _)), Some(file), Some(line)) => format!("{method}({file}:{line})"),
+        (Some((method, _)), None, Some(line)) => format!("{method}(line {line})"),
+        (Some(_), _, None) => name,
+    };
+    let excuse = match entry.excuse {
+        Some(Excuse::Caught) => ", caught",
+        Some(Excuse::Guarded) => ", guarded",
+        Some(Excuse::Unreachable) => ", not reached from an entry point",
+        _ => "",
+    };
+    format!("{place} in {}{excuse}", entry.location)
+}
+
+pub fn describe_levels(levels: Levels) -> String {
+    format!("API {}", levels.to_string().replace("..", " to "))
+}
+
+fn describe_path(path: &[String], is_verbose: bool) -> String {
+    let mut steps: Vec<_> = path.iter().map(|method| Safe(readable(method)).to_string()).collect();
+    if !is_verbose && steps.len() > 2 * PATH_ENDS + 1 {
+        let middle = PATH_ENDS..steps.len() - PATH_ENDS;
+        steps.splice(middle.clone(), [format!("({})", count(middle.len(), "more call"))]);
+    }
+    steps.join("\n        -> ")
+}
+
+/// Copies that clash are counted by the pair of inputs that they are in, since one stray library makes hundreds.
+fn summarize_warnings(report: &Report) -> String {
+    let mut groups = BTreeMap::<String, usize>::new();
+    for finding in report.findings.iter().filter(|finding| finding.severity == Severity::Warning) {
+        let places = || finding.uses.iter().map(|entry| &*entry.location).collect::<Vec<_>>().join(" and ");
+        let group = match (&*finding.error, finding.uses.first().and_then(|entry| entry.excuse)) {
+            ("duplicate-class", _) if finding.uses.len() == 1 => {
+                format!("in {}, hidden by the platform's own classes", places())
+            }
+            ("duplicate-class", _) => format!("for classes that are in both {}", places()),
+            ("split-package", _) => format!("for packages that are split between {}", places()),
+            (_, Some(Excuse::Unreachable)) => "in code that no entry point reaches".to_owned(),
+            (error, _) => format!("for a possible {}", error.rsplit('.').next().unwrap_or(error)),
+        };
+        *groups.entry(group).or_default() += 1;
+    }
+    let mut groups: Vec<_> = groups.into_iter().collect();
+    groups.sort_by_key(|&(_, size)| std::cmp::Reverse(size));
+    let mut out =
+        heading(Severity::Warning, &format!("{} not shown", count(report.count(Severity::Warning), "warning")));
+    for (group, size) in groups.iter().take(2 * MOST_LINES) {
+        _ = writeln!(out, "  {size:>5} {}", Safe(group));
+    }
+    out + "\n"
+}
+
+fn render_unchecked(unchecked: &[Unchecked], is_verbose: bool) -> String {
+    let mut out =
+        format!("{NOTE}unchecked:{NOTE:#} {BOLD}{} could not be judged{BOLD:#}\n", count(unchecked.len(), "thing"));
+    let shown = if is_verbose { unchecked.len() } else { unchecked.len().min(MOST_LINES) };
+    for entry in &unchecked[..shown] {
+        let what = if entry.uses.is_empty() { entry.what.clone() } else { readable(&entry.what) };
+        let levels = entry.api.map(|levels| format!(" on {}", describe_levels(levels))).unwrap_or_default();
+        _ = writeln!(out, "  {}{levels}: {}", Safe(what), Safe(&entry.reason));
+        for entry in entry.uses.iter().filter(|_| is_verbose) {
+            _ = writeln!(out, "    {GUTTER}-->{GUTTER:#} {}", Safe(describe_use(entry)));
+        }
+    }
+    if unchecked.len() > shown {
+        _ = writeln!(out, "  and {} more", unchecked.len() - shown);
+    }
+    out + "\n"
+}
+
+fn summarize(report: &Report, least: Severity) -> String {
+    let platform = report.api.map(describe_levels).or(report.jdk.map(|release| format!("JDK {release}")));
+    let mut counts = vec![count(report.count(Severity::Error), "error")];
+    let others = [(report.count(Severity::Warning), "warning"), (report.count(Severity::Note), "note")];
+    counts.extend(others.into_iter().filter(|&(number, _)| number > 0).map(|(number, noun)| count(number, noun)));
+    let aside = [(report.unchecked.len(), "unchecked"), (report.suppressed, "suppressed")];
+    counts.extend(aside.into_iter().filter(|&(number, _)| number > 0).map(|(number, what)| format!("{number} {what}")));
+    let has_more =
+        report.findings.iter().any(|finding| finding.severity < least) || report.unchecked.len() > MOST_LINES;
+    let hint = if has_more && least > Severity::Note { " (--verbose shows all)" } else { "" };
+    let classes = count(report.classes, "class");
+    format!("{BOLD}Checked{BOLD:#} {classes} on {}: {}{hint}\n", platform.unwrap_or_default(), counts.join(", "))
+}
+
+fn count(number: usize, noun: &str) -> String {
+    let ending = match number {
+        1 => "",
+        _ if noun.ends_with('s') => "es",
+        _ => "s",
+    };
+    format!("{number} {noun}{ending}")
+}

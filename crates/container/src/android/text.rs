@@ -1,0 +1,31 @@
+//! A manifest as XML text.
+
+use quick_xml::Reader;
+use quick_xml::events::{BytesStart, Event};
+
+use super::element::Plain;
+use crate::ErrorKind;
+
+pub fn elements(bytes: &[u8]) -> Result<Vec<Plain>, ErrorKind> {
+    let (mut reader, mut elements, mut depth) = (Reader::from_reader(bytes), Vec::new(), 0_usize);
+    loop {
+        match reader.read_event().map_err(|error| ErrorKind::TextManifest(error.to_string()))? {
+            Event::Start(tag) => {
+                elements.push(element(&tag, depth));
+                depth += 1;
+            }
+            Event::Empty(tag) => elements.push(element(&tag, depth)),
+            Event::End(_) => depth = depth.saturating_sub(1),
+            Event::Eof => return Ok(elements),
+            _ => {}
+        }
+    }
+}
+
+fn element(tag: &BytesStart, depth: usize) -> Plain {
+    let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
+    let mut attributes = tag.attributes();
+    let attributes =
+        attributes.with_checks(false).flatten().map(|it| (text(it.key.local_name().as_ref()), text(&it.value)));
+    Plain { depth, tag: text(tag.name().as_ref()), attributes: attributes.collect() }
+}
