@@ -16,12 +16,13 @@ pub struct Startup {
     pub machine: Option<Machine>,
     pub boot_options: BootOptions,
     pub run_options: RunOptions,
+    pub use_snapshot: bool,
 }
 
 impl Startup {
-    pub fn new(jdk: Jdk, machine: Option<Machine>, mut run_options: RunOptions) -> Startup {
+    pub fn new(jdk: Jdk, machine: Option<Machine>, mut run_options: RunOptions, use_snapshot: bool) -> Startup {
         machine.iter().for_each(|machine| start::add_properties(machine, &mut run_options));
-        Startup { jdk, machine, boot_options: BootOptions::for_run(&run_options), run_options }
+        Startup { jdk, machine, boot_options: BootOptions::for_run(&run_options), run_options, use_snapshot }
     }
 
     /// The step that is the same for every run. The calling thread needs a VM's stack.
@@ -30,7 +31,8 @@ impl Startup {
             Some(machine) => (Platform::Android(machine.device()), Some(extension::new())),
             None => (Platform::Jvm { release: self.jdk.release().into() }, None),
         };
-        clinit_jdk::boot(Setup { jdk: self.jdk.clone(), platform, options: self.boot_options.clone(), extension })
+        let (jdk, options) = (self.jdk.clone(), self.boot_options.clone());
+        clinit_jdk::boot(Setup { jdk, platform, options, extension, use_snapshot: self.use_snapshot })
     }
 
     /// The step that makes a booted VM this run's own. None of the program's code runs.

@@ -12,6 +12,7 @@
 #![cfg(target_os = "linux")]
 
 mod boot_loader;
+mod intrinsics;
 mod invoke;
 pub mod jni;
 mod lang;

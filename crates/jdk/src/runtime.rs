@@ -15,7 +15,9 @@ use crate::boot_loader::BootLoader;
 use crate::lang::{class_loader, class_log, module, thread};
 use crate::release::Release;
 use crate::start::run_options;
-use crate::{BootError, BootOptions, Setup, invoke, lang, management, misc, null_message, os, reflect, stack};
+use crate::{
+    BootError, BootOptions, Setup, intrinsics, invoke, lang, management, misc, null_message, os, reflect, stack,
+};
 
 /// A platform that is built on the JDK's class library, as Android is here. `None` leaves a question to the JDK.
 pub trait Extension {
@@ -75,6 +77,7 @@ impl JdkRuntime {
             stack::register,
             misc::register,
             management::register,
+            intrinsics::register,
             invoke::register,
             os::register,
         ];

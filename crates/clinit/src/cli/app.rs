@@ -50,7 +50,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let jdk = Jdk::find(args.jdk.jdk.as_deref())?;
     let mut machine = Machine::new(jdk.clone(), &args.device.machine(), Some(app.manifest()))?;
     let installed = machine.install(&app)?;
-    let startup = Startup::new(jdk, Some(machine), args.java.run_options());
+    let startup = Startup::new(jdk, Some(machine), args.java.run_options(), args.device.uses_cache());
     launch::execute(&startup, |t| clinit_android::launch_app(t, &installed, activity.as_deref()))
 }
 

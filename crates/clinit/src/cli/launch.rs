@@ -32,6 +32,10 @@ impl DeviceOptions {
         MachineOptions { api: *api, target_sdk: *target_sdk, folder, no_cache: *no_cache, boot }
     }
 
+    pub fn uses_cache(&self) -> bool {
+        !self.storage.no_cache
+    }
+
     /// A device with `path` installed.
     pub fn install(&self, jdk: &Jdk, path: &[PathBuf]) -> anyhow::Result<ClassPath> {
         let installed = ClassPath::install(jdk.clone(), &self.machine(), path)?;

@@ -72,7 +72,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let has_dex = program.path.iter().filter_map(|entry| open_or_warn(entry)).filter(PathEntry::is_android).count() > 0;
     let is_android = has_dex || args.device.levels.api.is_some();
     let machine = is_android.then(|| args.device.install(&jdk, &program.path)).transpose()?.map(|path| path.machine);
-    let mut startup = Startup::new(jdk, machine, program.options);
+    let mut startup = Startup::new(jdk, machine, program.options, args.device.uses_cache());
     startup.boot_options = args.boot.for_run(&startup.run_options);
     match &program.main {
         main if !is_android => launch::execute(&startup, |t| clinit_jdk::launch(t, main, &program.arguments)),

@@ -9,6 +9,7 @@ use clinit_linker::Platform;
 use clinit_vm::{Obj, Options, Result, StartError, Thread, Vm, limits};
 
 use super::describe;
+use super::snapshot::Slot;
 use crate::lang::thread;
 use crate::{BootOptions, Extension, JdkRuntime};
 
@@ -19,6 +20,8 @@ pub struct Setup {
     pub platform: Platform,
     pub options: BootOptions,
     pub extension: Option<Rc<dyn Extension>>,
+    /// Whether to read and write a snapshot in the user's cache.
+    pub use_snapshot: bool,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -49,13 +52,23 @@ pub fn on_vm_stack<T: Send>(work: impl FnOnce() -> T + Send) -> io::Result<T> {
     })
 }
 
-/// Starts a VM and boots the JDK on it. The calling thread becomes `main`; those that the JDK starts stay queued.
+/// Boots the JDK on a new VM, or restores one that it was booted on. The calling thread becomes `main`; those that the
+/// JDK starts stay queued.
 pub fn boot(setup: Setup) -> Result<Thread, BootError> {
     let runtime = Rc::new(JdkRuntime::open(&setup)?);
-    let mut t = Vm::start(Options::new(setup.platform), runtime.clone(), runtime.natives())?;
+    let (options, slot) = (Options::new(setup.platform), Slot::of(&setup));
+    let restore = |file| Vm::restore(options, runtime.clone(), runtime.natives(), &file).ok();
+    if let Some(mut t) = slot.as_ref().and_then(Slot::open).and_then(restore) {
+        t.share(runtime);
+        return Ok(t);
+    }
+    let mut t = Vm::start(options, runtime.clone(), runtime.natives())?;
     t.share(runtime.clone());
     match t.scope(runtime.release.boot) {
-        Ok(()) => Ok(t),
+        Ok(()) => {
+            slot.inspect(|slot| slot.fill(&mut t));
+            Ok(t)
+        }
         Err(thrown) => Err(match t.exit_status() {
             Some(status) => BootError::Refused(status),
             None => BootError::Java { home: setup.jdk.home().to_owned(), cause: describe(&mut t, thrown) },

@@ -123,14 +123,14 @@ fn prepare(args: &Args) -> anyhow::Result<(Startup, Option<Package>)> {
     options.class_path = Some(env::join_paths(&path)?.to_string_lossy().into_owned());
     let entries = path.iter().map(|entry| PathEntry::open(entry)).collect::<Result<Vec<_>, _>>()?;
     if args.device.levels.api.is_none() && !entries.iter().any(PathEntry::is_android) {
-        return Ok((Startup::new(jdk, None, options), None));
+        return Ok((Startup::new(jdk, None, options, args.device.uses_cache()), None));
     }
     let mut installed = args.device.install(&jdk, &path)?;
     if args.sandbox.allow_native {
         installed.extract_libraries()?;
     }
     let package = Package::of(&installed);
-    Ok((Startup::new(jdk, Some(installed.machine), options), Some(package)))
+    Ok((Startup::new(jdk, Some(installed.machine), options, args.device.uses_cache()), Some(package)))
 }
 
 impl SandboxOptions {
