@@ -193,7 +193,8 @@ impl Natives {
             .map(|(.., make)| make.clone())
     }
 
-    pub(crate) fn find(&self, t: &Thread, method: MethodId) -> Option<Native> {
+    /// The native that runs for `method`, if the tables have one.
+    pub fn find(&self, t: &Thread, method: MethodId) -> Option<Native> {
         let table = self.of(t.class(method.class))?;
         let (declared, signature) = (t.method(method), t.signature(method));
         let (name, descriptor, is_native) = (declared.name(), declared.descriptor(), declared.access().is_native());

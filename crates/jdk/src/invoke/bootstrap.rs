@@ -4,18 +4,21 @@ use clinit_linker::Platform;
 use clinit_model::{Bootstrap, CallSiteIndex, Constant, DynamicIndex, FieldType};
 use clinit_vm::{CallTarget, ClassId, Kind, MethodId, Obj, Result, Thread, Thrown, Value};
 
-use super::constant::{def_of, method_type, resolve_type};
+use super::constant::{def_of, jdk_resolves_first, method_type, resolve_type};
 use super::{UPCALLS, direct, method_of_member};
 use crate::reflect;
 
 const BOOTSTRAP_ERROR: &str = "java/lang/BootstrapMethodError";
+const MEMBER_ERROR: &str = "java/lang/IncompatibleClassChangeError";
 
 pub(crate) fn link_call_site(t: &mut Thread, caller: MethodId, _pc: u32, site: CallSiteIndex) -> Result<CallTarget> {
     let from = t.class(caller.class).clone();
     let bootstrap = def_of(&from).call_site(site).ok_or_else(|| t.bad_constant(from.id()))?;
     let link = |t: &mut Thread| {
-        if let Some(target) = direct::link(t, &from, &bootstrap)? {
-            return Ok(target);
+        match direct::link(t, &from, &bootstrap) {
+            Ok(Some(target)) => return Ok(target),
+            Err(thrown) if !(jdk_resolves_first(t) && t.is_exception(thrown, MEMBER_ERROR)) => return Err(thrown),
+            Ok(None) | Err(_) => {}
         }
         let ty = |t: &mut Thread| method_type(t, from.id(), bootstrap.descriptor);
         let arguments = upcall_arguments(t, from.id(), site.0, &bootstrap, ty)?;

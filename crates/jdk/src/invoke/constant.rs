@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use clinit_linker::{self as linker, ClassUse};
+use clinit_linker::{self as linker, ClassUse, Platform};
 use clinit_model::{ClassDef, FieldType, HandleTarget, MethodDescriptor, MethodHandleIndex};
 use clinit_vm::{Class, ClassId, Field, Kind, Obj, Result, Thread};
 
@@ -19,11 +19,12 @@ pub(crate) fn method_type(t: &mut Thread, from: ClassId, descriptor: &str) -> Re
 
 pub(crate) fn method_handle(t: &mut Thread, from: ClassId, index: MethodHandleIndex) -> Result<Obj> {
     let class = t.class(from).clone();
-    let Handle { reference, ty, member } = Handle::resolve(t, &class, index)?;
-    let ty = match member {
-        Member::Field(_) => ty.result.mirror(),
-        Member::Method(_) => ty.to_object(t)?,
-    };
+    let reference = Reference::of_constant(t, &class, index)?;
+    if !jdk_resolves_first(t) {
+        reference.resolve(t, Some(from))?;
+    }
+    let ty = reference.resolve_type(t, from)?;
+    let ty = if reference.kind.is_field() { ty.result.mirror() } else { ty.to_object(t)? };
     let (named, name) = (t.mirror(reference.class), t.interned(reference.name)?);
     t.call_static(
         UPCALLS,
@@ -100,6 +101,14 @@ pub(super) struct Handle<'a> {
 
 impl<'a> Handle<'a> {
     pub fn resolve(t: &mut Thread, from: &'a Class, index: MethodHandleIndex) -> Result<Handle<'a>> {
+        let reference = Reference::of_constant(t, from, index)?;
+        let member = reference.resolve(t, Some(from.id()))?;
+        Ok(Handle { reference, member, ty: reference.resolve_type(t, from.id())? })
+    }
+}
+
+impl<'a> Reference<'a> {
+    fn of_constant(t: &mut Thread, from: &'a Class, index: MethodHandleIndex) -> Result<Reference<'a>> {
         let def = def_of(from);
         let parts = def.method_handle(index).and_then(|handle| match handle.target {
             HandleTarget::Field(field) => {
@@ -111,16 +120,21 @@ impl<'a> Handle<'a> {
         });
         let (kind, class, name, descriptor) = parts.ok_or_else(|| t.bad_constant(from.id()))?;
         let class = t.resolve_class(from.id(), class, ClassUse::Other)?;
-        let reference = Reference { kind, class, name, descriptor };
-        let member = reference.resolve(t, Some(from.id()))?;
-        let ty = match member {
-            Member::Method(_) => MethodType::resolve(t, from.id(), descriptor)?,
-            Member::Field(_) => {
-                MethodType { parameters: Vec::new(), result: resolve_type(t, from.id(), FieldType::parse(descriptor))? }
-            }
-        };
-        Ok(Handle { reference, member, ty })
+        Ok(Reference { kind, class, name, descriptor })
     }
+
+    fn resolve_type(self, t: &mut Thread, from: ClassId) -> Result<MethodType> {
+        if self.kind.is_field() {
+            let result = resolve_type(t, from, FieldType::parse(self.descriptor))?;
+            return Ok(MethodType { parameters: Vec::new(), result });
+        }
+        MethodType::resolve(t, from, self.descriptor)
+    }
+}
+
+/// Whether it is the JDK that finds out first that a constant's member is missing or unfit, rather than the VM.
+pub(super) fn jdk_resolves_first(t: &Thread) -> bool {
+    matches!(t.platform, Platform::Jvm { release: ..=8 })
 }
 
 pub(super) fn def_of(class: &Class) -> &ClassDef {

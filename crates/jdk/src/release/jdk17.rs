@@ -5,6 +5,7 @@ use clinit_vm::{Field, InjectedField, Obj, Result, Thread};
 use super::{PrintStreamFactory, Release, ThreadFields, reference};
 use crate::JdkRuntime;
 use crate::misc::page_size;
+use crate::start::launcher::MainShape;
 use crate::start::properties::{Property, join_paths, owned};
 use crate::start::redo::Redo::{self, Forget, Initializer, Step};
 use crate::start::redo::{self, EVERY_JDK};
@@ -18,6 +19,7 @@ pub const RELEASE: Release = Release {
     register: |_| {},
     injected_fields: &[CLASS_FIELDS, LOADER_FIELDS, MODULE_FIELDS],
     complete_mirror: |_, _| Ok(()),
+    main_shape: |_| Ok(MainShape::CLASSIC),
     thread: ThreadFields::of("java/lang/Thread", None),
     new_print_stream: PrintStreamFactory {
         descriptor: "(Ljava/io/FileOutputStream;Ljava/lang/String;)Ljava/io/PrintStream;",
@@ -38,11 +40,7 @@ pub const MODULE_FIELDS: Injected = ("java/lang/Module", &[reference("previousMo
 pub const STATIC_PROPERTIES: &[Redo] = &[Initializer("jdk/internal/util/StaticProperty")];
 
 pub const SINCE_MODULES: &[Redo] = &[
-    Step("java/lang/System", |t| {
-        let stream: Obj = t.get_static(Field::new("java/lang/System", "err"))?;
-        let initial = Field::new("java/lang/System", "initialErrStream");
-        if t.has_field(initial)? { t.set_static(initial, stream) } else { Ok(()) }
-    }),
+    Step("java/lang/System", initial_streams),
     Step("jdk/internal/misc/VM", |t| {
         let limit = redo::max_direct_memory(t);
         t.set_static(Field::new("jdk/internal/misc/VM", "directMemory"), limit)
@@ -90,6 +88,18 @@ fn properties(runtime: &JdkRuntime) -> Vec<Property> {
         ("sun.boot.library.path", &runtime.jdk.home().join("lib").to_string_lossy()),
     ])
     .collect()
+}
+
+/// `System` remembers some of the streams that it began with, under names that vary.
+fn initial_streams(t: &mut Thread) -> Result<()> {
+    let field = |name| Field::<Obj>::new("java/lang/System", name);
+    for (stream, initial) in [("err", "initialErrStream"), ("err", "initialErr"), ("in", "initialIn")] {
+        if t.has_field(field(initial))? {
+            let stream = t.get_static(field(stream))?;
+            t.set_static(field(initial), stream)?;
+        }
+    }
+    Ok(())
 }
 
 fn user_folder(t: &mut Thread) -> Result<()> {

@@ -11,6 +11,7 @@ mod jdk8;
 use clinit_container::Jdk;
 use clinit_vm::{ClassId, Field, InjectedField, Kind, Natives, Obj, Result, Thread};
 
+use crate::start::launcher::MainShape;
 use crate::start::properties::Property;
 use crate::start::redo::Redo;
 use crate::{BootError, JdkRuntime};
@@ -28,6 +29,7 @@ pub struct Release {
     pub injected_fields: &'static [(&'static str, &'static [InjectedField])],
     /// Sets the fields of a new `java.lang.Class` that not every JDK has.
     pub complete_mirror: fn(&mut Thread, ClassId) -> Result<()>,
+    pub main_shape: fn(&mut Thread) -> Result<MainShape>,
     pub thread: ThreadFields,
     pub new_print_stream: PrintStreamFactory,
     pub default_file_system: fn(&mut Thread) -> Result<Obj>,

@@ -6,7 +6,7 @@ use std::{io, panic};
 
 use clinit_container::Jdk;
 use clinit_linker::Platform;
-use clinit_vm::{Obj, Options, Result, StartError, Thread, Vm, limits};
+use clinit_vm::{Options, Result, StartError, Thread, Vm, limits};
 
 use super::describe;
 use super::snapshot::Slot;
@@ -88,7 +88,6 @@ pub fn start_main_thread(t: &mut Thread) -> Result<()> {
     const GROUP: &str = "java/lang/ThreadGroup";
     initialize_all(t, &["java/lang/String", "java/lang/System", "java/lang/Class"])?;
     let (system, name) = (t.construct(GROUP, "()V", ())?, t.new_string("main")?);
-    let descriptor = "(Ljava/lang/Void;Ljava/lang/ThreadGroup;Ljava/lang/String;)V";
-    let group = t.construct(GROUP, descriptor, (None::<Obj>, system, name))?;
+    let group = t.construct(GROUP, "(Ljava/lang/ThreadGroup;Ljava/lang/String;)V", (system, name))?;
     thread::adopt(t, group, name).map(drop)
 }

@@ -1,15 +1,21 @@
 //! Finding and calling `main`, through the JDK's own `LauncherHelper` so that its checks and messages are `java`'s.
 
-use clinit_vm::{ClassId, Field, Obj, Result, Thread, Value};
+use clinit_vm::{ClassId, Obj, Result, Thread, Value};
 
 use crate::mirror;
 
-const HELPER: &str = "sun/launcher/LauncherHelper";
+pub const HELPER: &str = "sun/launcher/LauncherHelper";
 const TAKES_ARGUMENTS: &str = "([Ljava/lang/String;)V";
 
-/// From JDK 25, `main` may be an instance method and may take no arguments.
-const IS_STATIC: Field<bool> = Field::new(HELPER, "isStaticMain");
-const TAKES_NOTHING: Field<bool> = Field::new(HELPER, "noArgMain");
+/// Which `main` the launcher's helper chose.
+pub struct MainShape {
+    pub is_static: bool,
+    pub takes_arguments: bool,
+}
+
+impl MainShape {
+    pub const CLASSIC: MainShape = MainShape { is_static: true, takes_arguments: true };
+}
 
 /// Where a program starts.
 #[derive(Clone, Debug)]
@@ -31,22 +37,20 @@ pub fn launch(t: &mut Thread, main: &Main, arguments: &[String]) -> Result<()> {
     let name = t.new_string(name)?;
     let class: Obj =
         t.call_static(HELPER, "checkAndLoadMain", "(ZILjava/lang/String;)Ljava/lang/Class;", (true, mode, name))?;
-    let class = t.mirrored(class);
-    if !t.has_field(IS_STATIC)? {
-        return invoke_main(t, class, arguments);
-    }
-    t.initialize(class)?;
-    let receiver = if t.get_static(IS_STATIC)? { None } else { Some(t.construct_class(class, "()V", ())?) };
-    let arguments = if t.get_static(TAKES_NOTHING)? { None } else { Some(mirror::strings(t, arguments)?) };
-    let main = t.require_method(class, "main", if arguments.is_some() { TAKES_ARGUMENTS } else { "()V" })?;
-    let values: Vec<Value> = receiver.into_iter().chain(arguments).map(Value::from).collect();
-    t.call(main, &values[..])
+    let shape = (crate::release(t).main_shape)(t)?;
+    call_main(t, t.mirrored(class), shape, arguments)
 }
 
 /// Initialises `class` and calls its static `main(String[])`.
 pub fn invoke_main(t: &mut Thread, class: ClassId, arguments: &[String]) -> Result<()> {
+    call_main(t, class, MainShape::CLASSIC, arguments)
+}
+
+fn call_main(t: &mut Thread, class: ClassId, shape: MainShape, arguments: &[String]) -> Result<()> {
     t.initialize(class)?;
-    let main = t.require_method(class, "main", TAKES_ARGUMENTS)?;
-    let arguments = mirror::strings(t, arguments)?;
-    t.call(main, (arguments,))
+    let receiver = (!shape.is_static).then(|| t.construct_class(class, "()V", ())).transpose()?;
+    let arguments = shape.takes_arguments.then(|| mirror::strings(t, arguments)).transpose()?;
+    let main = t.require_method(class, "main", if shape.takes_arguments { TAKES_ARGUMENTS } else { "()V" })?;
+    let values: Vec<Value> = receiver.into_iter().chain(arguments).map(Value::from).collect();
+    t.call(main, &values[..])
 }

@@ -2,7 +2,7 @@
 
 mod boot;
 mod exit;
-mod launcher;
+pub mod launcher;
 pub mod locale;
 mod per_run;
 pub mod properties;

@@ -7,6 +7,7 @@ use clinit_vm::{Field, Natives, Result, Thread};
 
 use super::jdk17::{self, CLASS_FIELDS, Injected, LOADER_FIELDS, MODULE_FIELDS, SINCE_MODULES, STATIC_PROPERTIES};
 use super::{PrintStreamFactory, Release, ThreadFields, reference};
+use crate::start::launcher::{HELPER, MainShape};
 use crate::start::redo::{EVERY_JDK, Redo};
 use crate::start::run_options;
 
@@ -24,7 +25,11 @@ pub const RELEASE: Release = Release {
         CONSTRUCTOR_ACCESSOR,
     ],
     thread: ThreadFields::of("java/lang/Thread$FieldHolder", Some(Field::new("java/lang/Thread", "holder"))),
-    new_print_stream: PrintStreamFactory { property_prefix: "", ..jdk17::RELEASE.new_print_stream },
+    new_print_stream: PrintStreamFactory {
+        descriptor: "(Ljava/io/OutputStream;Ljava/lang/String;)Ljava/io/PrintStream;",
+        property_prefix: "",
+    },
+    main_shape,
     ..jdk17::RELEASE
 };
 
@@ -38,6 +43,14 @@ fn boot(t: &mut Thread) -> Result<()> {
     jdk17::boot_phases(t)?;
     // HotSpot starts `java.lang.invoke` while it boots. Here that waits for its first use, which may come at any time.
     t.call_static("jdk/internal/misc/VM", "setJavaLangInvokeInited", "()V", ())
+}
+
+/// Any but the classic shape is a preview feature.
+fn main_shape(t: &mut Thread) -> Result<MainShape> {
+    const WITHOUT_ARGUMENTS: i32 = 1;
+    const NOT_STATIC: i32 = 2;
+    let flags: i32 = t.get_static(Field::new(HELPER, "mainType"))?;
+    Ok(MainShape { is_static: flags & NOT_STATIC == 0, takes_arguments: flags & WITHOUT_ARGUMENTS == 0 })
 }
 
 pub fn register(natives: &mut Natives) {

@@ -1,4 +1,4 @@
-//! JDK 25: a `Class` keeps in fields what it used to ask the VM for.
+//! JDK 25: a `Class` keeps in fields what it used to ask the VM for, and `main` may take any shape.
 
 mod stack_walker;
 
@@ -6,8 +6,9 @@ use clinit_vm::{ClassId, Field, Natives, Result, Thread};
 
 use super::jdk17::{LOADER_FIELDS, MODULE_FIELDS};
 use super::jdk21::{CONSTRUCTOR_ACCESSOR, METHOD_ACCESSOR, THREAD_FIELDS};
-use super::{PrintStreamFactory, Release, jdk21};
+use super::{Release, jdk21};
 use crate::lang::class;
+use crate::start::launcher::{HELPER, MainShape};
 
 pub const RELEASE: Release = Release {
     number: 25,
@@ -21,10 +22,7 @@ pub const RELEASE: Release = Release {
         stack_walker::RESOLVED_METHOD_FIELDS,
     ],
     complete_mirror,
-    new_print_stream: PrintStreamFactory {
-        descriptor: "(Ljava/io/OutputStream;Ljava/lang/String;)Ljava/io/PrintStream;",
-        ..jdk21::RELEASE.new_print_stream
-    },
+    main_shape,
     ..jdk21::RELEASE
 };
 
@@ -37,4 +35,9 @@ fn complete_mirror(t: &mut Thread, id: ClassId) -> Result<()> {
     let (mirror, linked) = (t.mirror(id), t.class(id).linked().clone());
     t.set(mirror, Field::new("java/lang/Class", "modifiers"), class::modifiers(&linked))?;
     t.set(mirror, Field::new("java/lang/Class", "primitive"), linked.is_primitive())
+}
+
+fn main_shape(t: &mut Thread) -> Result<MainShape> {
+    let is_static = t.get_static(Field::new(HELPER, "isStaticMain"))?;
+    Ok(MainShape { is_static, takes_arguments: !t.get_static(Field::<bool>::new(HELPER, "noArgMain"))? })
 }
