@@ -8,7 +8,6 @@ use crate::JdkRuntime;
 use crate::lang::{class_loader, define, thread};
 use crate::mirror;
 use crate::stack::{throwable, trace};
-use crate::start::launcher::MainShape;
 use crate::start::properties::{self, Property, architecture, join_paths, owned};
 use crate::start::redo::Redo::{self, Forget, Initializer, Step};
 use crate::start::redo::{self, EVERY_JDK};

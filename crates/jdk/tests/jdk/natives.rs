@@ -1,7 +1,7 @@
 //! Holds our tables against the native methods that each JDK declares.
 
 use clinit_container::Jdk;
-use clinit_jdk::{BootOptions, Setup, boot, on_vm_stack};
+use clinit_jdk::{BootOptions, RunOptions, Setup, boot, on_vm_stack};
 use clinit_linker::Platform;
 use clinit_model::ClassDef;
 use clinit_vm::{MethodId, Thread};
@@ -20,7 +20,8 @@ fn every_native_of_java_base_is_bound() {
         let jdk = Jdk::open(&known.home).unwrap();
         let classes = classes_with_natives(&jdk);
         let found = on_vm_stack(|| {
-            let (platform, options) = (Platform::Jvm { release: known.release }, BootOptions::default());
+            let (platform, options) =
+                (Platform::Jvm { release: known.release }, BootOptions::for_run(&RunOptions::default()));
             let mut t = boot(Setup { jdk, platform, options, extension: None }).unwrap();
             classes.iter().flat_map(|class| unbound_natives(&mut t, class)).collect::<Vec<_>>()
         });
