@@ -25,6 +25,13 @@ pub fn register(natives: &mut Natives) {
             // An access to a segment is one native, so no other thread can be in the middle of one.
             class.nothing_to_do("registerNatives").add_untyped("closeScope0", Native::untyped(|_, _| Ok(true.into())));
         })
+        .class("jdk/internal/vm/vector/VectorSupport", |class| {
+            // As on HotSpot without its optimising compiler: no lanes, so the vector API runs its plain Java.
+            class
+                .nothing_to_do("registerNatives")
+                .add("getMaxLaneCount", |_: &mut Thread, _element: Obj| Ok(-1))
+                .add("getCPUFeatures", |t: &mut Thread| t.new_string(""));
+        })
         .class("java/util/concurrent/atomic/AtomicLong", |class| {
             class.add("VMSupportsCS8", |_: &mut Thread| Ok(true));
         });

@@ -11,6 +11,36 @@ const LEFT_OUT: &[&str] = &[
     // Signature polymorphic, and so linked at each call.
     "java/lang/invoke/MethodHandle.",
     "java/lang/invoke/VarHandle.",
+    // Nothing in the JDK calls these.
+    "java/lang/invoke/MethodHandleNatives.copyOutBootstrapArguments",
+    "java/lang/invoke/MethodHandleNatives.getMembers",
+    "jdk/internal/misc/Unsafe.getUncompressedObject",
+    "jdk/internal/reflect/ConstantPool.",
+    "sun/nio/ch/IOUtil.randomBytes",
+    // The JDK is told that there are no continuations, no class-data archive, no foreign linker and no system proxies.
+    "java/lang/StackStreamFactory$AbstractStackWalker.setContinuation",
+    "java/lang/Thread.setCurrentThread",
+    "java/lang/VirtualThread.",
+    "jdk/internal/vm/Continuation.",
+    "java/lang/invoke/LambdaProxyClassArchive.",
+    "jdk/internal/misc/CDS.",
+    "jdk/internal/foreign/",
+    "jdk/internal/invoke/NativeEntryPoint.",
+    "jdk/internal/loader/NativeLibraries.findEntry0",
+    "jdk/internal/loader/NativeLibrary.findEntry0",
+    "jdk/internal/loader/RawNativeLibraries.",
+    "sun/net/spi/DefaultProxySelector.getSystemProxies",
+    // For tools that watch a HotSpot process.
+    "jdk/internal/perf/Perf.",
+    "jdk/internal/vm/ThreadSnapshot.",
+    "jdk/internal/vm/VMSupport.",
+    // For rare hardware: persistent memory and InfiniBand.
+    "jdk/internal/misc/Unsafe.writeback",
+    "sun/net/sdp/",
+    // The sockets from before JDK 13, which a property can bring back.
+    "java/net/AbstractPlain",
+    "java/net/Plain",
+    "java/net/SocketCleanable.",
 ];
 
 #[test]

@@ -13,7 +13,7 @@ pub(super) enum Strictness {
 }
 
 /// The primitive type that `class` wraps.
-pub(super) fn unboxed(class: &Class) -> Option<Kind> {
+fn unboxed(class: &Class) -> Option<Kind> {
     Kind::PRIMITIVES.into_iter().skip(1).find(|&kind| wrapper_name(kind) == class.name())
 }
 

@@ -3,7 +3,6 @@
 use clinit_model::{AccessFlags, Constant};
 use clinit_vm::{CallTarget, ClassId, Field, JavaType, Kind, Obj, Result, Thread, Value};
 
-use super::conversion::unboxed;
 use super::text::Text;
 use super::{Site, linked_to};
 use crate::reflect;
@@ -18,11 +17,9 @@ enum Label {
 }
 
 pub(super) fn link_on_types(t: &mut Thread, site: &Site) -> Result<Option<CallTarget>> {
-    let selector = site.ty.parameters.first().and_then(|selector| unboxed(selector));
-    let is_integral = matches!(selector, Some(Kind::Byte | Kind::Char | Kind::Short | Kind::Int));
     link(t, site, |t, label| match label {
         Constant::Class(index) => Ok(Some(Label::Class(site.class(t, index)?))),
-        Constant::Int(value) if is_integral => Ok(Some(Label::Int(value))),
+        Constant::Int(value) => Ok(Some(Label::Int(value))),
         _ => Ok(site.string(label).map(|units| Label::String(Text::from_units(&units)))),
     })
 }
@@ -75,11 +72,23 @@ impl Label {
         Ok(match self {
             Label::Class(class) => t.is_instance(value, *class),
             Label::String(text) => t.is_instance(value, t.well_known.string) && t.chars(value) == text.chars(),
-            Label::Int(label) => reflect::unbox(t, value).is_some_and(|(_, value)| value == Value::Int(*label)),
+            Label::Int(label) => int_value(t, value)? == Some(*label),
             Label::EnumConstant(name) => {
                 let own = t.get(value, ENUM_NAME)?;
                 t.chars(own) == name.chars()
             }
         })
+    }
+}
+
+/// That of a `Character` or of any `Number`.
+fn int_value(t: &mut Thread, value: Obj) -> Result<Option<i32>> {
+    match reflect::unbox(t, value) {
+        Some((Kind::Boolean, _)) => Ok(None),
+        Some((_, Value::Int(value))) => Ok(Some(value)),
+        _ => {
+            let number = t.boot_class("java/lang/Number")?;
+            t.is_instance(value, number).then(|| t.call_virtual(value, "intValue", "()I", ())).transpose()
+        }
     }
 }

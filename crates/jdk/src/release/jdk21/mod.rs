@@ -9,7 +9,7 @@ use super::jdk17::{self, CLASS_FIELDS, Injected, LOADER_FIELDS, MODULE_FIELDS, S
 use super::{PrintStreamFactory, Release, ThreadFields, reference};
 use crate::start::launcher::{HELPER, MainShape};
 use crate::start::redo::{EVERY_JDK, Redo};
-use crate::start::run_options;
+use crate::start::{initialize_all, run_options};
 
 pub const RELEASE: Release = Release {
     number: 21,
@@ -41,8 +41,8 @@ const PREVIEW_FEATURES: &str = "jdk/internal/misc/PreviewFeatures";
 
 fn boot(t: &mut Thread) -> Result<()> {
     jdk17::boot_phases(t)?;
-    // HotSpot starts `java.lang.invoke` while it boots. Here that waits for its first use, which may come at any time.
-    t.call_static("jdk/internal/misc/VM", "setJavaLangInvokeInited", "()V", ())
+    // Its initialiser tells reflection that method handles can be used.
+    initialize_all(t, &["java/lang/invoke/MethodHandleNatives"])
 }
 
 /// Any but the classic shape is a preview feature.
@@ -59,6 +59,9 @@ pub fn register(natives: &mut Natives) {
     natives
         .class("java/lang/ref/Finalizer", |class| {
             class.add("isFinalizationEnabled", |_: &mut Thread| Ok(true)).nothing_to_do("reportComplete");
+        })
+        .class("jdk/internal/vm/ForeignLinkerSupport", |class| {
+            class.add("isSupported0", |_: &mut Thread| Ok(false));
         })
         .class(PREVIEW_FEATURES, |class| {
             class.add("isPreviewEnabled", |t: &mut Thread| Ok(run_options(t).enable_preview));
