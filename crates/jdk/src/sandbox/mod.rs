@@ -41,6 +41,12 @@ pub fn enter(policy: &Policy) -> Result<(), SandboxError> {
     Ok(calls::restrict(policy)?)
 }
 
+/// For each other thread that exists, before [`enter`]: an older Landlock binds only the thread that asks, and those
+/// that it starts later.
+pub fn confine_thread(policy: &Policy) -> Result<(), SandboxError> {
+    Ok(restrict_files(policy)?)
+}
+
 fn restrict_files(policy: &Policy) -> Result<(), RulesetError> {
     // The filter alone can allow all writing or none.
     let names_folders = policy.read.is_some() || policy.write.iter().any(|folder| folder != Path::new("/"));

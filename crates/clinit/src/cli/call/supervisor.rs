@@ -59,7 +59,6 @@ pub fn run(
         if !policy.native_code {
             clinit_android::refuse_native_code(&mut t, "clinit call loads native code only with --allow-native");
         }
-        // Landlock may bind only the thread that asks and those that it starts later, so each of the two asks.
         let barrier = Arc::new(Barrier::new(2));
         events.send(Event::Booted(barrier.clone()))?;
         barrier.wait();
@@ -83,7 +82,7 @@ pub fn run(
 fn supervise(inbox: &Receiver<Event>, policy: &Policy, timeout: Duration, results: &Results, mode: Mode) {
     while let Ok(event) = inbox.recv() {
         match event {
-            Event::Booted(barrier) => match sandbox::enter(policy) {
+            Event::Booted(barrier) => match sandbox::confine_thread(policy) {
                 Ok(()) => drop(barrier.wait()),
                 Err(error) => abandon(results, Mode::Text, None, error.to_string(), 2),
             },
