@@ -67,8 +67,12 @@ pub fn since_epoch() -> Duration {
 }
 
 pub fn nano_time(_: &mut Thread) -> Result<i64> {
-    let now = clock_gettime(ClockId::Monotonic);
-    Ok(now.tv_sec * 1_000_000_000 + now.tv_nsec)
+    Ok(nanoseconds(ClockId::Monotonic))
+}
+
+pub fn nanoseconds(clock: ClockId) -> i64 {
+    let now = clock_gettime(clock);
+    now.tv_sec * 1_000_000_000 + now.tv_nsec
 }
 
 /// The encodings, which the JDK takes only from this array. It names each one's place by a constant.

@@ -68,6 +68,11 @@ fn holder(t: &mut Thread, thread: Obj) -> Result<Option<Obj>> {
     release(t).thread.holder.map_or(Ok(Some(thread)), |holder| t.get(thread, holder))
 }
 
+pub fn status(t: &mut Thread, thread: Obj) -> Result<i32> {
+    let field = release(t).thread.status;
+    holder(t, thread)?.map_or(Ok(Status::Runnable as i32), |holder| t.get(holder, field))
+}
+
 fn set_status(t: &mut Thread, thread: Obj, status: Status) -> Result<()> {
     let field = release(t).thread.status;
     holder(t, thread)?.map_or(Ok(()), |holder| t.set(holder, field, status as i32))

@@ -16,6 +16,7 @@ pub(crate) enum Symbol {
     MethodType(u32),
     MethodHandle(u32),
     Dynamic(u32),
+    PatchedString(u32),
     /// In dex, instructions share a call site.
     CallSite(u32),
     Instruction {
@@ -68,8 +69,20 @@ impl Thread {
         Ok(self.linking(|t| linker::resolve_class(t, &linked, name, usage))?.id)
     }
 
+    /// Makes a string constant of a hidden class stand for any object, as JDK 8's `defineAnonymousClass` can.
+    pub fn patch_string(&mut self, class: ClassId, index: StringIndex, object: Obj) {
+        self.class(class).retain(object);
+        self.class(class).running().constants.borrow_mut().insert(Symbol::PatchedString(index.0), Ok(object.into()));
+    }
+
     fn resolve_string(&mut self, from: ClassId, index: StringIndex) -> Result<Obj> {
         let class = self.class(from).clone();
+        if class.linked().is_hidden()
+            && let Some(&Ok(Value::Reference(Some(patch)))) =
+                class.running().constants.borrow().get(&Symbol::PatchedString(index.0))
+        {
+            return Ok(patch);
+        }
         let bytes = class.def().and_then(|def| def.string(index)).ok_or_else(|| self.bad_constant(from))?;
         if bytes.is_ascii() {
             return self.interned_from(JavaString::Latin1(bytes));

@@ -119,6 +119,14 @@ impl Vm {
         self.threads.iter().filter_map(|(_, record)| record.object).collect()
     }
 
+    /// The object whose monitor a thread is waiting to enter.
+    pub fn awaited_monitor(&self, thread: ThreadId) -> Option<Obj> {
+        match self.threads[thread].awaits {
+            Some(Awaited::Monitor(object)) => Some(object),
+            _ => None,
+        }
+    }
+
     /// How many threads have an OS thread. A fork or a snapshot needs this to be one.
     pub fn os_thread_count(&self) -> usize {
         self.threads.iter().count() - self.threads.queued.as_ref().map_or(0, Vec::len)

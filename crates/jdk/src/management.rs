@@ -1,7 +1,0 @@
-//! `java.lang.management`.
-
-use clinit_vm::{Natives, Thread};
-
-pub fn register(_: &mut Natives) {}
-
-pub fn thread_started(_: &mut Thread) {}

@@ -1,0 +1,68 @@
+//! `java.lang.management`. What the VM does not measure, the beans say that they do not support.
+
+mod memory;
+mod system;
+mod threads;
+
+use std::time::SystemTime;
+
+use clinit_vm::{ClassNatives, Field, Natives, Obj, Thread};
+
+pub use self::threads::thread_started;
+use crate::lang::class_log::ClassLog;
+use crate::lang::system::processors;
+use crate::misc::vm_arguments;
+use crate::start::Started;
+
+const VM_MANAGEMENT: &str = "sun/management/VMManagementImpl";
+
+pub fn register(natives: &mut Natives) {
+    natives
+        .class(VM_MANAGEMENT, vm_natives)
+        .class(VM_MANAGEMENT, threads::count_natives)
+        .class("sun/management/ThreadImpl", threads::natives)
+        .class("sun/management/ClassLoadingImpl", |class| {
+            class.add("setVerboseClass", |t: &mut Thread, is_verbose| {
+                t.state::<ClassLog>().is_verbose = is_verbose;
+                Ok(())
+            });
+        });
+    for name in ["sun/management/OperatingSystemImpl", "com/sun/management/internal/OperatingSystemImpl"] {
+        natives.class(name, system::natives);
+    }
+    for name in ["sun/management/Flag", "com/sun/management/internal/Flag"] {
+        // There are no `-XX` flags, so each of these finds none.
+        natives.class(name, |class| {
+            class.nothing_to_do("initialize").nothing_to_do("getInternalFlagCount").nothing_to_do("getFlags");
+        });
+    }
+    memory::register(natives);
+}
+
+fn vm_natives(class: &mut ClassNatives) {
+    class
+        .add("getVersion0", |t: &mut Thread| {
+            let version = if crate::release(t).has_modules() { "4.0" } else { "1.2" };
+            t.new_string(version)
+        })
+        .add("initOptionalSupportFields", |t: &mut Thread| {
+            t.set_static(Field::new(VM_MANAGEMENT, "currentThreadCpuTimeSupport"), true)
+        })
+        .add("isThreadCpuTimeEnabled", |_: &mut Thread, _: Obj| Ok(true))
+        .add("getProcessId", |_: &mut Thread, _: Obj| Ok(std::process::id() as i32))
+        .add("getAvailableProcessors", |_: &mut Thread, _: Obj| Ok(processors()))
+        .add("getVmArguments0", |t: &mut Thread, _: Obj| vm_arguments(t))
+        .add("getUptime0", |t: &mut Thread, _: Obj| Ok(t.state::<Started>().instant.elapsed().as_millis() as i64))
+        .add("getStartupTime", |t: &mut Thread, _: Obj| {
+            Ok(t.state::<Started>().time.duration_since(SystemTime::UNIX_EPOCH).unwrap_or_default().as_millis() as i64)
+        })
+        .add("getVerboseClass", |t: &mut Thread, _: Obj| Ok(t.state::<ClassLog>().is_verbose))
+        .add("getUnloadedClassCount", |t: &mut Thread, _: Obj| Ok(t.state::<ClassLog>().unloaded))
+        .add("getTotalClassCount", |t: &mut Thread, _: Obj| {
+            let loaded = t.all_classes().filter(|class| class.def().is_some()).count();
+            Ok(loaded as i64 + t.state::<ClassLog>().unloaded)
+        });
+    for name in ["getVerboseGC", "isThreadAllocatedMemoryEnabled", "isThreadContentionMonitoringEnabled"] {
+        class.add(name, |_: &mut Thread, _: Obj| Ok(false));
+    }
+}

@@ -1,0 +1,84 @@
+//! JDK 8: `rt.jar`, `sun.misc.Launcher` and its extension loader, and no modules.
+
+mod natives;
+
+use clinit_vm::{Field, InjectedField, Kind, Obj, Result, Thread};
+
+use super::jdk17::{CLASS_FIELDS, keep_reflection_native};
+use super::{Release, jdk17};
+use crate::JdkRuntime;
+use crate::start::properties::{Property, architecture, join_paths, owned};
+use crate::start::redo::Redo::{self, Forget, Initializer, Step};
+use crate::start::redo::{self, EVERY_JDK};
+use crate::start::{initialize_all, start_main_thread};
+
+pub const RELEASE: Release = Release {
+    number: 8,
+    boot,
+    properties,
+    per_run: &[EVERY_JDK, PER_RUN],
+    register: natives::register,
+    injected_fields: &[
+        CLASS_FIELDS,
+        ("java/lang/Thread", &[InjectedField { name: "interrupted", kind: Kind::Boolean }]),
+    ],
+    default_file_system: |t| {
+        t.call_static("java/nio/file/FileSystems", "getDefault", "()Ljava/nio/file/FileSystem;", ())
+    },
+    constant_pool_class: "sun/reflect/ConstantPool",
+    ..jdk17::RELEASE
+};
+
+const LOADER: &str = "java/lang/ClassLoader";
+
+const PER_RUN: &[Redo] = &[
+    Initializer("jdk/internal/util/StaticProperty"),
+    Forget("java/nio/charset/Charset", "defaultCharset"),
+    Step("sun/misc/VM", |t| {
+        let limit = redo::max_direct_memory(t);
+        t.set_static(Field::new("sun/misc/VM", "directMemory"), limit)
+    }),
+    Step(LOADER, |t| {
+        let name = t.new_string("java.library.path")?;
+        let paths: Obj = t.call_static(LOADER, "initializePath", "(Ljava/lang/String;)[Ljava/lang/String;", (name,))?;
+        t.set_static(Field::new(LOADER, "usr_paths"), paths)
+    }),
+    // The extension and app loaders are made on first use, from this run's properties.
+    Step(LOADER, |t| t.call_static::<Obj>(LOADER, "getSystemClassLoader", "()Ljava/lang/ClassLoader;", ()).map(drop)),
+];
+
+fn boot(t: &mut Thread) -> Result<()> {
+    start_main_thread(t)?;
+    initialize_all(t, &["java/lang/reflect/Method", "java/lang/ref/Finalizer"])?;
+    t.call_static::<()>("java/lang/System", "initializeSystemClass", "()V", ())?;
+    initialize_all(t, &["java/lang/OutOfMemoryError", "java/lang/StackOverflowError"])?;
+    keep_reflection_native(t, "sun/reflect/ReflectionFactory")
+}
+
+fn properties(runtime: &JdkRuntime) -> Vec<Property> {
+    let library = runtime.jdk.home().join("lib").to_string_lossy().into_owned();
+    let encoding = &*runtime.options.encoding;
+    owned([
+        ("awt.toolkit", "sun.awt.X11.XToolkit"),
+        ("file.encoding", encoding),
+        ("file.encoding.pkg", "sun.io"),
+        ("java.awt.graphicsenv", "sun.awt.X11GraphicsEnvironment"),
+        ("java.awt.printerjob", "sun.print.PSPrinterJob"),
+        ("java.class.version", "52.0"),
+        ("java.endorsed.dirs", &format!("{library}/endorsed")),
+        ("java.ext.dirs", &format!("{library}/ext:/usr/java/packages/lib/ext")),
+        ("java.specification.name", "Java Platform API Specification"),
+        ("java.specification.vendor", "Oracle Corporation"),
+        ("java.specification.version", "1.8"),
+        ("java.vendor", "Oracle Corporation"),
+        ("java.vendor.url", "http://java.oracle.com/"),
+        ("java.version", runtime.jdk.version()),
+        ("java.vm.specification.version", "1.8"),
+        ("sun.boot.class.path", &join_paths(&runtime.boot_loader.paths)),
+        ("sun.boot.library.path", &format!("{library}/{}", architecture())),
+        ("sun.cpu.isalist", ""),
+        ("sun.jnu.encoding", encoding),
+        ("sun.os.patch.level", "unknown"),
+    ])
+    .collect()
+}
