@@ -20,6 +20,7 @@ pub struct Manifest {
     pub main: Attributes,
     /// The sections of packages and files. A signed jar has one for each file, and few are asked for.
     rest: bytes::Bytes,
+    bytes: bytes::Bytes,
 }
 
 impl Manifest {
@@ -27,7 +28,11 @@ impl Manifest {
         let mut lines = lines(&bytes).peekable();
         let main = section(&mut lines)?;
         let rest = lines.next().map_or(bytes.len(), |line| line.offset);
-        Ok(Manifest { main, rest: bytes.slice(rest..) })
+        Ok(Manifest { main, rest: bytes.slice(rest..), bytes: bytes.clone() })
+    }
+
+    pub fn bytes(&self) -> &[u8] {
+        &self.bytes
     }
 
     /// Whether any package or file has a section of its own.

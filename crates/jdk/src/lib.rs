@@ -11,6 +11,7 @@
 //! What differs between JDKs is in `release/`, one file for each.
 #![cfg(target_os = "linux")]
 
+mod app_loader;
 mod boot_loader;
 mod intrinsics;
 mod invoke;

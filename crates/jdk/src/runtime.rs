@@ -16,7 +16,8 @@ use crate::lang::{class_loader, class_log, module, thread};
 use crate::release::Release;
 use crate::start::run_options;
 use crate::{
-    BootError, BootOptions, Setup, intrinsics, invoke, lang, management, misc, null_message, os, reflect, stack,
+    BootError, BootOptions, Setup, app_loader, intrinsics, invoke, lang, management, misc, null_message, os, reflect,
+    stack,
 };
 
 /// A platform that is built on the JDK's class library, as Android is here. `None` leaves a question to the JDK.
@@ -73,6 +74,7 @@ impl JdkRuntime {
         let mut natives = Natives::default();
         let tables = [
             lang::register,
+            app_loader::register,
             reflect::register,
             stack::register,
             misc::register,

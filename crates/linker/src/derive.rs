@@ -39,6 +39,13 @@ pub fn derive<H: Host>(host: &mut H, definition: Definition) -> Result<Arc<Class
     if class.depth > MAX_HIERARCHY_DEPTH {
         return Err(LinkError::HierarchyTooDeep { name: class.name().into() }.into());
     }
+    // Such a class is not verified and may touch anything, so only the JDK's own loaders for them may define one.
+    if class.is_magic_accessor && class.loader != LoaderId::BOOT {
+        let loader = host.describe_loader(class.loader).class_name;
+        if !matches!(&*loader, "jdk/internal/reflect/DelegatingClassLoader" | "sun/reflect/DelegatingClassLoader") {
+            return Err(LinkError::FalseAccessor { class }.into());
+        }
+    }
     // The JDK agrees with itself, and start-up should not pay to find that out.
     if class.loader != LoaderId::BOOT {
         check_final_methods(host, &class)?;

@@ -127,6 +127,10 @@ pub enum LinkError {
         supertype: Arc<Class>,
         why: ClassDenial,
     },
+    /// The class extends the superclass of the JDK's reflection accessors without being one.
+    FalseAccessor {
+        class: Arc<Class>,
+    },
     OverridesFinal {
         method: Method,
         inherited: Method,

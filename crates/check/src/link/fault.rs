@@ -155,6 +155,7 @@ fn symbol_of(error: &LinkError) -> String {
         | E::SealedSupertype { class, .. }
         | E::InaccessibleSupertype { supertype: class, .. }
         | E::OverridesFinal { method: Method { class, .. }, .. }
+        | E::FalseAccessor { class }
         | E::Rejected { class, .. }
         | E::RejectedSupertype { supertype: class, .. }
         | E::InaccessibleClass { class, .. }

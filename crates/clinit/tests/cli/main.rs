@@ -7,6 +7,8 @@ mod app;
 #[cfg(target_os = "linux")]
 mod call;
 #[cfg(target_os = "linux")]
+mod class_path;
+#[cfg(target_os = "linux")]
 mod dexopt;
 mod manual;
 

@@ -70,8 +70,7 @@ fn from_bytes(
     source: Option<Obj>,
 ) -> Result<Obj> {
     let (loader, name) = (t.loader_id(loader), name.map(|name| internal_name(&t.string(name))));
-    let def = read(t, loader, name.as_deref(), bytes)?;
-    require_name(t, loader, name.as_deref(), &def)?;
+    let def = read_named(t, loader, name.as_deref(), bytes)?;
     let location = source.map_or(NO_SOURCE.into(), |source| t.string(source).into());
     define_class(t, NewClass::new(loader, def, location), domain).map(|class| t.mirror(class))
 }
@@ -92,10 +91,7 @@ fn define_for_lookup(
 ) -> Result<Obj> {
     let (loader, name) = (t.loader_id(loader), name.map(|name| internal_name(&t.string(name))));
     let (bytes, is_hidden) = (copy_of_range(t, array, offset, length)?, flags & HIDDEN != 0);
-    let def = read(t, loader, name.as_deref(), bytes)?;
-    if !is_hidden {
-        require_name(t, loader, name.as_deref(), &def)?;
-    }
+    let def = if is_hidden { read } else { read_named }(t, loader, name.as_deref(), bytes)?;
     let location = t.class(t.mirrored(lookup)).binary_name().into();
     let class = NewClass {
         is_hidden,
@@ -139,7 +135,9 @@ pub fn read(t: &mut Thread, loader: LoaderId, name: Option<&str>, bytes: Bytes) 
     def.map_err(|refusal| t.throw_with(refusal.class.name(), refusal.message.as_deref(), None))
 }
 
-fn require_name(t: &mut Thread, loader: LoaderId, asked: Option<&str>, def: &ClassDef) -> Result<()> {
+/// Like [`read`], and checks that the class has the name that was asked for, and one that the loader may use.
+pub fn read_named(t: &mut Thread, loader: LoaderId, asked: Option<&str>, bytes: Bytes) -> Result<ClassDef> {
+    let def = read(t, loader, asked, bytes)?;
     if let Some(asked) = asked.filter(|&asked| asked != def.name()) {
         return Err(t.throw_link_error(&LinkError::WrongName { asked: asked.into(), found: def.name().into() }, None));
     }
@@ -148,5 +146,5 @@ fn require_name(t: &mut Thread, loader: LoaderId, asked: Option<&str>, def: &Cla
         let package = binary_name(package_of(def.name()));
         return Err(t.throw("java/lang/SecurityException", format_args!("Prohibited package name: {package}")));
     }
-    Ok(())
+    Ok(def)
 }

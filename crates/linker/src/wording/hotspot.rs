@@ -30,6 +30,12 @@ impl<H: Host> Wording<'_, H> {
             E::Circularity { name } | E::OwnSupertype { name, .. } => ClassCircularity.saying(&**name),
             E::RejectedSupertype { supertype, .. } => NoClassDefFound.saying(supertype.java_name()),
             E::Rejected { thrown, .. } => thrown.clone(),
+            E::FalseAccessor { class } => IllegalAccess.saying(format!(
+                "class {} loaded by {} cannot access jdk/internal/reflect superclass {}",
+                class.java_name(),
+                self.loader(class.loader),
+                class.superclass().map(|superclass| superclass.java_name()).unwrap_or_default()
+            )),
             E::HierarchyTooDeep { .. } => StackOverflow.bare(),
             E::DuplicateDefinition { loader, existing } => Linkage.saying(format!(
                 "loader {} attempted duplicate {} definition for {}. ({})",
