@@ -19,6 +19,8 @@ public class Main {
                     + " " + (domain.getClassLoader() == Main.class.getClassLoader()));
             } catch (Throwable thrown) {
                 System.out.println(name + " " + thrown);
+                // HotSpot sees a class that extends itself before it asks the loader again.
+                if (thrown instanceof ClassCircularityError) continue;
                 for (StackTraceElement frame : thrown.getStackTrace()) {
                     System.out.println("    " + frame.getClassName() + "." + frame.getMethodName());
                 }
