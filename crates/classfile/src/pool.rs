@@ -262,11 +262,17 @@ impl ConstantPool {
     /// A `Utf8` entry as text.
     #[inline]
     pub fn utf8(&self, index: CpIndex) -> Option<&str> {
-        str::from_utf8(self.utf8_bytes(index)?).ok().or_else(|| self.transcode(index))
+        let bytes = self.utf8_bytes(index)?;
+        // SAFETY: ASCII is UTF-8. Validating each name at each use would take a tenth of start-up.
+        #[allow(unsafe_code)]
+        if bytes.is_ascii() { Some(unsafe { str::from_utf8_unchecked(bytes) }) } else { self.transcode(index) }
     }
 
     #[cold]
     fn transcode(&self, index: CpIndex) -> Option<&str> {
+        if let Ok(text) = str::from_utf8(self.utf8_bytes(index)?) {
+            return Some(text);
+        }
         let entries = self.transcoded.get_or_init(|| {
             let odd = self.iter().filter_map(|(index, constant)| match constant {
                 Constant::Utf8(bytes) if str::from_utf8(bytes).is_err() => Some((index, mutf8::to_str(bytes).into())),

@@ -33,12 +33,14 @@ pub struct Args {
 }
 
 impl Reg {
+    #[inline]
     pub fn index(self) -> usize {
         self.0.into()
     }
 }
 
 impl Label {
+    #[inline]
     pub fn index(self) -> usize {
         self.0 as usize
     }

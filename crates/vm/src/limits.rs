@@ -9,6 +9,8 @@ pub(crate) const HEAP_MAPPING: usize = 4096 * MIB - 2 * MIB;
 pub const MAX_HEAP: usize = 3584 * MIB;
 /// The least that is allocated between two collections.
 pub(crate) const MIN_ALLOCATION_BUDGET: usize = 8 * MIB;
+/// A heap that may grow past this asks for huge pages.
+pub(crate) const HUGE_PAGES_FROM: usize = 16 * MIB;
 /// The least number of classes that are defined between two collections, if nothing else calls for one.
 pub(crate) const MIN_CLASS_BUDGET: usize = 2000;
 /// Room past the limit for making the `OutOfMemoryError`.

@@ -11,6 +11,8 @@ mod class_path;
 #[cfg(target_os = "linux")]
 mod dexopt;
 mod manual;
+#[cfg(target_os = "linux")]
+mod snapshot;
 
 use std::path::Path;
 use std::process::Command;

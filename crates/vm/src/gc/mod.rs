@@ -74,6 +74,10 @@ impl Thread {
         self.unload_unmarked(&marks);
         self.heap.allocator.sweep(&marks);
 
+        if self.heap.capacity() > limits::HUGE_PAGES_FROM {
+            self.heap.prefer_huge_pages();
+        }
+
         let classes = self.classes.len();
         let collector = &mut self.collector;
         collector.collections += 1;

@@ -12,7 +12,7 @@ use std::io;
 use std::os::fd::AsRawFd;
 
 use clinit_linker::ClassId;
-use memmap2::{MmapMut, MmapOptions};
+use memmap2::{Advice, MmapMut, MmapOptions};
 
 pub(crate) use self::allocator::Allocator;
 pub(crate) use self::marks::Marks;
@@ -67,6 +67,12 @@ impl Heap {
         let object = Obj::from_bits(self.allocator.allocate(size, &mut self.memory)?)?;
         self.write(object, 0, class.0 as i32);
         Some(object)
+    }
+
+    /// For a run that has turned out long. Until then, zeroing huge pages would cost more than they save.
+    pub(crate) fn prefer_huge_pages(&self) {
+        // It is only advice, which a kernel may not know.
+        let _ = self.memory.advise(Advice::HugePage);
     }
 
     /// Sets the most that live objects may take.

@@ -31,7 +31,8 @@ impl Method {
     }
 }
 
-/// It stays at its address until its class is unloaded, so ops and frames point to it.
+/// It stays at its address until its class is unloaded, so ops and frames point to it. What a call reads comes first.
+#[repr(C)]
 pub(crate) struct Code {
     pub(super) ops: Box<[Cell<Op>]>,
     pub(super) frame_bytes: u32,

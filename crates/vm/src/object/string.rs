@@ -125,7 +125,7 @@ fn spread(hash: u32) -> u64 {
 }
 
 impl Vm {
-    #[inline]
+    #[inline(always)]
     pub fn chars(&self, string: Obj) -> JavaString<'_> {
         let Some(array) = self.string_array(string) else { return JavaString::Latin1(&[]) };
         match self.well_known.offsets.string.coder.map(|coder| self.heap.read::<i8>(string, coder)) {
