@@ -1,0 +1,1 @@
+public class Prepended { public static String FROM = "the front"; }

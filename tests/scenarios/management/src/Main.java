@@ -1,0 +1,35 @@
+// The platform's beans answer, and find a deadlock.
+import java.lang.management.*;
+import java.util.concurrent.CountDownLatch;
+
+public class Main {
+    public static void main(String[] args) throws Exception {
+        RuntimeMXBean runtime = ManagementFactory.getRuntimeMXBean();
+        System.out.println(runtime.getInputArguments() + " " + (runtime.getStartTime() <= System.currentTimeMillis()));
+        System.out.println(ManagementFactory.getMemoryMXBean().getHeapMemoryUsage().getUsed() > 0);
+        System.out.println(ManagementFactory.getClassLoadingMXBean().getLoadedClassCount() > 100);
+        System.gc();
+        System.out.println(ManagementFactory.getGarbageCollectorMXBeans().stream().anyMatch(it -> it.getCollectionCount() > 0));
+
+        CountDownLatch bothHold = new CountDownLatch(2);
+        Thread one = lock("one", "left", "right", bothHold);
+        lock("other", "right", "left", bothHold);
+        ThreadMXBean threads = ManagementFactory.getThreadMXBean();
+        while (threads.findMonitorDeadlockedThreads() == null) Thread.sleep(1);
+        ThreadInfo info = threads.getThreadInfo(one.getId(), 1);
+        System.out.println(info.getThreadState() + " by " + info.getLockOwnerName() + " in " + info.getStackTrace()[0].getClassName());
+    }
+
+    static Thread lock(String name, Object first, Object second, CountDownLatch bothHold) {
+        Thread thread = new Thread(() -> {
+            synchronized (first) {
+                bothHold.countDown();
+                while (bothHold.getCount() > 0) Thread.yield();
+                synchronized (second) { System.out.println("not reached"); }
+            }
+        }, name);
+        thread.setDaemon(true);
+        thread.start();
+        return thread;
+    }
+}

@@ -1,0 +1,1 @@
+public class Second implements Runnable { public void run() { System.out.println("second provider"); } }
