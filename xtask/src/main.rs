@@ -3,6 +3,7 @@
 mod api_table;
 mod example;
 mod framework;
+mod jdks;
 
 use std::path::{Path, PathBuf};
 
@@ -21,6 +22,8 @@ enum Chore {
     Example,
     /// Rebuild the jar of Android classes from java/, with every javac warning as an error
     Framework(framework::Args),
+    /// Print the homes of JDK 8, 17, 21 and 25 for CLINIT_TEST_JDKS, installing those that are missing with micromamba
+    Jdks,
 }
 
 fn main() -> anyhow::Result<()> {
@@ -28,6 +31,7 @@ fn main() -> anyhow::Result<()> {
         Chore::ApiTable { jdk } => api_table::run(&jdk),
         Chore::Example => example::run(),
         Chore::Framework(args) => framework::run(&args),
+        Chore::Jdks => jdks::run(),
     }
 }
 

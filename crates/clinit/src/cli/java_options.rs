@@ -10,7 +10,7 @@ pub struct JavaOptions {
     pub properties: Vec<String>,
 
     /// (-Xmx) The most that the heap may hold, such as 512m
-    #[arg(long, value_name = "SIZE", value_parser = size, overrides_with = "max_heap")]
+    #[arg(long, value_name = "SIZE", value_parser = heap_size, overrides_with = "max_heap")]
     pub max_heap: Option<usize>,
 
     /// (-Xss) The size of a thread's stack, such as 4m
@@ -65,6 +65,10 @@ impl JavaOptions {
             gc_stress: self.gc_stress,
         }
     }
+}
+
+fn heap_size(text: &str) -> Result<usize, String> {
+    Some(size(text)?).filter(|&bytes| bytes >= 2 << 20).ok_or_else(|| "the heap must be at least 2m".to_owned())
 }
 
 /// Parses a number of bytes, with `java`'s suffixes.

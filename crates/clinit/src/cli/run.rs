@@ -1,6 +1,7 @@
 //! `clinit run`: run a program, as `java` or `dalvikvm` would.
 
 use std::env;
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
@@ -39,7 +40,7 @@ pub struct Args {
 
     /// The main class, then the program's arguments
     #[arg(value_name = "MAIN [ARG]", required_unless_present_any = ["jar", "module"])]
-    words: Vec<String>,
+    words: Vec<OsString>,
 
     #[command(flatten)]
     jdk: JdkOption,
@@ -83,7 +84,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
 
 impl Args {
     fn program(&self) -> anyhow::Result<Program> {
-        let mut arguments = self.words.clone();
+        let mut arguments = self.words.iter().map(|word| word.to_string_lossy().into_owned()).collect::<Vec<_>>();
         let given = self.class_path.clone().or_else(|| env::var("CLASSPATH").ok());
         let split = |path: &str| split_class_path(path.as_ref());
         let (main, path) = match (&self.jar, &self.boot.module) {

@@ -3,6 +3,8 @@
 use std::collections::VecDeque;
 use std::ffi::OsString;
 
+use anyhow::bail;
+
 use super::argument_file;
 
 /// Whole words, and what they stand for. An empty meaning is a hint to HotSpot that has no bearing here.
@@ -13,6 +15,7 @@ const WORDS: &[(&str, &str)] = &[
     ("-verbose", "--verbose-class"),
     ("-verbose:class", "--verbose-class"),
     ("-Xlog:class+load", "--verbose-class"),
+    ("-Xlog:class+load=info", "--verbose-class"),
     ("-ea", "--assertions=+"),
     ("-enableassertions", "--assertions=+"),
     ("-da", "--assertions=-"),
@@ -30,6 +33,8 @@ const WORDS: &[(&str, &str)] = &[
     ("-Xmixed", ""),
     ("-Xbatch", ""),
     ("-Xrs", ""),
+    ("-Xcomp", ""),
+    ("-Xlog:disable", ""),
 ];
 
 /// The same for the starts of words, whose rest is the option's value.
@@ -49,6 +54,7 @@ const PREFIXES: &[(&str, &str)] = &[
     ("-Xms", ""),
     ("-Xmn", ""),
     ("-Xshare:", ""),
+    ("--illegal-access=", ""),
 ];
 
 /// Rewrites the process's arguments. Those that belong to the program being run are left as they are.
@@ -71,6 +77,9 @@ pub fn normalise(cli: &clap::Command, args: impl IntoIterator<Item = OsString>) 
         match &option {
             Some(option) if option.is_empty() => continue,
             Some(option) => done.push(option.into()),
+            None if is_launcher && is_unknown(command, &text) => {
+                bail!("{text}: clinit has no such option; `clinit run --help` lists those that it has")
+            }
             None => done.push(word),
         }
         let option = option.unwrap_or(text);
@@ -114,6 +123,12 @@ fn respell(word: &str) -> Option<String> {
             PREFIXES.iter().find_map(|(prefix, meaning)| Some((meaning, word.strip_prefix(prefix)?)))?;
         Some(if meaning.is_empty() { String::new() } else { format!("{meaning}{value}") })
     })
+}
+
+/// Whether clap would take one of `java`'s words for a run of short options.
+fn is_unknown(command: &clap::Command, word: &str) -> bool {
+    let is_short = |letter| letter == 'h' || command.get_arguments().any(|option| option.get_short() == Some(letter));
+    word.chars().nth(1).is_some_and(|letter| letter != '-' && !is_short(letter))
 }
 
 /// Whether the next argument is this option's value.

@@ -12,6 +12,8 @@ mod class_path;
 mod dexopt;
 mod manual;
 #[cfg(target_os = "linux")]
+mod run;
+#[cfg(target_os = "linux")]
 mod snapshot;
 
 use std::path::Path;
