@@ -74,7 +74,10 @@ pub fn original<T: JavaType>(t: &mut Thread, arguments: impl clinit_vm::Argument
 /// Whether a class is the app's, or of the framework, rather than the JDK's.
 pub fn is_android_code(t: &mut Thread, class: ClassId) -> bool {
     let class = t.class(class).clone();
+    // A handle or reflection calls a caller-sensitive method from a hidden class beside the real caller.
+    let stands_in = class.linked().is_hidden() && t.loader_object(class.loader()).is_some_and(|it| !is_internal(t, it));
     class.linked().is_dex()
+        || stands_in
         || class.loader() == LoaderId::BOOT
             && running(t).is_some_and(|run| run.provided.borrow().contains(class.name()))
 }
