@@ -215,6 +215,12 @@ impl Program {
         &self.sources[self.copy(id).source as usize]
     }
 
+    /// Whether two classes are in the same jar, folder or APK.
+    pub(crate) fn are_built_together(&self, a: CopyId, b: CopyId) -> bool {
+        let archive = |copy| self.source(copy).dex.as_ref().map(|dex| &dex.archive);
+        self.copy(a).source == self.copy(b).source || archive(a).is_some() && archive(a) == archive(b)
+    }
+
     /// Every copy of a class, whoever can see it.
     pub(crate) fn copies_of(&self, name: &str) -> &[CopyId] {
         self.by_name.get(name).map_or(&[], |copies| copies)

@@ -3,7 +3,6 @@
 
 use std::sync::Arc;
 
-use clinit_dex::{IndexKind, StringIdx};
 use clinit_linker::{Call, Class, Device, Host, LinkError, Method, Rule, find_method, load, resolve_method, select};
 use clinit_model::descriptor::binary_name;
 use rustc_hash::FxHashSet;
@@ -39,7 +38,7 @@ pub struct EarlyClass {
 
 /// Dalvik reads only `classes.dex`. The rest count if that has the code to install them.
 pub(crate) fn hide_secondary_dex_files(sources: &mut [Source]) {
-    let installs = |source: &Source| source.dex.as_ref().is_some_and(|dex| dex.index == 0 && has_installer(&dex.file));
+    let installs = |source: &Source| source.dex.as_ref().is_some_and(|dex| dex.index == 0 && dex.file.first_string_from(DEX_ELEMENTS) == Some(DEX_ELEMENTS));
     if sources.iter().all(|source| source.dex.as_ref().is_none_or(|dex| dex.index == 0)) || sources.iter().any(installs)
     {
         return;
@@ -47,20 +46,6 @@ pub(crate) fn hide_secondary_dex_files(sources: &mut [Source]) {
     for source in sources.iter_mut().filter(|source| source.dex.as_ref().is_some_and(|dex| dex.index > 0)) {
         source.levels = Levels::ALL - Levels::with(Rule::Dalvik);
     }
-}
-
-/// A dex file's strings are sorted.
-fn has_installer(dex: &clinit_dex::DexFile) -> bool {
-    let (mut low, mut high) = (0, dex.count(IndexKind::String));
-    while low < high {
-        let middle = low + (high - low) / 2;
-        match dex.string_bytes(StringIdx(middle)).unwrap_or_default().cmp(DEX_ELEMENTS) {
-            std::cmp::Ordering::Less => low = middle + 1,
-            std::cmp::Ordering::Greater => high = middle,
-            std::cmp::Ordering::Equal => return true,
-        }
-    }
-    false
 }
 
 /// The dex files that a level cannot open, and the classes that Dalvik needs before it has the secondary ones.

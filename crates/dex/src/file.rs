@@ -246,6 +246,16 @@ impl DexFile {
         Err(DexErrorKind::BadCallSite { missing }.at(offset as usize))
     }
 
+    /// The first of the file's strings, which are sorted, that does not come before `ascii`.
+    pub fn first_string_from(&self, ascii: &[u8]) -> Option<&[u8]> {
+        let (mut low, mut high) = (0, self.count(IndexKind::String));
+        while low < high {
+            let middle = low + (high - low) / 2;
+            if self.string_bytes(StringIdx(middle)).ok()? < ascii { low = middle + 1 } else { high = middle }
+        }
+        self.string_bytes(StringIdx(low)).ok()
+    }
+
     /// The classes that the file defines, in its order.
     pub fn classes(&self) -> impl ExactSizeIterator<Item = ClassIdx> + use<> {
         (0..self.capacity(IndexKind::Class) as u32).map(ClassIdx)

@@ -131,6 +131,17 @@ impl Api<'_> {
         self.classes.get(class).is_some_and(|presence| presence.class.contains(level))
     }
 
+    /// The JDK shows only the newest supertypes. `ExecutorService` became `AutoCloseable` when it got `close`.
+    fn implements_later(&self, class: &str, interface: &str, level: u32) -> bool {
+        let levels = |owner: &str, member| self.classes.get(owner).and_then(|it| it.members.get(member)).copied();
+        let mut signed = self.sources.signatures.values().filter_map(|classes| classes.get(class));
+        let Some(own) = self.sources.jdk.get(class) else { return false };
+        let comes_later = |member| {
+            levels(interface, member).is_some_and(|it| it.contains(level)) && levels(class, member).is_some_and(|it| !it.contains(level))
+        };
+        !signed.any(|it| it.interfaces.contains(&interface)) && own.members.keys().any(comes_later)
+    }
+
     /// A supertype that the level lacks gives way to its own supertypes.
     fn supertypes(&self, class: &str, level: u32) -> (Option<&'static str>, BTreeSet<&'static str>) {
         let (mut superclass, declared) = self.sources.declared_supertypes(class, level);
@@ -138,7 +149,7 @@ impl Api<'_> {
         if let Some(absent) = superclass.filter(|name| !self.has_class(name, level)) {
             (superclass, interfaces) = self.supertypes(absent, level);
         }
-        for interface in declared {
+        for interface in declared.into_iter().filter(|interface| !self.implements_later(class, interface, level)) {
             match self.has_class(interface, level) {
                 true => _ = interfaces.insert(interface),
                 false => interfaces.extend(self.supertypes(interface, level).1),

@@ -57,11 +57,11 @@ impl ApiClass {
         ClassDef::parse(file.into()).expect(WELL_FORMED)
     }
 
-    /// The table leaves out `native`, which matters to linking only in marking a method as signature polymorphic.
+    /// The table leaves out `native` and varargs, which matter to linking only in marking a method as signature polymorphic.
     fn flags(&self, member: &Member) -> u16 {
         let is_polymorphic = matches!(self.name, "java/lang/invoke/MethodHandle" | "java/lang/invoke/VarHandle")
             && member.descriptor.starts_with("([Ljava/lang/Object;)")
             && member.name != "invokeWithArguments";
-        member.access & !BACKPORTED | if is_polymorphic { AccessFlags::NATIVE.bits() as u16 } else { 0 }
+        member.access & !BACKPORTED | if is_polymorphic { (AccessFlags::NATIVE | AccessFlags::VARARGS).bits() as u16 } else { 0 }
     }
 }

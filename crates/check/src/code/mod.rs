@@ -3,9 +3,11 @@
 mod evaluate;
 mod fingerprint;
 mod handlers;
+mod null_tests;
 mod references;
 
-pub(crate) use self::evaluate::{BUILD_VERSION, Evaluator, NamedClass, Summaries, Summary, Value, is_like_class_name};
+pub(crate) use self::evaluate::{BUILD_VERSION, Evaluator, Handover, NamedClass, Summaries, Summary, Value, is_like_class_name};
 pub(crate) use self::fingerprint::differ;
 pub(crate) use self::handlers::{Catches, Handlers};
+pub(crate) use self::null_tests::uses_tested_field;
 pub(crate) use self::references::{Reference, Usage, for_each_reference};

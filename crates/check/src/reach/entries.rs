@@ -145,7 +145,7 @@ impl Finder<'_> {
                 _ => program.first_copy(loader, &entry.class),
             };
             // The code that asks for a service reaches its providers, unless that code is the platform's.
-            let is_started = !matches!(&entry.role, Role::Provider(service) if !program.copies_of(service).is_empty());
+            let is_started = !matches!(&entry.role, Role::Provider(service) if !program.library.contests(service));
             match (copy.filter(|_| !matches!(lookup, Lookup::Missing(None))), &entry.role) {
                 (Some(copy), role) if is_started => self.start(copy, role, levels),
                 (Some(_), _) | (None, Role::Mention) => {}

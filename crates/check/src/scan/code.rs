@@ -4,11 +4,12 @@ use std::sync::Arc;
 
 use clinit_linker::{Class, Failure, LinkError, check_links};
 use clinit_model::Method;
+use clinit_model::descriptor::class_name_of;
 use smallvec::SmallVec;
 
 use super::resolve::{Effect, Resolver};
 use super::{Context, Place, Site};
-use crate::code::{Catches, Handlers, for_each_reference};
+use crate::code::{Catches, Handlers, Reference, for_each_reference, uses_tested_field};
 use crate::link::{Fault, Probe};
 use crate::program::CopyId;
 use crate::reach::{Aspect, Edge, EdgeKind, Node};
@@ -86,7 +87,11 @@ fn scan_method<'p>(
     let body = context.nodes.body(copy, method.index());
     let first_site = scanned.sites.len();
     let (mut is_sensitive, mut loads_services) = (false, false);
+    let (mut made, mut calls) = (SmallVec::<[_; 8]>::new(), SmallVec::<[_; 32]>::new());
     for_each_reference(method, |pc, reference| {
+        if let Reference::Method(index, invoke) = reference {
+            calls.push((index, invoke));
+        }
         for effect in resolver.effects(method, reference) {
             match *effect {
                 Effect::Edge { to, levels, kind } => edges.push(Edge { to, levels, pc, catches: Catches::NONE, kind }),
@@ -98,11 +103,15 @@ fn scan_method<'p>(
                         ..Site::new(fault.clone(), place, Some(body), levels)
                     });
                 }
+                Effect::Makes(class) => made.push(class),
                 Effect::Sensitive => is_sensitive = true,
                 Effect::LoadsServices => loads_services = true,
             }
         }
     });
+    made.sort_unstable();
+    made.dedup();
+    is_sensitive |= !made.is_empty() && super::receivers::may_mismatch(context.program, copy, &made, &calls);
     scanned.sensitive.extend(is_sensitive.then_some(body));
     let sites = &mut scanned.sites[first_site..];
     if !edges.is_empty() || !sites.is_empty() {
@@ -114,6 +123,10 @@ fn scan_method<'p>(
         for site in sites {
             let Place::Code { pc, .. } = site.place else { continue };
             site.caught = handlers.at(pc).any;
+            let is_of_platform = || context.program.library.history(class_name_of(&site.fault.symbol)).is_some();
+            if site.fault.is_missing_class() && is_of_platform() && uses_tested_field(method, pc) {
+                site.runs = Levels::ALL - site.fails;
+            }
             if site.fault.error == super::reflection::SERVICE_ERROR && !loads_services {
                 site.ceiling = Severity::Warning;
             }

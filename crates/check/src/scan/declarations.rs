@@ -2,10 +2,12 @@
 
 use std::sync::Arc;
 
+use clinit_classfile::CpIndex;
 use clinit_linker::{Class, Host, LinkError, Lookup, Method, ResolvedMethod, select};
-use clinit_model::{AccessFlags, ClassDef};
+use clinit_model::{AccessFlags, ClassDef, MethodRef};
 
 use super::{Place, Site};
+use crate::code::{Reference, for_each_reference};
 use crate::link::{Fault, Probe};
 use crate::program::{CopyId, Program, loader_id};
 use crate::reach::{Aspect, Edge, EdgeKind, Node, Nodes};
@@ -51,6 +53,8 @@ pub(super) fn check(program: &Program, nodes: &Nodes, copy: CopyId) -> Declared 
         checker.add_overrides(&probe, &class, doubt.is_some());
         match doubt {
             Some(doubt) => checker.report(doubt, checker.own(Aspect::Linked), checker.out.loads),
+            // D8 adds empty stand-ins for the classes that a level lacks.
+            None if class.access().is_synthetic() && program.copy(copy).is_contested => {}
             None if !class.is_interface() && !class.access().is_abstract() => checker.select_inherited_methods(),
             None => {}
         }
@@ -135,13 +139,38 @@ impl Checker<'_> {
                         let from = self.nodes.dispatch(self.nodes.body(owner, overridden.index()));
                         self.imply(from, self.nodes.dispatch(body));
                     }
-                    (None, Some(api)) => called_back |= api.rows(name, descriptor).map(|row| row.levels).collect(),
+                    (None, Some(api)) => {
+                        let levels = api.rows(name, descriptor).map(|row| row.levels).collect();
+                        if levels != Levels::NONE && !self.call_back_once_registered(supertype, body, levels) {
+                            called_back |= levels;
+                        }
+                    }
                     (None, None) if declared().is_some() => called_back = Levels::ALL,
                     (None, None) => {}
                 }
             }
             self.call_back(body, called_back);
         }
+    }
+
+    /// A listener that registers itself with Android is not called before it does. Gives whether this is one.
+    fn call_back_once_registered(&mut self, listener: &Class, body: Node, levels: Levels) -> bool {
+        let is_listener = listener.is_interface() && listener.name().starts_with("android/");
+        let Some(def) = self.program.def(self.copy).filter(|def| is_listener && !def.access().is_public()) else { return false };
+        let parameter = listener.descriptor();
+        let registers = |call: MethodRef| {
+            call.class.starts_with("android/") && call.name.starts_with("add") && call.descriptor.contains(&parameter)
+        };
+        let first_edge = self.out.edges.len();
+        for method in def.methods().filter(|it| listener.def().is_some_and(|def| def.find_method(it.name(), it.descriptor()).is_none())) {
+            for_each_reference(method, |_, reference| {
+                if matches!(reference, Reference::Method(index, _) if def.method_ref(index).is_some_and(registers)) {
+                    let from = self.nodes.body(self.copy, method.index());
+                    self.out.edges.push((from, Edge::unplaced(body, levels, EdgeKind::Deferred)));
+                }
+            });
+        }
+        self.out.edges.len() > first_edge
     }
 
     fn call_back(&mut self, body: Node, levels: Levels) {
@@ -169,11 +198,26 @@ impl Checker<'_> {
     /// Whether the platform ever calls a method of its own is not known, so such a gap alone is a hazard.
     fn add_gap(&mut self, method: &Method, fault: Arc<Fault>, call: Option<Node>, levels: Levels) {
         let instances = self.own(Aspect::Instantiated);
-        let ceiling = if call.is_some() { Severity::Error } else { Severity::Warning };
+        let most = if call.is_some() { Severity::Error } else { Severity::Warning };
+ let ceiling = gap_ceiling(self.program, self.copy, &method.class).min(most);
         let site = Site::new(fault, Place::Class(self.copy), call.or(Some(instances)), levels);
         self.out.sites.push(Site { receiver: Some(instances), ceiling, ..site });
         self.out.gaps.push((method.name().into(), method.descriptor().into(), levels));
     }
+}
+
+/// R8 drops a method once it has proved that no call selects it, which it can for the code that it has seen.
+pub(super) fn gap_ceiling(program: &Program, receiver: CopyId, declaring: &Class) -> Severity {
+    let saw_both = program.copy_of(declaring).is_none_or(|declaring| program.are_built_together(receiver, declaring));
+    if saw_both && program.def(receiver).is_some_and(is_shrunk) { Severity::Note } else { Severity::Error }
+}
+
+/// R8 leaves a marker in each file that it writes.
+fn is_shrunk(def: &ClassDef) -> bool {
+    const MARKER: &[u8] = b"~~R8{";
+    let has_marker = |text: Option<&[u8]>| text.is_some_and(|text| text.starts_with(MARKER));
+    def.class_file().is_some_and(|file| has_marker(file.pool().utf8_bytes(CpIndex(1))))
+        || def.dex().is_some_and(|dex| has_marker(dex.first_string_from(MARKER)))
 }
 
 type Selection = (Method, Result<Method, Arc<Fault>>);

@@ -3,6 +3,8 @@
 //! The methods that read `SDK_INT` are evaluated first. Each round then takes the users of the methods and fields
 //! that the round before found to depend on the level.
 
+use std::collections::BTreeMap;
+
 use clinit_ir::{Body, lower};
 use clinit_linker::FieldAccess;
 use clinit_model::{ClassDef, Constant, Method};
@@ -10,17 +12,18 @@ use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Place, Scan};
-use crate::code::{Evaluator, NamedClass, Reference, Summaries, Summary, Value, for_each_reference};
+use crate::code::{Evaluator, Handover, NamedClass, Reference, Summaries, Summary, Value, for_each_reference};
 use crate::link::Probe;
 use crate::program::Program;
 use crate::reach::{Aspect, Node};
 use crate::{Levels, limits};
 
 /// What evaluating a method at every level has shown.
-struct Flow<'p> {
+pub(super) struct Flow<'p> {
     /// The levels that run the instruction at each pc, sorted by pc.
     runs: Vec<(u32, Levels)>,
-    named: Vec<(NamedClass<'p>, Levels)>,
+    pub named: Vec<(NamedClass<'p>, Levels)>,
+    pub handovers: Vec<(Handover, Levels)>,
     /// The node by which others know the method, and what they should know, if anything.
     summary: Option<(Node, Vec<(Summary<'p>, Levels)>)>,
 }
@@ -31,13 +34,13 @@ impl Flow<'_> {
     }
 }
 
-/// Gives the classes that each method looks up by name.
+/// Gives what was learnt of each method that was evaluated.
 pub(super) fn apply<'p>(
     program: &'p Program,
     scan: &mut Scan,
     mut batch: Vec<Node>,
-) -> Vec<(Node, Vec<(NamedClass<'p>, Levels)>)> {
-    let (mut flows, mut summaries) = (FxHashMap::default(), Summaries::default());
+) -> BTreeMap<Node, Flow<'p>> {
+    let (mut flows, mut summaries) = (BTreeMap::new(), Summaries::default());
     for _ in 0..=limits::GUARD_HELPERS {
         let evaluate = |&node: &Node| Some((node, evaluate(program, scan, &summaries, node)?));
         let round: Vec<_> = batch.par_iter().filter_map(evaluate).collect();
@@ -64,13 +67,10 @@ pub(super) fn apply<'p>(
     }
     for site in &mut scan.sites {
         if let (Some(flow), Place::Code { pc, .. }) = (site.node.and_then(|node| flows.get(&node)), &site.place) {
-            site.runs = flow.at(*pc);
+            site.runs &= flow.at(*pc);
         }
     }
-    let mut named: Vec<_> =
-        flows.into_iter().map(|(node, it)| (node, it.named)).filter(|it| !it.1.is_empty()).collect();
-    named.sort_by_key(|&(node, _)| node);
-    named
+    flows
 }
 
 fn evaluate<'p>(program: &'p Program, scan: &Scan, summaries: &Summaries<'p>, node: Node) -> Option<Flow<'p>> {
@@ -80,13 +80,14 @@ fn evaluate<'p>(program: &'p Program, scan: &Scan, summaries: &Summaries<'p>, no
     let run = |probe: &mut Probe<'p>| {
         let mut evaluator = Evaluator::new(probe, &scan.graph, summaries, node, &body);
         evaluator.run(&[]);
-        (evaluator.summary, evaluator.is_reached, evaluator.named)
+        (evaluator.summary, evaluator.is_reached, evaluator.named, evaluator.handovers)
     };
     let mut runs: Vec<_> = body.pcs.iter().map(|&pc| (pc, Levels::NONE)).collect();
-    let (mut named, mut by_level) = (Vec::new(), Vec::new());
-    for ((mut summary, is_reached, names), levels) in program.across(scan.loads[copy.index()], run) {
+    let (mut named, mut handovers, mut by_level) = (Vec::new(), Vec::new(), Vec::new());
+    for ((mut summary, is_reached, names, objects), levels) in program.across(scan.loads[copy.index()], run) {
         runs.iter_mut().zip(is_reached).filter(|(_, is_reached)| *is_reached).for_each(|(run, _)| run.1 |= levels);
         named.extend(names.into_iter().map(|name| (name, levels)));
+        handovers.extend(objects.into_values().map(|handover| (handover, levels)));
         summary.stores =
             if method.is_class_initializer() { settled_fields(method.class(), &summary.stores) } else { Vec::new() };
         by_level.push((summary, levels));
@@ -101,7 +102,7 @@ fn evaluate<'p>(program: &'p Program, scan: &Scan, summaries: &Summaries<'p>, no
     let tells =
         |summary: &Summary| !summary.stores.is_empty() || key == node && summary.result.is_none_or(Value::is_constant);
     let is_informative = by_level.iter().any(|(summary, _)| tells(summary)) || may_test_its_argument(method, &body);
-    Some(Flow { runs, named, summary: is_informative.then_some((key, by_level)) })
+    Some(Flow { runs, named, handovers, summary: is_informative.then_some((key, by_level)) })
 }
 
 /// Such as `isAtLeast(int)`, `requireLevel(int)` or `findOptionalClass(String)`.

@@ -3,6 +3,7 @@
 mod code;
 mod declarations;
 mod guards;
+mod receivers;
 mod reflection;
 mod resolve;
 
@@ -98,7 +99,7 @@ impl Scan {
         let Context { nodes, loads, .. } = context;
 
         let mut graph =
-            CallGraph { edges: Vec::with_capacity(nodes.count()), receivers: receivers(program, &nodes), nodes };
+            CallGraph { edges: Vec::with_capacity(nodes.count()), receivers: needed_instances(program, &nodes), nodes };
         let (mut sites, mut sensitive) = (Vec::new(), Vec::new());
         for scanned in scanned {
             graph.edges.extend(scanned.edges);
@@ -111,8 +112,9 @@ impl Scan {
             sites.extend(declared.sites);
         }
         let mut scan = Scan { graph, sites, loads };
-        for (method, named) in guards::apply(program, &mut scan, sensitive) {
-            reflection::follow(program, &mut scan, method, &named);
+        for (method, flow) in guards::apply(program, &mut scan, sensitive) {
+            reflection::follow(program, &mut scan, method, &flow.named);
+            receivers::follow(program, &mut scan, method, &flow.handovers);
         }
         scan
     }
@@ -130,7 +132,7 @@ fn providers(program: &Program) -> FxHashMap<&str, Vec<(usize, &str)>> {
     providers
 }
 
-fn receivers(program: &Program, nodes: &Nodes) -> Vec<Option<Node>> {
+fn needed_instances(program: &Program, nodes: &Nodes) -> Vec<Option<Node>> {
     let of_class = |copy| {
         let instances = nodes.class(copy, Aspect::Instantiated);
         let methods = program.def(copy).into_iter().flat_map(|def| def.methods());

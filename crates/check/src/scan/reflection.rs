@@ -30,7 +30,7 @@ pub(crate) fn provider_not_found(missing: &Fault, service: &str, provider: &str)
 /// Adds the edges and faults of the look-ups that the method at `body` makes.
 pub(super) fn follow(program: &Program, scan: &mut Scan, body: Node, lookups: &[(NamedClass, Levels)]) {
     let (copy, index) = scan.graph.nodes.method_of(body);
-    let Some(method) = program.def(copy).map(|def| def.method(index)) else { return };
+    let Some(method) = program.def(copy).filter(|_| !lookups.is_empty()).map(|def| def.method(index)) else { return };
     let (handlers, strings) = (Handlers::of(method), strings_of(method));
     for &(NamedClass { pc, name, in_own_loader }, runs) in lookups {
         let (internal, caught) = (internal_name(name), handlers.at(pc).any);

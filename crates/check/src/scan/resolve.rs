@@ -14,6 +14,7 @@ use clinit_model::{
 };
 use rustc_hash::FxHashMap;
 
+use super::declarations::gap_ceiling;
 use super::{Context, class_not_found, provider_not_found};
 use crate::code::{BUILD_VERSION, Reference, Usage, is_like_class_name};
 use crate::link::{Fault, Probe};
@@ -34,6 +35,8 @@ pub(super) enum Effect {
         receiver: Option<Node>,
         ceiling: Severity,
     },
+    /// The instruction makes an instance of this class.
+    Makes(CopyId),
     /// The method must be evaluated to learn what runs in it.
     Sensitive,
     LoadsServices,
@@ -112,7 +115,8 @@ impl<'a, 'p> Resolver<'a, 'p> {
             let Some(from) = probe.class_of(self.copy) else { return };
             probe.assume_doubts_about(&from);
             if let Err(failure) = ask(self, &mut probe, &from) {
-                self.fail(probe.fault(failure, from.loader), None);
+                let fault = probe.fault(failure, from.loader);
+ self.effects.push(Effect::Fault { fault, levels: open, receiver: None, ceiling: Severity::Error });
                 self.link_if_at_fault(named, level);
             }
             let settled = probe.settle(&mut open);
@@ -122,10 +126,6 @@ impl<'a, 'p> Resolver<'a, 'p> {
                 }
             }
         }
-    }
-
-    fn fail(&mut self, fault: Arc<Fault>, receiver: Option<Node>) {
-        self.effects.push(Effect::Fault { fault, levels: Levels::ALL, receiver, ceiling: Severity::Error });
     }
 
     fn edge(&mut self, to: Node, kind: EdgeKind) {
@@ -159,6 +159,7 @@ impl<'a, 'p> Resolver<'a, 'p> {
             let class = resolve_class(probe, from, name, class_use)?;
             if usage == Usage::New {
                 this.edge_to_class(&class, Aspect::Initialized, EdgeKind::Use);
+                this.effects.extend(probe.program.copy_of(&class).filter(|_| !class.access().is_synthetic()).map(Effect::Makes));
             }
             // A literal is what a framework is given to make instances from.
             if usage == Usage::New || usage == Usage::Literal && class != *from {
@@ -275,7 +276,9 @@ impl<'a, 'p> Resolver<'a, 'p> {
             if let Some(receiver) = receiver.filter(|receiver| receiver.is_subtype_of(&resolved.named))
                 && let Err(error) = select(probe.platform(), &receiver, resolved)
             {
-                self.fail(probe.fault(error.into(), receiver.loader), Some(nodes.class(copy, Aspect::Instantiated)));
+                let (fault, ceiling) = (probe.fault(error.into(), receiver.loader), gap_ceiling(program, copy, &method.class));
+                let receiver = Some(nodes.class(copy, Aspect::Instantiated));
+                self.effects.push(Effect::Fault { fault, levels, receiver, ceiling });
             }
         }
     }

@@ -2,17 +2,21 @@
 //!
 //! A look-up by name of a class that is missing is treated alike: what follows it in a `try` does not run.
 
-use clinit_ir::{Args, Body, Condition, Constant, Insn, IntOp, InvokeKind, Reg, lower};
-use clinit_linker::{Host, Lookup};
-use clinit_model::descriptor::internal_name;
-use clinit_model::{ClassDef, FieldIndex, MethodIndex, MethodRef};
-use rustc_hash::FxHashMap;
+mod calls;
 
-use super::{Catches, Handlers};
+use clinit_ir::{Body, Condition, Constant, Insn, IntOp, Label, Reg};
+use clinit_linker::Invoke;
+use clinit_model::{ClassDef, ClassIndex, FieldIndex, MethodIndex};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+pub(crate) use self::calls::is_like_class_name;
 use crate::link::Probe;
-use crate::program::{CopyId, loader_id};
+use crate::program::CopyId;
 use crate::reach::{CallGraph, Node};
 use crate::{Levels, limits};
+
+/// `Build.VERSION.CODENAME` on a device that runs no preview.
+const RELEASED: Value = Value::Text(b"REL");
 
 pub(crate) const BUILD_VERSION: &str = "android/os/Build$VERSION";
 
@@ -24,7 +28,9 @@ pub(crate) enum Value<'p> {
     /// `SDK_INT`.
     Level,
     Text(&'p [u8]),
-    /// Some object, and so not null.
+    /// An object that the method has made, of exactly this class.
+    New(ClassIndex),
+    /// Some other object, and so not null.
     Object,
 }
 
@@ -51,12 +57,23 @@ pub(crate) struct Summary<'p> {
 pub(crate) type Summaries<'p> = FxHashMap<Node, Vec<(Summary<'p>, Levels)>>;
 
 /// A constant name that is given to `Class.forName` or `loadClass`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct NamedClass<'p> {
     pub pc: u32,
     pub name: &'p str,
     /// Whether the caller's own loader is asked, rather than one that the code picks.
     pub in_own_loader: bool,
+}
+
+/// A call that is given an object which the caller has made.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Handover {
+    pub pc: u32,
+    pub method: MethodIndex,
+    pub invoke: Invoke,
+    /// Among the arguments, the receiver first.
+    pub slot: usize,
+    pub class: ClassIndex,
 }
 
 /// One evaluation of one method, at the level of its probe.
@@ -69,10 +86,14 @@ pub(crate) struct Evaluator<'a, 'p> {
     node: Node,
     body: &'a Body,
     depth: usize,
+    /// Whether a class has been looked for in vain, and no flag has yet been set to say so.
+    has_failed_probe: bool,
+    handlers: Option<super::Handlers>,
     pub summary: Summary<'p>,
     /// By instruction.
     pub is_reached: Vec<bool>,
-    pub named: Vec<NamedClass<'p>>,
+    pub named: FxHashSet<NamedClass<'p>>,
+    pub handovers: FxHashMap<(usize, usize), Handover>,
 }
 
 type Frame<'p> = Vec<Value<'p>>;
@@ -89,7 +110,7 @@ impl<'a, 'p> Evaluator<'a, 'p> {
         let (copy, _) = graph.nodes.method_of(node);
         let def = probe.program.def(copy).expect("only a readable class has methods");
         let (summary, is_reached) = (Summary::default(), vec![false; body.insns.len()]);
-        Evaluator { probe, graph, summaries, copy, def, node, body, depth: 0, summary, is_reached, named: Vec::new() }
+        Evaluator { probe, graph, summaries, copy, def, node, body, depth: 0, summary, is_reached, has_failed_probe: false, handlers: None, named: Default::default(), handovers: Default::default() }
     }
 
     pub fn run(&mut self, arguments: &[Value<'p>]) {
@@ -107,7 +128,7 @@ impl<'a, 'p> Evaluator<'a, 'p> {
                 };
                 self.is_reached[at] = true;
                 if self.body.insns[at].can_throw() {
-                    for handler in self.body.handlers_at(clinit_ir::Label(at as u32)) {
+                    for handler in self.body.handlers_at(Label(at as u32)) {
                         let kept = std::mem::replace(&mut frame[handler.exception.index()], Value::Object);
                         enter(handler.target.index(), &frame);
                         frame[handler.exception.index()] = kept;
@@ -131,8 +152,13 @@ impl<'a, 'p> Evaluator<'a, 'p> {
         }
     }
 
+    fn method(&self) -> clinit_model::Method<'p> {
+        self.def.method(self.graph.nodes.method_of(self.node).1)
+    }
+
     fn give_up(&mut self) {
         self.is_reached.fill(true);
+        self.handovers.clear();
         self.summary.result = Some(Value::Unknown);
         self.summary.stores = self.def.fields().map(|field| (field.name(), Value::Unknown)).collect();
     }
@@ -152,16 +178,17 @@ impl<'a, 'p> Evaluator<'a, 'p> {
         let (insn, body) = (self.body.insns[at], self.body);
         let get = |register: Reg| frame[register.index()];
         let branch =
-            |taken: Option<bool>, target: clinit_ir::Label| taken.map(|it| if it { target.index() } else { at + 1 });
+            |taken: Option<bool>, target: Label| taken.map(|it| if it { target.index() } else { at + 1 });
         let mut only = None;
         let mut value = Value::Unknown;
         match insn {
-            Insn::Move { src, .. } | Insn::CheckCast { src, .. } => value = get(src),
+            Insn::CheckCast { src, .. } if matches!(get(src), Value::New(_)) => value = Value::Object,
+ Insn::Move { src, .. } | Insn::CheckCast { src, .. } => value = get(src),
             Insn::Const { value: number, .. } => value = Value::Int(number),
             Insn::LoadConstant { constant: Constant::String(index), .. } => {
                 value = self.def.string(index).map_or(Value::Unknown, Value::Text);
             }
-            Insn::New { .. } => value = Value::Object,
+            Insn::New { class, .. } => value = Value::New(class),
             Insn::Int { op, a, b, .. } => value = self.compute(op, get(a), get(b)),
             Insn::IntLiteral { op, a, literal, .. } => value = self.compute(op, get(a), Value::Int(literal)),
             Insn::GetStatic { field, .. } => value = self.read(at, field).unwrap_or(Value::Unknown),
@@ -192,6 +219,11 @@ impl<'a, 'p> Evaluator<'a, 'p> {
     }
 
     fn finish(&mut self, value: Value<'p>) {
+        let value = match value {
+            Value::New(_) => Value::Object,
+            Value::Unknown if self.has_failed_probe && self.method().descriptor() == "()Z" => Value::Int(0),
+            other => other,
+        };
         self.summary.result = Some(self.summary.result.map_or(value, |earlier| earlier.join(value)));
     }
 
@@ -227,14 +259,22 @@ impl<'a, 'p> Evaluator<'a, 'p> {
                 self.probe.depends_on(passing);
                 Some(passing.contains(self.probe.level))
             }
-            (Value::Text(_) | Value::Object, Value::Int(0)) => Some(holds(condition, 1, 0)),
-            (Value::Int(_), Value::Level | Value::Text(_) | Value::Object) => self.test(condition.swapped(), b, a),
+            // A bound that is kept in a field, as androidx keeps some, is trusted to be the right one.
+            (Value::Level, Value::Unknown) if !matches!(condition, Condition::Eq | Condition::Ne) => {
+                self.probe.depends_on(Levels::NEWEST);
+                (!Levels::NEWEST.contains(self.probe.level)).then(|| holds(condition, 0, 1))
+            }
+            (Value::Text(_) | Value::New(_) | Value::Object, Value::Int(0)) => Some(holds(condition, 1, 0)),
+            (Value::Int(_), Value::Text(_) | Value::New(_) | Value::Object) | (Value::Int(_) | Value::Unknown, Value::Level) => self.test(condition.swapped(), b, a),
             _ => None,
         }
     }
 
     fn store(&mut self, field: FieldIndex, value: Value<'p>) {
         let Some(field) = self.def.field_ref(field).filter(|field| field.class == self.def.name()) else { return };
+        // The flag that is set after a look-up has failed says so, by however long a way it was computed.
+        let is_outcome = field.descriptor == "Z" && std::mem::take(&mut self.has_failed_probe);
+        let value = if is_outcome && value == Value::Unknown { Value::Int(0) } else { value };
         match self.summary.stores.iter_mut().find(|(name, _)| *name == field.name) {
             Some((_, earlier)) => *earlier = earlier.join(value),
             None => self.summary.stores.push((field.name, value)),
@@ -248,13 +288,12 @@ impl<'a, 'p> Evaluator<'a, 'p> {
                 "SDK_INT" => Some(Value::Level),
                 "SDK_INT_FULL" => Some(Value::Int(self.number(Value::Level)? * 100_000)),
                 "PREVIEW_SDK_INT" => Some(Value::Int(0)),
-                "CODENAME" => Some(Value::Text(b"REL")),
+                "CODENAME" => Some(RELEASED),
                 _ => None,
             };
         }
         let stored = |summary: &Summary<'p>| summary.stores.iter().find(|it| it.0 == field.name).map(|it| it.1);
-        let (_, index) = self.graph.nodes.method_of(self.node);
-        if field.class == self.def.name() && self.def.method(index).is_class_initializer() {
+        if field.class == self.def.name() && self.method().is_class_initializer() {
             return stored(&self.summary).filter(|_| {
                 self.def.find_field(field.name, field.descriptor).is_some_and(|it| it.access().is_final())
             });
@@ -267,84 +306,6 @@ impl<'a, 'p> Evaluator<'a, 'p> {
             self.summaries.get(&node)?.iter().find(|(_, levels)| levels.contains(self.probe.level))?;
         self.probe.holds &= *levels;
         Some(summary)
-    }
-
-    /// The call's result, or `None` if it does not return.
-    fn call(
-        &mut self,
-        at: usize,
-        kind: InvokeKind,
-        method: MethodIndex,
-        args: Args,
-        frame: &Frame<'p>,
-    ) -> Option<Value<'p>> {
-        let Some(callee) = self.def.method_ref(method) else { return Some(Value::Unknown) };
-        let arguments: Vec<_> = self.body.args(args).iter().map(|register| frame[register.index()]).collect();
-        let pc = self.body.pcs[at];
-        match (callee.name, &arguments[..]) {
-            ("equals" | "areEqual", [Value::Text(a), Value::Text(b)]) => Some(Value::Int((a == b).into())),
-            ("forName", [Value::Text(name), ..]) if callee.class == "java/lang/Class" => {
-                let name = str::from_utf8(name).unwrap_or_default();
-                self.name(NamedClass { pc, name, in_own_loader: arguments.len() == 1 });
-                let is_probe = || Handlers::of_body(self.def, self.body).at(pc).any.meets(Catches::class_not_found());
-                (!(is_probe() && self.is_missing(name))).then_some(Value::Object)
-            }
-            ("loadClass", [_, Value::Text(name)]) if kind != InvokeKind::Static => {
-                self.name(NamedClass { pc, name: str::from_utf8(name).unwrap_or_default(), in_own_loader: false });
-                Some(Value::Unknown)
-            }
-            // Extensions bring APIs to older levels, so a test of one is trusted wherever the API itself is missing.
-            ("getExtensionVersion", _) if callee.class == "android/os/ext/SdkExtensions" => {
-                self.probe.depends_on(Levels::NEWEST);
-                Some(if Levels::NEWEST.contains(self.probe.level) { Value::Unknown } else { Value::Int(0) })
-            }
-            _ => self.call_helper(pc, callee, &arguments),
-        }
-    }
-
-    fn name(&mut self, named: NamedClass<'p>) {
-        if !self.named.contains(&named) {
-            self.named.push(named);
-        }
-    }
-
-    fn is_missing(&mut self, name: &str) -> bool {
-        let (program, name) = (self.probe.program, internal_name(name));
-        // Whatever loader the code picks, it is taken to be one of the graph's.
-        !name.starts_with('[')
-            && program.copies_of(&name).is_empty()
-            && matches!(self.probe.find_class(loader_id(program.source(self.copy).loader), &name), Lookup::Missing(_))
-    }
-
-    fn call_helper(&mut self, pc: u32, callee: MethodRef, arguments: &[Value<'p>]) -> Option<Value<'p>> {
-        let Some(node) = self.graph.target_at(self.node, pc) else { return Some(Value::Unknown) };
-        let (copy, index) = self.graph.nodes.method_of(node);
-        let Some(def) = self.probe.program.def(copy) else { return Some(Value::Unknown) };
-        // A helper such as Spring's `isPresent(name)` does too much to follow, but its shape tells what it is.
-        if let (Some(Value::Text(name)), true) =
-            (arguments.iter().find(|it| it.is_constant()), callee.descriptor.ends_with(")Z"))
-            && let Some(name) = str::from_utf8(name).ok().filter(|name| is_like_class_name(name.as_bytes()))
-            && Handlers::of(def.method(index)).catch(Catches::class_not_found())
-            && self.is_missing(name)
-        {
-            return Some(Value::Int(0));
-        }
-        let is_known = self.summaries.contains_key(&node);
-        let is_worth_running =
-            arguments.contains(&Value::Level) || is_known && arguments.iter().any(|it| it.is_constant());
-        if is_worth_running
-            && self.depth < limits::GUARD_DEPTH
-            && let Ok(body) = lower(def, index)
-            && body.insns.len() <= limits::GUARD_HELPER_SIZE
-        {
-            let mut helper = Evaluator {
-                depth: self.depth + 1,
-                ..Evaluator::new(self.probe, self.graph, self.summaries, node, &body)
-            };
-            helper.run(arguments);
-            return helper.summary.result;
-        }
-        self.summary_of(node).map_or(Some(Value::Unknown), |summary| summary.result)
     }
 }
 
@@ -368,14 +329,4 @@ fn holds(condition: Condition, a: i32, b: i32) -> bool {
         Condition::Gt => a > b,
         Condition::Le => a <= b,
     }
-}
-
-/// Whether a string constant reads like `com.example.Thing`.
-pub(crate) fn is_like_class_name(text: &[u8]) -> bool {
-    let simple_name = || text.rsplit(|&byte| byte == b'.').next().unwrap_or_default();
-    text.first().is_some_and(u8::is_ascii_lowercase)
-        && text.iter().all(|&byte| byte.is_ascii_alphanumeric() || matches!(byte, b'.' | b'_' | b'$'))
-        && simple_name().len() < text.len()
-        && simple_name().first().is_some_and(u8::is_ascii_uppercase)
-        && simple_name().iter().any(u8::is_ascii_lowercase)
 }
