@@ -8,6 +8,7 @@ use clinit_jdk::mirror::{self, optional_string};
 use clinit_vm::{Natives, Obj, Result, Thread, Value};
 
 pub const ACTIVITY_THREAD: &str = "android/app/ActivityThread";
+const LOOPER: &str = "android/os/Looper";
 
 // Those of `ApplicationInfo`.
 const FLAG_DEBUGGABLE: i32 = 1 << 1;
@@ -20,7 +21,8 @@ pub fn register(natives: &mut Natives) {
     });
 }
 
-/// Starts the app's `Application` and providers, and then the activity of this class, if any.
+/// Starts the app's `Application` and providers, and then the activity of this class, if any, and runs
+/// what they post to the main thread.
 pub fn launch_app(t: &mut Thread, app: &InstalledApp, activity: Option<&str>) -> Result<()> {
     let apks: Vec<_> = app.apks.iter().map(|apk| apk.to_string_lossy()).collect();
     let arguments = (
@@ -30,7 +32,13 @@ pub fn launch_app(t: &mut Thread, app: &InstalledApp, activity: Option<&str>) ->
         optional_string(t, activity)?,
     );
     let descriptor = "([Ljava/lang/String;Ljava/lang/String;Ljava/lang/String;Ljava/lang/String;)V";
-    t.call_static(ACTIVITY_THREAD, "launch", descriptor, arguments)
+    prepare_main_looper(t)?;
+    t.call_static::<()>(ACTIVITY_THREAD, "launch", descriptor, arguments)?;
+    t.call_static(LOOPER, "loopUntilIdle", "()V", ())
+}
+
+pub fn prepare_main_looper(t: &mut Thread) -> Result<()> {
+    t.call_static(LOOPER, "prepareMainLooper", "()V", ())
 }
 
 fn read_manifest(t: &mut Thread, parser: Obj, apk: Obj) -> Result<()> {

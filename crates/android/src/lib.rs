@@ -15,6 +15,7 @@ pub mod call;
 mod chain;
 mod dex_files;
 mod extension;
+mod gaps;
 mod libraries;
 mod lookup;
 mod members;
@@ -25,6 +26,7 @@ mod system;
 mod verify;
 
 pub use app::launch_app;
+pub use gaps::explain_gap;
 pub use libraries::refuse_native_code;
 pub use start::run_main;
 pub use startup::Startup;

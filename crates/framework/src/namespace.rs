@@ -14,8 +14,9 @@ pub fn is_android_name(name: &str) -> bool {
 
 /// Whether loaders and start-up depend on the provided class itself. The others, utilities, yield to a user's copy.
 pub fn is_essential(name: &str) -> bool {
-    !["android/os/", "android/text/", "android/util/"].iter().any(|package| name.starts_with(package))
-        || name.starts_with("android/os/Build")
+    const UTILITIES: &[&str] =
+        &["android/os/Bundle", "android/os/Process", "android/os/SystemClock", "android/text/", "android/util/"];
+    !UTILITIES.iter().any(|start| name.starts_with(start))
 }
 
 /// Where a device has a class of the platform, for errors to name.

@@ -7,6 +7,7 @@ import android.content.pm.ApplicationInfo;
 import android.content.pm.PackageManager;
 import android.content.res.AssetManager;
 import android.content.res.Resources;
+import android.os.Looper;
 import clinit.Api;
 import java.io.File;
 import java.io.FileInputStream;
@@ -42,6 +43,11 @@ class ContextImpl extends Context {
     @Override
     public ClassLoader getClassLoader() {
         return mClassLoader != null ? mClassLoader : mPackageInfo.getClassLoader();
+    }
+
+    @Override
+    public Looper getMainLooper() {
+        return Looper.getMainLooper();
     }
 
     @Override

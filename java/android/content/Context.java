@@ -4,6 +4,7 @@ import android.content.pm.ApplicationInfo;
 import android.content.pm.PackageManager;
 import android.content.res.AssetManager;
 import android.content.res.Resources;
+import android.os.Looper;
 import clinit.Api;
 import java.io.File;
 import java.io.FileInputStream;
@@ -27,6 +28,8 @@ public abstract class Context {
     public abstract Context getApplicationContext();
 
     public abstract ClassLoader getClassLoader();
+
+    public abstract Looper getMainLooper();
 
     public abstract String getPackageName();
 

@@ -4,6 +4,7 @@ import android.content.pm.ApplicationInfo;
 import android.content.pm.PackageManager;
 import android.content.res.AssetManager;
 import android.content.res.Resources;
+import android.os.Looper;
 import clinit.Api;
 import java.io.File;
 import java.io.FileInputStream;
@@ -27,6 +28,11 @@ public class ContextWrapper extends Context {
 
     public Context getBaseContext() {
         return mBase;
+    }
+
+    @Override
+    public Looper getMainLooper() {
+        return mBase.getMainLooper();
     }
 
     @Override

@@ -4,17 +4,18 @@ mod arguments;
 mod results;
 mod target;
 
+use std::mem;
 use std::path::PathBuf;
 
 use clinit_device::ClassPath;
 use clinit_jdk::mirror::optional_string;
-use clinit_vm::{ClassId, GlobalRef, Kind, MethodId, Obj, Thread, Thrown, Value};
+use clinit_vm::{ClassId, Field, GlobalRef, Kind, MethodId, Obj, Thread, Thrown, Value};
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 pub use serde_json::Value as Json;
 
 use self::target::Spelling;
-use crate::app::ACTIVITY_THREAD;
+use crate::app::{ACTIVITY_THREAD, prepare_main_looper};
 
 /// What to call.
 #[derive(Clone, Debug, Default)]
@@ -75,6 +76,7 @@ pub struct Caller {
     /// `None` on the JVM.
     package: Option<Package>,
     application: Option<GlobalRef>,
+    has_looper: bool,
     /// By the method as it was spelt and the number of arguments. The system loader keeps the classes alive.
     targets: FxHashMap<(String, usize), (ClassId, MethodId)>,
 }
@@ -94,7 +96,7 @@ type Result<T> = std::result::Result<T, Failure>;
 
 impl Caller {
     pub fn new(package: Option<Package>) -> Caller {
-        Caller { package, application: None, targets: FxHashMap::default() }
+        Caller { package, application: None, has_looper: false, targets: FxHashMap::default() }
     }
 
     pub fn call(&mut self, t: &mut Thread, request: &Request) -> std::result::Result<Returned, CallError> {
@@ -111,6 +113,10 @@ impl Caller {
     }
 
     fn try_call(&mut self, t: &mut Thread, request: &Request) -> Result<Returned> {
+        // Many an initialiser makes a Handler for the main thread.
+        if self.package.is_some() && !mem::replace(&mut self.has_looper, true) {
+            prepare_main_looper(t)?;
+        }
         let key = (request.method.clone(), request.arguments.len());
         let (class, method) = match self.targets.get(&key) {
             Some(&target) => target,
@@ -143,7 +149,7 @@ impl Caller {
         let object = construct(t, constructor, values)?;
         // An Application or an Activity is of no use without its base, and its own attachBaseContext may do anything.
         const WRAPPER: &str = "android/content/ContextWrapper";
-        let base = clinit_vm::Field::<Option<Obj>>::new(WRAPPER, "mBase");
+        let base = Field::<Option<Obj>>::new(WRAPPER, "mBase");
         if t.superclasses(class).any(|class| class.name() == WRAPPER) && t.get(object, base)?.is_none() {
             let application = self.application(t)?;
             t.set(object, base, Some(application))?;

@@ -4,6 +4,7 @@ use clinit_jdk::reflect::unbox;
 use clinit_vm::{ARRAY_BASE, Kind, Obj, Thread, Thrown, Value};
 
 use super::{Exception, Json, Result, Returned};
+use crate::explain_gap;
 
 pub fn read(t: &mut Thread, kind: Kind, value: Value) -> Result<Returned> {
     let (kind, value) = value.object().and_then(|object| unbox(t, object)).unwrap_or((kind, value));
@@ -77,6 +78,7 @@ pub fn describe(t: &mut Thread, exception: Obj) -> Exception {
     let message = t.call_virtual::<Option<Obj>>(exception, "getMessage", "()Ljava/lang/String;", ());
     let message = message.ok().flatten().map(|message| t.string(message));
     let trace = trace_of(t, exception).unwrap_or_else(|_| clinit_jdk::describe(t, Thrown::Exception(exception)));
+    let trace = trace + &explain_gap(t, exception).map(|note| format!("note: {note}\n")).unwrap_or_default();
     Exception { class: t.class_of(exception).binary_name(), message, trace }
 }
 

@@ -7,7 +7,7 @@ use clinit_android::Startup;
 use clinit_container::Jdk;
 use clinit_device::{ClassPath, MachineOptions};
 use clinit_jdk::BootError;
-use clinit_vm::Thread;
+use clinit_vm::{Thread, Thrown};
 
 use super::options::{BootPathOption, LevelOptions, StorageOptions};
 use super::terminal;
@@ -56,6 +56,8 @@ pub fn execute(
         };
         clinit_jdk::at_halt(&mut t, |_, status| process::exit(status));
         startup.prepare(&mut t)?;
+        let explain = |t: &mut Thread, thrown: &Thrown| clinit_android::explain_gap(t, thrown.exception()?);
+        let main = |t: &mut Thread| main(t).inspect_err(|thrown| explain(t, thrown).iter().for_each(terminal::note));
         Ok(ExitCode::from(clinit_jdk::run_to_exit(&mut t, main) as u8))
     })?
 }

@@ -102,3 +102,18 @@ fn an_arm_library_is_called_one() {
     assert_eq!(lines[0], r#"dlopen failed: library "libabsent.so" not found"#);
     assert!(lines[1].contains("is built for 32-bit ARM"), "{}", lines[1]);
 }
+
+#[test]
+fn a_gap_in_a_provided_class_is_pointed_out() {
+    let stage = tempfile::tempdir().unwrap();
+    let fuller = "package android.text; public class TextUtils { public static void novel() {} }";
+    let main = "public class Main { public static void main(String[] args) { android.text.TextUtils.novel(); } }";
+    let classes = classes_of(&[("android/text/TextUtils.java", fuller), ("Main.java", main)]);
+    write(stage.path().join("main.dex"), fs::read(D8::new(14).input(&classes).convert().join("classes.dex")).unwrap());
+    for api in ["--api=19", "--api=34"] {
+        let outcome = clinit(stage.path(), &["run", api, "-cp", "main.dex", "Main"]);
+        assert!(outcome.stderr.contains("clinit doesn't provide all of android.text.TextUtils"), "{}", outcome.stderr);
+    }
+    let boot = classes.to_str().unwrap();
+    assert_eq!(clinit(stage.path(), &["run", "--boot", boot, "-cp", "main.dex", "Main"]).status, Some(0));
+}

@@ -60,6 +60,9 @@ public class App extends android.app.Application {
         int launch = preferences.getInt("a <launch>", 0) + 1;
         preferences.edit().putInt("a <launch>", launch).commit();
         Log.i("Shop", "created");
+        android.os.Handler handler = new android.os.Handler(getMainLooper());
+        handler.postDelayed(() -> Log.i("Shop", "tomorrow"), 86_400_000);
+        handler.post(() -> Log.i("Shop", "posted"));
         try {
             PackageInfo info = getPackageManager().getPackageInfo(getPackageName(), PackageManager.GET_META_DATA);
             System.out.println("launch " + launch + " of " + info.versionCode + info.applicationInfo.metaData.getString("channel"));
@@ -103,7 +106,7 @@ fn components_start_in_order_and_data_lasts() {
         "{}",
         first.stderr
     );
-    assert!(first.stderr.contains("Shop: created"));
+    assert!(first.stderr.ends_with("I/Shop: created\nI/Shop: posted\n"), "{}", first.stderr);
     assert!(app(stage.path(), &["shop.apk", "--api=19"]).stdout.ends_with("launch 2 of 7beta\nno Extra\n"));
     assert!(stage.path().join("device/data/app/org.shop-1.apk").is_file());
     assert!(stage.path().join("device/data/data/org.shop/shared_prefs/counts.xml").is_file());

@@ -53,7 +53,7 @@ public class Vault extends Base {
     static void fail() { throw new IllegalStateException("no"); }
     static void exit() { System.exit(0); }
     static void spin() { while (true) {} }
-    static int hoard() { return new byte[64 << 20].length; }
+    static int hoard() { return Arrays.copyOf(new byte[0], 64 << 20).length; }
 
     static void write(String path) throws IOException { new FileOutputStream(path).close(); }
     static void connect(int port) throws IOException { new java.net.Socket("127.0.0.1", port).close(); }
@@ -160,4 +160,12 @@ fn each_power_needs_its_flag() {
     assert!(!stage.path().join("beside").exists());
     assert!(call(stage.path(), &["p.Vault.library"]).stderr.contains("--allow-native"));
     assert!(call(stage.path(), &["--allow-native", "p.Vault.library"]).stderr.contains("\"libabsent.so\" not found"));
+}
+
+#[test]
+fn the_library_calls_without_ending_the_process() {
+    let stage = stage();
+    let call = |method| ::clinit::Call::new([stage.path().join("vault.dex")], method).api(19);
+    assert_eq!(call("p.Vault.pick(int)").arguments(["7"]).run(), Ok(Some("int 7".into())));
+    assert_eq!(call("p.Vault.exit").run(), Err(::clinit::CallError::Exited));
 }

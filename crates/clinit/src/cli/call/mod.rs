@@ -4,7 +4,6 @@ mod session;
 mod streams;
 mod supervisor;
 
-use std::env;
 use std::path::PathBuf;
 use std::process::ExitCode;
 use std::time::Duration;
@@ -12,13 +11,16 @@ use std::time::Duration;
 use anyhow::Context;
 use clinit_android::Startup;
 use clinit_android::call::{Caller, Package, Request};
-use clinit_container::{Jdk, PathEntry, split_class_path};
+use clinit_container::{Jdk, split_class_path};
+use clinit_device::ClassPath;
 use clinit_jdk::sandbox::Policy;
 
 use self::session::{Mode, Session};
 use super::java_options::JavaOptions;
 use super::launch::DeviceOptions;
 use super::options::{Format, FormatOption, JdkOption};
+use super::terminal;
+use crate::call::{install, with_class_path};
 
 const EXAMPLES: &str = "\
 Arguments are read by their parameter's type: byte arrays as hex, other arrays as JSON. A Context is supplied.
@@ -119,18 +121,14 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
 /// Does all the writing that the sandbox will forbid.
 fn prepare(args: &Args) -> anyhow::Result<(Startup, Option<Package>)> {
     let (jdk, path) = (Jdk::find(args.jdk.jdk.as_deref())?, split_class_path(args.class_path.as_ref()));
-    let mut options = args.java.run_options();
-    options.class_path = Some(env::join_paths(&path)?.to_string_lossy().into_owned());
-    let entries = path.iter().map(|entry| PathEntry::open(entry)).collect::<Result<Vec<_>, _>>()?;
-    if args.device.levels.api.is_none() && !entries.iter().any(PathEntry::is_android) {
-        return Ok((Startup::new(jdk, None, options, args.device.uses_cache()), None));
-    }
-    let mut installed = args.device.install(&jdk, &path)?;
+    let options = with_class_path(args.java.run_options(), &path)?;
+    let mut installed = install(&jdk, &args.device.machine(), &path)?;
+    installed.iter().flat_map(|path| &path.notices).for_each(terminal::warning);
     if args.sandbox.allow_native {
-        installed.extract_libraries()?;
+        installed.iter_mut().try_for_each(ClassPath::extract_libraries)?;
     }
-    let package = Package::of(&installed);
-    Ok((Startup::new(jdk, Some(installed.machine), options, args.device.uses_cache()), Some(package)))
+    let package = installed.as_ref().map(Package::of);
+    Ok((Startup::new(jdk, installed.map(|path| path.machine), options, args.device.uses_cache()), package))
 }
 
 impl SandboxOptions {
