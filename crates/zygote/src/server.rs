@@ -4,7 +4,8 @@ use std::ffi::OsString;
 use std::os::fd::OwnedFd;
 use std::os::unix::net::UnixStream;
 use std::path::{Path, PathBuf};
-use std::{fs, io};
+use std::time::Duration;
+use std::{fs, io, thread};
 
 use nix::sys::signal::{SigSet, Signal};
 use nix::sys::signalfd::{SfdFlags, SignalFd};
@@ -70,9 +71,7 @@ impl Server {
     /// and environment, calls `run` with the client's arguments, and exits with the result.
     pub fn serve(self, run: impl FnOnce(Vec<OsString>) -> u8) -> Result<(), Error> {
         let serve = || {
-            if fs::read_dir("/proc/self/task")?.count() > MAX_THREADS {
-                return Err(ErrorKind::Threads);
-            }
+            check_threads()?;
             let heritage = Heritage::survey()?;
             Ok(Serving::start(&self.path)?.until_forked()?.map(|client| (heritage, client)))
         };
@@ -81,6 +80,17 @@ impl Server {
             None => Ok(()),
         }
     }
+}
+
+/// A thread that has been joined may still be listed for a moment.
+fn check_threads() -> Result<()> {
+    for _ in 0..100 {
+        if fs::read_dir("/proc/self/task")?.count() <= MAX_THREADS {
+            return Ok(());
+        }
+        thread::sleep(Duration::from_millis(10));
+    }
+    Err(ErrorKind::Threads)
 }
 
 impl Serving {

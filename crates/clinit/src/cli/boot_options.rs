@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use clinit_jdk::RunOptions;
 
-#[derive(clap::Args, Clone, Debug, Default)]
+#[derive(clap::Args, Clone, Debug, Default, PartialEq)]
 #[command(next_help_heading = "Boot options")]
 pub struct BootOptions {
     /// (-Xbootclasspath/a:) Search these after the JDK's own classes

@@ -13,7 +13,7 @@ use super::options::{BootPathOption, LevelOptions, StorageOptions};
 use super::terminal;
 
 /// The options that describe a device.
-#[derive(clap::Args)]
+#[derive(clap::Args, Clone, PartialEq)]
 pub struct DeviceOptions {
     #[command(flatten)]
     pub levels: LevelOptions,
@@ -22,7 +22,7 @@ pub struct DeviceOptions {
     pub storage: StorageOptions,
 
     #[command(flatten)]
-    boot_path: BootPathOption,
+    pub boot_path: BootPathOption,
 }
 
 impl DeviceOptions {
@@ -49,15 +49,23 @@ pub fn execute(
     startup: &Startup,
     main: impl FnOnce(&mut Thread) -> clinit_vm::Result<()> + Send,
 ) -> anyhow::Result<ExitCode> {
-    clinit_jdk::on_vm_stack(|| {
-        let mut t = match startup.boot() {
-            Err(BootError::Refused(status)) => return Ok(ExitCode::from(status as u8)),
-            booted => booted?,
-        };
-        clinit_jdk::at_halt(&mut t, |_, status| process::exit(status));
-        startup.prepare(&mut t)?;
-        let explain = |t: &mut Thread, thrown: &Thrown| clinit_android::explain_gap(t, thrown.exception()?);
-        let main = |t: &mut Thread| main(t).inspect_err(|thrown| explain(t, thrown).iter().for_each(terminal::note));
-        Ok(ExitCode::from(clinit_jdk::run_to_exit(&mut t, main) as u8))
-    })?
+    clinit_jdk::on_vm_stack(|| Ok(execute_here(startup, main)?.into()))?
+}
+
+/// The same on a thread that has a VM's stack.
+pub fn execute_here(startup: &Startup, main: impl FnOnce(&mut Thread) -> clinit_vm::Result<()>) -> anyhow::Result<u8> {
+    let explain = |t: &mut Thread, thrown: &Thrown| clinit_android::explain_gap(t, thrown.exception()?);
+    let main = |t: &mut Thread| main(t).inspect_err(|thrown| explain(t, thrown).iter().for_each(terminal::note));
+    Ok(clinit_jdk::run_to_exit(&mut start(startup)?, main) as u8)
+}
+
+/// A VM that is ready for the program, and that ends the process when it halts.
+pub fn start(startup: &Startup) -> anyhow::Result<Thread> {
+    let mut t = match startup.boot() {
+        Err(BootError::Refused(status)) => process::exit(status),
+        booted => booted?,
+    };
+    clinit_jdk::at_halt(&mut t, |_, status| process::exit(status));
+    startup.prepare(&mut t)?;
+    Ok(t)
 }

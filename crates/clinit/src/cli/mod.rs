@@ -28,11 +28,16 @@ mod run;
 mod sarif;
 mod spelling;
 pub mod terminal;
+#[cfg(target_os = "linux")]
+mod vm_options;
 mod which;
+#[cfg(target_os = "linux")]
+mod zygote;
 
+use std::ffi::OsString;
 use std::process::ExitCode;
 
-use clap::{CommandFactory, Parser, Subcommand};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -60,6 +65,8 @@ enum Command {
     Patch(patch::Args),
     Multidex(multidex::Args),
     Dexopt(dexopt::Args),
+    #[cfg(target_os = "linux")]
+    Zygote(Box<zygote::Args>),
     Cache(cache::Args),
     Completions(manual::CompletionsArgs),
     Man(manual::ManArgs),
@@ -79,6 +86,8 @@ impl Command {
             Command::Patch(args) => patch::run(args),
             Command::Multidex(args) => multidex::run(args),
             Command::Dexopt(args) => dexopt::run(args),
+            #[cfg(target_os = "linux")]
+            Command::Zygote(args) => zygote::run(*args),
             Command::Cache(args) => cache::run(args),
             Command::Completions(args) => manual::completions(args),
             Command::Man(args) => manual::man(args),
@@ -88,11 +97,19 @@ impl Command {
 
 /// Runs the command that the process's arguments name.
 pub fn main() -> ExitCode {
-    let args = spelling::normalise(&Cli::command(), std::env::args_os());
-    args.and_then(|args| Cli::parse_from(args).command.run()).unwrap_or_else(|error| {
-        terminal::error(format_args!("{error:#}"));
-        ExitCode::from(2)
-    })
+    parse(std::env::args_os()).and_then(Command::run).unwrap_or_else(|error| fail(error).into())
+}
+
+fn parse(arguments: impl IntoIterator<Item = OsString>) -> anyhow::Result<Command> {
+    let cli = Cli::command();
+    let arguments = spelling::normalise(&cli, arguments)?;
+    Ok(Cli::from_arg_matches(&cli.get_matches_from(arguments))?.command)
+}
+
+/// Prints why clinit could not do what was asked, and gives the exit status for that.
+fn fail(error: anyhow::Error) -> u8 {
+    terminal::error(format_args!("{error:#}"));
+    2
 }
 
 #[cfg(test)]

@@ -15,7 +15,7 @@ pub struct JdkOption {
 }
 
 /// Which Android the code meets.
-#[derive(clap::Args, Clone, Debug, Default)]
+#[derive(clap::Args, Clone, Debug, Default, PartialEq)]
 pub struct LevelOptions {
     /// Behave as an Android device of this API level, from 14 to 36 [default for dex input: 36]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(14..=36))]
@@ -27,7 +27,7 @@ pub struct LevelOptions {
 }
 
 /// The user's own classes of Android's framework.
-#[derive(clap::Args, Clone, Debug, Default)]
+#[derive(clap::Args, Clone, Debug, Default, PartialEq)]
 pub struct BootPathOption {
     /// Android classes that clinit does not provide: dex files, jars and folders, parted by `:`
     #[arg(long, value_name = "PATH")]
@@ -41,7 +41,7 @@ impl BootPathOption {
 }
 
 /// Where a run keeps files.
-#[derive(clap::Args, Clone, Debug, Default)]
+#[derive(clap::Args, Clone, Debug, Default, PartialEq)]
 pub struct StorageOptions {
     /// The root of the Android device's files [default: in the user's cache folder]
     #[arg(long, value_name = "DIR")]

@@ -2,19 +2,18 @@
 
 use std::env;
 use std::ffi::OsString;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::bail;
 use clinit_android::Startup;
-use clinit_container::{Jdk, PathEntry, split_class_path};
-use clinit_jdk::{Main, RunOptions};
+use clinit_container::{Jar, PathEntry, split_class_path};
+use clinit_jdk::Main;
+use clinit_model::descriptor::internal_name;
+use clinit_vm::Thread;
 
-use super::boot_options::BootOptions;
-use super::java_options::JavaOptions;
-use super::launch::{self, DeviceOptions};
-use super::options::JdkOption;
-use super::terminal;
+use super::vm_options::VmOptions;
+use super::{launch, zygote};
 
 const EXAMPLES: &str = "\
 Options may also come from files, as @FILE.
@@ -42,62 +41,81 @@ pub struct Args {
     #[arg(value_name = "MAIN [ARG]", required_unless_present_any = ["jar", "module"])]
     words: Vec<OsString>,
 
-    #[command(flatten)]
-    jdk: JdkOption,
+    /// Run in a fork of the zygote that listens here, by default with its class path and options
+    #[arg(long, value_name = "SOCKET")]
+    zygote: Option<PathBuf>,
+
+    /// List the classes that the run initialised, for `zygote --preload`
+    #[arg(long, value_name = "FILE")]
+    write_preload: Option<PathBuf>,
 
     #[command(flatten)]
-    device: DeviceOptions,
-
-    #[command(flatten)]
-    java: JavaOptions,
-
-    #[command(flatten)]
-    boot: BootOptions,
+    pub vm: VmOptions,
 }
 
 /// What to run, once the command line has been read and its files opened.
 pub struct Program {
     /// The class path, with wildcards expanded.
     pub path: Vec<PathBuf>,
-    pub main: Main,
-    pub arguments: Vec<String>,
-    pub options: RunOptions,
+    main: Main,
+    arguments: Vec<String>,
+    preload_list: Option<PathBuf>,
 }
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
-    let program = args.program()?;
-    let jdk = Jdk::find(args.jdk.jdk.as_deref())?;
-    if jdk.release() == 8 && !args.boot.module_properties().is_empty() {
-        bail!("{}: JDK 8 has no modules; pass --jdk DIR or set JAVA_HOME to a later one", jdk.home().display());
+    if let Some(socket) = &args.zygote {
+        return zygote::request(socket);
     }
-    let has_dex = program.path.iter().filter_map(|entry| open_or_warn(entry)).filter(PathEntry::is_android).count() > 0;
-    let is_android = has_dex || args.device.levels.api.is_some();
-    let machine = is_android.then(|| args.device.install(&jdk, &program.path)).transpose()?.map(|path| path.machine);
-    let mut startup = Startup::new(jdk, machine, program.options, args.device.uses_cache());
-    startup.boot_options = args.boot.for_run(&startup.run_options);
-    match &program.main {
-        main if !is_android => launch::execute(&startup, |t| clinit_jdk::launch(t, main, &program.arguments)),
-        Main::Class(name) => launch::execute(&startup, |t| clinit_android::run_main(t, name, &program.arguments)),
-        Main::Jar(name) | Main::Module(name) => bail!("{name}: Android has no -jar and no modules; use -cp PATH MAIN"),
-    }
+    let program = args.program(&[])?;
+    let startup = program.complete(args.vm.startup(&program.path)?)?;
+    launch::execute(&startup, |t| program.run(t))
 }
 
 impl Args {
-    fn program(&self) -> anyhow::Result<Program> {
+    /// A zygote's `inherited` class path, if it has one, comes before the usual defaults.
+    pub fn program(&self, inherited: &[PathBuf]) -> anyhow::Result<Program> {
         let mut arguments = self.words.iter().map(|word| word.to_string_lossy().into_owned()).collect::<Vec<_>>();
-        let given = self.class_path.clone().or_else(|| env::var("CLASSPATH").ok());
         let split = |path: &str| split_class_path(path.as_ref());
-        let (main, path) = match (&self.jar, &self.boot.module) {
+        let given = self.class_path.as_deref().map(split).or_else(|| (!inherited.is_empty()).then(|| inherited.into()));
+        let given = given.or_else(|| env::var("CLASSPATH").ok().as_deref().map(split));
+        let (main, path) = match (&self.jar, &self.vm.boot.module) {
             (Some(jar), _) => (main_of_jar(jar)?, vec![jar.into()]),
-            (_, Some(module)) => (Main::Module(module.clone()), given.as_deref().map(split).unwrap_or_default()),
-            _ => (Main::Class(arguments.remove(0)), split(given.as_deref().unwrap_or("."))),
+            (_, Some(module)) => (Main::Module(module.clone()), given.unwrap_or_default()),
+            _ => (Main::Class(arguments.remove(0)), given.unwrap_or_else(|| split("."))),
         };
-        let (Main::Class(name) | Main::Jar(name) | Main::Module(name)) = &main;
-        let command = [name].into_iter().chain(&arguments).map(String::as_str).collect::<Vec<_>>().join(" ");
-        let mut options = self.java.run_options();
-        options.class_path = Some(env::join_paths(&path)?.to_string_lossy().into_owned());
-        options.properties.insert(0, ("sun.java.command".into(), command));
-        Ok(Program { path, main, arguments, options })
+        Ok(Program { path, main, arguments, preload_list: self.write_preload.clone() })
+    }
+}
+
+impl Program {
+    /// Tells the VM what it will run, if its platform can.
+    pub fn complete(&self, mut startup: Startup) -> anyhow::Result<Startup> {
+        let (Main::Class(name) | Main::Jar(name) | Main::Module(name)) = &self.main;
+        if startup.machine.is_some() && !matches!(self.main, Main::Class(_)) {
+            bail!("{name}: Android has no -jar and no modules; use -cp PATH MAIN");
+        }
+        let command = [name].into_iter().chain(&self.arguments).map(String::as_str).collect::<Vec<_>>().join(" ");
+        startup.run_options.properties.insert(0, ("sun.java.command".into(), command));
+        Ok(startup)
+    }
+
+    /// In internal form.
+    pub fn main_class(&self) -> Option<String> {
+        match &self.main {
+            Main::Class(name) => Some(internal_name(name)),
+            Main::Jar(jar) => Jar::open(jar.as_ref(), 8).ok()?.manifest()?.main_class().map(internal_name),
+            Main::Module(name) => name.split_once('/').map(|(_, class)| internal_name(class)),
+        }
+    }
+
+    pub fn run(&self, t: &mut Thread) -> clinit_vm::Result<()> {
+        if let Some(list) = &self.preload_list {
+            zygote::preload::write_at_halt(t, list.clone(), self.main_class())?;
+        }
+        match &self.main {
+            Main::Class(name) if t.platform.is_android() => clinit_android::run_main(t, name, &self.arguments),
+            main => clinit_jdk::launch(t, main, &self.arguments),
+        }
     }
 }
 
@@ -107,14 +125,4 @@ fn main_of_jar(jar: &str) -> anyhow::Result<Main> {
         PathEntry::Jar(_) => Ok(Main::Jar(jar.into())),
         _ => bail!("{jar}: not a jar of class files; run it with -cp {jar} and the name of its main class"),
     }
-}
-
-/// `java` passes over an entry that it cannot read. So does `run`, but it says so unless the entry is simply absent.
-fn open_or_warn(entry: &Path) -> Option<PathEntry> {
-    let warn = |error: &clinit_container::Error| {
-        if !error.is_not_found() {
-            terminal::warning(format_args!("{error}; no class can be loaded from it"));
-        }
-    };
-    PathEntry::open(entry).inspect_err(warn).ok()
 }

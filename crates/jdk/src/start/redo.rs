@@ -36,6 +36,8 @@ pub const EVERY_JDK: &[Redo] = &[
     Initializer("java/util/concurrent/ThreadLocalRandom"),
     Step("java/util/concurrent/ThreadLocalRandom", thread_local_seed),
     Initializer("sun/security/provider/NativePRNG"),
+    Initializer("sun/security/provider/AbstractDrbg$SeederHolder"),
+    Initializer("sun/security/provider/SecureRandom$SeederHolder"),
     Initializer("java/util/UUID$Holder"),
     Forget("java/lang/Terminator", "handler"),
     Step("java/lang/Terminator", |t| t.call_static("java/lang/Terminator", "setup", "()V", ())),

@@ -38,6 +38,8 @@ impl Thread {
     fn initialize_now(&mut self, id: ClassId) -> Result<()> {
         let class = self.class(id).clone();
         class.state.set(ClassState::Initializing(self.id));
+        self.initializations = self.initializations.saturating_add(1);
+        class.initialization_rank.set(self.initializations);
         let outcome = self.run_initializers(id);
         match outcome {
             Ok(()) => {

@@ -52,6 +52,7 @@ pub struct Class {
     pub(crate) layout: Layout,
     pub(crate) mirror: Cell<Option<Obj>>,
     pub(crate) state: Cell<ClassState>,
+    pub(crate) initialization_rank: Cell<u32>,
     /// The class of arrays of this one, once there is one.
     pub(crate) array: Cell<Option<ClassId>>,
     /// Most classes never run, so all that running needs comes later.
@@ -84,6 +85,7 @@ impl Class {
             layout,
             mirror: Cell::new(None),
             state: Cell::new(state),
+            initialization_rank: Cell::new(0),
             array: Cell::new(None),
             running: OnceCell::new(),
         }
@@ -134,6 +136,11 @@ impl Class {
     }
 
     #[inline]
+    /// Grows in the order in which initialisations began. It is zero for a class from a snapshot.
+    pub fn initialization_rank(&self) -> u32 {
+        self.initialization_rank.get()
+    }
+
     pub fn state(&self) -> ClassState {
         self.state.get()
     }

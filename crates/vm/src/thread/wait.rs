@@ -22,6 +22,10 @@ impl Thread {
                 return Ok(());
             }
             match deadline.map(|deadline| deadline.saturating_duration_since(Instant::now())) {
+                None if self.threads.queued.is_some() => {
+                    let message = "this wait would never end: no other thread runs during boot or preloading";
+                    return Err(self.throw("java/lang/IllegalStateException", message));
+                }
                 None => self.blocking(std::thread::park),
                 Some(Duration::ZERO) => return Ok(()),
                 Some(left) => self.blocking(|| std::thread::park_timeout(left)),

@@ -1,0 +1,63 @@
+//! The options that `run` and `zygote` share, and the VM that they ask for.
+
+use std::env;
+use std::path::{Path, PathBuf};
+
+use anyhow::bail;
+use clinit_android::Startup;
+use clinit_container::{Jdk, PathEntry};
+use clinit_device::Machine;
+
+use super::boot_options::BootOptions;
+use super::java_options::JavaOptions;
+use super::launch::DeviceOptions;
+use super::options::JdkOption;
+use super::terminal;
+
+#[derive(clap::Args, Clone)]
+pub struct VmOptions {
+    #[command(flatten)]
+    pub jdk: JdkOption,
+
+    #[command(flatten)]
+    pub device: DeviceOptions,
+
+    #[command(flatten)]
+    pub java: JavaOptions,
+
+    #[command(flatten)]
+    pub boot: BootOptions,
+}
+
+impl VmOptions {
+    /// Finds the JDK, and chooses the platform by what is on the class path.
+    pub fn startup(&self, path: &[PathBuf]) -> anyhow::Result<Startup> {
+        let jdk = Jdk::find(self.jdk.jdk.as_deref())?;
+        if jdk.release() == 8 && !self.boot.module_properties().is_empty() {
+            bail!("{}: JDK 8 has no modules; pass --jdk DIR or set JAVA_HOME to a later one", jdk.home().display());
+        }
+        let has_dex = path.iter().filter_map(|entry| open_or_warn(entry)).filter(PathEntry::is_android).count() > 0;
+        let is_android = has_dex || self.device.levels.api.is_some();
+        let machine = is_android.then(|| self.device.install(&jdk, path)).transpose()?.map(|path| path.machine);
+        self.startup_on(jdk, machine, path)
+    }
+
+    /// `machine` has `path` installed.
+    pub fn startup_on(&self, jdk: Jdk, machine: Option<Machine>, path: &[PathBuf]) -> anyhow::Result<Startup> {
+        let mut options = self.java.run_options();
+        options.class_path = Some(env::join_paths(path)?.to_string_lossy().into_owned());
+        let mut startup = Startup::new(jdk, machine, options);
+        startup.boot_options = self.boot.for_run(&startup.run_options);
+        Ok(startup)
+    }
+}
+
+/// `java` passes over an entry that it cannot read. So does `run`, but it says so unless the entry is simply absent.
+fn open_or_warn(entry: &Path) -> Option<PathEntry> {
+    let warn = |error: &clinit_container::Error| {
+        if !error.is_not_found() {
+            terminal::warning(format_args!("{error}; no class can be loaded from it"));
+        }
+    };
+    PathEntry::open(entry).inspect_err(warn).ok()
+}
