@@ -100,6 +100,8 @@ pub struct RunOptions {
     pub max_direct_memory: Option<usize>,
     pub stack_size: Option<usize>,
     pub verbose_class: bool,
+    /// `--trace`: the file to write when the run ends.
+    pub trace: Option<PathBuf>,
     pub enable_preview: bool,
     pub no_verify: bool,
     pub gc_stress: bool,

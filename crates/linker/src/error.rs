@@ -210,6 +210,11 @@ pub enum LinkError {
     WrongConstantKind {
         symbol: Symbol,
     },
+    /// The same, in the method handle at `index` of the pool.
+    WrongHandleKind {
+        symbol: Symbol,
+        index: u32,
+    },
     WrongMethodKind {
         from: Option<Arc<Class>>,
         named: Arc<Class>,
@@ -235,6 +240,8 @@ pub enum LinkError {
     AbstractMethod {
         receiver: Arc<Class>,
         resolved: Method,
+        /// The class that declares `resolved`, unless HotSpot resolved the call to a stub in this one.
+        holder: Arc<Class>,
         selected: Option<Method>,
     },
     /// A call that selects nothing, such as `super.m()`, reached an abstract method.

@@ -76,6 +76,16 @@ pub trait Host: Sized {
         resolve(self)
     }
 
+    /// HotSpot initialises the class of a static field before it imposes the field's loader constraints.
+    fn initialize(&mut self, _class: &Class) -> std::result::Result<(), Self::Error> {
+        Ok(())
+    }
+
+    /// `error` as `Throwable.toString` gives it, for a message that quotes it.
+    fn describe_error(&mut self, _error: &Self::Error) -> String {
+        String::new()
+    }
+
     /// Whether `error` is a `VirtualMachineError`, which passes through where other failures are swallowed.
     fn is_fatal(&mut self, _error: &Self::Error) -> bool {
         false

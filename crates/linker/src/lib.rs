@@ -30,6 +30,7 @@ mod lookup;
 mod member;
 mod modules;
 mod nest;
+mod overpass;
 mod platform;
 mod resolve;
 mod rules;
@@ -50,8 +51,8 @@ pub use modules::{Audience, Module, ModuleDeclaration, ModuleError, Modules};
 pub use nest::nest_host;
 pub use platform::{Device, Platform};
 pub use resolve::{
-    Call, ClassUse, FieldAccess, Invoke, ResolvedMethod, link_field, link_method, load, resolve_class, resolve_field,
-    resolve_method,
+    Call, ClassUse, FieldAccess, Invoke, ResolvedMethod, check_handle_kind, link_field, link_method, load,
+    resolve_class, resolve_field, resolve_method,
 };
 pub use rules::Rule;
 pub use select::select;

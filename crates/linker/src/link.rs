@@ -6,7 +6,8 @@ use clinit_model::MethodDescriptor;
 
 use crate::constraints::{constrain, contestable_names};
 use crate::member::methods_of;
-use crate::select::{find_override, overrides_directly, select_default};
+use crate::overpass::{Filling, first_abstract, interface_table};
+use crate::select::{find_override, only_default, overrides_directly};
 use crate::{Class, Host, LinkError, LoaderId, Method, Platform, Result, Signature, load};
 
 /// Checks `class` against its supertypes, after it is verified and before it is initialised. The JVM adds loader
@@ -17,18 +18,32 @@ pub fn check_links<H: Host>(host: &mut H, class: &Arc<Class>) -> Result<(), H::E
     }
     let platform = host.platform();
     for (method, inherited) in overrides_across_loaders(platform, class) {
+        let owner = slot_owner(platform, class, &method, &inherited).unwrap_or_else(|| inherited.class.clone());
+        if method.class.loader == owner.loader {
+            continue;
+        }
         if platform.is_android() {
             compare_signatures(host, class, &method, &inherited)?;
         } else {
             let signature =
                 || Signature::Override { class: class.clone(), method: method.clone(), inherited: inherited.clone() };
-            constrain(host, method.descriptor(), [method.class.loader, inherited.class.loader], signature)?;
+            constrain(host, method.descriptor(), [method.class.loader, owner.loader], signature)?;
         }
     }
     Ok(())
 }
 
-/// Each method of `class` with one from another loader that it overrides or implements.
+/// The supertype whose slot in HotSpot's table of virtual methods `method` takes. `None` if it only implements
+/// `inherited`, through the table of an interface.
+pub(crate) fn slot_owner(platform: Platform, class: &Class, method: &Method, inherited: &Method) -> Option<Arc<Class>> {
+    if !inherited.class.is_interface() || platform.is_android() {
+        return Some(inherited.class.clone());
+    }
+    let superclass = class.superclass().filter(|it| *method.class == *class && it.is_subtype_of(&inherited.class))?;
+    Some(Filling::of(superclass, method).overpass.unwrap_or_else(|| inherited.class.clone()))
+}
+
+/// Each method of `class` with one that it overrides or implements, if any may be of another loader.
 fn overrides_across_loaders(platform: Platform, class: &Arc<Class>) -> Vec<(Method, Method)> {
     let mut pairs = Vec::new();
     // The usual case: besides its own loader's, the class has only supertypes whose signatures nobody can redefine.
@@ -41,14 +56,18 @@ fn overrides_across_loaders(platform: Platform, class: &Arc<Class>) -> Vec<(Meth
     for method in methods_of(class).filter(is_contestable) {
         let mut above = class.lineage().skip(1).filter_map(|it| it.method(method.name(), method.descriptor()));
         let inherited = above.find(|inherited| overrides_directly(platform, class, inherited));
+        // A superclass has a slot, too, for each method that it leaves to an interface.
+        let inherited = inherited.or_else(|| {
+            let superclass = class.superclass().filter(|_| !platform.is_android())?;
+            only_default(superclass, &method).or_else(|| first_abstract(superclass, &method))
+        });
         pairs.extend(inherited.map(|inherited| (method.clone(), inherited)));
     }
-    for inherited in class.all_interfaces().iter().flat_map(methods_of).filter(is_contestable) {
-        let selected = find_override(platform, class, &inherited).or_else(|| select_default(class, &inherited).ok());
+    for inherited in interface_table(class).into_iter().flat_map(methods_of).filter(is_contestable) {
+        let selected = find_override(platform, class, &inherited).or_else(|| only_default(class, &inherited));
         let implementation = selected.filter(|it| it.access().is_public() && !it.access().is_abstract());
         pairs.extend(implementation.map(|method| (method, inherited)));
     }
-    pairs.retain(|(method, inherited)| method.class.loader != inherited.class.loader);
     pairs
 }
 

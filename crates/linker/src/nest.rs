@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::{Class, ClassUse, Failure, Host, LinkError, LoaderId, Result, resolve_class};
+use crate::{Class, ClassUse, Failure, Host, LoaderId, Result, resolve_class};
 
 /// The outcome of looking for a class's nest host.
 pub(crate) enum Nest {
@@ -13,11 +13,7 @@ pub(crate) enum Nest {
 }
 
 pub(crate) enum NestFault {
-    /// The error is `None` if it was the host's own.
-    Unresolved {
-        name: Box<str>,
-        error: Option<Box<LinkError>>,
-    },
+    Unresolved { name: Box<str>, error: String },
     OtherPackage(ClaimedHost),
     NotListed(ClaimedHost),
 }
@@ -50,8 +46,8 @@ fn find_nest<H: Host>(host: &mut H, class: &Arc<Class>) -> Result<Nest, H::Error
     let unresolved = |error| Ok(Nest::Outcast(NestFault::Unresolved { name: name.into(), error }));
     let claimed = match resolve_class(host, class, name, ClassUse::Constant) {
         Ok(claimed) => claimed,
-        Err(Failure::Link { error, .. }) => return unresolved(Some(error)),
-        Err(Failure::Host(error)) if !host.is_fatal(&error) => return unresolved(None),
+        Err(Failure::Link { error, .. }) => return unresolved(error.render(host).to_string()),
+        Err(Failure::Host(error)) if !host.is_fatal(&error) => return unresolved(host.describe_error(&error)),
         Err(failure) => return Err(failure),
     };
     let describe = || ClaimedHost { java_name: claimed.java_name(), loader: claimed.loader };

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use crate::lookup::maximally_specific;
+use crate::overpass::{Filling, family, holder};
 use crate::{Call, Class, Invoke, LinkError, Method, Platform, ResolvedMethod, Rule};
 
 /// The method that `call` runs on an instance of `receiver`. It is never abstract.
@@ -21,14 +22,14 @@ pub fn select(platform: Platform, receiver: &Arc<Class>, call: &ResolvedMethod) 
         return Ok(resolved.clone());
     }
     let Some(selected) = find_override(platform, receiver, resolved) else {
-        return select_default(receiver, resolved);
+        return select_inherited(platform, receiver, call);
     };
-    let (receiver, resolved) = (receiver.clone(), resolved.clone());
     if through_interface && !selected.access().is_public() {
+        let (receiver, resolved) = (receiver.clone(), resolved.clone());
         return Err(LinkError::ImplementationNotPublic { receiver, selected, resolved });
     }
     if selected.access().is_abstract() {
-        return Err(LinkError::AbstractMethod { receiver, resolved, selected: Some(selected) });
+        return Err(unimplemented(platform, receiver, call, Some(selected)));
     }
     Ok(selected)
 }
@@ -62,17 +63,49 @@ pub(crate) fn find_override(platform: Platform, receiver: &Arc<Class>, resolved:
     overriders.pop()
 }
 
-/// The one default method that `class` inherits for `resolved`.
-pub(crate) fn select_default(class: &Arc<Class>, resolved: &Method) -> Result<Method, LinkError> {
-    let candidates = maximally_specific(class, resolved.name(), resolved.descriptor());
-    let mut defaults = candidates.iter().filter(|method| !method.access().is_abstract());
-    let receiver = || class.clone();
-    match (defaults.next(), defaults.next()) {
-        (Some(only), None) => Ok(only.clone()),
-        (Some(_), Some(_)) => Err(LinkError::ConflictingDefaults { receiver: receiver(), candidates }),
-        _ if class.all_interfaces().iter().any(|interface| interface.declares_default_methods()) => {
-            Err(LinkError::NoDefault { receiver: receiver(), class: class.clone(), method: resolved.clone() })
-        }
-        _ => Err(LinkError::AbstractMethod { receiver: receiver(), resolved: resolved.clone(), selected: None }),
+/// The one default method that `class` inherits for `method`, if there is just one.
+pub(crate) fn only_default(class: &Class, method: &Method) -> Option<Method> {
+    let mut defaults = defaults(class, method);
+    defaults.pop().filter(|_| defaults.is_empty())
+}
+
+fn defaults(class: &Class, method: &Method) -> Vec<Method> {
+    let mut candidates = maximally_specific(class, method.name(), method.descriptor());
+    candidates.retain(|method| !method.access().is_abstract());
+    candidates
+}
+
+/// Selects among the superinterfaces, since no class declares the method.
+fn select_inherited(platform: Platform, receiver: &Arc<Class>, call: &ResolvedMethod) -> Result<Method, LinkError> {
+    let resolved = &call.method;
+    let default = only_default(receiver, resolved);
+    if platform.is_android() || call.invoke != Invoke::Interface {
+        let fault = || no_single_default(platform, receiver, resolved);
+        return default.ok_or_else(|| fault().unwrap_or_else(|| unimplemented(platform, receiver, call, None)));
     }
+    // A private or static method of the same signature can keep HotSpot from finding the default.
+    let has_namesake = receiver.lineage().any(|class| class.method(resolved.name(), resolved.descriptor()).is_some());
+    let is_found = || matches!(Filling::of(receiver, resolved), Filling { overpass: None, has_default: true });
+    default.filter(|_| !has_namesake || is_found()).ok_or_else(|| unimplemented(platform, receiver, call, None))
+}
+
+/// The error of a class that inherits `method` with no single default, if it is more than a missing implementation.
+pub(crate) fn no_single_default(platform: Platform, receiver: &Arc<Class>, method: &Method) -> Option<LinkError> {
+    let class = if platform.is_android() { receiver.clone() } else { Filling::of(receiver, method).overpass? };
+    let (receiver, candidates) = (receiver.clone(), defaults(&class, method));
+    if candidates.len() > 1 {
+        let candidates = if platform.is_android() { candidates } else { family(&class, method) };
+        return Some(LinkError::ConflictingDefaults { receiver, candidates });
+    }
+    (!platform.is_android()).then(|| LinkError::NoDefault { receiver, class, method: method.clone() })
+}
+
+fn unimplemented(
+    platform: Platform,
+    receiver: &Arc<Class>,
+    call: &ResolvedMethod,
+    selected: Option<Method>,
+) -> LinkError {
+    let holder = holder(platform, &call.named, &call.method).clone();
+    LinkError::AbstractMethod { receiver: receiver.clone(), resolved: call.method.clone(), holder, selected }
 }

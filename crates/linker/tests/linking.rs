@@ -78,7 +78,7 @@ fn the_most_specific_default_method_runs() {
     let from = world.load(loader, "Clear").unwrap();
     assert_eq!(call(&mut world, &from, "Top", "Clear").as_deref(), Ok("Refines"));
     let conflict = "java.lang.IncompatibleClassChangeError: Conflicting default methods: Top.m Rival.m";
-    assert_eq!(call(&mut world, &from, "Top", "Torn"), Err(conflict.into()));
+    assert_eq!(call(&mut world, &from, "Torn", "Torn"), Err(conflict.into()));
 }
 
 #[test]

@@ -162,6 +162,7 @@ fn symbol_of(error: &LinkError) -> String {
         | E::Instantiation { class }
         | E::Preverified { class, .. }
         | E::WrongClassKind { named: class }
+        | E::WrongHandleKind { symbol: Symbol { class, .. }, .. }
         | E::WrongConstantKind { symbol: Symbol { class, .. } }
         | E::DoesNotImplement { receiver: class, .. }
         | E::ForeignReceiver { receiver: class, .. }

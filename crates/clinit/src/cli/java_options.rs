@@ -1,5 +1,7 @@
 //! The options of `java` that every command which runs code takes. [`super::spelling`] has their usual spellings.
 
+use std::path::PathBuf;
+
 use clinit_jdk::RunOptions;
 
 #[derive(clap::Args, Clone, Debug, Default)]
@@ -27,6 +29,10 @@ pub struct JavaOptions {
     /// (-verbose:class) Print each class as it is loaded
     #[arg(long, overrides_with = "verbose_class")]
     pub verbose_class: bool,
+
+    /// Write each class's loading, verification and initialisation to FILE, for Perfetto
+    #[arg(long, value_name = "FILE", overrides_with = "trace")]
+    pub trace: Option<PathBuf>,
 
     /// (-Xverify:none) Trust the program's bytecode
     #[arg(long, overrides_with = "no_verify")]
@@ -60,6 +66,7 @@ impl JavaOptions {
             max_direct_memory: self.max_direct_memory,
             stack_size: self.stack_size,
             verbose_class: self.verbose_class,
+            trace: self.trace.clone(),
             enable_preview: self.enable_preview,
             no_verify: self.no_verify,
             gc_stress: self.gc_stress,

@@ -15,6 +15,8 @@ mod manual;
 mod run;
 #[cfg(target_os = "linux")]
 mod snapshot;
+mod trace;
+mod unloading;
 
 use std::path::Path;
 use std::process::Command;

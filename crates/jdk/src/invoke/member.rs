@@ -24,10 +24,10 @@ impl Reference<'_> {
         use ReferenceKind::*;
         t.link(self.class)?;
         match self.kind {
-            GetField => self.field(t, FieldAccess::Get),
-            PutField => self.field(t, FieldAccess::Put),
-            GetStatic => self.field(t, FieldAccess::GetStatic),
-            PutStatic => self.field(t, FieldAccess::PutStatic),
+            GetField => self.field(t, caller, FieldAccess::Get),
+            PutField => self.field(t, caller, FieldAccess::Put),
+            GetStatic => self.field(t, caller, FieldAccess::GetStatic),
+            PutStatic => self.field(t, caller, FieldAccess::PutStatic),
             InvokeStatic => self.method(t, caller, Invoke::Static),
             InvokeVirtual => self.method(t, caller, Invoke::Virtual),
             InvokeInterface => self.method(t, caller, Invoke::Interface),
@@ -35,9 +35,11 @@ impl Reference<'_> {
         }
     }
 
-    fn field(self, t: &mut Thread, access: FieldAccess) -> Result<Member> {
+    fn field(self, t: &mut Thread, caller: Option<ClassId>, access: FieldAccess) -> Result<Member> {
         let named = t.class(self.class).linked().clone();
-        let field = t.linking(|t| linker::link_field(t, None, &named, self.name, self.descriptor, access))?;
+        let caller = caller.map(|caller| t.class(caller).linked().clone());
+        let field =
+            t.linking(|t| linker::link_field(t, caller.as_ref(), &named, self.name, self.descriptor, access))?;
         Ok(Member::Field(field.id()))
     }
 

@@ -8,6 +8,7 @@ mod per_run;
 pub mod properties;
 pub mod redo;
 mod snapshot;
+mod trace;
 
 pub use self::boot::{BootError, Setup, boot, initialize_all, on_vm_stack, start_main_thread};
 pub use self::exit::{at_halt, describe, halt, run_to_exit};

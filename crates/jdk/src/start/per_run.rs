@@ -46,7 +46,7 @@ pub fn prepare_run(t: &mut Thread, options: &RunOptions) -> Result<()> {
     if options.gc_stress {
         t.stress_collector(STRESS_INTERVAL);
     }
-    Ok(())
+    options.trace.iter().try_for_each(|path| super::trace::start(t, path))
 }
 
 fn set_properties(t: &mut Thread, options: &RunOptions) -> Result<()> {

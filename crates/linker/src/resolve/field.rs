@@ -6,7 +6,7 @@ use clinit_model::FieldRef;
 
 use super::class::{require_access, resolve_owner};
 use crate::constraints::constrain;
-use crate::{Class, Field, Host, LinkError, Method, Result, Signature, Symbol};
+use crate::{Class, Failure, Field, Host, LinkError, Method, Result, Signature, Symbol};
 use crate::{can_access_class, can_access_member, find_field};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -39,7 +39,8 @@ pub fn resolve_field<H: Host>(
 ) -> Result<Field, H::Error> {
     let from = &site.class;
     let named = resolve_owner(host, from, reference.class)?;
-    let field = find_accessible(host, Some(from), &named, reference.name, reference.descriptor, access)?;
+    let field = find(&named, reference.name, reference.descriptor, access)?;
+    check_access(host, from, &named, &field)?;
     // An old dex may give an interface an instance field, which no object has room for.
     if (field.access().is_static() || field.class.is_interface()) != access.is_static() {
         return Err(LinkError::WrongFieldKind { from: from.clone(), named, field }.into());
@@ -47,12 +48,15 @@ pub fn resolve_field<H: Host>(
     if access.is_put() && field.access().is_final() && !may_write_final(site, &field) {
         return Err(LinkError::FinalFieldWrite { writer: site.clone(), named, field }.into());
     }
+    if access.is_static() && from.loader != field.class.loader {
+        host.initialize(&field.class).map_err(Failure::Host)?;
+    }
     constrain_field(host, from, &field)?;
     Ok(field)
 }
 
 /// Finds a field of `named` for a method handle or JNI. It may be static or not, whatever `access` says, and final.
-/// Without an accessor, anything is accessible.
+/// Access to it is for the JDK's code to judge; the accessor only takes on the loader constraints.
 pub fn link_field<H: Host>(
     host: &mut H,
     accessor: Option<&Arc<Class>>,
@@ -61,31 +65,31 @@ pub fn link_field<H: Host>(
     descriptor: &str,
     access: FieldAccess,
 ) -> Result<Field, H::Error> {
-    let field = find_accessible(host, accessor, named, name, descriptor, access)?;
+    let field = find(named, name, descriptor, access)?;
     if let Some(from) = accessor {
         constrain_field(host, from, &field)?;
     }
     Ok(field)
 }
 
-fn find_accessible<H: Host>(
-    host: &mut H,
-    accessor: Option<&Arc<Class>>,
+fn find(
     named: &Arc<Class>,
     name: &str,
     descriptor: &str,
     access: FieldAccess,
-) -> Result<Field, H::Error> {
-    let field = find_field(named, name, descriptor)
-        .ok_or_else(|| LinkError::NoSuchField { symbol: Symbol::new(named, name, descriptor), access })?;
-    let Some(from) = accessor else { return Ok(field) };
+) -> std::result::Result<Field, LinkError> {
+    let missing = || LinkError::NoSuchField { symbol: Symbol::new(named, name, descriptor), access };
+    find_field(named, name, descriptor).ok_or_else(missing)
+}
+
+fn check_access<H: Host>(host: &mut H, from: &Arc<Class>, named: &Arc<Class>, field: &Field) -> Result<(), H::Error> {
     if from.is_dex() && !can_access_class(host, from, &field.class) {
         require_access(host, from, named)?;
     }
     if !can_access_member(host, from, named, &field.class, field.access())? {
-        return Err(LinkError::InaccessibleField { from: from.clone(), field }.into());
+        return Err(LinkError::InaccessibleField { from: from.clone(), field: field.clone() }.into());
     }
-    Ok(field)
+    Ok(())
 }
 
 fn may_write_final(writer: &Method, field: &Field) -> bool {

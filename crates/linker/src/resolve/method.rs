@@ -2,14 +2,15 @@
 
 use std::sync::Arc;
 
-use clinit_model::{AccessFlags, MethodRef};
+use clinit_model::{AccessFlags, HandleTarget, MethodHandleIndex, MethodRef};
 
 use super::class::resolve_owner;
 use crate::access::check_class_access;
 use crate::constraints::constrain;
 use crate::lookup::find_polymorphic;
-use crate::select::{find_override, select_default};
-use crate::{Class, Host, LinkError, Method, Platform, Result, Rule, Signature, Symbol};
+use crate::overpass::{first_abstract, holder};
+use crate::select::{find_override, no_single_default, only_default};
+use crate::{Class, Host, LinkError, LoaderId, Method, Platform, Result, Rule, Signature, Symbol};
 use crate::{can_access_class, can_access_member, find_method};
 
 /// The kinds of invoke instruction. Dex's `invoke-polymorphic` is `Virtual`.
@@ -91,6 +92,21 @@ pub fn link_method<H: Host>(
     request.link(host)
 }
 
+/// Checks that the method handle at `index` in the pool of `from` takes `named` for the kind of class that it is.
+pub fn check_handle_kind(platform: Platform, from: &Class, index: MethodHandleIndex, named: &Arc<Class>) -> Check {
+    let reference = from.def().and_then(|def| match def.method_handle(index)?.target {
+        HandleTarget::Method(method) => def.method_ref(method),
+        HandleTarget::Field(_) => None,
+    });
+    match reference.filter(|it| it.interface == Some(!named.is_interface()) && platform.has(Rule::CheckedConstantKind))
+    {
+        Some(it) => {
+            Err(LinkError::WrongHandleKind { symbol: Symbol::new(named, it.name, it.descriptor), index: index.0 })
+        }
+        None => Ok(()),
+    }
+}
+
 fn can_be_overridden(method: &Method) -> bool {
     let is_final = method.access().is_final() || method.class.access().is_final();
     method.is_virtual() && (!is_final || method.access().is_abstract())
@@ -111,7 +127,7 @@ impl Request<'_> {
         let polymorphic = find_polymorphic(self.named, self.name);
         let is_polymorphic = polymorphic.is_some();
         let method = polymorphic.or_else(|| find_method(self.named, self.name, self.descriptor));
-        let method = method.ok_or_else(|| self.missing())?;
+        let method = self.settle(host.platform(), method.ok_or_else(|| self.missing())?);
         if let Some(from) = self.from {
             self.check_access(host, from, &method)?;
             self.constrain(host, from, &method)?;
@@ -129,6 +145,15 @@ impl Request<'_> {
             return Err(LinkError::AbstractTarget { named: self.named.clone(), method }.into());
         }
         Ok(ResolvedMethod { method, call, named: self.named.clone(), invoke: self.invoke })
+    }
+
+    /// Without a single default among the superinterfaces, the JVMS lets any of their methods be the resolved one.
+    fn settle(&self, platform: Platform, method: Method) -> Method {
+        let is_arbitrary = method.class.is_interface() && method.class != *self.named && !platform.is_android();
+        if is_arbitrary && self.named.loader != LoaderId::BOOT && only_default(self.named, &method).is_none() {
+            return first_abstract(self.named, &method).unwrap_or(method);
+        }
+        method
     }
 
     fn symbol(&self) -> Symbol {
@@ -166,7 +191,9 @@ impl Request<'_> {
 
     fn constrain(&self, host: &mut impl Host, from: &Arc<Class>, method: &Method) -> Check {
         let signature = || Signature::Method { from: from.clone(), named: self.named.clone(), method: method.clone() };
-        constrain(host, method.descriptor(), [from.loader, method.class.loader], signature)
+        let is_foreign = from.loader != method.class.loader || from.loader != self.named.loader;
+        let holder = if is_foreign { holder(host.platform(), self.named, method) } else { &method.class };
+        constrain(host, method.descriptor(), [from.loader, holder.loader], signature)
     }
 
     fn check_method_kind(&self, method: &Method) -> Check {
@@ -204,11 +231,15 @@ impl Request<'_> {
         let is_super_call = |from: &&Arc<Class>| *from != self.named && from.is_subclass_of(self.named);
         let caller = self.from.filter(is_super_call).filter(|_| !resolved.is_constructor());
         let Some((from, start)) = caller.and_then(|from| Some((from, from.superclass()?))) else {
-            return inherited_by(self.named, resolved);
+            return inherited_by(host.platform(), self.named, resolved);
         };
         let mut declared = start.lineage().filter_map(|class| class.method(self.name, self.descriptor));
         let Some(target) = declared.find(|method| !method.access().is_static()) else {
-            return inherited_by(start, resolved);
+            let method = inherited_by(host.platform(), start, resolved)?;
+            if method.access().is_abstract() {
+                return Err(LinkError::AbstractTarget { named: method.class.clone(), method });
+            }
+            return Ok(method);
         };
         self.constrain(host, from, &target)?;
         Ok(target)
@@ -221,7 +252,7 @@ impl Request<'_> {
             return Err(self.missing());
         }
         if self.named.is_interface() {
-            return inherited_by(self.named, resolved);
+            return inherited_by(platform, self.named, resolved);
         }
         let start = from.superclass().ok_or_else(|| self.missing())?;
         let resolved = if start.is_subtype_of(&resolved.class) {
@@ -230,17 +261,17 @@ impl Request<'_> {
             find_method(start, self.name, self.descriptor)
         };
         let resolved = resolved.filter(Method::is_virtual).ok_or_else(|| self.missing())?;
-        find_override(platform, start, &resolved).map_or_else(|| inherited_by(start, resolved), Ok)
+        find_override(platform, start, &resolved).map_or_else(|| inherited_by(platform, start, resolved), Ok)
     }
 }
 
 /// Resolution settles for any superinterface method, but a call needs the one default among them.
-fn inherited_by(class: &Arc<Class>, resolved: Method) -> Check<Method> {
+fn inherited_by(platform: Platform, class: &Arc<Class>, resolved: Method) -> Check<Method> {
     if !resolved.class.is_interface() || resolved.class == *class {
         return Ok(resolved);
     }
-    match select_default(class, &resolved) {
-        Err(LinkError::AbstractMethod { .. }) => Ok(resolved),
-        outcome => outcome,
+    match only_default(class, &resolved) {
+        Some(default) => Ok(default),
+        None => no_single_default(platform, class, &resolved).map_or(Ok(resolved), Err),
     }
 }

@@ -3,6 +3,7 @@
 use super::ErrorClass::*;
 use super::hotspot::expected_method;
 use super::{Thrown, field_name, raw_method};
+use crate::link::slot_owner;
 use crate::{Class, Host, LinkError, LoaderId, Method, Signature, Symbol};
 
 pub(super) fn render(error: &LinkError, host: &mut impl Host) -> Option<Thrown> {
@@ -35,7 +36,7 @@ pub(super) fn render(error: &LinkError, host: &mut impl Host) -> Option<Thrown> 
             NoSuchMethod.saying(format!("{}: method {name}{descriptor} not found", class.java_name()))
         }
         E::WrongMethodKind { named, method, invoke, .. } => {
-            IncompatibleClassChange.saying(format!("{} {}", expected_method(*invoke), as_member_of(named, method)))
+            IncompatibleClassChange.saying(format!("{} {}", expected_method(named, *invoke), as_member_of(named, method)))
         }
         E::IndirectSuperinterface { from, symbol } => IncompatibleClassChange.saying(format!(
             "Interface method reference: {}, is in an indirect superinterface of {}",
@@ -74,6 +75,7 @@ fn as_member_of(class: &Class, method: &Method) -> String {
 }
 
 fn constraint(host: &mut impl Host, signature: &Signature, contested: &str) -> String {
+    let platform = host.platform();
     let mut loader_of = |class: &Class| format!("loader (instance of {})", loader(host, class.loader));
     let verdict = format!("have different Class objects for the type {contested} used in the signature");
     match signature {
@@ -95,15 +97,19 @@ fn constraint(host: &mut impl Host, signature: &Signature, contested: &str) -> S
             loader_of(&method.class),
             method.class.name()
         ),
-        Signature::Override { class, method, inherited } if inherited.class.is_interface() => format!(
-            "loader constraint violation in interface itable initialization: when resolving method \"{}\" the class {} of the \
+        Signature::Override { class, method, inherited }
+            if slot_owner(platform, class, method, inherited).is_none() =>
+        {
+            format!(
+                "loader constraint violation in interface itable initialization: when resolving method \"{}\" the class {} of the \
              current class, {}, and the class {} for interface {} {verdict}",
-            raw_method(method),
-            loader_of(&method.class),
-            class.name(),
-            loader_of(&inherited.class),
-            inherited.class.name()
-        ),
+                raw_method(method),
+                loader_of(&method.class),
+                class.name(),
+                loader_of(&inherited.class),
+                inherited.class.name()
+            )
+        }
         Signature::Override { class, method, inherited } => format!(
             "loader constraint violation: when resolving overridden method \"{}\" the class {} of the current class, {}, and \
              its superclass {}, {verdict}",

@@ -9,7 +9,7 @@ use std::fmt;
 
 use clinit_model::descriptor::{binary_name, java_method};
 
-use crate::{Field, Host, LinkError, Method, Platform, Rule, Symbol};
+use crate::{Field, Host, Invoke, LinkError, Method, Platform, Rule, Symbol};
 
 /// The exception classes that linking throws.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -88,6 +88,12 @@ impl LinkError {
             Platform::Jvm { .. } => hotspot_8::render(self, host),
         };
         own.unwrap_or_else(|| hotspot::render(self, host))
+    }
+
+    /// The same, for an error of [`select`](crate::select) in a call that has worked for another receiver.
+    pub fn render_at_linked_call(&self, host: &mut impl Host, invoke: Invoke) -> Thrown {
+        let own = host.platform().has(Rule::DescriptiveErrors).then(|| hotspot::render_from_table(self, invoke));
+        own.flatten().unwrap_or_else(|| self.render(host))
     }
 }
 

@@ -77,6 +77,16 @@ impl Host for Thread {
         })
     }
 
+    fn initialize(&mut self, class: &linker::Class) -> Result<()> {
+        Thread::initialize(self, class.id)
+    }
+
+    fn describe_error(&mut self, error: &Thrown) -> String {
+        let Some(exception) = error.exception() else { return String::new() };
+        let message = self.message_of(exception).ok().flatten().map(|message| format!(": {message}"));
+        self.class_of(exception).binary_name() + &message.unwrap_or_default()
+    }
+
     fn is_fatal(&mut self, error: &Thrown) -> bool {
         *error == Thrown::Halt || self.is_exception(*error, "java/lang/VirtualMachineError")
     }

@@ -132,6 +132,9 @@ impl Thread {
 
     fn ask_loader(&mut self, loader: LoaderId, name: &str) -> Result<Lookup<Thrown>> {
         self.check_native_stack()?;
+        if self.deriving.iter().any(|(deriver, waiting)| *deriver == loader && **waiting == *name) {
+            return Err(self.throw_link_error(&linker::LinkError::Circularity { name: name.into() }, None));
+        }
         let runtime = self.runtime();
         let class = match self.loader_object(loader) {
             None => {

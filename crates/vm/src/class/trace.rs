@@ -155,7 +155,12 @@ impl Thread {
     }
 
     fn loader_name(&mut self, loader: LoaderId) -> String {
-        self.runtime().describe_loader(self, loader).name_and_id
+        // Loaders have had names since JDK 9.
+        match self.runtime().describe_loader(self, loader) {
+            _ if loader == LoaderId::BOOT => "bootstrap".into(),
+            it if it.name_and_id.is_empty() => binary_name(&it.class_name),
+            it => it.name_and_id.replace('\'', ""),
+        }
     }
 
     /// `new at p.C.m(C.java:12)`. If that is in the JDK, the program's own call that led there follows.

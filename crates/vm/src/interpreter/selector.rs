@@ -4,11 +4,12 @@ use std::cell::{Cell, UnsafeCell};
 use std::ptr::NonNull;
 use std::rc::Rc;
 
-use clinit_linker::{self as linker, ResolvedMethod};
+use clinit_ir::Insn;
+use clinit_linker::{self as linker, Invoke, LinkError, ResolvedMethod};
 
-use super::Code;
 use super::op::Op;
-use crate::{ClassId, MethodId, Result, Thread, Vm};
+use super::{Code, Frame};
+use crate::{ClassId, MethodId, Result, Thread, Thrown, Vm};
 
 type Entry = (ClassId, Option<NonNull<Code>>);
 
@@ -121,13 +122,35 @@ impl Thread {
             return Ok(target);
         }
         let selected = linker::select(self.platform, self.class(receiver).linked(), &selector.call);
-        let selected = self.linking(|_| Ok(selected?))?;
+        let selected = selected.map_err(|error| self.throw_selection_error(&error, selector.call.invoke))?;
         let target = self.code_of(selected.id())?;
         // Preparing the code may have run this very call.
         if selector.target(receiver).is_none() {
             selector.learn(receiver, target);
         }
         Ok(target)
+    }
+
+    #[cold]
+    fn throw_selection_error(&mut self, error: &LinkError, invoke: Invoke) -> Thrown {
+        if self.roots.top_frame.and_then(|frame| self.has_linked_call(frame)) != Some(true) {
+            return self.throw_link_error(error, None);
+        }
+        let rendered = error.render_at_linked_call(self, invoke);
+        self.throw_with(rendered.class.name(), rendered.message.as_deref(), None)
+    }
+
+    /// Whether the call that `frame` is at has worked before, or another that shares its entry in the class's pool.
+    fn has_linked_call(&self, frame: Frame) -> Option<bool> {
+        let call = |insn: &Insn| match *insn {
+            Insn::Invoke { kind, method, .. } => Some((kind, method)),
+            _ => None,
+        };
+        let own = call(&frame.code().bytecode()?.body.insns[frame.position()])?;
+        let methods = self.class(frame.method().class).running().methods.iter().filter_map(|method| method.get());
+        let codes = methods.flat_map(|method| method.codes());
+        let mut sites = codes.filter_map(|code| Some(code.bytecode()?.body.insns.iter().zip(&code.ops))).flatten();
+        Some(sites.any(|(insn, op)| call(insn) == Some(own) && !matches!(op.get(), Op::Unlinked)))
     }
 
     /// The method that a virtual or interface call of `method` runs on an instance of `receiver`.

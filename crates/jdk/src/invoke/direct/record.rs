@@ -82,7 +82,7 @@ fn link_hash_code(t: &mut Thread, fields: Vec<FieldId>) -> Result<Option<CallTar
 }
 
 fn link_to_string(t: &mut Thread, record: ClassId, names: &[u16], fields: Vec<FieldId>) -> Result<Option<CallTarget>> {
-    let names: Vec<&[u16]> = names.split(|&unit| unit == b';'.into()).filter(|name| !name.is_empty()).collect();
+    let names: Vec<&[u16]> = names.split(|&unit| unit == u16::from(b';')).filter(|name| !name.is_empty()).collect();
     if names.len() != fields.len() {
         return Ok(None);
     }

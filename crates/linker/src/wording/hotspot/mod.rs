@@ -1,5 +1,7 @@
 //! HotSpot's messages, from JDK 11 on.
 
+mod constraints;
+
 use std::sync::Arc;
 
 use clinit_model::AccessFlags;
@@ -9,9 +11,7 @@ use super::ErrorClass::*;
 use super::{Thrown, field_name, pretty_method, pretty_symbol, raw_method};
 use crate::access::module_of;
 use crate::nest::{Nest, NestFault};
-use crate::{
-    Class, ClassDenial, Host, Invoke, LinkError, LoaderId, Method, Module, Rule, SealedDenial, Signature, Symbol,
-};
+use crate::{Class, ClassDenial, Host, Invoke, LinkError, LoaderId, Method, Module, Rule, SealedDenial, Symbol};
 
 pub(super) fn render(error: &LinkError, host: &mut impl Host) -> Thrown {
     Wording { host }.render(error)
@@ -136,13 +136,22 @@ impl<H: Host> Wording<'_, H> {
                 let needed = if symbol.class.is_interface() { "InterfaceMethodref" } else { "Methodref" };
                 IncompatibleClassChange.saying(format!("Method '{}' must be {needed} constant", pretty_symbol(symbol)))
             }
+            E::WrongHandleKind { symbol: Symbol { class, name, descriptor }, index } => {
+                let [found, needed] = if class.is_interface() { ["", "Interface"] } else { ["Interface", ""] };
+                IncompatibleClassChange.saying(format!(
+                    "Inconsistent constant pool data in classfile for class {}. Method '{}' at index {index} is \
+                     CONSTANT_{found}MethodRef and should be CONSTANT_{needed}MethodRef",
+                    class.name(),
+                    unqualified(name, descriptor)
+                ))
+            }
             E::WrongMethodKind { named, method, invoke, .. } => {
                 let method = if named.is_interface() && *invoke != Invoke::Static {
                     as_member_of(named, method)
                 } else {
                     pretty_method(method)
                 };
-                IncompatibleClassChange.saying(format!("{} '{method}'", expected_method(*invoke)))
+                IncompatibleClassChange.saying(format!("{} '{method}'", expected_method(named, *invoke)))
             }
             E::IndirectSuperinterface { from, symbol } => IncompatibleClassChange.saying(format!(
                 "Interface method reference: '{}', is in an indirect superinterface of {}",
@@ -160,8 +169,8 @@ impl<H: Host> Wording<'_, H> {
                 receiver.java_name(),
                 interface.java_name()
             )),
-            E::AbstractMethod { receiver, resolved, selected } => {
-                AbstractMethod.saying(not_implemented(receiver, resolved, selected.as_ref()))
+            E::AbstractMethod { receiver, resolved, holder, selected } => {
+                AbstractMethod.saying(not_implemented(receiver, resolved, holder, selected.as_ref()))
             }
             E::AbstractTarget { named, method } => AbstractMethod.saying(format!("'{}'", as_member_of(named, method))),
             E::NoDefault { class, method, .. } => AbstractMethod.saying(format!(
@@ -293,10 +302,13 @@ impl<H: Host> Wording<'_, H> {
             from.java_name(),
             self.places(from, declaring)
         );
-        for class in [from, declaring].into_iter().filter(|_| access.is_private()) {
-            if let Some(Nest::Outcast(fault)) = class.nest.get() {
-                text += &format!(", ({})", self.nest_fault(class, fault));
-            }
+        let outcasts = [from, declaring].into_iter().filter_map(|class| match class.nest.get() {
+            Some(Nest::Outcast(fault)) if access.is_private() => Some(self.nest_fault(class, fault)),
+            _ => None,
+        });
+        let faults = outcasts.collect::<Vec<_>>().join(", ");
+        if !faults.is_empty() {
+            text += &format!(", ({faults})");
         }
         text
     }
@@ -304,12 +316,7 @@ impl<H: Host> Wording<'_, H> {
     fn nest_fault(&mut self, class: &Class, fault: &NestFault) -> String {
         let (claimed, reason) = match fault {
             NestFault::Unresolved { name, error } => {
-                let error = error.as_ref().map(|error| self.render(error).to_string()).unwrap_or_default();
-                return format!(
-                    "Nest host resolution of {} with host {} failed: {error}",
-                    class.java_name(),
-                    binary_name(name)
-                );
+                return format!("Nest host resolution of {} with host {name} failed: {error}", class.java_name());
             }
             NestFault::OtherPackage(claimed) => (claimed, "types are in different packages"),
             NestFault::NotListed(claimed) => (claimed, "current type is not listed as a nest member"),
@@ -322,7 +329,11 @@ impl<H: Host> Wording<'_, H> {
     fn sealed(&mut self, class: &Class, sealed: &Class, why: SealedDenial) -> String {
         let (name, sealed_name) = (class.java_name(), sealed.java_name());
         if !self.has(Rule::DescriptiveSealing) {
-            let deed = if sealed.is_interface() { "implement sealed interface" } else { "inherit from sealed class" };
+            let deed = match (class.is_interface(), sealed.is_interface()) {
+                (_, false) => "inherit from sealed class",
+                (false, true) => "implement sealed interface",
+                (true, true) => "extend sealed interface",
+            };
             return format!("class {name} cannot {deed} {sealed_name}");
         }
         let (loader, sealed_loader) = (self.loader(class.loader), self.loader(sealed.loader));
@@ -348,63 +359,6 @@ impl<H: Host> Wording<'_, H> {
                     "Failed listed permitted subclass check: class {name} is not a permitted subclass of {sealed_name}"
                 )
             }
-        }
-    }
-
-    fn constraint(&mut self, signature: &Signature, contested: &str) -> String {
-        match signature {
-            Signature::Field { from, field } => format!(
-                "loader constraint violation: when resolving field \"{}\" of type {contested}, the class loader {} of the \
-                 current class, {}, and the class loader {} for the field's defining {}, {}, have different Class objects \
-                 for type {contested} ({})",
-                field.name(),
-                self.loader(from.loader),
-                from.java_name(),
-                self.loader(field.class.loader),
-                kind(&field.class),
-                field.class.java_name(),
-                self.places_with_parents(from, &field.class)
-            ),
-            Signature::Method { from, named, method } => format!(
-                "loader constraint violation: when resolving {}method '{}' the class loader {} of the current class, {}, and \
-                 the class loader {} for the method's defining class, {}, have different Class objects for the type {} used \
-                 in the signature ({})",
-                if named.is_interface() { "interface " } else { "" },
-                as_member_of(named, method),
-                self.loader(from.loader),
-                from.name(),
-                self.loader(method.class.loader),
-                method.class.name(),
-                contested.replace('.', "/"),
-                self.places_with_parents(from, &method.class)
-            ),
-            Signature::Override { class, method, inherited } => {
-                self.override_constraint(class, method, inherited, contested)
-            }
-        }
-    }
-
-    fn override_constraint(&mut self, class: &Class, method: &Method, inherited: &Method, contested: &str) -> String {
-        let (name, own, other) = (class.java_name(), method.class.java_name(), inherited.class.java_name());
-        let (own_loader, other_loader) = (self.loader(method.class.loader), self.loader(inherited.class.loader));
-        let verdict = format!("have different Class objects for the type {contested} used in the signature");
-        if inherited.class.is_interface() {
-            format!(
-                "loader constraint violation in interface itable initialization for class {name}: when selecting method '{}' \
-                 the class loader {other_loader} for super interface {other}, and the class loader {own_loader} of the \
-                 selected method's {}, {own} {verdict} ({})",
-                pretty_method(inherited),
-                kind(&method.class),
-                self.places_with_parents(&inherited.class, &method.class)
-            )
-        } else {
-            format!(
-                "loader constraint violation for class {name}: when selecting overriding method '{}' the class loader \
-                 {own_loader} of the selected method's type {own}, and the class loader {other_loader} for its super type \
-                 {other} {verdict} ({})",
-                pretty_method(method),
-                self.places_with_parents(&method.class, &inherited.class)
-            )
         }
     }
 }
@@ -445,26 +399,42 @@ pub(super) fn wrong_class_kind(named: &Class) -> String {
     format!("Found {found} {}, but {expected} was expected", named.java_name())
 }
 
-pub(super) fn expected_method(invoke: Invoke) -> &'static str {
+pub(super) fn expected_method(named: &Class, invoke: Invoke) -> &'static str {
     match invoke {
         Invoke::Static => "Expected static method",
-        Invoke::Virtual => "Expecting non-static method",
-        _ => "Expected instance not static method",
+        _ if named.is_interface() => "Expected instance not static method",
+        _ => "Expecting non-static method",
     }
 }
 
-fn not_implemented(receiver: &Class, resolved: &Method, selected: Option<&Method>) -> String {
-    let modifiers = |method: &Method| modifiers(method.access(), AccessFlags::ABSTRACT | AccessFlags::PRIVATE);
-    let mut text = format!(
-        "Receiver class {} does not define or inherit an implementation of the resolved method '{}{}' of {} {}.",
-        receiver.java_name(),
-        modifiers(resolved),
-        unqualified(resolved.name(), resolved.descriptor()),
-        kind(&resolved.class),
-        resolved.class.java_name()
-    );
-    if let Some(selected) = selected.filter(|selected| *selected != resolved) {
-        text += &format!(" Selected method is '{}{}'.", modifiers(selected), pretty_method(selected));
+fn not_implemented(receiver: &Class, resolved: &Method, holder: &Class, selected: Option<&Method>) -> String {
+    let (receiver, method) = (receiver.java_name(), resolved_method(resolved, holder));
+    let text = format!("Receiver class {receiver} does not define or inherit an implementation of the {method}.");
+    match selected.filter(|selected| *selected != resolved) {
+        Some(selected) => format!("{text} Selected method is 'abstract {}'.", pretty_method(selected)),
+        None => text,
     }
-    text
+}
+
+fn resolved_method(method: &Method, holder: &Class) -> String {
+    // An overpass is neither.
+    let access = if *holder == *method.class { method.access() } else { AccessFlags::PUBLIC };
+    let modifiers = modifiers(access, AccessFlags::ABSTRACT | AccessFlags::PRIVATE);
+    let method = unqualified(method.name(), method.descriptor());
+    format!("resolved method '{modifiers}{method}' of {} {}", kind(holder), holder.java_name())
+}
+
+/// A call that has been linked goes through a table, whose stubs know less of it than the resolver did.
+pub(super) fn render_from_table(error: &LinkError, invoke: Invoke) -> Option<Thrown> {
+    Some(match error {
+        LinkError::AbstractMethod { receiver, resolved, holder, .. } if invoke == Invoke::Interface => {
+            AbstractMethod.saying(not_implemented(receiver, resolved, holder, None))
+        }
+        LinkError::AbstractMethod { resolved, selected, .. } => {
+            let method = selected.as_ref().unwrap_or(resolved);
+            AbstractMethod.saying(format!("Missing implementation of {}.", resolved_method(method, &method.class)))
+        }
+        LinkError::ImplementationNotPublic { .. } => IllegalAccess.bare(),
+        _ => return None,
+    })
 }

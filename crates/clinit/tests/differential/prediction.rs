@@ -1,0 +1,97 @@
+//! The invariant: what `check` predicts is what `run` throws.
+
+use std::collections::HashSet;
+
+use clinit_testkit::{Jdk, jdk, jdks};
+use regex_lite::Regex;
+
+use crate::batch::{Batch, Record, seeds};
+
+#[test]
+fn check_predicts_the_jvm() {
+    jdks().iter().for_each(|jdk| compare(jdk, None));
+}
+
+#[test]
+fn check_predicts_art() {
+    compare(jdk(), Some(34));
+}
+
+#[test]
+fn check_predicts_dalvik() {
+    compare(jdk(), Some(19));
+}
+
+/// One use of a finding.
+struct Prediction {
+    /// In smali form.
+    method: String,
+    /// As `Throwable.toString` gives it.
+    text: String,
+}
+
+fn compare(jdk: &Jdk, api: Option<u32>) {
+    let batch = Batch::build(seeds(60), jdk, api, false);
+    let (records, findings) = (batch.run_on_clinit(), findings(&batch));
+    let consequence = consequences(api);
+    let thrown: Vec<_> =
+        records.iter().filter_map(|it| Some((&it.probe, with_plain_loader(first_thrown(it)?)))).collect();
+    let mut differences = Vec::new();
+
+    let predicted: HashSet<_> = findings.iter().flatten().map(|it| &it.text).collect();
+    for (probe, text) in thrown.iter().filter(|(_, text)| !predicted.contains(text) && !consequence.is_match(text)) {
+        differences.push(format!("{probe} was not predicted to throw {text}"));
+    }
+
+    // A use cannot throw if its probe has already thrown something else.
+    let texts: HashSet<_> = thrown.iter().map(|(_, text)| text).collect();
+    let is_masked = |it: &Prediction| thrown.iter().any(|(probe, _)| is_in(&it.method, probe));
+    for uses in findings.iter().filter(|uses| !uses.iter().any(|it| texts.contains(&it.text))) {
+        differences
+            .extend(uses.iter().find(|it| !is_masked(it)).map(|it| format!("{} never threw {}", it.method, it.text)));
+    }
+    assert!(texts.len() > records.len() / 20, "the edits break too little");
+    batch.conclude(&differences);
+}
+
+fn findings(batch: &Batch) -> Vec<Vec<Prediction>> {
+    let report = batch.check();
+    let errors = report["findings"].as_array().unwrap().iter().filter(|it| it["error"].as_str().unwrap().contains('.'));
+    let findings = errors.map(|finding| {
+        let [error, message] = ["error", "message"].map(|key| finding[key].as_str().unwrap());
+        let usual = if message.is_empty() { error.into() } else { format!("{error}: {message}") };
+        let uses = finding["uses"].as_array().unwrap().iter().map(|it| {
+            let text = it["throws"].as_str().unwrap_or(&usual).replace('\n', "\\n");
+            let method = it["method"].as_str().unwrap().into();
+            Prediction { method, text: with_plain_loader(&batch.without_accidents(&text)) }
+        });
+        uses.collect()
+    });
+    findings.collect()
+}
+
+/// `check` takes a plugin's loader for a `URLClassLoader`.
+fn with_plain_loader(text: &str) -> String {
+    text.replace("Driver$ChildFirst", "java.net.URLClassLoader").replace("java/net/URL", "java.net.URL")
+}
+
+fn first_thrown(record: &Record) -> Option<&str> {
+    record.lines.iter().find_map(|line| line.strip_prefix("throws "))
+}
+
+/// What no one can predict: the exceptions of running code, and what follows once a class has failed.
+fn consequences(api: Option<u32>) -> Regex {
+    let erroneous = match api {
+        None => r"NoClassDefFoundError: (Could not initialize class )?s\d+\.",
+        Some(..=20) => r"NoClassDefFoundError: s\d+/",
+        Some(_) => r"NoClassDefFoundError: s\d+\.|sub-type erroneous class",
+    };
+    Regex::new(&format!(r"^java.lang.(\w+Exception|ExceptionInInitializerError)|{erroneous}")).unwrap()
+}
+
+/// Whether `method` is the code of the probe: `s1.a.P2` has its own, or else a method `p2` in its case.
+fn is_in(method: &str, probe: &str) -> bool {
+    let ((case, _), (_, number)) = (probe.split_once('.').unwrap(), probe.rsplit_once('P').unwrap());
+    method.starts_with(&format!("L{case}/"))
+        && [format!("/P{number};"), format!("->p{number}(")].iter().any(|it| method.contains(it))
+}

@@ -1,0 +1,3 @@
+package club;
+
+public class Intruder {}

@@ -1,0 +1,3 @@
+class Hen extends Egg {}
+
+class Egg {}

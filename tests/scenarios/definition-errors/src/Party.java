@@ -1,0 +1,5 @@
+class Party {}
+
+final class Invited extends Party {}
+
+final class Uninvited extends Party {}

@@ -1,0 +1,3 @@
+sealed class Party permits Invited {}
+
+final class Invited extends Party {}

@@ -1,0 +1,3 @@
+public class Early {
+    final Object late = new Late();
+}

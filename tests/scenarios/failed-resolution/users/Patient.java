@@ -1,0 +1,3 @@
+public class Patient {
+    final Object late = new Late();
+}

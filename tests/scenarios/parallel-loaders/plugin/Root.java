@@ -1,0 +1,5 @@
+class Root {}
+
+class Left extends Root {}
+
+class Right extends Root {}

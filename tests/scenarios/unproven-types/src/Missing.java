@@ -1,0 +1,1 @@
+class Missing extends Main.Account {}
