@@ -30,6 +30,9 @@ public final class DexRuntime {
 
     public static native String[] classNames(int cookie);
 
+    /** The bytes of the dex files together, uncompressed. */
+    public static native long size(int cookie);
+
     /** Whether opening {@code source} would have to write its optimised file. */
     public static native boolean needsOptimizing(String source) throws IOException;
 

@@ -40,6 +40,7 @@ pub fn register(natives: &mut Natives) {
             .add("close", close)
             .add("define", define_native)
             .add("classNames", class_names)
+            .add("size", |t: &mut Thread, cookie| Ok(require_open(t, cookie)?.size() as i64))
             .add("needsOptimizing", needs_optimizing)
             .add("isInstalled", |t: &mut Thread, path| {
                 Ok(t.shared::<Run>().machine.is_installed(t.string(path).as_ref()))

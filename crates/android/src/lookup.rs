@@ -31,6 +31,9 @@ pub fn register(natives: &mut Natives) {
         .class(CLASS_LOADER, |class| {
             class.add("findLoadedClass0", find_loaded_class);
         })
+        .class("java/lang/VMClassLoader", |class| {
+            class.add("findLoadedClass", find_loaded_class);
+        })
         .class("clinit/DexRuntime", |class| {
             class.add("explainMissing", explain_missing);
         });

@@ -6,7 +6,7 @@
 use std::sync::Arc;
 
 use clinit_jdk::reflect::{new_executable, new_field};
-use clinit_linker::Class;
+use clinit_linker::{Class, Rule};
 use clinit_model::{self as model, AccessFlags};
 use clinit_vm::{Field, FieldId, LoaderId, MethodId, Natives, Obj, Result, Thread};
 use rustc_hash::FxHashMap;
@@ -64,7 +64,13 @@ fn field(t: &mut Thread, this: Obj, name: Obj, scope: Scope) -> Result<Obj> {
         Some(FieldId { class: owner.id, index: field.index() })
     };
     let found = scope.owners(&class).iter().find_map(find);
-    let found = found.ok_or_else(|| t.throw("java/lang/NoSuchFieldException", &name))?;
+    let Some(found) = found else {
+        let (descriptor, owner, location) = (class.descriptor(), class.java_name(), &class.location);
+        let described =
+            format!("No field {name} in class {descriptor} (declaration of '{owner}' appears in {location})");
+        let is_described = scope == Scope::Declared && t.platform.has(Rule::DescriptiveDeclaredField);
+        return Err(t.throw("java/lang/NoSuchFieldException", if is_described { described } else { name }));
+    };
     let root = root(t, Member::Field(found))?;
     t.call_virtual(root, "copy", "()Ljava/lang/reflect/Field;", ())
 }

@@ -91,6 +91,11 @@ impl OpenDex {
         Some(DexClass { owner: self, file, index: def.dex_index()? })
     }
 
+    /// The bytes of all the files.
+    pub fn size(&self) -> u64 {
+        self.files.iter().map(|file| u64::from(file.dex.header().file_size)).sum()
+    }
+
     pub fn classes(&self) -> impl Iterator<Item = DexClass<'_>> {
         self.files.iter().flat_map(|file| file.dex.classes().map(|index| DexClass { owner: self, file, index }))
     }

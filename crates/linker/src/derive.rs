@@ -4,12 +4,13 @@
 use std::sync::Arc;
 
 use clinit_model::ClassDef;
+use clinit_model::descriptor::java_method;
 
 use crate::access::{check_class_access, module_of};
 use crate::limits::MAX_HIERARCHY_DEPTH;
 use crate::member::methods_of;
 use crate::select::overrides_directly;
-use crate::{Class, ClassId, Host, LinkError, LoaderId, Result, Rule, SealedDenial, load};
+use crate::{Class, ClassId, ErrorClass, Host, LinkError, LoaderId, Platform, Result, Rule, SealedDenial, load};
 
 /// A class that is about to be derived.
 pub struct Definition {
@@ -92,6 +93,7 @@ fn derive_as_android<H: Host>(host: &mut H, definition: Definition) -> Result<Ar
         require_accessible(host, &class, supertype)?;
     }
     let def = class.def().expect("it was assembled from a definition");
+    check_interface_format(host.platform(), &class)?;
     if let Some(superclass) = class.superclass() {
         require_not_final(&class, superclass)?;
         require_class(def, &class.location, superclass)?;
@@ -103,6 +105,26 @@ fn derive_as_android<H: Host>(host: &mut H, definition: Definition) -> Result<Ar
 }
 
 type Check = std::result::Result<(), LinkError>;
+
+/// What the dex format lets an interface have, and ART does not.
+fn check_interface_format(platform: Platform, class: &Arc<Class>) -> Check {
+    if !class.is_interface() {
+        return Ok(());
+    }
+    let refuse = |text| Err(LinkError::Rejected { class: class.clone(), thrown: ErrorClass::ClassFormat.saying(text) });
+    if platform.has(Rule::InterfaceExtendsObject)
+        && class.superclass().is_some_and(|it| it.name() != "java/lang/Object")
+    {
+        return refuse("Interfaces must have java.lang.Object as superclass".into());
+    }
+    match methods_of(class).find(|method| method.is_virtual() && method.access().is_native()) {
+        Some(method) if platform.has(Rule::NativeDefaultRefused) => {
+            let method = java_method(class.name(), method.name(), method.descriptor());
+            refuse(format!("Dex file does not support default method '{method}'"))
+        }
+        _ => Ok(()),
+    }
+}
 
 fn require_interface(def: &ClassDef, location: &Arc<str>, interface: &Arc<Class>) -> Check {
     if interface.is_interface() {

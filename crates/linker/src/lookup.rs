@@ -26,10 +26,25 @@ pub fn find_method(class: &Arc<Class>, name: &str, descriptor: &str) -> Option<M
     } else {
         class.lineage().find_map(|class| class.method(name, descriptor))
     };
-    in_classes.or_else(|| {
-        let candidates = maximally_specific(class, name, descriptor);
-        candidates.iter().find(|method| !method.access().is_abstract()).or(candidates.first()).cloned()
-    })
+    in_classes.or_else(|| find_in_interfaces(class, name, descriptor))
+}
+
+/// The method of an interface that ART resolves to instead of `found`, if `class` does not inherit that.
+pub(crate) fn find_instead_of_uninherited(class: &Arc<Class>, found: &Method) -> Option<Method> {
+    let access = found.access();
+    let mut below = class.lineage().take_while(|&it| *it != found.class);
+    let is_inherited = access.is_public()
+        || access.is_protected()
+        || below.all(|it| !access.is_private() && it.is_in_package_of(&found.class));
+    if is_inherited {
+        return None;
+    }
+    find_in_interfaces(class, found.name(), found.descriptor()).filter(|it| !found.class.is_subtype_of(&it.class))
+}
+
+fn find_in_interfaces(class: &Class, name: &str, descriptor: &str) -> Option<Method> {
+    let candidates = maximally_specific(class, name, descriptor);
+    candidates.iter().find(|method| !method.access().is_abstract()).or(candidates.first()).cloned()
 }
 
 /// The superinterface methods that no other one overrides (JVMS §5.4.3.3).

@@ -57,6 +57,12 @@ rules! {
     CheckedConstantKind [jvm 9..];
     /// Extending a final class is a `VerifyError`, not an `IncompatibleClassChangeError`.
     FinalSuperclassFailsVerification [api 28..];
+    /// Resolution prefers an interface's method to one that a superclass keeps to itself.
+    InheritedMethodsFirst [api 27..];
+    /// An interface whose superclass is not `Object` is a `ClassFormatError`.
+    InterfaceExtendsObject [api 28..];
+    /// So is one with a native method, which only a dex before version 037 can hold.
+    NativeDefaultRefused [api 31..];
 
     // Android's loaders. `clinit.Rules` reads some of these by name.
 
@@ -134,6 +140,8 @@ rules! {
     FailedInitializerIsCause [jvm 17..] [api 24..];
     /// A class that names itself as its superclass is told so.
     ExtendsItselfMessage [api 24..];
+    /// `getDeclaredField` says which class lacks the field.
+    DescriptiveDeclaredField [api 23..];
     /// `VerifyError` gives the reason for each bad method.
     DescriptiveVerifyError [api 24..];
     /// The `NullPointerException` of a field access names the method that it is in.

@@ -13,6 +13,8 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 pub enum Error {
     #[error(transparent)]
     Container(#[from] clinit_container::Error),
+    #[error(transparent)]
+    Check(#[from] clinit_check::Error),
     #[error("{0}: no dex code in it; give a dex file or an APK, or convert class files with d8 first")]
     NoDex(String),
     #[error("{location}: damaged dex: {cause}; build it again")]

@@ -1,13 +1,22 @@
 //! The classes that an app loads before it can add to its own dex path.
 
+use clinit_check::{Graph, Options, Program, readable};
 use clinit_dex::TypeIdx;
 use indexmap::IndexMap;
 
 use crate::tree::Pool;
 use crate::{Build, Result};
 
-/// Each such class with the calls that lead to it from the `Application`. Code without a manifest has none.
+/// Each such class with the calls that lead to it from the `Application`. Code without one has none.
 pub fn early_classes(builds: &[&Build], pool: &Pool) -> Result<IndexMap<TypeIdx, Vec<String>>> {
-    let applications = builds.iter().filter_map(|build| build.manifest.as_ref()?.application.as_ref());
-    Ok(applications.filter_map(|name| Some((pool.find_class(name)?, Vec::new()))).collect())
+    if builds.iter().all(|build| build.manifest.as_ref().is_none_or(|manifest| manifest.application.is_none())) {
+        return Ok(IndexMap::new());
+    }
+    let program = Program::open(&Graph::of(builds.iter().map(|build| build.path.clone())), &Options::default())?;
+    let early = program.start_up().into_iter();
+    Ok(early
+        .filter_map(|class| {
+            Some((pool.find_class(&class.name)?, class.path.iter().map(|step| readable(step)).collect()))
+        })
+        .collect())
 }

@@ -139,6 +139,11 @@ public final class DexFile {
         return Collections.enumeration(Arrays.asList(DexRuntime.classNames(cookie())));
     }
 
+    @Api(from = 28)
+    public long getStaticSizeOfDexFile() {
+        return DexRuntime.size(cookie());
+    }
+
     public void close() throws IOException {
         DexRuntime.close(cookie());
         setCookie(0);

@@ -2,10 +2,14 @@ package dalvik.system;
 
 import clinit.Api;
 import clinit.Device;
+import java.lang.reflect.Array;
 
-/** What loader code asks of the runtime, mostly to work out where optimised dex goes. */
+/** What code asks of the runtime: where optimised dex goes, and about the heap. */
 public final class VMRuntime {
     private static final VMRuntime THE_ONE = new VMRuntime();
+
+    /** The native bytes that have been registered since the last collection that they caused. */
+    private long nativeGrowth;
 
     private VMRuntime() {}
 
@@ -39,5 +43,60 @@ public final class VMRuntime {
     @Api(from = 21)
     public static String getCurrentInstructionSet() {
         return Device.instructionSet();
+    }
+
+    /** The heap has one limit, so it is already as large as it can be. */
+    public void clearGrowthLimit() {}
+
+    /** No array ever moves. */
+    public Object newNonMovableArray(Class<?> componentType, int length) {
+        return Array.newInstance(componentType, length);
+    }
+
+    public long addressOf(Object array) {
+        if (array == null) {
+            return 0;
+        }
+        if (!array.getClass().isArray() || array instanceof Object[]) {
+            throw new IllegalArgumentException(array instanceof Object[] ? "not a primitive array" : "not an array");
+        }
+        return addressOfElements(array);
+    }
+
+    private static native long addressOfElements(Object array);
+
+    @Api(from = 19)
+    public void registerNativeAllocation(int bytes) {
+        addNativeBytes(bytes);
+    }
+
+    @Api(from = 29)
+    public void registerNativeAllocation(long bytes) {
+        addNativeBytes(bytes);
+    }
+
+    @Api(from = 19)
+    public void registerNativeFree(int bytes) {
+        addNativeBytes(-bytes);
+    }
+
+    @Api(from = 29)
+    public void registerNativeFree(long bytes) {
+        addNativeBytes(-bytes);
+    }
+
+    /** Collects once native memory has grown by half the heap's limit, since finalizers may free it. */
+    private synchronized void addNativeBytes(long bytes) {
+        nativeGrowth = Math.max(0, nativeGrowth + bytes);
+        if (nativeGrowth > Runtime.getRuntime().maxMemory() / 2) {
+            nativeGrowth = 0;
+            Runtime.getRuntime().gc();
+        }
+    }
+
+    /** A device's default. clinit lets a finalizer take longer. */
+    @Api(from = 29)
+    public long getFinalizerTimeoutMs() {
+        return 10_000;
     }
 }

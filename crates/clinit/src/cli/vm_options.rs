@@ -46,7 +46,7 @@ impl VmOptions {
     pub fn startup_on(&self, jdk: Jdk, machine: Option<Machine>, path: &[PathBuf]) -> anyhow::Result<Startup> {
         let mut options = self.java.run_options();
         options.class_path = Some(env::join_paths(path)?.to_string_lossy().into_owned());
-        let mut startup = Startup::new(jdk, machine, options);
+        let mut startup = Startup::new(jdk, machine, options, self.device.uses_cache());
         startup.boot_options = self.boot.for_run(&startup.run_options);
         Ok(startup)
     }

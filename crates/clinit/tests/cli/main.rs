@@ -10,6 +10,8 @@ mod call;
 mod class_path;
 #[cfg(target_os = "linux")]
 mod dexopt;
+#[cfg(target_os = "linux")]
+mod hotfix;
 mod manual;
 #[cfg(target_os = "linux")]
 mod run;
@@ -17,6 +19,7 @@ mod run;
 mod snapshot;
 mod trace;
 mod unloading;
+mod odd_dex;
 
 use std::path::Path;
 use std::process::Command;

@@ -49,6 +49,10 @@ pub fn ask(t: &mut Thread, loader: Obj, name: &str) -> Lookup<Thrown> {
         t.scope(|t| if t.get(loader, LOCKS_BY_NAME)?.is_some() { load(t) } else { t.synchronized(loader, load)? });
     match answer {
         Ok(Some(mirror)) => Lookup::Found(class_of(t, mirror)),
+        Ok(None) if t.platform.is_android() => {
+            let message = format!("ClassLoader.loadClass returned null for {}", binary_name(name));
+            Lookup::Failed(t.throw("java/lang/NullPointerException", message))
+        }
         Ok(None) => Lookup::Missing(None),
         Err(thrown) if t.is_exception(thrown, "java/lang/ClassNotFoundException") => Lookup::Missing(Some(thrown)),
         Err(thrown) => Lookup::Failed(thrown),

@@ -7,7 +7,7 @@ use clinit_model::{AccessFlags, HandleTarget, MethodHandleIndex, MethodRef};
 use super::class::resolve_owner;
 use crate::access::check_class_access;
 use crate::constraints::constrain;
-use crate::lookup::find_polymorphic;
+use crate::lookup::{find_instead_of_uninherited, find_polymorphic};
 use crate::overpass::{first_abstract, holder};
 use crate::select::{find_override, no_single_default, only_default};
 use crate::{Class, Host, LinkError, LoaderId, Method, Platform, Result, Rule, Signature, Symbol};
@@ -126,8 +126,8 @@ impl Request<'_> {
     fn link<H: Host>(&self, host: &mut H) -> Result<ResolvedMethod, H::Error> {
         let polymorphic = find_polymorphic(self.named, self.name);
         let is_polymorphic = polymorphic.is_some();
-        let method = polymorphic.or_else(|| find_method(self.named, self.name, self.descriptor));
-        let method = self.settle(host.platform(), method.ok_or_else(|| self.missing())?);
+        let method = polymorphic.map_or_else(|| self.find(host.platform()), Ok)?;
+        let method = self.settle(host.platform(), method);
         if let Some(from) = self.from {
             self.check_access(host, from, &method)?;
             self.constrain(host, from, &method)?;
@@ -154,6 +154,22 @@ impl Request<'_> {
             return first_abstract(self.named, &method).unwrap_or(method);
         }
         method
+    }
+
+    fn find(&self, platform: Platform) -> Check<Method> {
+        let is_art = self.from.is_some_and(|from| from.is_dex()) && platform.has(Rule::InheritedMethodsFirst);
+        match find_method(self.named, self.name, self.descriptor) {
+            Some(found) if is_art => Ok(find_instead_of_uninherited(self.named, &found).unwrap_or(found)),
+            Some(found) => Ok(found),
+            // ART blames the kind of call if an interface has the method only as one of `Object`'s protected ones.
+            None => Err(match self.named.superclass().and_then(|object| object.method(self.name, self.descriptor)) {
+                Some(method) if is_art => {
+                    let (from, named) = (self.from.cloned(), self.named.clone());
+                    LinkError::WrongMethodKind { from, named, method, invoke: self.invoke }
+                }
+                _ => self.missing(),
+            }),
+        }
     }
 
     fn symbol(&self) -> Symbol {

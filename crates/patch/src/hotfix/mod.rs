@@ -119,7 +119,17 @@ fn loaded_early<'a>(
             ),
             "move the change to a class that is first used after the patch is installed, or ship a full update",
         );
-        Some(Problem { details: early.get(class)?.clone(), ..problem })
+        let path = early.get(class)?;
+        let steps = path
+            .iter()
+            .enumerate()
+            .map(|(place, step)| format!("{} {step}", if place == 0 { "from" } else { "through" }));
+        let details = if path.is_empty() {
+            vec!["it is the Application, or one of its supertypes".into()]
+        } else {
+            steps.collect()
+        };
+        Some(Problem { details, ..problem })
     })
 }
 

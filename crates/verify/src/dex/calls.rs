@@ -111,6 +111,8 @@ impl MethodVerifier<'_, '_> {
             Fit::No => {
                 let (name, descriptor) = (self.dex.string(id.name)?, self.dex.method_descriptor(id.proto)?);
                 let method = self.hierarchy.class(named).and_then(|class| find_method(&class, name, descriptor));
+                // An interface's abstract method counts as one of the named class.
+                let method = method.filter(|method| !(method.class.is_interface() && method.access().is_abstract()));
                 let declaring = method.map(|method| method.class);
                 if !declaring.as_ref().is_some_and(|class| class.is_interface() || self.is_instance(ty, class)) {
                     let wanted = declaring.map_or(named, |class| self.hierarchy.name_of(class));

@@ -1,6 +1,7 @@
 //! Checking the types that the dex verifier could not prove. ART trusts them, and lets bad code corrupt its heap.
 
 use clinit_ir::{Insn, Reg};
+use clinit_linker::ClassUse;
 use clinit_model::ClassIndex;
 
 use super::Frame;
@@ -16,12 +17,16 @@ impl Thread {
     }
 
     /// Loads the class only for an object. If it is missing, the check passes: nothing can use the object as one.
+    /// But as in ART, it cannot be stored in a field of that type.
     pub(super) fn link_assumption(&mut self, frame: Frame, src: Reg, class: ClassIndex) -> Result<()> {
         let mut op = Op::UnlinkedTypeTest(Unary { dst: src, src });
         if frame.get::<Option<Obj>>(src).is_some() {
             match self.assumed_class(frame.method().class, class)? {
                 Some(class) => op = Op::CheckCast(TypeTest { dst: src, src, class }),
                 None => {
+                    if is_stored_in_field(frame, src) {
+                        self.resolve_class(frame.method().class, class, ClassUse::Constant)?;
+                    }
                     frame.go_to(frame.position() + 1);
                     return Ok(());
                 }
@@ -49,4 +54,12 @@ impl Thread {
         let message = format!("{method:?} uses a {found} as a {wanted}");
         self.throw("java/lang/VerifyError", message)
     }
+}
+
+/// Whether the instruction that the check at `frame` stands before puts `value` in a field.
+fn is_stored_in_field(frame: Frame, value: Reg) -> bool {
+    let code = frame.code();
+    let mut rest = code.bytecode().into_iter().flat_map(|bytecode| &bytecode.body.insns[frame.position()..]);
+    let checked = rest.find(|insn| !matches!(insn, Insn::Assume { .. }));
+    matches!(checked, Some(&(Insn::PutField { src, .. } | Insn::PutStatic { src, .. })) if src == value)
 }

@@ -1,0 +1,196 @@
+use std::fs;
+
+use serde_json::{Value, json};
+
+use super::{Bench, INSTALLER, apk, dex, kinds};
+
+/// `old.dex`, and `new.dex` from the same sources with some text replaced.
+fn builds(sources: &[&str], edits: &[(&str, &str)]) -> Bench {
+    Bench::with(&[("old.dex", &dex(sources)), ("new.dex", &dex(&edited(sources, edits)))])
+}
+
+fn edited(sources: &[&str], edits: &[(&str, &str)]) -> Vec<String> {
+    sources.iter().map(|&text| edits.iter().fold(text.to_owned(), |text, (from, to)| text.replace(from, to))).collect()
+}
+
+fn patch(bench: &Bench, status: i32) -> Value {
+    bench.json("patch old.dex new.dex -o patch.dex", status)
+}
+
+const SHOP: &[&str] = &[
+    "public class Cart { public int total() { return 100; } }",
+    "public class Main { public static void main(String[] args) { System.out.println(new Cart().total()); } }",
+];
+
+#[test]
+fn changed_and_new_classes_are_taken_with_their_reasons() {
+    let bench = builds(SHOP, &[("100; } }", "100 + Tax.cents(); } } class Tax { static int cents() { return 7; } }")]);
+    let report = patch(&bench, 0);
+    assert_eq!(report["reasons"], json!({"LCart;": "changed total()", "LTax;": "new"}));
+    assert_eq!(bench.classes_in("patch.dex"), ["Cart", "Tax"]);
+    assert!(bench.run("patch old.dex new.dex -o patch.JAR").stdout.contains("  Cart: changed total()\n"));
+    assert_eq!(bench.run("run -cp patch.JAR:old.dex Main").stdout, "107\n");
+}
+
+#[test]
+fn lines_local_names_and_indices_are_no_change() {
+    let source = r#"class Gone { String a = "a"; } class Kept {
+        static final float NAN = Float.NaN;
+        String name(int key) { switch (key) { case 1: return "b"; case 2: int other = key; return "c" + other; } return ""; }
+    }"#;
+    let bench = builds(&[source], &[(r#"class Gone { String a = "a"; }"#, ""), ("other", "x"), ("; ", ";\n\n")]);
+    let report = patch(&bench, 0);
+    assert_eq!((&report["classes"], &report["removed"]), (&json!([]), &json!(["LGone;"])));
+    assert!(!bench.path("patch.dex").exists());
+}
+
+#[test]
+fn a_changed_annotation_or_zero_is_a_change() {
+    let sources = ["class A { static final double D = 0.0; }", "class B { void f() {} }", "class C { void g() {} }"];
+    let edits = [
+        ("0.0", "-0.0"),
+        ("void f", "@Deprecated void f"),
+        ("void g", "@Mark void g"),
+        ("class C", "@interface Mark {} class C"),
+    ];
+    assert_eq!(patch(&builds(&sources, &edits), 0)["classes"], json!(["LA;", "LB;", "LMark;"]));
+}
+
+#[test]
+fn lambdas_come_with_their_host() {
+    let sources = ["class A { Runnable r = () -> System.exit(1); }", "class B { Runnable r = () -> System.gc(); }"];
+    let report = patch(&builds(&sources, &[("exit(1)", "exit(2)")]), 0);
+    assert_eq!(report["classes"], json!(["LA$$ExternalSyntheticLambda0;", "LA;"]));
+}
+
+#[test]
+fn users_of_what_moves_come_along() {
+    let bench = builds(
+        &[
+            "class Shape { int size; void draw() {} void show() {} static void help() {} }",
+            "class Square extends Shape {}",
+            "class Reads { int f(Shape s) { return s.size; } }",
+            "class Shows { void f(Shape s) { s.show(); } }",
+            "class Draws { void f(Shape s) { s.draw(); Shape.help(); s.toString(); } }",
+        ],
+        &[("int size;", "int size, colour; void erase() {}")],
+    );
+    let report = patch(&bench, 0);
+    assert_eq!(report["classes"], json!(["LReads;", "LShape;", "LShows;", "LSquare;"]));
+    assert_eq!(report["reasons"]["LShows;"], "its compiled code uses Shape.show(), which moves");
+}
+
+#[test]
+fn an_own_loader_takes_those_that_share_package_access() {
+    let bench = builds(
+        &[
+            "package p; public class Fixed { public int f() { return Hidden.one() + Open.two() + 10; } void g() {} }",
+            "package p; class Hidden { public static int one() { return Inner.field; } }",
+            "package p; public class Inner { static int field; }",
+            "package p; public class Open { public static int two() { return new Fixed().f(); } }",
+            "package p; public class Overrides extends Fixed { void g() {} }",
+        ],
+        &[("10", "20")],
+    );
+    assert_eq!(patch(&bench, 0)["classes"], json!(["Lp/Fixed;"]));
+    let report = bench.json("patch old.dex new.dex -o patch.dex --own-loader", 0);
+    assert_eq!(report["classes"], json!(["Lp/Fixed;", "Lp/Hidden;", "Lp/Inner;", "Lp/Overrides;"]));
+}
+
+#[test]
+fn builds_with_other_obfuscated_names_are_refused() {
+    let sources = [r#"class a { String f() { return "cart"; } }"#, r#"class b { String f() { return "tax"; } }"#];
+    let report = patch(&builds(&sources, &[("class b", "class c"), ("class a", "class b")]), 1);
+    assert_eq!(kinds(&report["refusals"]), ["obfuscation"]);
+    assert_eq!(report["refusals"][0]["details"], json!(["a is now b", "b is now c"]));
+}
+
+#[test]
+fn a_patch_that_would_not_link_is_refused_for_the_levels_where_it_would_not() {
+    let bench = builds(SHOP, &[("100", "java.util.Optional.of(7).get()")]);
+    let report = bench.json("patch old.dex new.dex -o patch.dex --api 21..34", 1);
+    assert_eq!(kinds(&report["refusals"]), ["linkage"]);
+    assert!(report["classes"] == json!([]) && !bench.path("patch.dex").exists());
+    assert_eq!(bench.json("patch old.dex new.dex -o patch.dex --api 24..34", 0)["classes"], json!(["LCart;"]));
+}
+
+#[test]
+fn faults_of_the_old_build_are_not_held_against_the_patch() {
+    let sources = [
+        "public class Cart { public int total() { return 100; } public void old() {} }",
+        "public class Faulty { public Object f() { return java.util.Optional.empty(); } }",
+        "class Spare {} /*gone*/ class Gone { public void f() { new Cart().old(); } }",
+    ];
+    let bench = builds(&sources, &[("public void old() {}", ""), ("/*gone*/", "//")]);
+    assert_eq!(bench.json("patch old.dex new.dex -o patch.dex --api 21", 0)["classes"], json!(["LCart;"]));
+}
+
+const APP: &[&str] = &[
+    r#"package app; public class App extends android.app.Application {
+        protected void attachBaseContext(android.content.Context base) {
+            super.attachBaseContext(base);
+            Installer.install(getClassLoader(), Settings.patch(), getFilesDir());
+        }
+        public void onCreate() { System.out.println(new Cart().total()); }
+    }"#,
+    r#"package app; class Settings { static String patch() { return System.getProperty("patch"); } }"#,
+    "package app; class Cart { int total() { return 100; } }",
+    INSTALLER,
+];
+
+fn apps(min_sdk: u32, edits: &[(&str, &str)]) -> Bench {
+    let [old, new] = [dex(APP), dex(&edited(APP, edits))].map(|dex| apk(min_sdk, &[("classes.dex", &dex)]));
+    Bench::with(&[("old.apk", &old), ("new.apk", &new)])
+}
+
+#[test]
+fn a_class_that_is_loaded_before_the_patch_is_refused_with_its_path() {
+    let report = apps(21, &[("\"patch\"", "\"fix\"")]).json("patch old.apk new.apk -o patch.dex", 1);
+    assert_eq!(kinds(&report["refusals"]), ["loaded-early"]);
+    assert!(report["refusals"][0]["details"][0].as_str().unwrap().contains("attachBaseContext"), "{report}");
+}
+
+#[test]
+fn an_early_class_that_would_be_stale_is_a_warning() {
+    let report = apps(21, &[("int total", "void add() {} int total")]).json("patch old.apk new.apk -o patch.dex", 0);
+    assert_eq!((&report["classes"], kinds(&report["warnings"])), (&json!(["Lapp/Cart;"]), vec!["stale-code"]));
+}
+
+#[test]
+fn preverified_callers_are_a_warning_that_multidex_cures() {
+    let bench = apps(14, &[("100", "107")]);
+    let start = |apk| bench.run(&format!("app --api 19 --device device -Dpatch=patch.dex {apk}"));
+    assert_eq!(kinds(&bench.json("patch old.apk new.apk -o patch.dex", 0)["warnings"]), ["preverified"]);
+    assert!(start("old.apk").stderr.contains("Class ref in pre-verified class resolved to unexpected implementation"));
+
+    bench.json("multidex old.apk --no-preverify -o out", 0);
+    let [first, second] = ["out/classes.dex", "out/classes2.dex"].map(|name| fs::read(bench.path(name)).unwrap());
+    fs::write(bench.path("cured.apk"), apk(14, &[("classes.dex", &first), ("classes2.dex", &second)])).unwrap();
+    let report = bench.json("patch cured.apk new.apk -o patch.dex", 0);
+    assert_eq!((&report["classes"], &report["warnings"]), (&json!(["Lapp/Cart;"]), &json!([])));
+    assert_eq!(start("cured.apk").stdout, "107\n");
+}
+
+#[test]
+fn other_files_that_changed_are_warnings() {
+    let code = dex(APP);
+    let build = |min_sdk, text: &[u8]| {
+        let others = ["res/a.xml", "lib/x86/liba.so", "META-INF/CERT.RSA"].map(|name| (name, text));
+        apk(min_sdk, &[&[("classes.dex", &code[..])], &others[..]].concat())
+    };
+    let bench = Bench::with(&[("old.apk", &build(21, b"old")), ("new.apk", &build(22, b"new"))]);
+    let report = bench.json("patch old.apk new.apk -o patch.dex", 0);
+    assert_eq!(kinds(&report["warnings"]), ["manifest", "resources", "native-libraries"]);
+    assert_eq!(report["warnings"][1]["details"], json!(["res/a.xml changed"]));
+}
+
+#[test]
+fn bad_input_is_named_and_nothing_is_overwritten() {
+    let (code, jar) = (dex(SHOP), fs::read(clinit_testkit::jar(super::classes(SHOP))).unwrap());
+    let bench = Bench::with(&[("a.dex", &code), ("cut.dex", &code[..200]), ("a.jar", &jar), ("empty.dex", b"")]);
+    bench.fails("patch a.dex a.jar -o patch.dex", "a.jar: no dex code in it");
+    bench.fails("patch cut.dex a.dex -o patch.dex", "cut.dex: damaged dex");
+    bench.fails("patch a.dex empty.dex -o patch.dex", "empty.dex: the file is empty");
+    bench.fails("patch a.dex a.dex -o ./a.dex", "it is an input");
+    assert!(!bench.path("patch.dex").exists());
+}

@@ -1,0 +1,5 @@
+interface Copyable {}
+
+abstract class Stranger {}
+
+class Button {}
