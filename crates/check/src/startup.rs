@@ -38,7 +38,12 @@ pub struct EarlyClass {
 
 /// Dalvik reads only `classes.dex`. The rest count if that has the code to install them.
 pub(crate) fn hide_secondary_dex_files(sources: &mut [Source]) {
-    let installs = |source: &Source| source.dex.as_ref().is_some_and(|dex| dex.index == 0 && dex.file.first_string_from(DEX_ELEMENTS) == Some(DEX_ELEMENTS));
+    let installs = |source: &Source| {
+        source
+            .dex
+            .as_ref()
+            .is_some_and(|dex| dex.index == 0 && dex.file.first_string_from(DEX_ELEMENTS) == Some(DEX_ELEMENTS))
+    };
     if sources.iter().all(|source| source.dex.as_ref().is_none_or(|dex| dex.index == 0)) || sources.iter().any(installs)
     {
         return;

@@ -137,7 +137,8 @@ impl Api<'_> {
         let mut signed = self.sources.signatures.values().filter_map(|classes| classes.get(class));
         let Some(own) = self.sources.jdk.get(class) else { return false };
         let comes_later = |member| {
-            levels(interface, member).is_some_and(|it| it.contains(level)) && levels(class, member).is_some_and(|it| !it.contains(level))
+            levels(interface, member).is_some_and(|it| it.contains(level))
+                && levels(class, member).is_some_and(|it| !it.contains(level))
         };
         !signed.any(|it| it.interfaces.contains(&interface)) && own.members.keys().any(comes_later)
     }

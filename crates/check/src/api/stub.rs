@@ -62,6 +62,7 @@ impl ApiClass {
         let is_polymorphic = matches!(self.name, "java/lang/invoke/MethodHandle" | "java/lang/invoke/VarHandle")
             && member.descriptor.starts_with("([Ljava/lang/Object;)")
             && member.name != "invokeWithArguments";
-        member.access & !BACKPORTED | if is_polymorphic { (AccessFlags::NATIVE | AccessFlags::VARARGS).bits() as u16 } else { 0 }
+        member.access & !BACKPORTED
+            | if is_polymorphic { (AccessFlags::NATIVE | AccessFlags::VARARGS).bits() as u16 } else { 0 }
     }
 }

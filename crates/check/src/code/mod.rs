@@ -6,7 +6,9 @@ mod handlers;
 mod null_tests;
 mod references;
 
-pub(crate) use self::evaluate::{BUILD_VERSION, Evaluator, Handover, NamedClass, Summaries, Summary, Value, is_like_class_name};
+pub(crate) use self::evaluate::{
+    BUILD_VERSION, Evaluator, Handover, NamedClass, Summaries, Summary, Value, is_like_class_name,
+};
 pub(crate) use self::fingerprint::differ;
 pub(crate) use self::handlers::{Catches, Handlers};
 pub(crate) use self::null_tests::uses_tested_field;

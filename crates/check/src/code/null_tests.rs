@@ -10,15 +10,19 @@ pub(crate) fn uses_tested_field(method: Method, pc: u32) -> bool {
     let Ok(body) = lower(method.class(), method.index()) else { return false };
     let subject = |(at, insn): (usize, &Insn)| match *insn {
         _ if body.pcs[at] != pc => None,
-        Insn::CheckCast { src: object, .. } | Insn::GetField { object, .. } | Insn::PutField { object, .. } => Some((at, object)),
-        Insn::Invoke { kind, args, .. } if kind != clinit_ir::InvokeKind::Static => Some((at, *body.args(args).first()?)),
+        Insn::CheckCast { src: object, .. } | Insn::GetField { object, .. } | Insn::PutField { object, .. } => {
+            Some((at, object))
+        }
+        Insn::Invoke { kind, args, .. } if kind != clinit_ir::InvokeKind::Static => {
+            Some((at, *body.args(args).first()?))
+        }
         _ => None,
     };
     let used = body.insns.iter().enumerate().find_map(subject);
-    let Some((at, field)) = used.and_then(|(at, object)| Some((at, source_field(&body, at, object)?))) else { return false };
-    let tests_field = |(test, insn): (usize, &Insn)| {
-        matches!(*insn, Insn::IfLiteral { a, literal: 0, .. } if source_field(&body, test, a) == Some(field))
+    let Some((at, field)) = used.and_then(|(at, object)| Some((at, source_field(&body, at, object)?))) else {
+        return false;
     };
+    let tests_field = |(test, insn): (usize, &Insn)| matches!(*insn, Insn::IfLiteral { a, literal: 0, .. } if source_field(&body, test, a) == Some(field));
     body.insns[..at].iter().enumerate().any(tests_field)
 }
 

@@ -272,8 +272,7 @@ impl<'p> Adviser<'p> {
         let program = self.program;
         let searched =
             || class.lineage().chain(class.all_interfaces()).take(if &**name == "<init>" { 1 } else { usize::MAX });
-        let histories =
-            searched().filter_map(|it| program.library.history(it.name()));
+        let histories = searched().filter_map(|it| program.library.history(it.name()));
         let has: Levels = histories.flat_map(|api| api.rows(name, descriptor)).map(|row| row.levels).collect();
         if !has.is_empty() {
             let what = format!("`{}`", declaration(name, descriptor));

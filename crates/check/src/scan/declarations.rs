@@ -156,13 +156,18 @@ impl Checker<'_> {
     /// A listener that registers itself with Android is not called before it does. Gives whether this is one.
     fn call_back_once_registered(&mut self, listener: &Class, body: Node, levels: Levels) -> bool {
         let is_listener = listener.is_interface() && listener.name().starts_with("android/");
-        let Some(def) = self.program.def(self.copy).filter(|def| is_listener && !def.access().is_public()) else { return false };
+        let Some(def) = self.program.def(self.copy).filter(|def| is_listener && !def.access().is_public()) else {
+            return false;
+        };
         let parameter = listener.descriptor();
         let registers = |call: MethodRef| {
             call.class.starts_with("android/") && call.name.starts_with("add") && call.descriptor.contains(&parameter)
         };
         let first_edge = self.out.edges.len();
-        for method in def.methods().filter(|it| listener.def().is_some_and(|def| def.find_method(it.name(), it.descriptor()).is_none())) {
+        for method in def
+            .methods()
+            .filter(|it| listener.def().is_some_and(|def| def.find_method(it.name(), it.descriptor()).is_none()))
+        {
             for_each_reference(method, |_, reference| {
                 if matches!(reference, Reference::Method(index, _) if def.method_ref(index).is_some_and(registers)) {
                     let from = self.nodes.body(self.copy, method.index());
@@ -199,7 +204,7 @@ impl Checker<'_> {
     fn add_gap(&mut self, method: &Method, fault: Arc<Fault>, call: Option<Node>, levels: Levels) {
         let instances = self.own(Aspect::Instantiated);
         let most = if call.is_some() { Severity::Error } else { Severity::Warning };
- let ceiling = gap_ceiling(self.program, self.copy, &method.class).min(most);
+        let ceiling = gap_ceiling(self.program, self.copy, &method.class).min(most);
         let site = Site::new(fault, Place::Class(self.copy), call.or(Some(instances)), levels);
         self.out.sites.push(Site { receiver: Some(instances), ceiling, ..site });
         self.out.gaps.push((method.name().into(), method.descriptor().into(), levels));

@@ -35,11 +35,7 @@ impl Flow<'_> {
 }
 
 /// Gives what was learnt of each method that was evaluated.
-pub(super) fn apply<'p>(
-    program: &'p Program,
-    scan: &mut Scan,
-    mut batch: Vec<Node>,
-) -> BTreeMap<Node, Flow<'p>> {
+pub(super) fn apply<'p>(program: &'p Program, scan: &mut Scan, mut batch: Vec<Node>) -> BTreeMap<Node, Flow<'p>> {
     let (mut flows, mut summaries) = (BTreeMap::new(), Summaries::default());
     for _ in 0..=limits::GUARD_HELPERS {
         let evaluate = |&node: &Node| Some((node, evaluate(program, scan, &summaries, node)?));

@@ -29,10 +29,13 @@ pub(super) fn may_mismatch(program: &Program, user: CopyId, made: &[CopyId], cal
     };
     calls.iter().filter_map(|&(index, invoke)| Some((def.method_ref(index)?, invoke))).any(|(call, invoke)| {
         let parameters = MethodDescriptor::parse(call.descriptor).into_iter().flat_map(MethodDescriptor::parameters);
-        let classes = parameters.filter_map(|parameter| parameter.class_name().filter(|name| !name.starts_with("java/")));
-        let mut interfaces = classes.filter_map(|name| program.def(program.first_copy(loader, name)?)).filter(|it| it.is_interface());
+        let classes =
+            parameters.filter_map(|parameter| parameter.class_name().filter(|name| !name.starts_with("java/")));
+        let mut interfaces =
+            classes.filter_map(|name| program.def(program.first_copy(loader, name)?)).filter(|it| it.is_interface());
         invoke == Invoke::Interface && lacks(call.class, (call.name, call.descriptor))
-            || interfaces.any(|it| it.methods().next().is_some_and(|first| lacks(it.name(), (first.name(), first.descriptor()))))
+            || interfaces
+                .any(|it| it.methods().next().is_some_and(|first| lacks(it.name(), (first.name(), first.descriptor()))))
     })
 }
 

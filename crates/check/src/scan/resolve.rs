@@ -116,7 +116,7 @@ impl<'a, 'p> Resolver<'a, 'p> {
             probe.assume_doubts_about(&from);
             if let Err(failure) = ask(self, &mut probe, &from) {
                 let fault = probe.fault(failure, from.loader);
- self.effects.push(Effect::Fault { fault, levels: open, receiver: None, ceiling: Severity::Error });
+                self.effects.push(Effect::Fault { fault, levels: open, receiver: None, ceiling: Severity::Error });
                 self.link_if_at_fault(named, level);
             }
             let settled = probe.settle(&mut open);
@@ -159,7 +159,9 @@ impl<'a, 'p> Resolver<'a, 'p> {
             let class = resolve_class(probe, from, name, class_use)?;
             if usage == Usage::New {
                 this.edge_to_class(&class, Aspect::Initialized, EdgeKind::Use);
-                this.effects.extend(probe.program.copy_of(&class).filter(|_| !class.access().is_synthetic()).map(Effect::Makes));
+                this.effects.extend(
+                    probe.program.copy_of(&class).filter(|_| !class.access().is_synthetic()).map(Effect::Makes),
+                );
             }
             // A literal is what a framework is given to make instances from.
             if usage == Usage::New || usage == Usage::Literal && class != *from {
@@ -276,7 +278,8 @@ impl<'a, 'p> Resolver<'a, 'p> {
             if let Some(receiver) = receiver.filter(|receiver| receiver.is_subtype_of(&resolved.named))
                 && let Err(error) = select(probe.platform(), &receiver, resolved)
             {
-                let (fault, ceiling) = (probe.fault(error.into(), receiver.loader), gap_ceiling(program, copy, &method.class));
+                let (fault, ceiling) =
+                    (probe.fault(error.into(), receiver.loader), gap_ceiling(program, copy, &method.class));
                 let receiver = Some(nodes.class(copy, Aspect::Instantiated));
                 self.effects.push(Effect::Fault { fault, levels, receiver, ceiling });
             }

@@ -13,13 +13,13 @@ mod dexopt;
 #[cfg(target_os = "linux")]
 mod hotfix;
 mod manual;
+mod odd_dex;
 #[cfg(target_os = "linux")]
 mod run;
 #[cfg(target_os = "linux")]
 mod snapshot;
 mod trace;
 mod unloading;
-mod odd_dex;
 
 use std::path::Path;
 use std::process::Command;

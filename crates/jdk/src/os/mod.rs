@@ -23,7 +23,7 @@ use clinit_vm::{ClassNatives, NativeFn, Natives};
 
 pub use self::memory::new_direct_buffer;
 pub use self::signal::start_listening as begin_run;
-pub use self::text::{platform_bytes, platform_path, platform_string};
+pub use self::text::platform_path;
 pub(crate) use crate::jni::bind_native;
 
 pub fn register(natives: &mut Natives) {

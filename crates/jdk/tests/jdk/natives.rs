@@ -52,7 +52,7 @@ fn every_native_of_java_base_is_bound() {
         let found = on_vm_stack(|| {
             let (platform, options) =
                 (Platform::Jvm { release: known.release }, BootOptions::for_run(&RunOptions::default()));
-            let mut t = boot(Setup { jdk, platform, options, extension: None }).unwrap();
+            let mut t = boot(Setup { jdk, platform, options, extension: None, use_snapshot: false }).unwrap();
             classes.iter().flat_map(|class| unbound_natives(&mut t, class)).collect::<Vec<_>>()
         });
         unbound.extend(found.unwrap().into_iter().map(|native| format!("JDK {}: {native}", known.release)));

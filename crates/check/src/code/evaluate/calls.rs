@@ -25,7 +25,9 @@ impl<'p> Evaluator<'_, 'p> {
         let pc = self.body.pcs[at];
         for (slot, argument) in arguments.iter().enumerate().skip((callee.name == "<init>").into()) {
             match *argument {
-                Value::New(class) => self.handovers.insert((at, slot), Handover { pc, method, invoke: invoke(kind), slot, class }),
+                Value::New(class) => {
+                    self.handovers.insert((at, slot), Handover { pc, method, invoke: invoke(kind), slot, class })
+                }
                 _ => self.handovers.remove(&(at, slot)),
             };
         }
@@ -40,7 +42,11 @@ impl<'p> Evaluator<'_, 'p> {
                 (!fails).then_some(Value::Object)
             }
             ("loadClass", [_, Value::Text(name)]) if kind != InvokeKind::Static => {
-                self.named.insert(NamedClass { pc, name: str::from_utf8(name).unwrap_or_default(), in_own_loader: false });
+                self.named.insert(NamedClass {
+                    pc,
+                    name: str::from_utf8(name).unwrap_or_default(),
+                    in_own_loader: false,
+                });
                 Some(Value::Unknown)
             }
             // Extensions bring APIs to older levels, so a test of one is trusted wherever the API itself is missing.
@@ -74,8 +80,9 @@ impl<'p> Evaluator<'_, 'p> {
             return Some(Value::Int(0));
         }
         let is_known = self.summaries.contains_key(&node);
-        let is_worth_running =
-            arguments.contains(&Value::Level) || arguments.contains(&RELEASED) || is_known && arguments.iter().any(|it| it.is_constant());
+        let is_worth_running = arguments.contains(&Value::Level)
+            || arguments.contains(&RELEASED)
+            || is_known && arguments.iter().any(|it| it.is_constant());
         if is_worth_running
             && self.depth < limits::GUARD_DEPTH
             && let Ok(body) = lower(def, index)
@@ -86,7 +93,8 @@ impl<'p> Evaluator<'_, 'p> {
                 ..Evaluator::new(self.probe, self.graph, self.summaries, node, &body)
             };
             // A class's index means nothing in another class.
-            let arguments: Vec<_> = arguments.iter().map(|&it| if it.is_constant() { it } else { Value::Unknown }).collect();
+            let arguments: Vec<_> =
+                arguments.iter().map(|&it| if it.is_constant() { it } else { Value::Unknown }).collect();
             helper.run(&arguments);
             return helper.summary.result;
         }

@@ -110,7 +110,22 @@ impl<'a, 'p> Evaluator<'a, 'p> {
         let (copy, _) = graph.nodes.method_of(node);
         let def = probe.program.def(copy).expect("only a readable class has methods");
         let (summary, is_reached) = (Summary::default(), vec![false; body.insns.len()]);
-        Evaluator { probe, graph, summaries, copy, def, node, body, depth: 0, summary, is_reached, has_failed_probe: false, handlers: None, named: Default::default(), handovers: Default::default() }
+        Evaluator {
+            probe,
+            graph,
+            summaries,
+            copy,
+            def,
+            node,
+            body,
+            depth: 0,
+            summary,
+            is_reached,
+            has_failed_probe: false,
+            handlers: None,
+            named: Default::default(),
+            handovers: Default::default(),
+        }
     }
 
     pub fn run(&mut self, arguments: &[Value<'p>]) {
@@ -177,13 +192,12 @@ impl<'a, 'p> Evaluator<'a, 'p> {
     fn step(&mut self, at: usize, frame: &mut Frame<'p>, next: &mut Vec<usize>) {
         let (insn, body) = (self.body.insns[at], self.body);
         let get = |register: Reg| frame[register.index()];
-        let branch =
-            |taken: Option<bool>, target: Label| taken.map(|it| if it { target.index() } else { at + 1 });
+        let branch = |taken: Option<bool>, target: Label| taken.map(|it| if it { target.index() } else { at + 1 });
         let mut only = None;
         let mut value = Value::Unknown;
         match insn {
             Insn::CheckCast { src, .. } if matches!(get(src), Value::New(_)) => value = Value::Object,
- Insn::Move { src, .. } | Insn::CheckCast { src, .. } => value = get(src),
+            Insn::Move { src, .. } | Insn::CheckCast { src, .. } => value = get(src),
             Insn::Const { value: number, .. } => value = Value::Int(number),
             Insn::LoadConstant { constant: Constant::String(index), .. } => {
                 value = self.def.string(index).map_or(Value::Unknown, Value::Text);
@@ -265,7 +279,8 @@ impl<'a, 'p> Evaluator<'a, 'p> {
                 (!Levels::NEWEST.contains(self.probe.level)).then(|| holds(condition, 0, 1))
             }
             (Value::Text(_) | Value::New(_) | Value::Object, Value::Int(0)) => Some(holds(condition, 1, 0)),
-            (Value::Int(_), Value::Text(_) | Value::New(_) | Value::Object) | (Value::Int(_) | Value::Unknown, Value::Level) => self.test(condition.swapped(), b, a),
+            (Value::Int(_), Value::Text(_) | Value::New(_) | Value::Object)
+            | (Value::Int(_) | Value::Unknown, Value::Level) => self.test(condition.swapped(), b, a),
             _ => None,
         }
     }
