@@ -74,8 +74,7 @@ fn no_run_sees_anything_of_the_one_that_made_the_snapshot() {
 fn verbose_class_names_each_class_and_its_source() {
     let folder = program();
     let log = run(folder.path(), &["-verbose:class", "-jar", "app.jar"]).stdout;
-    let source_of =
-        |name: &str| Some(log.split_once(&format!("s][info][class,load] {name} source: "))?.1.lines().next()?);
+    let source_of = |name: &str| log.split_once(&format!("s][info][class,load] {name} source: "))?.1.lines().next();
     let root = folder.path().canonicalize().unwrap();
     assert_eq!(source_of("java.lang.Object"), Some("jrt:/java.base"));
     assert_eq!(source_of("Show"), Some(&*format!("file:{}/app.jar", root.display())));

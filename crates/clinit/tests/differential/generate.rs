@@ -188,7 +188,7 @@ impl Generator {
             (0..=2, Some(member)) => drop(class.members.remove(member)),
             (3..=5, Some(member)) => {
                 let flags = &mut class.members[member].flags;
-                *flags = *flags - Flags::from_iter(VISIBILITIES) | random.choice(VISIBILITIES).unwrap();
+                *flags = (*flags - Flags::from_iter(VISIBILITIES)) | random.choice(VISIBILITIES).unwrap();
             }
             (6, Some(member)) => class.members[member].flags.toggle(Flags::STATIC),
             (7, Some(member)) => class.members[member].flags.toggle(Flags::FINAL),

@@ -10,9 +10,11 @@ use rustix::time::ClockId;
 use crate::lang::system::{nanoseconds, processors};
 use crate::misc::page_size;
 
+type Measure = fn() -> i64;
+
 pub fn natives(class: &mut ClassNatives) {
     class.nothing_to_do("initialize0");
-    let sizes: [(&[&'static str], fn() -> i64); 8] = [
+    let sizes: [(&[&'static str], Measure); 8] = [
         (&["getTotalMemorySize0", "getTotalPhysicalMemorySize0"], || memory(|it| it.totalram)),
         (&["getFreeMemorySize0", "getFreePhysicalMemorySize0"], || memory(|it| it.freeram)),
         (&["getTotalSwapSpaceSize0"], || memory(|it| it.totalswap)),
