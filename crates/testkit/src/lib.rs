@@ -14,6 +14,7 @@ mod cache;
 mod class_writer;
 mod jdk;
 mod process;
+mod server;
 mod tools;
 mod world;
 
@@ -24,7 +25,8 @@ pub use apk::{apk, binary_manifest};
 pub use build::{D8, Javac, jar, javac, native_library};
 pub use class_writer::ClassWriter;
 pub use jdk::{Jdk, jdk, jdks};
-pub use process::{Outcome, run};
+pub use process::{Outcome, run, wait_until};
+pub use server::Server;
 pub use tools::{maven_jar, r8_jar};
 pub use world::World;
 

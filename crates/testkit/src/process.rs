@@ -1,4 +1,4 @@
-//! Running a program to its end, under a time limit.
+//! Running a program to its end, and waiting for an event, under a time limit.
 
 use std::io::{Read, Seek};
 use std::process::{Command, Stdio};
@@ -6,6 +6,7 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 const TIME_LIMIT: Duration = Duration::from_secs(120);
+const PAUSE: Duration = Duration::from_millis(5);
 
 /// What a program printed and how it ended.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -14,6 +15,15 @@ pub struct Outcome {
     pub status: Option<i32>,
     pub stdout: String,
     pub stderr: String,
+}
+
+/// Panics if `event` has not happened within the time limit.
+pub fn wait_until(event: &str, mut has_happened: impl FnMut() -> bool) {
+    let start = Instant::now();
+    while !has_happened() {
+        assert!(start.elapsed() < TIME_LIMIT, "waited in vain until {event}");
+        thread::sleep(PAUSE);
+    }
 }
 
 /// Runs `command` with empty input.
@@ -26,7 +36,7 @@ pub fn run(command: &mut Command) -> Outcome {
         if start.elapsed() > TIME_LIMIT {
             child.kill().unwrap();
         }
-        thread::sleep(Duration::from_millis(5));
+        thread::sleep(PAUSE);
     }
     let [stdout, stderr] = streams.map(|mut file| {
         let mut bytes = Vec::new();

@@ -2,10 +2,9 @@
 
 use std::env;
 use std::path::Path;
-use std::process::{Child, Command};
-use std::time::Duration;
+use std::process::Command;
 
-use clinit_testkit::jdk;
+use clinit_testkit::{Server, jdk};
 
 use crate::measure::{Figures, measure};
 use crate::workloads::Workload;
@@ -91,24 +90,11 @@ impl Track<'_> {
     }
 
     /// Makes the AppCDS archive and the preload list, each by a run of the workload, and starts a zygote.
-    fn prepare(&self) -> Zygote {
+    fn prepare(&self) -> Server {
         measure(&mut self.java(&[&format!("-XX:ArchiveClassesAtExit={ARCHIVE}")]));
         measure(&mut self.with_program(self.clinit(&["run", "--write-preload", PRELOAD])));
         let mut serve = self.with_class_path(self.clinit(&["zygote", "--socket", SOCKET, "--preload", PRELOAD]));
-        let mut zygote = Zygote(serve.spawn().unwrap());
-        while !self.folder.join(SOCKET).exists() {
-            assert!(zygote.0.try_wait().unwrap().is_none(), "the zygote ended");
-            std::thread::sleep(Duration::from_millis(20));
-        }
-        zygote
-    }
-}
-
-struct Zygote(Child);
-
-impl Drop for Zygote {
-    fn drop(&mut self) {
-        self.0.kill().and_then(|()| self.0.wait()).unwrap();
+        Server::start(&mut serve, &self.folder.join(SOCKET))
     }
 }
 

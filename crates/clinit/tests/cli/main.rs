@@ -13,13 +13,18 @@ mod dexopt;
 #[cfg(target_os = "linux")]
 mod hotfix;
 mod manual;
+#[cfg(target_os = "linux")]
 mod odd_dex;
 #[cfg(target_os = "linux")]
 mod run;
 #[cfg(target_os = "linux")]
 mod snapshot;
+#[cfg(target_os = "linux")]
 mod trace;
+#[cfg(target_os = "linux")]
 mod unloading;
+#[cfg(target_os = "linux")]
+mod zygote;
 
 use std::path::Path;
 use std::process::Command;

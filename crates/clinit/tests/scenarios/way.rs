@@ -4,11 +4,16 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fmt, fs};
 
-use clinit_testkit::{Jdk, Outcome};
+use clinit_testkit::{Jdk, Outcome, Server};
 use libtest_mimic::Failed;
+use tempfile::TempDir;
 
 use crate::scenario::{Platform, Scenario};
 use crate::stage;
+
+const LOCALE: &str = "C.UTF-8";
+const NEWEST_API: u32 = 36;
+const SOCKET: &str = "zygote.sock";
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Input {
@@ -24,6 +29,8 @@ enum Start {
     Plain,
     Cold,
     Stress,
+    /// In a fork of a zygote that has preloaded the JDK's classes that an earlier run needed.
+    Zygote,
 }
 
 pub struct Way {
@@ -48,6 +55,7 @@ impl Way {
                     (Start::Plain, true),
                     (Start::Cold, is_thorough),
                     (Start::Stress, is_thorough && !settings.no_stress),
+                    (Start::Zygote, is_thorough),
                 ];
                 let starts = starts.into_iter().filter(|&(_, applies)| applies);
                 ways.extend(starts.map(|(start, _)| Way { jdk: jdk.clone(), input, start }));
@@ -57,10 +65,18 @@ impl Way {
     }
 
     pub fn test(&self, scenario: &Scenario) -> Result<(), Failed> {
-        let stage = tempfile::tempdir()?;
-        let platform = if self.input == Input::Classes { Platform::Jvm } else { Platform::Android };
-        stage::build(scenario, platform, stage.path());
-        let mut command = self.command(scenario, stage.path());
+        let stage = self.stage(scenario);
+        let zygote = (self.start == Start::Zygote).then(|| self.start_zygote(scenario));
+        let mut command = match self.start {
+            Start::Java => Command::new(self.jdk.tool("java")),
+            _ => self.clinit("run"),
+        };
+        match self.start {
+            Start::Cold => command.arg("--no-cache"),
+            Start::Stress => command.arg("--gc-stress"),
+            _ => command.args(zygote.iter().flat_map(|(_, folder)| ["--zygote".into(), folder.path().join(SOCKET)])),
+        };
+        self.add_program(&mut command, scenario, stage.path());
         let outcome = clinit_testkit::run(&mut command);
 
         let expected = self.expected_file(scenario);
@@ -73,30 +89,46 @@ impl Way {
         Err(format!("{fault}\n--- to repeat\n{command:?}\n--- standard error\n{}", outcome.stderr).into())
     }
 
-    fn command(&self, scenario: &Scenario, stage: &Path) -> Command {
+    fn stage(&self, scenario: &Scenario) -> TempDir {
+        let stage = TempDir::new().unwrap();
+        let platform = if self.input == Input::Classes { Platform::Jvm } else { Platform::Android };
+        stage::build(scenario, platform, stage.path());
+        stage
+    }
+
+    /// The rehearsal has a folder of its own, so nothing that the zygote knows of it holds for the real run.
+    fn start_zygote(&self, scenario: &Scenario) -> (Server, TempDir) {
+        let folder = self.stage(scenario);
+        let mut rehearsal = self.clinit("run");
+        self.add_program(rehearsal.args(["--write-preload", "preload.txt"]), scenario, folder.path());
+        clinit_testkit::run(&mut rehearsal);
+
+        let mut zygote = self.clinit("zygote");
+        zygote.current_dir(&folder).env("LC_ALL", LOCALE).args(["--socket", SOCKET, "--preload", "preload.txt"]);
+        if self.input == (Input::Dex { api: None }) {
+            zygote.arg(format!("--api={NEWEST_API}"));
+        }
+        let log = fs::File::create(folder.path().join("zygote.log")).unwrap();
+        (Server::start(zygote.stderr(log), &folder.path().join(SOCKET)), folder)
+    }
+
+    fn add_program(&self, command: &mut Command, scenario: &Scenario, stage: &Path) {
         let settings = &scenario.settings;
-        let mut command = if self.start == Start::Java { Command::new(self.jdk.tool("java")) } else { self.clinit() };
         let extension = if self.input == Input::Classes { "jar" } else { "dex.zip" };
         let mut class_path: Vec<_> = settings.class_path.iter().map(|unit| format!("{unit}.{extension}")).collect();
         if class_path.is_empty() {
             class_path.push(format!("src.{extension}"));
         }
-        command.current_dir(stage).env("LC_ALL", "C.UTF-8").args(&settings.options);
+        command.current_dir(stage).env("LC_ALL", LOCALE).args(&settings.options);
         command.args(["-cp", &class_path.join(":"), settings.main.as_deref().unwrap_or("Main")]).args(&settings.args);
-        command
     }
 
-    fn clinit(&self) -> Command {
+    fn clinit(&self, subcommand: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_clinit"));
-        command.env("XDG_CACHE_HOME", env!("CARGO_TARGET_TMPDIR")).args(["run", "--jdk"]).arg(&self.jdk.home);
+        command.env("XDG_CACHE_HOME", env!("CARGO_TARGET_TMPDIR")).args([subcommand, "--jdk"]).arg(&self.jdk.home);
         if let Input::Dex { api } = self.input {
             command.args(["--device", "device"]).args(api.map(|api| format!("--api={api}")));
         }
-        match self.start {
-            Start::Java | Start::Plain => &mut command,
-            Start::Cold => command.arg("--no-cache"),
-            Start::Stress => command.arg("--gc-stress"),
-        };
         command
     }
 
@@ -104,7 +136,7 @@ impl Way {
     fn expected_file(&self, scenario: &Scenario) -> PathBuf {
         let mut names = Vec::new();
         if let Input::Dex { api } = self.input {
-            names.extend((14..=api.unwrap_or(36)).rev().map(|level| format!("expected.api{level}")));
+            names.extend((14..=api.unwrap_or(NEWEST_API)).rev().map(|level| format!("expected.api{level}")));
             names.push("expected.android".to_owned());
         }
         if self.jdk.release == 8 {
@@ -157,6 +189,7 @@ impl fmt::Display for Way {
             Start::Plain => "::plain",
             Start::Cold => "::cold",
             Start::Stress => "::stress",
+            Start::Zygote => "::zygote",
         })
     }
 }
