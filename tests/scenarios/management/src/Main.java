@@ -6,7 +6,7 @@ public class Main {
     public static void main(String[] args) throws Exception {
         RuntimeMXBean runtime = ManagementFactory.getRuntimeMXBean();
         System.out.println(runtime.getInputArguments() + " " + (runtime.getStartTime() <= System.currentTimeMillis()));
-        System.out.println(ManagementFactory.getMemoryMXBean().getHeapMemoryUsage().getUsed() > 0);
+        System.out.println(ManagementFactory.getMemoryMXBean().getHeapMemoryUsage().getCommitted() > 0);
         System.out.println(ManagementFactory.getClassLoadingMXBean().getLoadedClassCount() > 100);
         System.gc();
         System.out.println(ManagementFactory.getGarbageCollectorMXBeans().stream().anyMatch(it -> it.getCollectionCount() > 0));

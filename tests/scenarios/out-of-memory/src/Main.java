@@ -16,7 +16,7 @@ public class Main {
             }
         }
         try {
-            System.out.println(new long[Integer.MAX_VALUE].length);
+            chain = new Object[Integer.MAX_VALUE];
         } catch (OutOfMemoryError e) {
             System.out.println("too long an array");
         }
