@@ -52,10 +52,10 @@ fn expression(random: &mut Rng, class: usize, variable: &str, depth: u32) -> Str
         5 => format!("new int[] {{{number}, 2, 3, 4}}[{} & 3]", inner(variable)),
         6 => format!("({variable} > {number} ? {} : {})", inner(variable), inner(variable)),
         7 => format!("(C{other}.CONSTANT + C{other}.shared + {})", inner(variable)),
-        8 => format!("C{other}.compute({})", inner(variable)),
+        8 => format!("C{other}.compute{other}({})", inner(variable)),
         9 => format!("new C{other}().run({})", inner(variable)),
         10 => format!("(new C{other}().value + {})", inner(variable)),
-        _ => format!("((Op) C{other}::compute).apply({})", inner(variable)),
+        _ => format!("((Op) C{other}::compute{other}).apply({})", inner(variable)),
     }
 }
 
@@ -80,7 +80,7 @@ fn class_source(package: &str, class: usize, genes: Genes) -> String {
             {field_access} static int shared = CONSTANT / 3;
             {field_access} int value = CONSTANT >> 4; {declared} {extra}
             public int run(int x) {{ return {run} {sum}; }}
-            {method_access} static int compute(int x) {{
+            {method_access} static int compute{class}(int x) {{
                 try {{
                     switch (x & 3) {{ case 0: return 7 / (x & 4); case 1: x += {helped}; case 2: x++; }}
                 }} catch (ArithmeticException e) {{ x--; }}
@@ -100,7 +100,7 @@ fn sources(edits: impl Fn(u64) -> u64) -> Vec<String> {
         let mut genes = [(); CLASSES].map(|()| Genes::default().map(|_| random.u64(..)));
         (0..edits(seed)).for_each(|_| genes[random.usize(..CLASSES)][random.usize(..genes[0].len())] = random.u64(..));
         let results: String =
-            (0..CLASSES).map(|n| format!(r#"+ " " + C{n}.compute(x) + " " + new C{n}().run(x)"#)).collect();
+            (0..CLASSES).map(|n| format!(r#"+ " " + C{n}.compute{n}(x) + " " + new C{n}().run(x)"#)).collect();
         sources.extend((0..CLASSES).map(|class| class_source(&package, class, genes[class])));
         sources.push(format!("package {package}; public interface Op {{ int apply(int x); }}"));
         sources.push(format!(
