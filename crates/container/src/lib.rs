@@ -3,6 +3,7 @@
 //! This crate finds bytes and says where they came from. It knows nothing of what a class or a dex file holds.
 
 mod android;
+mod argument_file;
 mod cache;
 mod error;
 mod files;
@@ -18,6 +19,7 @@ mod zip;
 pub use android::{
     AppManifest, Component, ComponentKind, MetaValue, UsedLibrary, dex_entry_name, resource_class_names, split_apks,
 };
+pub use argument_file::read_argument_file;
 pub use cache::{Cached, Shelf, cache_folder, create_private_folder, trim_cache};
 pub use error::{Error, ErrorKind, Result};
 pub use files::{map_file, read_text, write_whole, write_whole_with};

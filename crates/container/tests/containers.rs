@@ -5,30 +5,7 @@ use std::path::{Path, PathBuf};
 
 use bytes::Bytes;
 use clinit_container::*;
-
-/// A stored zip. Local headers are 30 bytes plus the name, and central ones 46 plus the name.
-fn zip(entries: &[(&str, &str)]) -> Vec<u8> {
-    let (mut file, mut directory) = (Vec::new(), Vec::new());
-    for (name, content) in entries {
-        let size = (content.len() as u32).to_le_bytes();
-        let common = [&[0; 14][..], &size, &size, &(name.len() as u16).to_le_bytes(), &[0; 2]].concat();
-        let offset = (file.len() as u32).to_le_bytes();
-        directory.extend([b"PK\x01\x02\0\0", &common[..], &[0; 10], &offset, name.as_bytes()].concat());
-        file.extend([b"PK\x03\x04", &common[..], name.as_bytes(), content.as_bytes()].concat());
-    }
-    let count = (entries.len() as u16).to_le_bytes();
-    let [size, offset] = [&directory, &file].map(|part| (part.len() as u32).to_le_bytes());
-    [&file[..], &directory, b"PK\x05\x06\0\0\0\0", &count, &count, &size, &offset, &[0; 2]].concat()
-}
-
-fn zip64(entries: &[(&str, &str)]) -> Vec<u8> {
-    let plain = zip(entries);
-    let (body, end) = plain.split_at(plain.len() - 22);
-    let count = (entries.len() as u64).to_le_bytes();
-    let record = [&b"PK\x06\x06"[..], &[0; 20], &count, &count, &end[12..16], &[0; 4], &end[16..20], &[0; 4]].concat();
-    let locator = [&b"PK\x06\x07\0\0\0\0"[..], &(body.len() as u64).to_le_bytes(), &[1, 0, 0, 0]].concat();
-    [body, &record, &locator, b"PK\x05\x06", &[0xff; 16], &[0; 2]].concat()
-}
+use clinit_testkit::{zip, zip64};
 
 fn patched(mut bytes: Vec<u8>, offset: usize, value: u8) -> Vec<u8> {
     bytes[offset] = value;

@@ -17,6 +17,7 @@ mod process;
 mod server;
 mod tools;
 mod world;
+mod zip;
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -29,6 +30,7 @@ pub use process::{Outcome, run, wait_until};
 pub use server::Server;
 pub use tools::{maven_jar, r8_jar};
 pub use world::World;
+pub use zip::{ZipWriter, zip, zip64};
 
 /// The root of the checkout.
 pub fn workspace_root() -> &'static Path {

@@ -3,9 +3,8 @@
 use std::collections::VecDeque;
 use std::ffi::OsString;
 
-use anyhow::bail;
-
-use super::argument_file;
+use anyhow::{Context, bail};
+use clinit_container::read_argument_file;
 
 /// Whole words, and what they stand for. An empty meaning is a hint to HotSpot that has no bearing here.
 const WORDS: &[(&str, &str)] = &[
@@ -108,7 +107,9 @@ impl<I: Iterator<Item = OsString>> Words<I> {
             let word = self.typed.next();
             match word.as_ref().and_then(|word| word.to_str()?.strip_prefix('@')).filter(|_| self.expands_files) {
                 Some(escaped) if escaped.starts_with('@') => return Ok(Some(escaped.into())),
-                Some(path) => self.from_file = argument_file::read(path)?.into(),
+                Some(path) => {
+                    self.from_file = read_argument_file(path.as_ref()).context("cannot read the argument file")?.into()
+                }
                 None => return Ok(word),
             }
         }

@@ -1,14 +1,14 @@
 //! `@file` arguments, in the syntax of the `java` launcher.
 
 use std::iter::Peekable;
+use std::path::Path;
 use std::str::Chars;
 
-use anyhow::Context;
+use crate::{Result, read_text};
 
 /// Reads the arguments that a file holds.
-pub fn read(path: &str) -> anyhow::Result<Vec<String>> {
-    let text = std::fs::read_to_string(path).with_context(|| format!("cannot read the argument file {path}"))?;
-    Ok(split(text.trim_start_matches('\u{feff}')))
+pub fn read_argument_file(path: &Path) -> Result<Vec<String>> {
+    read_text(path).map(|text| split(&text))
 }
 
 fn split(text: &str) -> Vec<String> {

@@ -1,0 +1,52 @@
+//! The text that people give `check`, `which` and `run`, applied to one small program with faults.
+
+use std::fs;
+use std::sync::LazyLock;
+
+use clinit_check::{Baseline, Crash, Graph, IgnoreRule, Levels, Mapping, Program, Report, readable};
+use clinit_container::read_argument_file;
+use clinit_model::{FieldType, MethodDescriptor, descriptor, mutf8};
+
+use super::{code, in_file, touch};
+use crate::seeds;
+
+static PROGRAM: LazyLock<Program> = LazyLock::new(|| code::open(fs::read(seeds::faulty_dex()).unwrap()).unwrap());
+static REPORT: LazyLock<Report> = LazyLock::new(|| PROGRAM.check());
+
+/// A mapping renames findings, and loses none.
+pub fn mapping(data: &[u8]) -> bool {
+    let Ok(mapping) = in_file(data, Mapping::read) else { return false };
+    let mut report = REPORT.clone();
+    mapping.apply(&mut report);
+    assert_eq!(report.errors().count(), REPORT.errors().count());
+    touch(mapping.restore_text(&String::from_utf8_lossy(data)));
+    true
+}
+
+pub fn crash_log(data: &[u8]) -> bool {
+    Crash::find(&String::from_utf8_lossy(data)).is_some_and(|crash| PROGRAM.diagnose(&crash, None, None).is_ok())
+}
+
+/// Argument files, loader files, baselines and ignore rules.
+pub fn settings(data: &[u8]) -> bool {
+    in_file(data, |path| {
+        let mut report = REPORT.clone();
+        touch(Graph::default().add_file(path));
+        Baseline::read(path).iter().for_each(|baseline| baseline.apply(&mut report));
+        IgnoreRule::read_all(path).iter().flatten().for_each(|rule| touch(rule.apply(&mut report)));
+        read_argument_file(path).is_ok()
+    })
+}
+
+/// Modified UTF-8 and descriptors survive a round trip, and any name can be shown and looked up.
+pub fn names(data: &[u8]) -> bool {
+    touch((mutf8::to_str(data), clinit_dex::mutf8::to_string_lossy(data)));
+    let Ok(text) = str::from_utf8(data) else { return false };
+    let encoded = mutf8::encode(text.encode_utf16());
+    assert_eq!((&*mutf8::to_str(&encoded), &*clinit_dex::mutf8::to_string_lossy(&encoded)), (text, text));
+    assert!(FieldType::parse(text).is_none_or(|ty| ty.descriptor() == text));
+    touch(MethodDescriptor::parse(text).map(|method| (method.parameter_slots(), method.result())));
+    touch((descriptor::java_type(text), descriptor::java_method("A", "m", text), readable(text)));
+    touch((text.parse::<Levels>(), PROGRAM.which(text, None)));
+    true
+}
