@@ -36,5 +36,6 @@ use crate::release::release;
 pub use crate::runtime::{Extension, JdkRuntime};
 pub use crate::stack::callers;
 pub use crate::start::{
-    BootError, Main, Setup, at_halt, boot, describe, invoke_main, launch, on_vm_stack, prepare_run, run_to_exit,
+    BootError, Main, Setup, at_halt, boot, describe, invoke_main, launch, on_vm_stack, prepare_run, rehearse,
+    run_to_exit, tune_malloc,
 };

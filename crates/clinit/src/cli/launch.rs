@@ -49,6 +49,7 @@ pub fn execute(
     startup: &Startup,
     main: impl FnOnce(&mut Thread) -> clinit_vm::Result<()> + Send,
 ) -> anyhow::Result<ExitCode> {
+    clinit_jdk::tune_malloc();
     clinit_jdk::on_vm_stack(|| Ok(execute_here(startup, main)?.into()))?
 }
 

@@ -171,6 +171,9 @@ fn first_fault(scenario: &Scenario, start: Start, expected: &str, outcome: &Outc
     if outcome.status != Some(scenario.settings.status) {
         return Some(format!("expected exit status {}, found {:?}", scenario.settings.status, outcome.status));
     }
+    if scenario.settings.options.is_empty() && outcome.stderr.contains("starts a VM of its own") {
+        return Some("the zygote's VM was not used".to_owned());
+    }
     let own = scenario.settings.clinit_stderr.iter().filter(|_| start != Start::Java);
     let missing = scenario.settings.stderr.iter().chain(own).find(|text| !outcome.stderr.contains(*text))?;
     Some(format!("standard error lacks {missing:?}"))

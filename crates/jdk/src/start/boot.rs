@@ -46,19 +46,19 @@ pub enum BootError {
 
 /// Runs `work` on an OS thread whose stack is large enough for a VM.
 pub fn on_vm_stack<T: Send>(work: impl FnOnce() -> T + Send) -> io::Result<T> {
-    tune_malloc();
     std::thread::scope(|scope| {
         let thread = std::thread::Builder::new().stack_size(limits::NATIVE_STACK).spawn_scoped(scope, work)?;
         Ok(thread.join().unwrap_or_else(|cause| panic::resume_unwind(cause)))
     })
 }
 
-/// glibc grows a thread's arena by a page at a time, with a system call for each.
+/// For a process that is given over to one VM, whose threads take turns and so can share an arena that grows in strides.
 #[allow(unsafe_code)]
-fn tune_malloc() {
+pub fn tune_malloc() {
     #[cfg(target_env = "gnu")]
     // SAFETY: these only set numbers in the allocator.
     unsafe {
+        libc::mallopt(libc::M_ARENA_MAX, 1);
         libc::mallopt(libc::M_TOP_PAD, 4 << 20);
         // Setting either one stops glibc from raising this by itself.
         libc::mallopt(libc::M_MMAP_THRESHOLD, 1 << 20);

@@ -8,12 +8,8 @@ use std::{env, ptr};
 fn with_locale<T>(read: impl FnOnce(libc::locale_t) -> T) -> Option<T> {
     // SAFETY: the name is a C string, and a null base asks for a new locale.
     let locale = unsafe { libc::newlocale(libc::LC_ALL_MASK, c"".as_ptr(), ptr::null_mut()) };
-    (!locale.is_null()).then(|| {
-        let value = read(locale);
-        // SAFETY: the locale was made above, and is not used again.
-        unsafe { libc::freelocale(locale) };
-        value
-    })
+    // Freeing it would make the C library read its dozen files again for the next question, in a fork too.
+    (!locale.is_null()).then(|| read(locale))
 }
 
 pub fn encoding() -> String {

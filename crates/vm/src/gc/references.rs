@@ -25,7 +25,11 @@ impl Thread {
         }
     }
 
-    pub fn has_pending_references(&self) -> bool {
+    /// Whoever asks may go on to wait for the reference handler, so this sees to it that there is one.
+    pub fn has_pending_references(&mut self) -> bool {
+        if self.collector.pending.is_some() {
+            self.rouse_dormant_threads();
+        }
         self.collector.pending.is_some()
     }
 

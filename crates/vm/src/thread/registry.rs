@@ -40,11 +40,13 @@ pub(crate) struct Threads {
     pub stack_size: usize,
     /// While this is `Some`, threads that are started wait here for an OS thread.
     pub queued: Option<Vec<QueuedStart>>,
+    /// The reference handler and the finalizer, until there is work for them. Most short runs have none.
+    pub dormant: Vec<QueuedStart>,
 }
 
 impl Threads {
     pub fn new(stack_size: usize) -> Threads {
-        Threads { records: Vec::new(), stack_size, queued: Some(Vec::new()) }
+        Threads { records: Vec::new(), stack_size, queued: Some(Vec::new()), dormant: Vec::new() }
     }
 
     pub fn add(&mut self, object: Option<Obj>, is_daemon: bool) -> Option<ThreadId> {
@@ -129,6 +131,6 @@ impl Vm {
 
     /// How many threads have an OS thread. A fork or a snapshot needs this to be one.
     pub fn os_thread_count(&self) -> usize {
-        self.threads.iter().count() - self.threads.queued.as_ref().map_or(0, Vec::len)
+        self.threads.iter().count() - self.threads.queued.as_ref().map_or(0, Vec::len) - self.threads.dormant.len()
     }
 }

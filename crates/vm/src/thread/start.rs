@@ -1,13 +1,14 @@
 //! Starting threads, and reaching a VM from outside it.
 
-use std::io;
 use std::sync::Arc;
+use std::{io, mem};
 
 use super::{Awaited, ThreadId, VmLock};
 use crate::interpreter::Stack;
 use crate::{Obj, Result, Thread, limits};
 
 /// A thread that Java code has started, and that has no OS thread yet.
+#[derive(Clone, Copy)]
 pub(crate) struct QueuedStart {
     pub id: ThreadId,
     pub stack_size: Option<usize>,
@@ -30,10 +31,30 @@ impl Thread {
 
     /// Runs the threads that have been started so far, and from now on every thread as it is started.
     pub fn run_queued_threads(&mut self) -> Result<()> {
-        self.threads.queued.take().into_iter().flatten().try_for_each(|start| self.spawn(start))
+        let class_name = |start: &QueuedStart| self.threads[start.id].object.map(|it| self.class_of(it).name());
+        let serves_collector =
+            |start: &QueuedStart| class_name(start).is_some_and(|it| it.starts_with("java/lang/ref/"));
+        let Some(queued) = &self.threads.queued else { return Ok(()) };
+        let (dormant, others): (Vec<_>, Vec<_>) = queued.iter().copied().partition(serves_collector);
+        (self.threads.queued, self.threads.dormant) = (None, dormant);
+        others.into_iter().try_for_each(|start| self.spawn(start))
+    }
+
+    /// Those that the system refuses are tried again next time.
+    pub(crate) fn rouse_dormant_threads(&mut self) {
+        let mut dormant = mem::take(&mut self.threads.dormant);
+        dormant.retain(|&start| self.spawn_os_thread(start).is_err());
+        self.threads.dormant = dormant;
     }
 
     fn spawn(&mut self, start: QueuedStart) -> Result<()> {
+        self.spawn_os_thread(start).map_err(|_| {
+            self.threads.remove(start.id);
+            self.no_more_threads()
+        })
+    }
+
+    fn spawn_os_thread(&self, start: QueuedStart) -> io::Result<()> {
         let (lock, id) = (self.lock.clone(), start.id);
         let spawned = Stack::new(start.stack_size.unwrap_or(self.threads.stack_size)).and_then(|stack| {
             std::thread::Builder::new().stack_size(limits::NATIVE_STACK).spawn(move || {
@@ -42,10 +63,7 @@ impl Thread {
                 thread.runtime().run_thread(&mut thread, object);
             })
         });
-        spawned.map(drop).map_err(|_| {
-            self.threads.remove(id);
-            self.no_more_threads()
-        })
+        spawned.map(drop)
     }
 
     fn no_more_threads(&mut self) -> crate::Thrown {

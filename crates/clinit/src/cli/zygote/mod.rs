@@ -64,10 +64,12 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let startup = args.vm.startup(&path)?;
     let options = inherit::settle(args.vm, &startup)?;
     let server = Server::new(&args.socket)?;
+    clinit_jdk::tune_malloc();
     clinit_jdk::on_vm_stack(|| {
         server.take_signals()?;
         let mut t = launch::start(&startup)?;
         in_vm(&mut t, |t| list.load(t, !path.is_empty()))?;
+        in_vm(&mut t, clinit_jdk::rehearse)?;
         let loader = in_vm(&mut t, loader::system)?;
         t.collect_garbage();
         t.heap.seal();
