@@ -7,6 +7,7 @@ use clinit_model::descriptor::internal_name;
 use serde::Deserialize;
 use smallvec::SmallVec;
 
+use crate::input::Standing;
 use crate::{Error, Input, Result, limits};
 
 /// The name of the loader that reads the inputs.
@@ -17,9 +18,7 @@ const RESERVED_NAMES: [&str; 2] = ["boot", "platform"];
 #[derive(Clone, Debug)]
 pub struct Loader {
     pub(crate) name: String,
-    pub(crate) inputs: Vec<Input>,
-    /// How many of the inputs, from the first on, are patches.
-    pub(crate) patches: usize,
+    pub(crate) inputs: Vec<(Input, Standing)>,
     parents: Vec<String>,
     pub(crate) is_child_first: bool,
     shared: Vec<String>,
@@ -31,8 +30,7 @@ impl Loader {
     pub fn new(name: impl Into<String>, inputs: impl IntoIterator<Item = impl Into<Input>>) -> Loader {
         Loader {
             name: name.into(),
-            inputs: inputs.into_iter().map(Into::into).collect(),
-            patches: 0,
+            inputs: inputs.into_iter().map(|input| (input.into(), Standing::Own)).collect(),
             parents: Vec::new(),
             is_child_first: false,
             shared: Vec::new(),
@@ -60,12 +58,18 @@ impl Loader {
 
     /// Puts a hot fix in front of the inputs, and behind the patches that are already there.
     pub fn patch(mut self, input: impl Into<Input>) -> Loader {
-        self.inputs.insert(self.patches, input.into());
-        self.patches += 1;
+        let patches = self.inputs.partition_point(|(_, standing)| *standing == Standing::Patch);
+        self.inputs.insert(patches, (input.into(), Standing::Patch));
         self
     }
 
-    /// Names a class, such as `com.example.Main`, whose methods are called from outside.
+    /// Adds a library behind the inputs. Its code counts only where theirs reaches it.
+    pub fn dependency(mut self, input: impl Into<Input>) -> Loader {
+        self.inputs.push((input.into(), Standing::Dependency));
+        self
+    }
+
+    /// Names a class, such as `com.example.Main`, whose methods are called from outside. A final `*` is any ending.
     pub fn entry_point(mut self, class: impl Into<String>) -> Loader {
         self.entry_points.push(class.into());
         self
@@ -110,10 +114,12 @@ impl Graph {
     /// Adds the loaders of a TOML file. Its paths are relative to its own folder.
     pub fn add_file(&mut self, path: &Path) -> Result<()> {
         let refuse = |cause: &dyn std::fmt::Display| Error::new(path.display(), cause);
-        let file: File = toml::from_str(&read_text(path)?).map_err(|error| refuse(&error))?;
-        if file.version != FILE_VERSION {
-            return Err(refuse(&format_args!("this clinit reads version {FILE_VERSION}, not {}", file.version)));
+        let text = read_text(path)?;
+        let Versioned { version } = toml::from_str(&text).map_err(|error| refuse(&error))?;
+        if let Some(version) = version.filter(|&version| version != FILE_VERSION) {
+            return Err(refuse(&format_args!("this clinit reads version {FILE_VERSION}, not {version}")));
         }
+        let file: File = toml::from_str(&text).map_err(|error| refuse(&error))?;
         if file.loader.is_empty() {
             return Err(refuse(&"it describes no loader; add a [[loader]] table"));
         }
@@ -154,17 +160,19 @@ impl Graph {
 
 const FILE_VERSION: u32 = 1;
 
+/// It is read first, since a later version may have other keys. A file without one is of version 1.
+#[derive(Deserialize)]
+struct Versioned {
+    version: Option<u32>,
+}
+
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct File {
-    #[serde(default = "current_version")]
-    version: u32,
+    #[serde(rename = "version")]
+    _version: Option<u32>,
     #[serde(default)]
     loader: Vec<Table>,
-}
-
-fn current_version() -> u32 {
-    FILE_VERSION
 }
 
 #[derive(Deserialize)]
@@ -182,6 +190,8 @@ struct Table {
     #[serde(default)]
     patches: Vec<PathBuf>,
     #[serde(default)]
+    dependencies: Vec<PathBuf>,
+    #[serde(default)]
     entry_points: Vec<String>,
 }
 
@@ -194,6 +204,7 @@ impl Table {
             ..Loader::new(self.name, self.path.iter().map(|path| folder.join(path)))
         };
         let loader = self.patches.iter().fold(loader, |loader, patch| loader.patch(folder.join(patch)));
+        let loader = self.dependencies.iter().fold(loader, |loader, path| loader.dependency(folder.join(path)));
         self.shared.iter().fold(loader, |loader, package| loader.shared(package))
     }
 }

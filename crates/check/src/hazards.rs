@@ -1,4 +1,4 @@
-//! Faults of packaging that need not throw: copies of a class that differ, and packages that loaders share.
+//! Faults that need not throw: copies of a class that differ, packages that loaders share, and withdrawn APIs.
 
 use std::collections::BTreeMap;
 
@@ -8,12 +8,16 @@ use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::code::differ;
+use crate::explain::{Smali, readable};
+use crate::input::Standing;
+use crate::library::NON_SDK;
 use crate::link::class_symbol;
 use crate::program::{CopyId, Program, loader_id};
-use crate::{Finding, Levels, Severity};
+use crate::{Finding, Levels, Severity, Unchecked};
 
 const DUPLICATE_CLASS: &str = "duplicate-class";
 const SPLIT_PACKAGE: &str = "split-package";
+const REMOVED_API: &str = "removed-api";
 
 /// `loads` gives, by copy, the levels at which its loader gives it. A hazard that is already an error is left out.
 pub(crate) fn find(program: &Program, loads: &[Levels], findings: &[Finding]) -> Vec<Finding> {
@@ -26,6 +30,26 @@ pub(crate) fn find(program: &Program, loads: &[Levels], findings: &[Finding]) ->
     hazards.retain(|hazard| !clashes.contains(&hazard.symbol));
     hazards.extend(finder.split_packages());
     hazards
+}
+
+/// Android often keeps what it takes out of its API, so a use of that is a hazard rather than an error.
+pub(crate) fn removed_api(program: &Program, unjudged: &Unchecked) -> Option<Finding> {
+    let Smali { class, member } = Smali::parse(&unjudged.what);
+    let api = program.library.history(class).filter(|_| unjudged.reason == NON_SDK)?;
+    let public =
+        member.map_or(api.levels(), |(name, descriptor)| api.rows(name, descriptor).map(|it| it.levels).collect());
+    let last = public.highest().filter(|&last| unjudged.api.and_then(Levels::lowest) > Some(last))?;
+    Some(Finding {
+        severity: Severity::Warning,
+        error: REMOVED_API.to_owned(),
+        symbol: unjudged.what.clone(),
+        message: format!("{} was removed after API {last}, though devices may still have it", readable(&unjudged.what)),
+        api: unjudged.api,
+        uses: unjudged.uses.clone(),
+        path: Vec::new(),
+        notes: Vec::new(),
+        help: Some(format!("use its replacement, or test `Build.VERSION.SDK_INT <= {last}` first")),
+    })
 }
 
 struct Finder<'a> {
@@ -129,7 +153,7 @@ impl Finder<'_> {
             ));
         };
         let differs = program.def(winner).zip(program.def(copy)).is_none_or(|(a, b)| differ(a, b));
-        (differs && !program.source(winner).is_patch).then(|| {
+        (differs && program.source(winner).standing != Standing::Patch).then(|| {
             let message =
                 format!("{name} in {} hides a different copy in {}", self.describe(winner), self.describe(copy));
             self.warning(

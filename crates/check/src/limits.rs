@@ -20,6 +20,10 @@ pub const HANDLER_WORK: usize = 1 << 20;
 pub const CONSTANT_NESTING: usize = 8;
 /// The most steps shown of a path from an entry point.
 pub const PATH_STEPS: usize = 200;
+/// How many of a name's last dots may stand for nesting.
+pub const NESTED_NAMES: usize = 8;
+/// How far below an abstract class to look for a subclass that inherits its method. Past it, one is taken to.
+pub const OVERRIDE_DEPTH: usize = 8;
 /// How many helpers deep a constant argument is followed, and the most instructions that such a helper may have.
 pub const GUARD_DEPTH: usize = 2;
 pub const GUARD_HELPER_SIZE: usize = 100;

@@ -6,11 +6,12 @@ use std::sync::Arc;
 
 use clinit_linker::{Device, LoaderId, Platform, Thrown};
 use clinit_model::ClassDef;
+use clinit_model::descriptor::internal_name;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use crate::input::{Contents, Definition, Dex, Reader, Unit};
+use crate::input::{Contents, Definition, Dex, Reader, Standing, Unit};
 use crate::library::Library;
 use crate::link::Worlds;
 use crate::{Error, Graph, Levels, Progress, Result, limits, startup};
@@ -57,8 +58,7 @@ pub(crate) struct Source {
     pub dex: Option<Dex>,
     /// The levels at which its loader reads it.
     pub levels: Levels,
-    pub is_exposed: bool,
-    pub is_patch: bool,
+    pub standing: Standing,
 }
 
 /// One definition of a class among the inputs.
@@ -96,7 +96,7 @@ impl Program {
     pub fn open(graph: &Graph, options: &Options) -> Result<Program> {
         let pool = rayon::ThreadPoolBuilder::new().stack_size(limits::WORKER_STACK).build();
         let pool = pool.map_err(|error| Error::new("cannot start a thread", error))?;
-        let contents = graph.loaders.iter().map(|loader| Contents::of(&loader.inputs, loader.patches));
+        let contents = graph.loaders.iter().map(|loader| Contents::of(&loader.inputs));
         let contents: Vec<_> = contents.collect::<Result<_>>()?;
         let library = Library::open(&contents, options)?;
         let reader = Reader::new(library.jdk_release(), &options.progress);
@@ -113,15 +113,13 @@ impl Program {
                     |Definition { name, def }| ClassCopy { is_contested: library.contests(&name), name, def, source };
                 let first = copies.len() as u32;
                 copies.extend(classes.into_iter().map(copy));
-                let (is_exposed, is_patch) = (part.is_exposed, part.is_patch);
                 sources.push(Source {
                     location: location.into(),
                     copies: first..copies.len() as u32,
                     loader,
                     dex,
                     levels: Levels::ALL,
-                    is_exposed,
-                    is_patch,
+                    standing: part.standing,
                 });
             }
         }
@@ -148,6 +146,7 @@ impl Program {
             pool,
         };
         program.require_classes()?;
+        program.require_entry_points()?;
         Ok(program)
     }
 
@@ -164,7 +163,7 @@ impl Program {
         let Some(loader) = has_classes.iter().position(|has_classes| !has_classes) else {
             return if has_classes.is_empty() { Err(Error::new("the graph", "it has no loader")) } else { Ok(()) };
         };
-        let inputs: Vec<_> = self.graph.loaders[loader].inputs.iter().map(|input| input.location()).collect();
+        let inputs: Vec<_> = self.graph.loaders[loader].inputs.iter().map(|(input, _)| input.location()).collect();
         let cause = match (misplaced[loader], self.contents[loader].skipped.first()) {
             (Some((file, class)), _) => {
                 format!("{file}.class holds {class}; give the folder at the root of the packages")
@@ -173,6 +172,36 @@ impl Program {
             (None, None) => "no classes; give a jar, a dex, an APK or a folder of class files".to_owned(),
         };
         Err(Error::new(inputs.join(", "), cause))
+    }
+
+    /// A pattern that matches nothing would make all the code unreachable, and the report clean.
+    fn require_entry_points(&self) -> Result<()> {
+        let mut patterns = self
+            .graph
+            .loaders
+            .iter()
+            .enumerate()
+            .flat_map(|(position, loader)| loader.entry_points.iter().map(move |pattern| (position, pattern)));
+        match patterns.find(|&(loader, pattern)| self.classes_matching(loader, pattern).is_empty()) {
+            Some((_, pattern)) => {
+                Err(Error::new(format_args!("the entry point {pattern}"), "no class has such a name"))
+            }
+            None => Ok(()),
+        }
+    }
+
+    /// The name of the class that `pattern` is, or if it ends in `*`, of the loader's own that start with the rest.
+    pub(crate) fn classes_matching(&self, loader: usize, pattern: &str) -> Vec<&str> {
+        let pattern = internal_name(pattern);
+        let copies = match pattern.strip_suffix('*') {
+            None => self.first_copy(loader, &pattern).into_iter().collect::<Vec<_>>(),
+            Some(start) => {
+                let is_match =
+                    |&copy: &CopyId| self.source(copy).loader == loader && self.copy(copy).name.starts_with(start);
+                self.copy_ids().filter(is_match).collect()
+            }
+        };
+        copies.into_iter().map(|copy| &*self.copy(copy).name).collect()
     }
 
     /// The API levels that are checked, or `None` on the JVM.

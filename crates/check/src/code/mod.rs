@@ -1,11 +1,13 @@
 //! What one method's code says, in either bytecode: what it names, what it catches, and at which levels it runs.
 
+mod branches;
 mod evaluate;
 mod fingerprint;
 mod handlers;
 mod null_tests;
 mod references;
 
+pub(crate) use self::branches::unconditional_pcs;
 pub(crate) use self::evaluate::{
     BUILD_VERSION, Evaluator, Handover, NamedClass, Summaries, Summary, Value, is_like_class_name,
 };

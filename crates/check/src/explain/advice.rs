@@ -174,20 +174,24 @@ impl<'p> Adviser<'p> {
         }
     }
 
+    fn origin(&self, class: &Class) -> String {
+        let place = match self.program.copy_of(class.element()) {
+            Some(copy) => self.program.describe_copy(copy),
+            None if self.program.is_android() => "the platform".to_owned(),
+            None => class.location.to_string(),
+        };
+        format!("{} comes from {place}", class.element().java_name())
+    }
+
     /// Says which copy of `class` won, and which different ones it hides.
     fn provenance(&self, class: &Class, advice: &mut Advice) {
         let program = self.program;
-        let place = match program.copy_of(class.element()) {
-            Some(copy) => program.describe_copy(copy),
-            None if program.is_android() => "the platform".to_owned(),
-            None => class.location.to_string(),
-        };
         let differs = |copy: &CopyId| program.def(*copy).zip(class.def()).is_none_or(|(a, b)| differ(a, b));
         let others = self.other_copies(class).filter(differs).map(|copy| program.describe_copy(copy));
         let others: Vec<_> = others.take(MOST_NEAR_MISSES).collect();
         let others =
             if others.is_empty() { String::new() } else { format!("; a different copy is in {}", others.join(", ")) };
-        advice.note(format!("{} comes from {place}{others}", class.element().java_name()));
+        advice.note(self.origin(class) + &others);
     }
 
     fn other_copies(&self, class: &Class) -> impl Iterator<Item = CopyId> {
@@ -278,12 +282,11 @@ impl<'p> Adviser<'p> {
             let what = format!("`{}`", declaration(name, descriptor));
             return self.api_history(&what, has, levels, class.name().starts_with("java/"), advice);
         }
-        self.provenance(class, advice);
         let declares =
             |def: &ClassDef| def.find_method(name, descriptor).is_some() || def.find_field(name, descriptor).is_some();
         let mut hidden = searched().flat_map(|owner| self.other_copies(owner).map(move |copy| (owner, copy)));
         if let Some((owner, copy)) = hidden.find(|&(_, copy)| program.def(copy).is_some_and(declares)) {
-            self.provenance(owner, advice);
+            advice.note(self.origin(owner));
             advice.note(format!(
                 "the copy of {} in {} has it, but is hidden",
                 owner.java_name(),
@@ -296,6 +299,8 @@ impl<'p> Adviser<'p> {
                 }
                 Some(_) => "keep one version of the library, or put the one that has it first",
             });
+        } else {
+            self.provenance(class, advice);
         }
         self.near_members(class, name, descriptor, advice);
         match program.library.jdk_release() {

@@ -1,6 +1,5 @@
 //! Reading a stack trace or a logcat as it was pasted, and finding its cause among the inputs.
 
-use clinit_linker::{LoaderId, load};
 use clinit_model::descriptor::{binary_name, internal_name};
 use serde::Serialize;
 
@@ -149,11 +148,6 @@ impl Program {
             }
         };
         Ok(Diagnosis { crash: crash.clone(), verdict: verdict.into(), findings: report.findings, resolution })
-    }
-
-    fn has_class(&self, name: &str) -> bool {
-        let is_provided = || load(&mut self.probe(self.newest_level()), LoaderId::BOOT, name).is_ok();
-        !self.copies_of(name).is_empty() || self.library.history(name).is_some() || is_provided()
     }
 }
 

@@ -8,9 +8,10 @@ use serde::Serialize;
 
 use super::Adviser;
 use crate::code::differ;
+use crate::input::Standing;
 use crate::link::Probe;
 use crate::program::{CopyId, PLATFORM_LOADER, Program, loader_id};
-use crate::{Error, Levels, Result};
+use crate::{Error, Levels, Result, limits};
 
 /// The answer to the question which copy of a class wins.
 #[derive(Clone, Debug, Serialize)]
@@ -82,7 +83,7 @@ impl Program {
     /// or else the last of all. It fails only if there is no such loader.
     pub fn which(&self, class: &str, from: Option<&str>) -> Result<Resolution> {
         let name = class.trim();
-        let name = internal_name(class_name_of(name.strip_suffix(".class").unwrap_or(name)));
+        let name = self.with_nesting(internal_name(class_name_of(name.strip_suffix(".class").unwrap_or(name))));
         let unknown = |from| {
             Error::new(
                 from,
@@ -96,6 +97,18 @@ impl Program {
             None => self.copies_of(&name).last().map_or(last, |&copy| self.source(copy).loader),
         };
         Ok(self.pool.install(|| Question::new(self, &name, loader).answer()))
+    }
+
+    /// Source code writes `Map.Entry` for the class `Map$Entry`.
+    fn with_nesting(&self, name: String) -> String {
+        let nest = |name: &String| name.rsplit_once('/').map(|(outer, inner)| format!("{outer}${inner}"));
+        let mut spellings = std::iter::successors(Some(name.clone()), nest).take(limits::NESTED_NAMES);
+        spellings.find(|name| self.has_class(name)).unwrap_or(name)
+    }
+
+    pub(super) fn has_class(&self, name: &str) -> bool {
+        let is_provided = || load(&mut self.probe(self.newest_level()), LoaderId::BOOT, name).is_ok();
+        !self.copies_of(name).is_empty() || self.library.history(name).is_some() || is_provided()
     }
 }
 
@@ -213,7 +226,7 @@ impl<'a> Question<'a> {
         match hidden {
             _ if tried.len() > 1 => "the copies before it cannot be loaded".into(),
             None => "it is the only copy on the walk".into(),
-            Some(_) if program.source(winner).is_patch => "a patch goes in front of the app".into(),
+            Some(_) if program.source(winner).standing == Standing::Patch => "a patch goes in front of the app".into(),
             Some(other) if name(other) == name(winner) => format!("it comes first on the path of {}", name(winner)),
             Some(other)
                 if program

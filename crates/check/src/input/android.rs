@@ -6,7 +6,7 @@ use clinit_container::{
 
 use super::java::is_class_name;
 use super::tree::{Tree, has_extension};
-use super::{Code, Contents, Names, Role, Supplied};
+use super::{Code, Contents, Names, Role, Standing, Supplied};
 use crate::{Error, Result};
 
 const MANIFEST_FILE: &str = "AndroidManifest.xml";
@@ -60,7 +60,7 @@ impl Contents {
     pub(super) fn add_aar(&mut self, aar: Tree) -> Result<()> {
         self.is_android = true;
         for jar in aar.jar("classes.jar")?.into_iter().chain(aar.jars_in("libs/")?) {
-            self.add_classes(jar, true)?;
+            self.add_classes(jar, Standing::Exposed)?;
         }
         let reason = "the app's build generates it".to_owned();
         self.supplied.push(Supplied { names: Names::Resources, reason });
@@ -78,7 +78,7 @@ impl Contents {
             (0..).map_while(|index| zip.find(&format!("{folder}{}", dex_entry_name(index)))).collect();
         zip.check_total_size(entries.iter().copied())?;
         for (index, entry) in entries.iter().enumerate() {
-            self.push(Code::ZippedDex { zip: zip.clone(), entry: entry.name().to_owned(), index }, false);
+            self.push(Code::ZippedDex { zip: zip.clone(), entry: entry.name().to_owned(), index }, Standing::Own);
         }
         Ok(entries.iter().map(|entry| entry.name().to_owned()).collect())
     }

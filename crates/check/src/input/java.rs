@@ -5,7 +5,7 @@ use std::path::Path;
 use clinit_container::{Jar, Manifest, PathEntry, Zip, limits::MANIFEST};
 
 use super::tree::{Tree, has_extension};
-use super::{Code, Contents, Role, Supplied};
+use super::{Code, Contents, Role, Standing, Supplied};
 use crate::{Error, Result, limits};
 
 const MANIFEST_FILE: &str = "META-INF/MANIFEST.MF";
@@ -26,16 +26,16 @@ const CONTAINER_APIS: [&str; 4] = ["servlet", "el", "websocket", "annotation"];
 impl Contents {
     pub(super) fn add_java(&mut self, tree: Tree) -> Result<()> {
         self.read_manifest(&tree)?;
-        self.add_classes(tree.without(&["BOOT-INF/", "WEB-INF/"]), false)?;
+        self.add_classes(tree.without(&["BOOT-INF/", "WEB-INF/"]), Standing::Own)?;
         for (classes, libraries) in LAYOUTS {
             let has_classes = tree.below(classes).names().any(|name| name.ends_with(".class"));
             if has_classes {
-                self.is_web_application = true;
                 // A framework finds these by scanning, so nothing need name them.
-                self.add_classes(tree.below(classes), true)?;
+                self.add_classes(tree.below(classes), Standing::Exposed)?;
             }
+            let standing = if has_classes { Standing::Dependency } else { Standing::Own };
             for folder in libraries {
-                tree.jars_in(folder)?.into_iter().try_for_each(|jar| self.add_classes(jar, false))?;
+                tree.jars_in(folder)?.into_iter().try_for_each(|jar| self.add_classes(jar, standing))?;
             }
         }
         if tree.names().any(|name| name.starts_with("WEB-INF/")) {
@@ -48,9 +48,9 @@ impl Contents {
         Ok(())
     }
 
-    pub(super) fn add_classes(&mut self, tree: Tree, is_exposed: bool) -> Result<()> {
+    pub(super) fn add_classes(&mut self, tree: Tree, standing: Standing) -> Result<()> {
         self.read_services(&tree)?;
-        self.push(Code::Classes(tree), is_exposed);
+        self.push(Code::Classes(tree), standing);
         Ok(())
     }
 
@@ -64,14 +64,14 @@ impl Contents {
                 let limit = limits::CLASS_PATH_JARS;
                 return Err(Error::new(path.display(), format_args!("its Class-Path leads to over {limit} jars")));
             }
-            if !next.exists() || !self.is_new(&next) {
+            if !next.exists() || self.note_opened(&next).is_some() {
                 continue;
             }
             // Like `java`, pass over whatever is not a jar or a folder.
             match PathEntry::open(&next) {
-                Ok(PathEntry::Folder(folder)) => self.add_classes(Tree::of_folder(folder)?, false)?,
+                Ok(PathEntry::Folder(folder)) => self.add_classes(Tree::of_folder(folder)?, Standing::Dependency)?,
                 Ok(PathEntry::Jar(zip)) => {
-                    self.add_classes(Tree::of_zip(zip.clone()), false)?;
+                    self.add_classes(Tree::of_zip(zip.clone()), Standing::Dependency)?;
                     pending.extend(named_by(zip, &next)?);
                 }
                 _ => self.skip(next.display().to_string(), "a Class-Path line names it, but it is no readable jar"),

@@ -5,7 +5,7 @@ mod java;
 mod read;
 mod tree;
 
-use std::collections::HashSet;
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use bytes::Bytes;
@@ -49,9 +49,18 @@ impl<P: AsRef<Path>> From<P> for Input {
 /// A place that a loader searches for classes.
 pub(crate) struct Part {
     code: Code,
-    /// Whether a container or a framework, or the users of a library, may call any of its classes.
-    pub is_exposed: bool,
-    pub is_patch: bool,
+    pub standing: Standing,
+}
+
+/// What some code is to its loader.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Standing {
+    Patch,
+    Own,
+    /// Its own, and a container or a framework, or the users of a library, may call any of its classes.
+    Exposed,
+    /// A library that a build has resolved for the loader's own code. It starts nothing by itself.
+    Dependency,
 }
 
 enum Code {
@@ -144,41 +153,56 @@ pub(crate) struct Contents {
     /// Code that the inputs carry, but that no loader of the graph reads.
     pub skipped: Vec<Unchecked>,
     pub is_android: bool,
-    /// Whether a WAR has classes of its own, which are what a container starts.
-    pub is_web_application: bool,
     pub min_sdk: Option<u32>,
     pub target_sdk: Option<u32>,
     /// What an executable jar's `Add-Exports` asks for, each as `module/package`.
     pub exports: Vec<String>,
-    /// The files already on the path. A loader passes over one that it meets again.
-    opened: HashSet<PathBuf>,
+    /// The files already on the path, each with its first part. A loader passes over one that it meets again.
+    opened: HashMap<PathBuf, usize>,
 }
 
 impl Contents {
-    pub fn of(inputs: &[Input], patches: usize) -> Result<Contents> {
+    pub fn of(inputs: &[(Input, Standing)]) -> Result<Contents> {
         let mut contents = Contents::default();
-        for (index, input) in inputs.iter().enumerate() {
-            let first = contents.parts.len();
-            contents.add(input)?;
-            contents.parts[first..].iter_mut().for_each(|part| part.is_patch = index < patches);
+        for &(ref input, standing) in inputs {
+            let (parts, entry_points) = (contents.parts.len(), contents.entry_points.len());
+            contents.add(input, standing)?;
+            if standing != Standing::Own {
+                contents.parts[parts..].iter_mut().for_each(|part| part.standing = standing);
+            }
+            if standing == Standing::Dependency {
+                let named = contents.entry_points.split_off(entry_points).into_iter();
+                contents.entry_points.extend(named.filter(|entry| matches!(entry.role, Role::Provider(_))));
+            }
         }
         Ok(contents)
     }
 
-    fn add(&mut self, input: &Input) -> Result<()> {
+    fn add(&mut self, input: &Input, standing: Standing) -> Result<()> {
         match &input.0 {
             Origin::Memory { location, bytes } => {
                 self.add_entry(PathEntry::parse(bytes.clone(), location.clone())?, location.clone(), None)
             }
             Origin::Path(path) => expand_wildcard(path.clone()).iter().try_for_each(|path| {
                 let entry = PathEntry::open(path)?;
-                if self.is_new(path) { self.add_entry(entry, path.display().to_string(), Some(path)) } else { Ok(()) }
+                match self.note_opened(path) {
+                    None => return self.add_entry(entry, path.display().to_string(), Some(path)),
+                    // A `Class-Path` line has brought it in, but the user names it too.
+                    Some(part) if standing == Standing::Own && part.standing == Standing::Dependency => {
+                        part.standing = standing;
+                    }
+                    Some(_) => {}
+                }
+                Ok(())
             }),
         }
     }
 
-    fn is_new(&mut self, path: &Path) -> bool {
-        self.opened.insert(path.canonicalize().unwrap_or_else(|_| path.to_owned()))
+    /// Gives the file's first part, if it is on the path already.
+    fn note_opened(&mut self, path: &Path) -> Option<&mut Part> {
+        let path = path.canonicalize().unwrap_or_else(|_| path.to_owned());
+        let first = *self.opened.entry(path).or_insert(self.parts.len());
+        self.parts.get_mut(first)
     }
 
     fn add_entry(&mut self, entry: PathEntry, location: String, path: Option<&Path>) -> Result<()> {
@@ -189,9 +213,9 @@ impl Contents {
         match entry {
             PathEntry::Dex(bytes) => {
                 self.is_android = true;
-                self.push(Code::Dex { location, bytes }, false);
+                self.push(Code::Dex { location, bytes }, Standing::Own);
             }
-            PathEntry::Class(bytes) => self.push(Code::Class { location, bytes }, false),
+            PathEntry::Class(bytes) => self.push(Code::Class { location, bytes }, Standing::Own),
             PathEntry::Apk(apk) => self.add_apk(apk)?,
             PathEntry::Jar(zip) if android::is_bundle(&zip) => self.add_bundle(zip)?,
             PathEntry::Jar(zip) if android::is_aar(&zip) => self.add_aar(Tree::of_zip(zip))?,
@@ -204,8 +228,8 @@ impl Contents {
         Ok(())
     }
 
-    fn push(&mut self, code: Code, is_exposed: bool) {
-        self.parts.push(Part { code, is_exposed, is_patch: false });
+    fn push(&mut self, code: Code, standing: Standing) {
+        self.parts.push(Part { code, standing });
     }
 
     fn name(&mut self, class: &str, role: Role, location: &str) {

@@ -11,7 +11,7 @@ use super::{Provided, Provision};
 use crate::api::Table;
 use crate::{Error, Levels, Result};
 
-const NON_SDK: &str = "devices may have it, but it is not in the public API";
+pub(crate) const NON_SDK: &str = "devices may have it, but it is not in the public API";
 const UNLISTED: &str = "it is named like a class of the platform, but is in no level's public API";
 const DAMAGED: &str = "its class file in the platform's jar is damaged";
 

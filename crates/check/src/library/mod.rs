@@ -9,7 +9,7 @@ use std::sync::Arc;
 use clinit_linker::LoaderId;
 use clinit_model::ClassDef;
 
-pub(crate) use self::android::Android;
+pub(crate) use self::android::{Android, NON_SDK};
 use self::jdk::Jdk;
 use crate::api::{ApiClass, Table};
 use crate::input::Contents;

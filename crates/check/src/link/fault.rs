@@ -7,6 +7,7 @@ use clinit_model::AccessFlags;
 
 use super::Probe;
 use crate::api::format::FLAGS_UNKNOWN;
+use crate::library::NON_SDK;
 use crate::program::CopyId;
 
 #[derive(Clone, Debug)]
@@ -97,7 +98,7 @@ impl Probe<'_> {
         };
         let outside_api = |symbol: &Symbol| {
             let is_outside = self.is_outside_api(symbol);
-            is_outside.then(|| unjudged("devices may have it, but it is not in the public API"))
+            is_outside.then(|| unjudged(NON_SDK))
         };
         match error {
             E::NoSuchMethod { invoke: Invoke::Super, symbol } => self.doubt.clone().or_else(|| outside_api(symbol)),

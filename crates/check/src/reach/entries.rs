@@ -2,10 +2,10 @@
 //! its users.
 
 use clinit_linker::{Host, Lookup};
-use clinit_model::descriptor::{binary_name, internal_name};
+use clinit_model::descriptor::binary_name;
 
 use super::{Aspect, CallGraph, Edge, EdgeKind, Node};
-use crate::input::{EntryPoint, Role};
+use crate::input::{EntryPoint, Role, Standing};
 use crate::link::Probe;
 use crate::program::{CopyId, Program, loader_id};
 use crate::scan::{Place, Site, class_not_found};
@@ -30,8 +30,13 @@ impl Entries {
         let is_library: Vec<_> = (0..program.contents.len()).map(|loader| finder.add_named(loader)).collect();
         for copy in program.copy_ids() {
             let source = program.source(copy);
-            let open = finder.open_nodes(copy, false);
-            if is_library[source.loader] || source.is_exposed {
+            let is_open = match source.standing {
+                Standing::Patch | Standing::Own => is_library[source.loader],
+                Standing::Exposed => true,
+                Standing::Dependency => false,
+            };
+            if is_open {
+                let open = finder.open_nodes(copy, false);
                 finder.entries.actual.extend(open.into_iter().map(|node| (node, program.levels)));
             }
             let conceivable = finder.open_nodes(copy, true);
@@ -109,7 +114,9 @@ impl Finder<'_> {
         open.extend((is_public || !self.uses.has(instances)).then_some(instances));
         for method in def.methods().filter(|method| !method.is_class_initializer()) {
             let (body, access) = (nodes.body(copy, method.index()), method.access());
-            let is_visible = !access.is_private() && !access.is_synthetic();
+            // A class of static methods has a constructor that no one wrote, and that no one will call.
+            let is_leftover = !is_public && is_used && method.is_constructor() && method.descriptor() == "()V";
+            let is_visible = !access.is_private() && !access.is_synthetic() && !is_leftover;
             if is_visible && is_public || (is_visible || and_unused) && !is_called(body) {
                 open.extend([body, nodes.dispatch(body)]);
             }
@@ -120,19 +127,17 @@ impl Finder<'_> {
     /// Adds the classes that a loader's inputs name. Gives whether it is a library, since they name no start.
     fn add_named(&mut self, loader: usize) -> bool {
         let program = self.program;
-        let named = |class: &String| EntryPoint {
-            class: internal_name(class),
-            role: Role::Named,
-            location: "the entry points".into(),
-        };
-        let named: Vec<_> = program.graph.loaders[loader].entry_points.iter().map(named).collect();
+        let patterns = program.graph.loaders[loader].entry_points.iter();
+        let classes = patterns.flat_map(|pattern| program.classes_matching(loader, pattern));
+        let named: Vec<_> =
+            classes.map(|it| EntryPoint { class: it.into(), role: Role::Named, location: String::new() }).collect();
         let contents = &program.contents[loader];
         let mut is_library = true;
         for entry in contents.entry_points.iter().chain(&named) {
             is_library &= !entry.role.starts_program();
             self.add_entry(loader, entry);
         }
-        is_library && !contents.is_web_application
+        is_library
     }
 
     fn add_entry(&mut self, loader: usize, entry: &EntryPoint) {

@@ -152,7 +152,10 @@ impl CallGraph {
         match edge.kind {
             EdgeKind::Read => Some(edge.to),
             EdgeKind::Call if self.nodes.is_body(edge.to) => Some(edge.to),
-            EdgeKind::Call if self.edges[edge.to.index()].len() == 1 => self.nodes.body_of(edge.to),
+            EdgeKind::Call => match self.edges[edge.to.index()][..] {
+                [Edge { to, .. }] if self.nodes.is_body(to) => Some(to),
+                _ => None,
+            },
             _ => None,
         }
     }

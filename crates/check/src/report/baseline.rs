@@ -98,7 +98,8 @@ impl FromStr for IgnoreRule {
     type Err = String;
 
     fn from_str(text: &str) -> Result<IgnoreRule, String> {
-        let (symbol, user) = match text.split_whitespace().collect::<Vec<_>>()[..] {
+        let compact = text.replace(", ", ",");
+        let (symbol, user) = match compact.split_whitespace().collect::<Vec<_>>()[..] {
             [symbol] => (symbol, None),
             [symbol, "from", user] => (symbol, Some(user)),
             _ => return Err("write SYMBOL or `SYMBOL from USER`, such as `org.slf4j.* from com.example.Log`".into()),
@@ -139,7 +140,7 @@ impl IgnoreRule {
 }
 
 fn matches(pattern: &str, symbol: &str) -> bool {
-    let text = if pattern.contains([';', '/']) { symbol.to_owned() } else { readable(symbol) };
+    let text = if pattern.contains([';', '/']) { symbol.to_owned() } else { readable(symbol).replace(", ", ",") };
     match pattern.strip_suffix('*') {
         Some(start) => text.starts_with(start),
         None => text.strip_prefix(pattern).is_some_and(|rest| {

@@ -10,6 +10,7 @@ use rustc_hash::FxHashMap;
 use super::judge::{Judge, Verdict};
 use super::{Finding, Report, Severity, Unchecked, Use, thrown};
 use crate::explain::Adviser;
+use crate::input::Role;
 use crate::link::{Cause, class_symbol, member_symbol};
 use crate::program::{CopyId, Program};
 use crate::reach::{Entries, Nodes};
@@ -38,10 +39,11 @@ impl Program {
             let collector = Collector {
                 program: self,
                 nodes: &graph.nodes,
-                judge: Judge::new(&graph, &entries, &sites),
+                judge: Judge::new(self, &graph, &entries, &sites),
                 adviser: Adviser::new(self),
             };
-            let (mut findings, unjudged) = collector.collect(&sites);
+            let (mut findings, mut unjudged) = collector.collect(&sites);
+            unjudged.retain(|unjudged| hazards::removed_api(self, unjudged).map(|it| findings.push(it)).is_none());
             findings.extend(hazards::find(self, &loads, &findings));
             findings.sort_by(|a, b| {
                 (Reverse(a.severity), &a.symbol, &a.error).cmp(&(Reverse(b.severity), &b.symbol, &b.error))
@@ -50,11 +52,17 @@ impl Program {
                 classes: self.copies.len(),
                 api: self.api_levels(),
                 jdk: self.library.jdk_release(),
+                main_classes: self.main_classes(),
                 unchecked: self.skipped().chain(unjudged).collect(),
                 findings,
                 suppressed: 0,
             }
         })
+    }
+
+    fn main_classes(&self) -> Vec<String> {
+        let entries = self.contents.iter().flat_map(|contents| &contents.entry_points);
+        entries.filter(|entry| entry.role == Role::Main).map(|entry| binary_name(&entry.class)).collect()
     }
 
     fn skipped(&self) -> impl Iterator<Item = Unchecked> {
@@ -86,7 +94,7 @@ impl Program {
 struct Collector<'a> {
     program: &'a Program,
     nodes: &'a Nodes,
-    judge: Judge,
+    judge: Judge<'a>,
     adviser: Adviser<'a>,
 }
 

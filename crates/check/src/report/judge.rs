@@ -6,7 +6,8 @@ use rustc_hash::FxHashMap;
 use super::{Excuse, Severity};
 use crate::Levels;
 use crate::code::Catches;
-use crate::reach::{CallGraph, Entries, Node, Pass, Reach};
+use crate::program::Program;
+use crate::reach::{CallGraph, Entries, Node, OptionalUses, Pass, Reach};
 use crate::scan::Site;
 
 #[derive(Clone, Copy)]
@@ -17,15 +18,16 @@ pub(super) struct Verdict {
     pub levels: Levels,
 }
 
-pub(super) struct Judge {
+pub(super) struct Judge<'a> {
     unguarded: Reach,
     guarded: Reach,
     conceivable: Reach,
     uncaught: FxHashMap<Catches, Reach>,
+    optional: Option<OptionalUses<'a>>,
 }
 
-impl Judge {
-    pub fn new(graph: &CallGraph, entries: &Entries, sites: &[Site]) -> Judge {
+impl<'a> Judge<'a> {
+    pub fn new(program: &'a Program, graph: &'a CallGraph, entries: &Entries, sites: &[Site]) -> Judge<'a> {
         let reach = |entries, pass| Reach::compute(graph, entries, pass);
         let with_handlers = || {
             let guarded = reach(&entries.actual, Pass::Guarded);
@@ -40,7 +42,7 @@ impl Judge {
         let others =
             || rayon::join(|| reach(&entries.actual, Pass::Unguarded), || reach(&entries.conceivable, Pass::Guarded));
         let ((guarded, uncaught), (unguarded, conceivable)) = rayon::join(with_handlers, others);
-        Judge { unguarded, guarded, conceivable, uncaught }
+        Judge { optional: OptionalUses::find(program, graph, &guarded), unguarded, guarded, conceivable, uncaught }
     }
 
     pub fn verdict(&self, site: &Site) -> Verdict {
@@ -53,6 +55,8 @@ impl Judge {
             excused(Severity::Note, Excuse::Guarded, site.fails)
         } else if site.caught.meets(exception) {
             excused(Severity::Note, Excuse::Caught, site.fails)
+        } else if !exposed.is_empty() && self.optional.as_ref().is_some_and(|uses| uses.has(site)) {
+            excused(Severity::Warning.min(site.ceiling), Excuse::Optional, exposed)
         } else if !exposed.is_empty() {
             Verdict { severity: site.ceiling, excuse: None, levels: exposed }
         } else if !reached(&self.guarded, &self.guarded, site).is_empty() {

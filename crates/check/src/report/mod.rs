@@ -23,6 +23,9 @@ pub struct Report {
     /// The JDK's feature release, on the JVM.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub jdk: Option<u16>,
+    /// The classes that the manifests name for a launcher to start.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub main_classes: Vec<String>,
     pub unchecked: Vec<Unchecked>,
     /// One for each root cause, the most severe first.
     pub findings: Vec<Finding>,
@@ -47,7 +50,7 @@ pub enum Severity {
 pub struct Finding {
     pub severity: Severity,
     /// The exception's class, such as `java.lang.NoSuchMethodError`. A hazard that throws nothing by itself is a
-    /// `duplicate-class` or a `split-package`.
+    /// `duplicate-class`, a `split-package` or a `removed-api`.
     pub error: String,
     /// The class or member at fault, in smali form: `Lp/C;`, `Lp/C;->m(I)V` or `Lp/C;->f:I`.
     pub symbol: String,
@@ -97,6 +100,8 @@ pub enum Excuse {
     Caught,
     Guarded,
     Unreachable,
+    /// A dependency needs a library that is wholly absent, on only some of its paths.
+    Optional,
 }
 
 /// Something that could not be judged.

@@ -6,6 +6,7 @@ use clinit_classfile::CpIndex;
 use clinit_linker::{Class, Host, LinkError, Lookup, Method, ResolvedMethod, select};
 use clinit_model::{AccessFlags, ClassDef, MethodRef};
 
+use super::subclasses::Subclasses;
 use super::{Place, Site};
 use crate::code::{Reference, for_each_reference};
 use crate::link::{Fault, Probe};
@@ -22,7 +23,7 @@ pub(super) struct Declared {
     pub gaps: Vec<(Box<str>, Box<str>, Levels)>,
 }
 
-enum Standing {
+enum Fate {
     Loads,
     Fails(Arc<Fault>),
     /// Another copy wins, or the platform's.
@@ -32,17 +33,18 @@ enum Standing {
 struct Checker<'a> {
     program: &'a Program,
     nodes: &'a Nodes,
+    subclasses: &'a Subclasses,
     copy: CopyId,
     out: Declared,
 }
 
-pub(super) fn check(program: &Program, nodes: &Nodes, copy: CopyId) -> Declared {
-    let mut checker = Checker { program, nodes, copy, out: Declared::default() };
-    for (standing, levels) in program.across(program.levels, |probe| standing(probe, copy)) {
-        match standing {
-            Standing::Loads => checker.out.loads |= levels,
-            Standing::Fails(fault) => checker.report(fault, checker.own(Aspect::Linked), levels),
-            Standing::Hidden => {}
+pub(super) fn check(program: &Program, nodes: &Nodes, subclasses: &Subclasses, copy: CopyId) -> Declared {
+    let mut checker = Checker { program, nodes, subclasses, copy, out: Declared::default() };
+    for (fate, levels) in program.across(program.levels, |probe| fate(probe, copy)) {
+        match fate {
+            Fate::Loads => checker.out.loads |= levels,
+            Fate::Fails(fault) => checker.report(fault, checker.own(Aspect::Linked), levels),
+            Fate::Hidden => {}
         }
     }
     checker.add_life_cycle();
@@ -62,17 +64,17 @@ pub(super) fn check(program: &Program, nodes: &Nodes, copy: CopyId) -> Declared 
     checker.out
 }
 
-fn standing(probe: &mut Probe, copy: CopyId) -> Standing {
+fn fate(probe: &mut Probe, copy: CopyId) -> Fate {
     let (program, loader) = (probe.program, probe.program.source(copy).loader);
     let name = &program.copy(copy).name;
     match probe.find_class(loader_id(loader), name) {
-        Lookup::Found(class) if program.copy_of(&class) == Some(copy) => Standing::Loads,
+        Lookup::Found(class) if program.copy_of(&class) == Some(copy) => Fate::Loads,
         Lookup::Missing(_) | Lookup::Failed(_)
             if program.candidates(loader, name).into_iter().find(|&it| probe.can_read(it)) == Some(copy) =>
         {
-            probe.define(copy).map_or_else(Standing::Fails, |_| Standing::Hidden)
+            probe.define(copy).map_or_else(Fate::Fails, |_| Fate::Hidden)
         }
-        _ => Standing::Hidden,
+        _ => Fate::Hidden,
     }
 }
 
@@ -111,7 +113,7 @@ impl Checker<'_> {
             match method.name() {
                 "<clinit>" => self.imply(self.own(Initialized), body),
                 "<init>" if !method.access().is_synthetic() => self.imply(self.own(Reflected), body),
-                _ if !method.access().is_static() => self.imply(nodes.dispatch(body), body),
+                _ if self.can_be_selected(method) => self.imply(nodes.dispatch(body), body),
                 _ => {}
             }
         }
@@ -149,8 +151,15 @@ impl Checker<'_> {
                     (None, None) => {}
                 }
             }
-            self.call_back(body, called_back);
+            if !called_back.is_empty() && self.can_be_selected(method) {
+                self.call_back(body, called_back);
+            }
         }
+    }
+
+    fn can_be_selected(&self, method: clinit_model::Method) -> bool {
+        let access = method.access();
+        !access.is_static() && (access.is_private() || !self.subclasses.all_override(self.program, self.copy, method))
     }
 
     /// A listener that registers itself with Android is not called before it does. Gives whether this is one.
@@ -179,9 +188,7 @@ impl Checker<'_> {
     }
 
     fn call_back(&mut self, body: Node, levels: Levels) {
-        if !levels.is_empty() {
-            self.out.edges.push((self.own(Aspect::Instantiated), Edge::unplaced(body, levels, EdgeKind::Deferred)));
-        }
+        self.out.edges.push((self.own(Aspect::Instantiated), Edge::unplaced(body, levels, EdgeKind::Deferred)));
     }
 
     fn select_inherited_methods(&mut self) {

@@ -56,6 +56,13 @@ pub(super) fn apply<'p>(program: &'p Program, scan: &mut Scan, mut batch: Vec<No
             graph.edges[node.index()].iter().filter_map(|it| graph.target(it)).any(|it| changed.contains(&it))
         };
         batch = graph.nodes.all_bodies().into_par_iter().map(Node).filter(uses_changed).collect();
+        // No edge leads from the readers of an instance's field to the constructor that has set it.
+        let sets_fields =
+            |node: &&Node| graph.nodes.is_body(**node) && summaries[*node].iter().any(|it| !it.0.stores.is_empty());
+        let classes = changed.iter().filter(sets_fields).map(|&node| graph.nodes.method_of(node).0);
+        batch.extend(classes.flat_map(|class| graph.nodes.bodies(class)).map(Node));
+        batch.sort_unstable();
+        batch.dedup();
     }
 
     for (node, flow) in &flows {
@@ -84,8 +91,11 @@ fn evaluate<'p>(program: &'p Program, scan: &Scan, summaries: &Summaries<'p>, no
         runs.iter_mut().zip(is_reached).filter(|(_, is_reached)| *is_reached).for_each(|(run, _)| run.1 |= levels);
         named.extend(names.into_iter().map(|name| (name, levels)));
         handovers.extend(objects.into_values().map(|handover| (handover, levels)));
-        summary.stores =
-            if method.is_class_initializer() { settled_fields(method.class(), &summary.stores) } else { Vec::new() };
+        summary.stores = match method.name() {
+            "<clinit>" => settled_statics(method.class(), &summary.stores),
+            "<init>" => settled_instance_fields(method, &summary.stores),
+            _ => Vec::new(),
+        };
         by_level.push((summary, levels));
     }
     runs.sort_unstable_by_key(|&(pc, _)| pc);
@@ -108,27 +118,50 @@ fn may_test_its_argument(method: Method, body: &Body) -> bool {
     takes_constant && matches!(result, "Z" | "V" | "Ljava/lang/Class;") && body.insns.len() <= limits::GUARD_HELPER_SIZE
 }
 
-/// The static fields that keep for good a value which is known once the initialiser has made these stores.
-fn settled_fields<'p>(def: &'p ClassDef, stores: &[(&'p str, Value<'p>)]) -> Vec<(&'p str, Value<'p>)> {
-    let mut written_later = FxHashSet::default();
-    for method in def.methods().filter(|method| !method.is_class_initializer()) {
+type Stores<'p> = Vec<(&'p str, Value<'p>)>;
+
+/// The names of the fields that some methods of a class write.
+fn fields_written<'p>(methods: impl Iterator<Item = Method<'p>>) -> FxHashSet<&'p str> {
+    let mut names = FxHashSet::default();
+    for method in methods {
         for_each_reference(method, |_, reference| {
-            if let Reference::Field(index, FieldAccess::PutStatic) = reference {
-                written_later.extend(def.field_ref(index).map(|field| field.name));
+            if let Reference::Field(index, FieldAccess::Put | FieldAccess::PutStatic) = reference {
+                names.extend(method.class().field_ref(index).map(|field| field.name));
             }
         });
     }
+    names
+}
+
+/// The final fields that this constructor alone writes, with a known value.
+fn settled_instance_fields<'p>(constructor: Method<'p>, stores: &Stores<'p>) -> Stores<'p> {
+    let def = constructor.class();
+    let is_final = |name| def.fields_named(name).all(|it| it.access().is_final() && !it.access().is_static());
+    let mut known = stores.clone();
+    known.retain(|&(name, value)| matches!(value, Value::Int(_) | Value::Level) && is_final(name));
+    if !known.is_empty() {
+        let written_elsewhere = fields_written(def.methods().filter(|it| it.index() != constructor.index()));
+        known.retain(|(name, _)| !written_elsewhere.contains(name));
+    }
+    known
+}
+
+/// The static fields that keep for good a value which is known once the initialiser has made these stores.
+fn settled_statics<'p>(def: &'p ClassDef, stores: &Stores<'p>) -> Stores<'p> {
+    let written_later = fields_written(def.methods().filter(|method| !method.is_class_initializer()));
+    let has_nestmates = def.nest_host().is_some() || !def.nest_members().is_empty();
     let stores: FxHashMap<_, _> = stores.iter().copied().collect();
     let has_first_value: FxHashSet<_> =
         def.static_values().into_iter().filter(|(_, it)| !is_zero(*it)).map(|(it, _)| it.index()).collect();
     let statics = def.fields().filter(|it| it.access().is_static() && !written_later.contains(it.name()));
     let settled = statics.filter(|it| !has_first_value.contains(&it.index())).filter_map(|field| {
         let (stored, access) = (stores.get(field.name()).copied(), field.access());
+        let is_closed = access.is_private() && !has_nestmates;
         match stored {
             Some(value @ (Value::Int(_) | Value::Level)) if access.is_final() => Some((field.name(), value)),
             // Some path may skip the store to a field that is not final, so only its default can be relied on.
-            None | Some(Value::Int(0)) if access.is_private() => Some((field.name(), Value::Int(0))),
-            Some(Value::Level) if access.is_private() => Some((field.name(), Value::Level)),
+            None | Some(Value::Int(0)) if is_closed => Some((field.name(), Value::Int(0))),
+            Some(Value::Level) if is_closed => Some((field.name(), Value::Level)),
             _ => None,
         }
     });

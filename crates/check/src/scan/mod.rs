@@ -6,6 +6,7 @@ mod guards;
 mod receivers;
 mod reflection;
 mod resolve;
+mod subclasses;
 
 use std::sync::Arc;
 
@@ -86,7 +87,9 @@ impl Scan {
     pub fn of(program: &Program) -> Scan {
         program.progress.restart(program.copies.len());
         let nodes = Nodes::new(program);
-        let declared: Vec<_> = program.par_copy_ids().map(|copy| declarations::check(program, &nodes, copy)).collect();
+        let subclasses = subclasses::Subclasses::of(program);
+        let declare = |copy| declarations::check(program, &nodes, &subclasses, copy);
+        let declared: Vec<_> = program.par_copy_ids().map(declare).collect();
         let mut gaps = FxHashMap::<_, Vec<_>>::default();
         for (copy, declared) in program.copy_ids().zip(&declared) {
             for (name, descriptor, levels) in &declared.gaps {

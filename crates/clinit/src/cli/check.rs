@@ -6,14 +6,14 @@ use std::process::ExitCode;
 use clap::ValueEnum;
 use clinit_check::{Baseline, IgnoreRule, Program};
 
-use super::loaders::{LoaderOptions, PlatformOptions};
+use super::loaders::{LoaderOptions, PlatformOptions, present_entries};
 use super::{progress, report, sarif, terminal};
 
 const EXAMPLES: &str = "\
 The exit status is 1 if there is an error, and 2 if an input cannot be read.
 
 Examples:
-  clinit check app.jar 'lib/*'
+  clinit check app.jar -cp 'lib/*'
   clinit check app.apk --mapping mapping.txt --baseline clinit-baseline.json
   clinit check --api 19..34 app.apk --patch patch.dex
   clinit check host.jar --child-first-plugin plugin.jar --format sarif";
@@ -26,11 +26,11 @@ pub struct Args {
     #[arg(value_name = "INPUT", required_unless_present_any = ["loaders", "class_path"])]
     inputs: Vec<PathBuf>,
 
-    /// (-cp) More inputs, parted by `:`
+    /// (-cp) Dependencies, parted by `:`, whose code counts only where the inputs reach it
     #[arg(long, value_name = "PATH")]
     class_path: Vec<std::ffi::OsString>,
 
-    /// A class whose methods are called from outside, beside those that a manifest names
+    /// Classes that are called from outside, beside those that a manifest names: 'com.example.*'
     #[arg(long, value_name = "CLASS")]
     entry: Vec<String>,
 
@@ -81,9 +81,12 @@ enum Format {
 }
 
 pub fn run(mut args: Args) -> anyhow::Result<ExitCode> {
-    args.class_path.iter().for_each(|path| args.inputs.extend(super::loaders::present_entries(path)));
+    let mut dependencies: Vec<_> = args.class_path.iter().flat_map(|path| present_entries(path)).collect();
+    if args.inputs.is_empty() {
+        args.inputs.append(&mut dependencies);
+    }
     anyhow::ensure!(!args.inputs.is_empty() || args.loaders.loaders.is_some(), "no entry of the class path exists");
-    let (graph, options) = (args.loaders.graph(&args.inputs, &args.entry)?, args.platform.options());
+    let (graph, options) = (args.loaders.graph(&args.inputs, &dependencies, &args.entry)?, args.platform.options());
     let (mapping, mut baseline) =
         (args.platform.mapping()?, args.known.baseline.as_deref().map(Baseline::read).transpose()?);
     let mut rules = args.known.ignore;

@@ -31,10 +31,16 @@ pub struct LoaderOptions {
 
 impl LoaderOptions {
     /// The inputs' loader comes first, unless a file describes the whole graph.
-    pub fn graph(&self, inputs: &[PathBuf], entry_points: &[String]) -> anyhow::Result<Graph> {
+    pub fn graph(
+        &self,
+        inputs: &[PathBuf],
+        dependencies: &[PathBuf],
+        entry_points: &[String],
+    ) -> anyhow::Result<Graph> {
         let mut graph = Graph::default();
         if !inputs.is_empty() || self.loaders.is_none() {
             let app = self.patch.iter().fold(Loader::new(APP, inputs), Loader::patch);
+            let app = dependencies.iter().fold(app, Loader::dependency);
             graph.add(entry_points.iter().fold(app, Loader::entry_point))?;
         } else if !self.patch.is_empty() || !entry_points.is_empty() {
             anyhow::bail!(

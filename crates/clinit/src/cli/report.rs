@@ -36,19 +36,23 @@ pub fn render(report: &Report, is_verbose: bool) -> String {
 }
 
 pub fn render_finding(finding: &Finding, is_verbose: bool) -> String {
-    let thrown = if finding.error.contains('.') { finding.thrown() } else { finding.message.clone() };
-    let mut out = heading(finding.severity, &thrown);
-    let uses: Vec<_> = finding.uses.iter().filter(|it| is_verbose || it.severity == finding.severity).collect();
+    let throws = finding.error.contains('.');
+    let mut out = heading(finding.severity, &if throws { finding.thrown() } else { finding.message.clone() });
+    // The message of a clash between copies names them already.
+    let all: Vec<_> = finding.uses.iter().filter(|it| throws || it.method.contains("->")).collect();
+    let mut uses = all.clone();
+    if !is_verbose {
+        uses.retain(|entry| entry.severity == finding.severity);
+        uses.dedup_by_key(|entry| &entry.method);
+    }
     let shown = if is_verbose { uses.len() } else { uses.len().min(MOST_LINES) };
     for entry in &uses[..shown] {
         _ = writeln!(out, "  {GUTTER}-->{GUTTER:#} {}", Safe(describe_use(entry)));
     }
-    if finding.uses.len() > shown {
-        _ = writeln!(out, "      and {}", count(finding.uses.len() - shown, "more use"));
+    if all.len() > shown {
+        _ = writeln!(out, "      and {}", count(all.len() - shown, "more use"));
     }
-    if !finding.message.contains(readable(&finding.symbol).split('(').next().unwrap_or_default())
-        && finding.error.contains('.')
-    {
+    if throws && !names_symbol(finding) {
         remark(&mut out, "cause", readable(&finding.symbol));
     }
     finding.api.inspect(|&levels| remark(&mut out, "levels", describe_levels(levels)));
@@ -58,6 +62,15 @@ pub fn render_finding(finding: &Finding, is_verbose: bool) -> String {
     finding.notes.iter().for_each(|note| remark(&mut out, "note", Safe(note)));
     finding.help.iter().for_each(|help| remark(&mut out, "help", Safe(help)));
     out
+}
+
+/// Whether the message has the symbol's class and member in it, in any runtime's spelling.
+fn names_symbol(finding: &Finding) -> bool {
+    let (message, symbol) = (finding.message.replace('/', "."), readable(&finding.symbol));
+    let name = symbol.split('(').next().unwrap_or_default();
+    let member = name.rsplit_once('.').filter(|_| finding.symbol.contains("->"));
+    message.contains(name)
+        || member.is_some_and(|(class, member)| message.contains(class) && message.contains(&format!(" {member}")))
 }
 
 /// The text of a `VerifyError` has several lines.
@@ -90,6 +103,7 @@ fn describe_use(entry: &Use) -> String {
         Some(Excuse::Caught) => ", caught",
         Some(Excuse::Guarded) => ", guarded",
         Some(Excuse::Unreachable) => ", not reached from an entry point",
+        Some(Excuse::Optional) => ", on only some paths through a dependency",
         _ => "",
     };
     format!("{place} in {}{excuse}", entry.location)
@@ -119,6 +133,8 @@ fn summarize_warnings(report: &Report) -> String {
             }
             ("duplicate-class", _) => format!("for classes that are in both {}", places()),
             ("split-package", _) => format!("for packages that are split between {}", places()),
+            ("removed-api", _) => "for APIs that Android has removed".to_owned(),
+            (_, Some(Excuse::Optional)) => "for absent libraries that a dependency needs on only some paths".to_owned(),
             (_, Some(Excuse::Unreachable)) => "in code that no entry point reaches".to_owned(),
             (error, _) => format!("for a possible {}", error.rsplit('.').next().unwrap_or(error)),
         };
@@ -163,7 +179,12 @@ fn summarize(report: &Report, least: Severity) -> String {
         report.findings.iter().any(|finding| finding.severity < least) || report.unchecked.len() > MOST_LINES;
     let hint = if has_more && least > Severity::Note { " (--verbose shows all)" } else { "" };
     let classes = count(report.classes, "class");
-    format!("{BOLD}Checked{BOLD:#} {classes} on {}: {}{hint}\n", platform.unwrap_or_default(), counts.join(", "))
+    let start = match &report.main_classes[..] {
+        [] => String::new(),
+        [main] => format!(", starting from {}", Safe(main)),
+        [main, others @ ..] => format!(", starting from {} and {} more", Safe(main), others.len()),
+    };
+    format!("{BOLD}Checked{BOLD:#} {classes} on {}{start}: {}{hint}\n", platform.unwrap_or_default(), counts.join(", "))
 }
 
 fn count(number: usize, noun: &str) -> String {

@@ -6,6 +6,7 @@ mod android;
 mod app;
 #[cfg(target_os = "linux")]
 mod call;
+mod check;
 #[cfg(target_os = "linux")]
 mod class_path;
 #[cfg(target_os = "linux")]

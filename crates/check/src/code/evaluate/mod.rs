@@ -49,7 +49,7 @@ impl<'p> Value<'p> {
 pub(crate) struct Summary<'p> {
     /// `None` if it never returns.
     pub result: Option<Value<'p>>,
-    /// The values stored in the class's own static fields, by name.
+    /// The values stored in the class's own fields, by name.
     pub stores: Vec<(&'p str, Value<'p>)>,
 }
 
@@ -206,7 +206,8 @@ impl<'a, 'p> Evaluator<'a, 'p> {
             Insn::Int { op, a, b, .. } => value = self.compute(op, get(a), get(b)),
             Insn::IntLiteral { op, a, literal, .. } => value = self.compute(op, get(a), Value::Int(literal)),
             Insn::GetStatic { field, .. } => value = self.read(at, field).unwrap_or(Value::Unknown),
-            Insn::PutStatic { src, field, .. } => self.store(field, get(src)),
+            Insn::GetField { field, .. } => value = self.read_own(field).unwrap_or(Value::Unknown),
+            Insn::PutStatic { src, field, .. } | Insn::PutField { src, field, .. } => self.store(field, get(src)),
             Insn::Invoke { kind, method, args, .. } => match self.call(at, kind, method, args, frame) {
                 Some(result) => value = result,
                 None => return,
@@ -314,6 +315,15 @@ impl<'a, 'p> Evaluator<'a, 'p> {
             });
         }
         stored(self.summary_of(self.graph.target_at(self.node, self.body.pcs[at])?)?)
+    }
+
+    /// What a constructor has put in a field of the class's own instances.
+    fn read_own(&mut self, field: FieldIndex) -> Option<Value<'p>> {
+        let field = self.def.field_ref(field).filter(|field| field.class == self.def.name())?;
+        self.def.methods_named("<init>").find_map(|constructor| {
+            let node = self.graph.nodes.body(self.copy, constructor.index());
+            self.summary_of(node)?.stores.iter().find(|it| it.0 == field.name).map(|it| it.1)
+        })
     }
 
     fn summary_of(&mut self, node: Node) -> Option<&'a Summary<'p>> {

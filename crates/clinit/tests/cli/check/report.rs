@@ -1,0 +1,97 @@
+//! The report as text, JSON and SARIF, and with names restored. The messages are HotSpot's.
+
+use serde_json::json;
+
+use super::*;
+
+#[test]
+fn text_says_what_who_why_and_what_to_do() {
+    let outcome = Project::drifted(&[]).run("check main.jar new.jar old.jar");
+    let release = clinit_testkit::jdk().release;
+    let expected = format!(
+        "\
+error: java.lang.NoSuchMethodError: 'int lib.Lib.size(int)'
+  --> app.Main.start(Main.java:4) in main.jar
+   = path: app.Main.main(String[])
+        -> app.Main.start()
+   = note: lib.Lib comes from new.jar
+   = note: the copy of lib.Lib in old.jar has it, but is hidden
+   = note: lib.Lib has `int size(long)`
+   = help: keep one version of the library, or put the one that has it first
+
+warning: lib.Lib in new.jar hides a different copy in old.jar
+   = help: keep one version of the library that has it
+
+Checked 4 classes on JDK {release}, starting from app.Main: 1 error, 1 warning
+"
+    );
+    assert_eq!((outcome.stdout, outcome.status), (expected, Some(1)));
+}
+
+#[test]
+fn json_has_one_finding_for_each_root_cause() {
+    let report = Project::drifted(&[]).check("main.jar new.jar");
+    assert_eq!((&report["schema"], &report["classes"], &report["unchecked"]), (&json!(1), &json!(2), &json!([])));
+    let finding = &report["findings"][0];
+    assert_eq!(finding["message"], "'int lib.Lib.size(int)'");
+    assert_eq!(finding["path"], json!(["Lapp/Main;->main([Ljava/lang/String;)V", "Lapp/Main;->start()V"]));
+    let (method, file) = ("Lapp/Main;->start()V", "Main.java");
+    let entry = json!({"method": method, "location": "main.jar", "line": 4, "file": file, "severity": "error"});
+    assert_eq!(finding["uses"], json!([entry]));
+
+    let all = compile(&[
+        "package lib; public class Base { public int count; public void run() {} }",
+        "package app; public class Sub extends lib.Base {}",
+        "package app; public class User { public int use() { new Sub().run(); return new lib.Base().count; } }",
+    ]);
+    Project::with(&[under("app", &only(&all, "app/"))]).finds("app", &["error NoClassDefFoundError Llib/Base;"]);
+}
+
+#[test]
+fn sarif_places_each_finding_in_its_source_file() {
+    let outcome = Project::drifted(&[]).run("check main.jar new.jar --format sarif");
+    let log: Value = serde_json::from_str(&outcome.stdout).unwrap();
+    let (run, result) = (&log["runs"][0], &log["runs"][0]["results"][0]);
+    assert_eq!((&log["version"], outcome.status), (&json!("2.1.0"), Some(1)));
+    assert_eq!((&result["ruleId"], &result["level"]), (&json!("java.lang.NoSuchMethodError"), &json!("error")));
+    assert!(run["tool"]["driver"]["rules"].as_array().unwrap().iter().any(|rule| rule["id"] == result["ruleId"]));
+    let place = json!({"artifactLocation": {"uri": "app/Main.java"}, "region": {"startLine": 4}});
+    assert_eq!(result["locations"][0]["physicalLocation"], place);
+    assert_eq!(result["codeFlows"][0]["threadFlows"][0]["locations"].as_array().unwrap().len(), 2);
+}
+
+#[test]
+fn a_mapping_restores_names_and_inlined_lines() {
+    let mapping = "\
+# compiler: R8
+com.example.Launcher -> app.Main:
+# {\"id\":\"sourceFile\",\"fileName\":\"Launcher.kt\"}
+    3:3:void main(java.lang.String[]):10:10 -> main
+    4:4:int com.example.Cart.total():77:77 -> start
+    4:4:void checkOut():20 -> start
+com.example.Sizes -> lib.Lib:
+    int measure(int) -> size
+";
+    let windows = file("windows.txt", format!("\u{feff}{}", mapping.replace('\n', "\r\n")));
+    let project = Project::drifted(&[file("mapping.txt", mapping), windows, file("notes.txt", "to do\n")]);
+    let report = project.check("main.jar new.jar --mapping mapping.txt");
+    let (finding, entry) = (&report["findings"][0], &report["findings"][0]["uses"][0]);
+    assert_eq!(finding["symbol"], "Lcom/example/Sizes;->measure(I)I");
+    assert_eq!(finding["message"], "'int lib.Lib.size(int)'");
+    assert_eq!((&entry["method"], &entry["line"]), (&json!("Lcom/example/Cart;->total()I"), &json!(77)));
+    assert_eq!(finding["path"][1], "Lcom/example/Launcher;->checkOut()V");
+    assert_eq!(project.check("main.jar new.jar --mapping windows.txt"), report);
+    project.refuses("check main.jar --mapping notes.txt", "notes.txt:1");
+}
+
+#[test]
+fn each_jdk_is_judged_by_its_own_classes() {
+    let source = "public class Old { public void run() { javax.xml.bind.DatatypeConverter.parseInt(\"1\"); } }";
+    let project = Project::with(&[under("classes", &compile(&[source]))]);
+    for jdk in clinit_testkit::jdks() {
+        let mut command = crate::command(&project.path(""));
+        let outcome = clinit_testkit::run(command.args(["check", "classes", "--jdk"]).arg(&jdk.home));
+        assert_eq!(outcome.stdout.contains("left the JDK in release 11"), jdk.release > 8, "{outcome:?}");
+        assert_eq!(outcome.status, Some((jdk.release > 8).into()));
+    }
+}

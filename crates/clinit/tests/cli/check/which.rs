@@ -1,0 +1,74 @@
+//! Which copy wins, and what lies behind a crash.
+
+use super::*;
+
+#[test]
+fn the_walk_is_drawn_with_every_copy() {
+    let project = Project::drifted(&[file("same.jar", zip(&[new_lib()]))]);
+    let expected = "\
+lib.Lib comes from new.jar, loader app: app is asked before same searches its own path
+
+same
+├─ app
+│  ├─ platform
+│  │  └─ boot: not there
+│  ├─ main.jar: not there
+│  └─ new.jar: wins
+├─ same.jar: hidden, the same
+└─ old.jar: hidden, differs
+";
+    let separator = if cfg!(windows) { ';' } else { ':' };
+    let command = format!("which -cp main.jar{separator}new.jar --plugin same.jar{separator}old.jar lib.Lib");
+    assert_eq!(project.run(&command).stdout, expected);
+}
+
+#[test]
+fn the_winner_is_named_with_its_loader_and_the_reason() {
+    let apk = apk(21, "", &[file("classes.dex", dex(21, &app())), file("classes2.dex", dex(21, &old_lib()))]);
+    let project = Project::drifted(&[file("app.apk", apk)]);
+    for (arguments, loader, location, reason) in [
+        ("old.jar Llib/Lib;", "app", "old.jar", "the only copy"),
+        ("old.jar --patch new.jar lib/Lib.class", "app", "new.jar", "a patch goes in front"),
+        ("old.jar --child-first-plugin new.jar lib.Lib", "new", "new.jar", "searches its own path before"),
+        ("old.jar --child-first-plugin new.jar --from app lib.Lib", "app", "old.jar", "the only copy"),
+        ("old.jar java.lang.String", "boot", "jrt:/java.base", "only the platform has it"),
+        ("old.jar java.sql.Date", "platform", "jrt:/java.sql", "only the platform has it"),
+        ("old.jar java.util.Map.Entry", "boot", "jrt:/java.base", "only the platform has it"),
+        ("app.apk lib.Lib", "app", "app.apk!classes2.dex", "the only copy"),
+    ] {
+        let (answer, status) = project.json(&format!("which -cp {arguments}"));
+        assert_eq!((answer["loader"].as_str(), answer["location"].as_str(), status), (Some(loader), Some(location), 0));
+        assert!(answer["reason"].as_str().unwrap().contains(reason), "{answer:#}");
+    }
+    let (answer, status) = project.json("which -cp old.jar Lib");
+    assert_eq!((&answer["loader"], status), (&Value::Null, 1));
+    assert!(answer["notes"].to_string().contains("old.jar has lib.Lib"), "{answer:#}");
+    project.refuses("which -cp old.jar --from guest lib.Lib", "no such loader");
+}
+
+#[test]
+fn a_class_that_cannot_load_is_traced_to_its_cause() {
+    let sub = only(&compile(&["package app; public class Sub extends lib.Gone {}", GONE]), "app/");
+    let project = Project::with(&[file("sub.dex", dex(21, &sub)), file("sub.jar", zip(&[sub]))]);
+    for input in ["sub.jar", "sub.dex"] {
+        let (answer, status) = project.json(&format!("which -cp {input} app.Sub"));
+        assert_eq!((answer["reason"].as_str(), status), (Some("it is there, but needs lib.Gone, which is missing"), 1));
+        assert_eq!(answer["copies"][0]["outcome"], "fails");
+    }
+}
+
+#[test]
+fn a_crash_is_found_in_any_log_and_set_against_the_inputs() {
+    let project = Project::drifted(&[]);
+    let logs = fixture("crashes.txt");
+    for log in logs.split("\n\n") {
+        let (symbol, log) = log.split_once('\n').unwrap();
+        fs::write(project.path("crash.txt"), log.replace('\n', "\r\n")).unwrap();
+        let (diagnosis, _) = project.json("which -cp main.jar --patch new.jar --crash crash.txt");
+        assert_eq!(findings(&diagnosis).map(|it| &it["symbol"]).collect::<Vec<_>>(), [symbol], "{log}");
+        let (diagnosis, status) = project.json("which -cp main.jar --patch old.jar --crash crash.txt");
+        assert!(status == 0 && diagnosis["verdict"].as_str().unwrap().contains("do not have the fault"), "{log}");
+    }
+    fs::write(project.path("crash.txt"), "java.lang.NullPointerException\n\tat app.Main.main(Main.java:3)\n").unwrap();
+    project.refuses("which -cp main.jar --crash crash.txt", "no error of class loading");
+}
