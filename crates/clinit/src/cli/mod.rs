@@ -100,7 +100,15 @@ pub fn main() -> ExitCode {
 }
 
 fn parse(arguments: impl IntoIterator<Item = OsString>) -> anyhow::Result<Command> {
-    let cli = Cli::command();
+    let arguments = Vec::from_iter(arguments);
+    let cli = match arguments.get(1) {
+        // Describing the other commands too would be a tenth of a run in a zygote.
+        #[cfg(target_os = "linux")]
+        Some(name) if name == "run" => {
+            clap::Command::new("clinit").subcommand(<run::Args as clap::Args>::augment_args(clap::Command::new("run")))
+        }
+        _ => Cli::command(),
+    };
     let arguments = spelling::normalise(&cli, arguments)?;
     Ok(Cli::from_arg_matches(&cli.get_matches_from(arguments))?.command)
 }
