@@ -67,13 +67,16 @@ impl Frame {
         self.set(dst, operator(self.get(a), literal));
     }
 
+    /// Spelled out, since `array::map` is not always inlined.
+    #[inline(always)]
+    fn get_few(self, [a, b, c, d]: FewArgs) -> [u32; 4] {
+        [self.get(a), self.get(b), self.get(c), self.get(d)]
+    }
+
     #[inline(always)]
     fn pass_few(self, args: FewArgs, callee: Frame, first: Reg) {
-        let values = args.map(|register| self.get::<u32>(register));
-        for (value, position) in values.into_iter().zip(0..) {
-            // SAFETY: the stack has room for these even past the callee's frame.
-            unsafe { callee.register(first).add(position).write(value) };
-        }
+        // SAFETY: the stack has room for these even past the callee's frame.
+        unsafe { callee.register(first).cast::<[u32; 4]>().write(self.get_few(args)) };
     }
 
     #[inline(always)]
@@ -178,7 +181,7 @@ pub(super) fn run(t: &mut Thread, mut frame: Frame) -> (Frame, Stop) {
             }
             macro_rules! intrinsic {
                 ($intrinsic:expr, $args:expr, $result:expr, $is_wide:expr) => {{
-                    let slots = $args.map(|register| frame.get::<u32>(register));
+                    let slots = frame.get_few($args);
                     let bits = or_slow!(($intrinsic.as_ref().function)(t, &slots));
                     if $is_wide { frame.set($result, bits) } else { frame.set($result, bits as u32) }
                 }};
