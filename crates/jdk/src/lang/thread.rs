@@ -37,6 +37,8 @@ pub fn natives(class: &mut ClassNatives) {
         .add("isAlive", is_alive)
         .add("yield", Thread::yield_now)
         .add("yield0", Thread::yield_now)
+        // The thread that is awaited can't run until this one lets go of the VM.
+        .replace("onSpinWait", "()V", Thread::yield_now)
         .add("sleep", |t: &mut Thread, milliseconds| sleep(t, milliseconds, Duration::from_millis))
         .add("sleep0", |t: &mut Thread, nanoseconds| sleep(t, nanoseconds, Duration::from_nanos))
         .add("sleepNanos0", |t: &mut Thread, nanoseconds| sleep(t, nanoseconds, Duration::from_nanos))

@@ -123,8 +123,12 @@ impl Heap {
 
     #[inline]
     pub fn write_bits(&mut self, object: Obj, offset: u32, kind: Kind, bits: u64) {
-        let size = kind.size() as usize;
-        self.bytes_mut(object, offset, size).copy_from_slice(&bits.to_le_bytes()[..size]);
+        match kind.size() {
+            1 => self.store::<1>(object, offset, bits),
+            2 => self.store::<2>(object, offset, bits),
+            4 => self.store::<4>(object, offset, bits),
+            _ => self.store::<8>(object, offset, bits),
+        }
     }
 
     #[inline]
@@ -194,6 +198,11 @@ impl Heap {
         let mut bits = [0; 8];
         bits[..SIZE].copy_from_slice(self.bytes(object, offset, SIZE));
         u64::from_le_bytes(bits)
+    }
+
+    #[inline]
+    fn store<const SIZE: usize>(&mut self, object: Obj, offset: u32, bits: u64) {
+        self.bytes_mut(object, offset, SIZE).copy_from_slice(&bits.to_le_bytes()[..SIZE]);
     }
 
     /// Everything that has been allocated, for a snapshot.
