@@ -11,6 +11,7 @@
 //! What differs between JDKs is in `release/`, one file for each.
 #![cfg(target_os = "linux")]
 
+mod agent;
 mod app_loader;
 mod boot_loader;
 mod intrinsics;
@@ -30,12 +31,13 @@ pub mod sandbox;
 mod stack;
 mod start;
 
+pub use crate::agent::Agent;
 pub use crate::lang::define::define_class;
 pub use crate::options::{BootOptions, RunOptions};
 use crate::release::release;
 pub use crate::runtime::{Extension, JdkRuntime};
 pub use crate::stack::callers;
 pub use crate::start::{
-    BootError, Main, Setup, at_halt, boot, describe, invoke_main, launch, on_vm_stack, prepare_run, rehearse,
-    run_to_exit, tune_malloc,
+    BootError, Main, Setup, at_halt, boot, describe, invoke_main, launch, on_vm_stack, prepare_run, print_version,
+    rehearse, run_to_exit, tune_malloc,
 };

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
+use crate::Agent;
 use crate::start::locale;
 
 /// Everything besides the JDK that shapes a booted VM. Runs with equal options can share a snapshot.
@@ -55,6 +56,24 @@ const LOAD_USER_CODE: &[&str] = &["java.security.manager", "java.system.class.lo
 const NAME_FILES: &[&str] =
     &["java.class.path", "java.endorsed.", "jdk.module.path", "jdk.module.upgrade.", "jdk.module.patch.", "sun.boot."];
 
+/// The properties by which HotSpot hands options to the module system. Those that end in a dot take a count.
+const MODULE_OPTIONS: [(&str, &str); 10] = [
+    ("--module-path", "jdk.module.path"),
+    ("--upgrade-module-path", "jdk.module.upgrade.path"),
+    ("--patch-module", "jdk.module.patch."),
+    ("--limit-modules", "jdk.module.limitmods"),
+    ("--add-modules", "jdk.module.addmods."),
+    ("--add-exports", "jdk.module.addexports."),
+    ("--add-opens", "jdk.module.addopens."),
+    ("--add-reads", "jdk.module.addreads."),
+    ("--enable-native-access", "jdk.module.enable.native.access."),
+    ("--illegal-native-access", "jdk.module.illegal.native.access"),
+];
+
+fn module_property(option: &str) -> &'static str {
+    MODULE_OPTIONS.iter().find(|(name, _)| *name == option).expect("an option of the module system").1
+}
+
 fn starts_with_any(name: &str, starts: &[&str]) -> bool {
     starts.iter().any(|start| name.starts_with(start))
 }
@@ -78,6 +97,24 @@ impl BootOptions {
         }
     }
 
+    /// Adds an option of the module system, such as `--add-opens`.
+    pub fn add_module_option(&mut self, option: &str, value: &str) {
+        let (property, count) = (module_property(option), self.module_option(option).count());
+        let name = if property.ends_with('.') { format!("{property}{count}") } else { property.to_owned() };
+        self.properties.insert(name, value.to_owned());
+    }
+
+    pub(crate) fn module_option(&self, option: &str) -> impl Iterator<Item = &str> {
+        let property = module_property(option);
+        self.properties.iter().filter(move |(name, _)| name.starts_with(property)).map(|(_, value)| value.as_str())
+    }
+
+    /// The options of the module system, as `java` would be given them.
+    pub(crate) fn as_arguments(&self) -> impl Iterator<Item = String> {
+        let options = MODULE_OPTIONS.into_iter().map(|(option, _)| option);
+        options.flat_map(|option| self.module_option(option).map(move |value| format!("{option}={value}")))
+    }
+
     /// Whether booting reads only the JDK's files, so that its outcome holds for as long as the JDK does.
     pub fn is_reusable(&self) -> bool {
         let names_files = self.properties.keys().any(|name| starts_with_any(name, NAME_FILES));
@@ -96,6 +133,7 @@ pub struct RunOptions {
     pub assertions: Vec<String>,
     /// `-esa`.
     pub system_assertions: bool,
+    pub agents: Vec<Agent>,
     pub max_heap: Option<usize>,
     pub max_direct_memory: Option<usize>,
     pub stack_size: Option<usize>,
@@ -118,6 +156,11 @@ impl RunOptions {
         });
         let sizes = [("-Xmx", self.max_heap), ("-Xss", self.stack_size)];
         let sizes = sizes.into_iter().filter_map(|(option, bytes)| Some(format!("{option}{}", bytes?)));
-        properties.chain(assertions).chain(sizes).collect()
+        let agents = self.agents.iter().map(|Agent { jar, options }| {
+            let options = options.as_ref().map(|options| format!("={options}")).unwrap_or_default();
+            format!("-javaagent:{}{options}", jar.display())
+        });
+        let preview = self.enable_preview.then(|| "--enable-preview".to_owned());
+        properties.chain(assertions).chain(sizes).chain(agents).chain(preview).collect()
     }
 }

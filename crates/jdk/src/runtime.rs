@@ -16,8 +16,8 @@ use crate::lang::{class_loader, class_log, module, thread};
 use crate::release::Release;
 use crate::start::run_options;
 use crate::{
-    BootError, BootOptions, Setup, app_loader, intrinsics, invoke, lang, management, misc, null_message, os, reflect,
-    stack,
+    BootError, BootOptions, Setup, agent, app_loader, intrinsics, invoke, lang, management, misc, null_message, os,
+    reflect, stack,
 };
 
 /// A platform that is built on the JDK's class library, as Android is here. `None` leaves a question to the JDK.
@@ -74,6 +74,7 @@ impl JdkRuntime {
         let mut natives = Natives::default();
         let tables = [
             lang::register,
+            agent::register,
             app_loader::register,
             reflect::register,
             stack::register,
@@ -169,7 +170,7 @@ impl Runtime for JdkRuntime {
     }
 
     fn run_thread(&self, t: &mut Thread, object: Obj) {
-        let outcome = t.call_virtual(object, "run", "()V", ());
+        let outcome = thread::note_os_thread(t).and_then(|()| t.call_virtual(object, "run", "()V", ()));
         // Only a halt can fail this, and then nobody is left to tell.
         let _ = thread::end(t, outcome);
     }

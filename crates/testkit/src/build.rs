@@ -68,7 +68,8 @@ impl Javac {
             args.extend(self.options.iter().map(Into::into));
             args.extend(["-d".into(), classes.into()]);
             args.extend(["-cp".into(), env::join_paths(&self.class_path).unwrap()]);
-            args.extend(["-sourcepath".into(), env::join_paths(&self.source_path).unwrap()]);
+            let source_path = self.source_path.iter().map(PathBuf::as_path).chain([sources.path()]);
+            args.extend(["-sourcepath".into(), env::join_paths(source_path).unwrap()]);
             for (name, text) in &self.sources {
                 crate::write(sources.path().join(name), text);
                 args.push(sources.path().join(name).into());

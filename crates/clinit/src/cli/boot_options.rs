@@ -24,6 +24,18 @@ pub struct BootOptions {
     #[arg(short = 'p', long, value_name = "PATH", overrides_with = "module_path")]
     module_path: Option<String>,
 
+    /// Modules that take the place of the JDK's upgradeable ones
+    #[arg(long, value_name = "PATH", overrides_with = "upgrade_module_path")]
+    upgrade_module_path: Option<String>,
+
+    /// Add or replace classes in a module
+    #[arg(long, value_name = "MODULE=PATH")]
+    patch_module: Vec<String>,
+
+    /// Hide all modules but these and what they require
+    #[arg(long, value_name = "MODULE,...", overrides_with = "limit_modules")]
+    limit_modules: Option<String>,
+
     /// Run the main class of this module
     #[arg(short, long, value_name = "MODULE[/MAIN]")]
     pub module: Option<String>,
@@ -47,25 +59,30 @@ pub struct BootOptions {
     /// Let these modules load native code without a warning
     #[arg(long, value_name = "MODULE,...")]
     enable_native_access: Vec<String>,
+
+    #[arg(long, hide = true, overrides_with = "illegal_native_access")]
+    illegal_native_access: Option<String>,
 }
 
 impl BootOptions {
-    /// The system properties by which HotSpot hands these options to the JDK.
-    pub fn module_properties(&self) -> Vec<(String, String)> {
-        let main = self.module.as_deref().and_then(|main| main.split('/').next());
-        let single = [("path", self.module_path.as_deref()), ("main", main)];
-        let single = single.into_iter().filter_map(|(name, value)| Some((name.to_owned(), value?)));
-        let lists = [
-            ("addmods", &self.add_modules),
-            ("addexports", &self.add_exports),
-            ("addopens", &self.add_opens),
-            ("addreads", &self.add_reads),
-            ("enable.native.access", &self.enable_native_access),
+    pub fn needs_modules(&self) -> bool {
+        self.module.is_some() || self.module_options().next().is_some()
+    }
+
+    fn module_options(&self) -> impl Iterator<Item = (&'static str, &str)> {
+        let options = [
+            ("--module-path", self.module_path.as_slice()),
+            ("--upgrade-module-path", self.upgrade_module_path.as_slice()),
+            ("--patch-module", &self.patch_module),
+            ("--limit-modules", self.limit_modules.as_slice()),
+            ("--add-modules", &self.add_modules),
+            ("--add-exports", &self.add_exports),
+            ("--add-opens", &self.add_opens),
+            ("--add-reads", &self.add_reads),
+            ("--enable-native-access", &self.enable_native_access),
+            ("--illegal-native-access", self.illegal_native_access.as_slice()),
         ];
-        let numbered = lists.into_iter().flat_map(|(name, values)| {
-            values.iter().enumerate().map(move |(index, value)| (format!("{name}.{index}"), value.as_str()))
-        });
-        single.chain(numbered).map(|(name, value)| (format!("jdk.module.{name}"), value.to_owned())).collect()
+        options.into_iter().flat_map(|(option, values)| values.iter().map(move |value| (option, value.as_str())))
     }
 
     pub fn for_run(&self, run: &RunOptions) -> clinit_jdk::BootOptions {
@@ -75,7 +92,9 @@ impl BootOptions {
             append: entries(&self.boot_append),
             ..clinit_jdk::BootOptions::for_run(run)
         };
-        options.properties.extend(self.module_properties());
+        self.module_options().for_each(|(option, value)| options.add_module_option(option, value));
+        let main = self.module.as_deref().and_then(|main| main.split('/').next());
+        options.properties.extend(main.map(|main| ("jdk.module.main".into(), main.into())));
         options
     }
 }

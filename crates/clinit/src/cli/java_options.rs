@@ -62,6 +62,7 @@ impl JavaOptions {
             properties: self.properties.iter().map(property).collect(),
             assertions: self.assertions.clone(),
             system_assertions: self.system_assertions.unwrap_or_default(),
+            agents: Vec::new(),
             max_heap: self.max_heap,
             max_direct_memory: self.max_direct_memory,
             stack_size: self.stack_size,

@@ -2,13 +2,13 @@
 
 use std::env;
 use std::ffi::OsString;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use anyhow::bail;
+use anyhow::{Context, bail};
 use clinit_android::Startup;
 use clinit_container::{Jar, PathEntry, split_class_path};
-use clinit_jdk::Main;
+use clinit_jdk::{Agent, Main};
 use clinit_model::descriptor::internal_name;
 use clinit_vm::Thread;
 
@@ -21,6 +21,7 @@ Options may also come from files, as @FILE.
 Examples:
   clinit run -cp app.jar:lib/* com.example.Main input.txt
   clinit run -Xmx1g -verbose:class -jar tool.jar
+  clinit run Hello.java
   clinit run --api 23 -cp patch.dex:app.apk com.example.Main";
 
 /// Run a program, as java or dalvikvm would
@@ -37,9 +38,21 @@ pub struct Args {
     #[arg(long, value_name = "FILE")]
     jar: Option<String>,
 
-    /// The main class, then the program's arguments
-    #[arg(value_name = "MAIN [ARG]", required_unless_present_any = ["jar", "module"])]
+    /// The main class or a source file, then the program's arguments
+    #[arg(value_name = "MAIN [ARG]", required_unless_present_any = ["jar", "module", "java_version"])]
     words: Vec<OsString>,
+
+    /// Run MAIN as a source file of this Java release, whatever its name
+    #[arg(long, value_name = "RELEASE", conflicts_with_all = ["jar", "module"])]
+    source: Option<String>,
+
+    /// (-javaagent:) Start this agent before the program
+    #[arg(long, value_name = "JAR[=OPTIONS]")]
+    java_agent: Vec<String>,
+
+    /// (-version) Print the JDK's version instead of running a program
+    #[arg(long, conflicts_with = "zygote")]
+    java_version: bool,
 
     /// Run in a fork of the zygote that listens here, by default with its class path and options
     #[arg(long, value_name = "SOCKET")]
@@ -59,12 +72,17 @@ pub struct Program {
     pub path: Vec<PathBuf>,
     main: Main,
     arguments: Vec<String>,
+    source_release: Option<String>,
+    agents: Vec<Agent>,
     preload_list: Option<PathBuf>,
 }
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     if let Some(socket) = &args.zygote {
         return zygote::request(socket);
+    }
+    if args.java_version {
+        return launch::execute(&args.vm.startup(&[])?, clinit_jdk::print_version);
     }
     let program = args.program(&[])?;
     let startup = program.complete(args.vm.startup(&program.path)?)?;
@@ -81,19 +99,44 @@ impl Args {
         let (main, path) = match (&self.jar, &self.vm.boot.module) {
             (Some(jar), _) => (main_of_jar(jar)?, vec![jar.into()]),
             (_, Some(module)) => (Main::Module(module.clone()), given.unwrap_or_default()),
-            _ => (Main::Class(arguments.remove(0)), given.unwrap_or_else(|| split("."))),
+            _ => (self.main_named(arguments.remove(0))?, given.unwrap_or_else(|| split("."))),
         };
-        Ok(Program { path, main, arguments, preload_list: self.write_preload.clone() })
+        let agents = self.java_agent.iter().map(|agent| open_agent(agent)).collect::<anyhow::Result<_>>()?;
+        let (source_release, preload_list) = (self.source.clone(), self.write_preload.clone());
+        Ok(Program { path, main, arguments, source_release, agents, preload_list })
+    }
+
+    fn main_named(&self, name: String) -> anyhow::Result<Main> {
+        let is_file = Path::new(&name).is_file();
+        match name.rsplit_once('.').map(|(_, extension)| extension) {
+            _ if self.source.is_some() => Ok(Main::Source(name)),
+            Some("java") if is_file => Ok(Main::Source(name)),
+            Some("jar") if is_file => bail!("{name}: a jar is not a main class; run it with -jar {name}"),
+            Some("dex" | "apk") if is_file => bail!("{name}: not a main class; use -cp {name} and a class's name"),
+            _ => Ok(Main::Class(name)),
+        }
     }
 }
 
 impl Program {
     /// Tells the VM what it will run, if its platform can.
     pub fn complete(&self, mut startup: Startup) -> anyhow::Result<Startup> {
-        let (Main::Class(name) | Main::Jar(name) | Main::Module(name)) = &self.main;
+        let (Main::Class(name) | Main::Jar(name) | Main::Module(name) | Main::Source(name)) = &self.main;
         if startup.machine.is_some() && !matches!(self.main, Main::Class(_)) {
-            bail!("{name}: Android has no -jar and no modules; use -cp PATH MAIN");
+            bail!("{name}: Android runs no -jar, module or source file; use -cp PATH MAIN");
         }
+        if let (Some(agent), Some(_)) = (self.agents.first(), &startup.machine) {
+            bail!("{}: Android has no Java agents", agent.jar.display());
+        }
+        if startup.jdk.release() == 8 && matches!(self.main, Main::Source(_)) {
+            bail!("{name}: JDK 8 cannot run a source file; compile it, or pass --jdk DIR with a later one");
+        }
+        if matches!(self.main, Main::Module(_)) && !self.agents.is_empty() {
+            startup.boot_options.add_module_option("--add-modules", "java.instrument");
+        }
+        let source_release = self.source_release.clone().map(|it| ("jdk.internal.javac.source".into(), it));
+        startup.run_options.properties.extend(source_release);
+        startup.run_options.agents = self.agents.clone();
         let command = [name].into_iter().chain(&self.arguments).map(String::as_str).collect::<Vec<_>>().join(" ");
         startup.run_options.properties.insert(0, ("sun.java.command".into(), command));
         Ok(startup)
@@ -105,6 +148,7 @@ impl Program {
             Main::Class(name) => Some(internal_name(name)),
             Main::Jar(jar) => Jar::open(jar.as_ref(), 8).ok()?.manifest()?.main_class().map(internal_name),
             Main::Module(name) => name.split_once('/').map(|(_, class)| internal_name(class)),
+            Main::Source(_) => None,
         }
     }
 
@@ -117,6 +161,14 @@ impl Program {
             main => clinit_jdk::launch(t, main, &self.arguments),
         }
     }
+}
+
+fn open_agent(text: &str) -> anyhow::Result<Agent> {
+    let (jar, options) = text.split_once('=').map_or((text, None), |(jar, options)| (jar, Some(options.to_owned())));
+    let opened = Jar::open(jar.as_ref(), 8)?;
+    let premain = opened.manifest().and_then(|manifest| manifest.main.get("Premain-Class"));
+    premain.with_context(|| format!("{jar}: not an agent: its manifest names no Premain-Class"))?;
+    Ok(Agent { jar: jar.into(), options })
 }
 
 /// Unlike an entry of the class path, the jar to run must be there and whole.

@@ -14,6 +14,9 @@ use super::launch::DeviceOptions;
 use super::options::JdkOption;
 use super::terminal;
 
+/// What went with the extension loader. `java` refuses them too.
+const CLASSIC_FOLDERS: [&str; 2] = ["java.ext.dirs", "java.endorsed.dirs"];
+
 #[derive(clap::Args, Clone)]
 pub struct VmOptions {
     #[command(flatten)]
@@ -33,8 +36,13 @@ impl VmOptions {
     /// Finds the JDK, and chooses the platform by what is on the class path.
     pub fn startup(&self, path: &[PathBuf]) -> anyhow::Result<Startup> {
         let jdk = Jdk::find(self.jdk.jdk.as_deref())?;
-        if jdk.release() == 8 && !self.boot.module_properties().is_empty() {
+        if jdk.release() == 8 && self.boot.needs_modules() {
             bail!("{}: JDK 8 has no modules; pass --jdk DIR or set JAVA_HOME to a later one", jdk.home().display());
+        }
+        let mut folders = self.java.properties.iter().filter_map(|property| property.split_once('='));
+        let classic = folders.find(|(name, value)| CLASSIC_FOLDERS.contains(name) && !value.is_empty());
+        if let Some((name, _)) = classic.filter(|_| jdk.release() > 8) {
+            bail!("-D{name} needs JDK 8; with a later one, put the jars on the class path");
         }
         let has_dex = path.iter().filter_map(|entry| open_or_warn(entry)).filter(PathEntry::is_android).count() > 0;
         let is_android = has_dex || self.device.levels.api.is_some();

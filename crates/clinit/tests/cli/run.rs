@@ -1,7 +1,9 @@
 //! `clinit run` as a launcher: class paths, jars, modules, and what it says when it cannot start.
 
 use std::fs;
+use std::io::{BufRead, BufReader};
 use std::path::Path;
+use std::process::Stdio;
 
 use clinit_testkit::{Javac, Outcome, copy_folder, jar, javac, write};
 use tempfile::TempDir;
@@ -92,13 +94,50 @@ fn a_module_runs_from_the_module_path() {
 }
 
 #[test]
+fn a_patch_replaces_a_class_of_a_module() {
+    let version = r#"package java.lang; public final class Void { public String toString() { return "patched"; } }"#;
+    let patch = Javac::new(8).source("java/lang/Void.java", version).compile();
+    let main = "class M { public static void main(String[] a) throws Exception {
+        System.out.println(Class.forName(\"java.lang.Void\").getConstructor().newInstance()); } }";
+    let option = format!("--patch-module=java.base={}", patch.display());
+    assert_eq!(run(&javac(&[("M.java", main)]), &[&option, "M"]).stdout, "patched\n");
+}
+
+#[test]
+fn a_source_file_is_compiled_and_run() {
+    let folder = program();
+    let source = "class Script { public static void main(String[] a) { Show.main(a); } }";
+    write(folder.path().join("Script.java"), source);
+    let outcome = run(folder.path(), &["-cp", "classes", "Script.java", "file.separator"]);
+    assert_eq!(outcome.stdout, "/\nlibrary\n", "{outcome:?}");
+}
+
+#[test]
+fn version_names_the_jdk_and_the_vm() {
+    let outcome = run(Path::new("/"), &["-version"]);
+    assert!(outcome.stderr.starts_with("openjdk version \"") && outcome.stderr.contains("(clinit "), "{outcome:?}");
+}
+
+#[test]
+fn sigquit_prints_the_threads_and_the_program_goes_on() {
+    let main = r#"class M { public static void main(String[] a) throws Exception {
+        new ProcessBuilder("sh", "-c", "kill -QUIT $PPID").start(); System.in.read(); System.out.println("done"); } }"#;
+    let mut command = command(&javac(&[("M.java", main)]));
+    let mut child = command.args(["run", "M"]).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+    let mut lines = BufReader::new(child.stdout.take().unwrap()).lines().map(Result::unwrap);
+    assert!(lines.any(|line| line == "\tat M.main(M.java:2)"));
+    assert!(child.wait().unwrap().success());
+    assert_eq!(lines.last().unwrap(), "done");
+}
+
+#[test]
 fn what_cannot_start_says_why() {
     let folder = program();
     let folder = folder.path();
     write(folder.join("cut.jar"), &fs::read(folder.join("app.jar")).unwrap()[..200]);
     write(folder.join("eleven/lib/modules"), "");
     write(folder.join("eleven/release"), "JAVA_VERSION=\"11.0.2\"\n");
-    let cases: [(&[&str], i32, &str); 11] = [
+    let cases: [(&[&str], i32, &str); 14] = [
         (&["Absent"], 1, "Error: Could not find or load main class Absent"),
         (&["-cp", "classes", "Library"], 1, "Error: Main method not found in class Library"),
         (&["-cp", "app", "Show"], 1, "Exception in thread \"main\" java.lang.NoClassDefFoundError: Library"),
@@ -108,7 +147,10 @@ fn what_cannot_start_says_why() {
         (&["--jdk", "classes", "Show"], 2, "classes: not a JDK"),
         (&["--jdk", "eleven", "Show"], 2, "JDK 11 is not supported"),
         (&["-Xbootclasspath/p:app.jar", "Show"], 2, "need JDK 8"),
-        (&["-javaagent:app.jar", "Show"], 2, "-javaagent:app.jar: clinit has no such option"),
+        (&["-javaagent:app.jar", "Show"], 2, "app.jar: not an agent"),
+        (&["-agentlib:jdwp", "Show"], 2, "-agentlib:jdwp: clinit has no such option"),
+        (&["-Djava.ext.dirs=lib", "Show"], 2, "-Djava.ext.dirs needs JDK 8"),
+        (&["app.jar"], 2, "run it with -jar app.jar"),
         (&["-Xmx1k", "Show"], 2, "at least 2m"),
     ];
     for (args, status, text) in cases {

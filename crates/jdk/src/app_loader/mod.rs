@@ -14,6 +14,7 @@ use clinit_vm::{Natives, NewClass, Obj, Result, Thread};
 
 use self::class_path::ClassPath;
 use self::source::{Search, Source};
+use crate::agent;
 use crate::lang::class::PROTECTION_DOMAIN;
 use crate::lang::define;
 
@@ -29,7 +30,8 @@ fn find_class(t: &mut Thread, loader: Obj, java_name: Obj) -> Result<Option<Obj>
     let (path, binary_name) = (ClassPath::of(t, loader)?, t.string(java_name));
     let security: Option<Obj> =
         t.call_static("java/lang/System", "getSecurityManager", "()Ljava/lang/SecurityManager;", ())?;
-    if security.is_none() && !binary_name.contains('/') && !path.has_failed(&binary_name) {
+    let is_watched = security.is_some() || agent::is_any_started(t);
+    if !is_watched && !binary_name.contains('/') && !path.has_failed(&binary_name) {
         let name = internal_name(&binary_name);
         match path.search(t, &name)? {
             Search::Absent => return Ok(None),

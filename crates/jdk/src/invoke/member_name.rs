@@ -112,6 +112,32 @@ fn store(
     t.set(member_name, TARGET, i64::from(declarer.0) << 32 | i64::from(index))
 }
 
+/// Fills `results` with the methods that a class declares, less the first `skipped`, and says how many there are.
+/// Only JDK 8 asks, and for nothing but the methods of `LambdaForm`.
+#[expect(clippy::too_many_arguments, reason = "the native's signature")]
+pub(super) fn list(
+    t: &mut Thread,
+    class: Obj,
+    name: Option<Obj>,
+    descriptor: Option<Obj>,
+    flags: i32,
+    _caller: Option<Obj>,
+    skipped: i32,
+    results: Obj,
+) -> Result<i32> {
+    if name.is_some() || descriptor.is_some() || flags != IS_METHOD {
+        return Err(t.throw("java/lang/UnsupportedOperationException", "clinit lists only all of a class's methods"));
+    }
+    let class = t.mirrored(class);
+    let methods = t.class(class).def().into_iter().flat_map(|def| def.methods());
+    let methods = methods.filter(|method| !method.name().starts_with('<')).skip(skipped as usize);
+    let methods: Vec<_> = methods.map(|method| MethodId { class, index: method.index() }).collect();
+    for (result, &method) in t.object_elements(results).into_iter().flatten().zip(&methods) {
+        init_member_name(t, result, method)?;
+    }
+    Ok(methods.len() as i32)
+}
+
 /// Fills in whichever of the class, the name and the type are missing.
 pub(super) fn expand(t: &mut Thread, member_name: Obj) -> Result<()> {
     let is_field = reference_kind(t, member_name)?.is_field();

@@ -21,6 +21,7 @@ pub(crate) fn register(natives: &mut Natives) {
             .nothing_to_do("registerNatives")
             .add("init", init)
             .add("expand", member_name::expand)
+            .add("getMembers", member_name::list)
             .add("resolve", resolve)
             .add("resolve", |t: &mut Thread, member: Obj, caller: Option<Obj>| resolve(t, member, caller, 0, false))
             .add("objectFieldOffset", field_offset)

@@ -104,7 +104,7 @@ fn forget(t: &mut Thread, path: &Path) -> Option<*mut c_void> {
     Some(library.handle)
 }
 
-fn open(path: &Path) -> Result<*mut c_void, String> {
+pub fn open(path: &Path) -> Result<*mut c_void, String> {
     if let Some(machine) = foreign_machine(path) {
         return Err(format!(
             "{} is built for {machine}, and clinit runs native code only for its host",
@@ -128,7 +128,7 @@ fn foreign_machine(path: &Path) -> Option<&'static str> {
     known.map_or(Some("another processor"), |(_, arch, name)| (arch != std::env::consts::ARCH).then_some(name))
 }
 
-fn symbol(handle: *mut c_void, name: &CStr) -> Option<*const c_void> {
+pub fn symbol(handle: *mut c_void, name: &CStr) -> Option<*const c_void> {
     // SAFETY: the library is open.
     Some(unsafe { libc::dlsym(handle, name.as_ptr()) }.cast_const()).filter(|address| !address.is_null())
 }

@@ -5,8 +5,7 @@ use std::env::consts::{DLL_PREFIX, DLL_SUFFIX};
 use clinit_vm::{ClassNatives, Field, Natives, Obj, Result, Thread};
 
 use super::library::unload_library;
-use super::{LoadFailure, UNSATISFIED, load_library};
-use crate::JdkRuntime;
+use super::{LoadFailure, UNSATISFIED, jdk_libraries, load_library};
 use crate::os::platform_path;
 
 const LIBRARY: &str = "jdk/internal/loader/NativeLibraries$NativeLibraryImpl";
@@ -50,8 +49,7 @@ fn none_built_in(class: &mut ClassNatives) {
 
 fn load(t: &mut Thread, class: &'static str, library: Obj, name: Obj) -> Result<bool> {
     let path = platform_path(t, name)?;
-    // The JDK's own libraries need HotSpot. Our tables stand in for them, and a native that they lack fails when called.
-    if path.starts_with(t.shared::<JdkRuntime>().jdk.home()) {
+    if !jdk_libraries::prepare(t, &path)? {
         return Ok(true);
     }
     let caller: Option<Obj> = t.get(library, Field::new(class, "fromClass"))?;

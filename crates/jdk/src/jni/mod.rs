@@ -9,6 +9,7 @@ mod convert;
 mod env;
 mod functions;
 mod invocation;
+mod jdk_libraries;
 mod library;
 mod loaders;
 mod symbol;
@@ -30,13 +31,11 @@ const UNSATISFIED: &str = "java/lang/UnsatisfiedLinkError";
 pub(crate) fn bind_native(t: &mut Thread, method: MethodId) -> Result<Native> {
     let (class, declared) = (t.class(method.class), t.method(method));
     let (loader, names) = (class.loader(), symbol::names(class.name(), declared.name(), declared.descriptor()));
-    // The JDK's libraries look up their fields in these, and we have no use for that.
+    // For our tables there is nothing to prepare: the JDK's libraries look up their fields in these.
     let only_prepares = matches!((declared.name(), declared.descriptor()), ("initIDs" | "initNative", "()V"));
-    if only_prepares && t.loader_object(loader).is_none() {
-        return Ok(Native::untyped(|_, _| Ok(0)));
-    }
     match names.iter().find_map(|name| library::find_symbol(t, loader, name)) {
         Some(function) => Ok(native_over(method, function)),
+        None if only_prepares && t.loader_object(loader).is_none() => Ok(Native::untyped(|_, _| Ok(0))),
         None => {
             let message = symbol::missing(t, method, &names);
             Err(t.throw(UNSATISFIED, message))

@@ -9,6 +9,7 @@ use clinit_vm::{ClassId, ClassNatives, Field, NewClass, Obj, Result, Thread};
 
 use super::class::PROTECTION_DOMAIN;
 use super::nesting::nest_host;
+use crate::agent;
 use crate::misc::memory;
 use crate::start::run_options;
 
@@ -70,6 +71,7 @@ fn from_bytes(
     source: Option<Obj>,
 ) -> Result<Obj> {
     let (loader, name) = (t.loader_id(loader), name.map(|name| internal_name(&t.string(name))));
+    let bytes = agent::transform(t, loader, name.as_deref(), domain, bytes)?;
     let def = read_named(t, loader, name.as_deref(), bytes)?;
     let location = source.map_or(NO_SOURCE.into(), |source| t.string(source).into());
     define_class(t, NewClass::new(loader, def, location), domain).map(|class| t.mirror(class))
@@ -91,6 +93,7 @@ fn define_for_lookup(
 ) -> Result<Obj> {
     let (loader, name) = (t.loader_id(loader), name.map(|name| internal_name(&t.string(name))));
     let (bytes, is_hidden) = (copy_of_range(t, array, offset, length)?, flags & HIDDEN != 0);
+    let bytes = if is_hidden { bytes } else { agent::transform(t, loader, name.as_deref(), domain, bytes)? };
     let def = if is_hidden { read } else { read_named }(t, loader, name.as_deref(), bytes)?;
     let location = t.class(t.mirrored(lookup)).binary_name().into();
     let class = NewClass {

@@ -113,14 +113,19 @@ pub fn unnamed(t: &mut Thread, loader: Option<Obj>) -> Result<Option<Obj>> {
 
 /// Sets the module of a class that has just been made.
 pub fn assign(t: &mut Thread, class: ClassId) -> Result<()> {
-    let Some(java_base) = java_base(t)? else { return Ok(()) };
     let module = t.modules.module_of(t.class(class).linked());
-    let object = match module.name.as_deref() {
-        None => unnamed(t, t.loader_object(module.loader))?,
-        Some("java.base") => Some(java_base),
-        Some(name) => find(t, module.loader, name)?,
-    };
+    let object = object_of(t, &module)?;
     t.set(t.mirror(class), OF_CLASS, object)
+}
+
+/// `None` until `java.base` is defined.
+pub fn object_of(t: &mut Thread, module: &Module) -> Result<Option<Obj>> {
+    let Some(java_base) = java_base(t)? else { return Ok(None) };
+    match module.name.as_deref() {
+        None => unnamed(t, t.loader_object(module.loader)),
+        Some("java.base") => Ok(Some(java_base)),
+        Some(name) => find(t, module.loader, name),
+    }
 }
 
 fn find(t: &mut Thread, loader: LoaderId, name: &str) -> Result<Option<Obj>> {

@@ -8,7 +8,7 @@ use crate::release;
 use crate::stack::trace;
 
 const THREAD: &str = "java/lang/Thread";
-/// HotSpot keeps its own thread's address here. The JDK asks only whether it is zero.
+/// The kernel's id for the thread once it runs, and 1 before. The JDK asks only whether it is zero.
 const ALIVE: Field<i64> = Field::new(THREAD, "eetop");
 const NORMAL_PRIORITY: i32 = 5;
 
@@ -51,9 +51,8 @@ pub fn natives(class: &mut ClassNatives) {
             let (threads, trace_class) = (t.object_elements(threads), t.boot_class("[Ljava/lang/StackTraceElement;")?);
             t.object_array_from(trace_class, threads, |t, thread| thread.map_or(Ok(None), |it| stack_trace(t, it)))
         });
-    for name in ["suspend0", "resume0"] {
-        class.add(name, |t: &mut Thread, _: Obj| unsupported(t, "suspend and resume"));
-    }
+    // No thread is ever suspended, so there is none to resume.
+    class.add("suspend0", |t: &mut Thread, _: Obj| unsupported(t, "suspend")).nothing_to_do("resume0");
     class.add("stop0", |t: &mut Thread, this: Obj, error: Obj| match t.thread_of(this) {
         Some(thread) if thread == t.id() => Err(Thrown::Exception(error)),
         Some(_) => unsupported(t, "stop"),
@@ -94,6 +93,15 @@ pub fn is_alive(t: &mut Thread, thread: Obj) -> Result<bool> {
     Ok(t.get(thread, ALIVE)? != 0)
 }
 
+pub fn note_os_thread(t: &mut Thread) -> Result<()> {
+    let id = rustix::thread::gettid().as_raw_nonzero().get();
+    t.thread_object().map_or(Ok(()), |thread| t.set(thread, ALIVE, id.into()))
+}
+
+pub fn os_thread(t: &mut Thread, thread: Obj) -> Result<i32> {
+    Ok(t.get(thread, ALIVE)? as i32)
+}
+
 pub fn is_daemon(t: &mut Thread, thread: Obj) -> Result<bool> {
     let field = release(t).thread.is_daemon;
     holder(t, thread)?.map_or(Ok(true), |holder| t.get(holder, field))
@@ -131,6 +139,7 @@ pub fn attach(t: &mut Thread, name: &str, group: Option<Obj>, is_daemon: bool) -
     };
     let name = t.new_string(name)?;
     let thread = adopt(t, group, name)?;
+    note_os_thread(t)?;
     let field = release(t).thread.is_daemon;
     holder(t, thread)?.map_or(Ok(()), |holder| t.set(holder, field, is_daemon))?;
     if let Some(add) = t.boot_class(GROUP).map(|class| t.find_method(class, "add", "(Ljava/lang/Thread;)V"))? {

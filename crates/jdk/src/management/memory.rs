@@ -10,6 +10,8 @@ const UNDEFINED: i64 = -1;
 pub fn register(natives: &mut Natives) {
     natives
         .class(MEMORY, |class| {
+            // There is no log of collections to turn on.
+            class.nothing_to_do("setVerboseGC");
             class.add("getMemoryPools0", new_pools).add("getMemoryManagers0", new_managers).add(
                 "getMemoryUsage0",
                 |t: &mut Thread, _: Obj, is_heap: bool| if is_heap { heap_usage(t) } else { usage(t, 0, 0, UNDEFINED) },
@@ -17,6 +19,8 @@ pub fn register(natives: &mut Natives) {
         })
         .class(POOL, |class| {
             class
+                // The peak is given as the heap's present capacity.
+                .nothing_to_do("resetPeakUsage0")
                 .nothing_to_do("setPoolUsageSensor")
                 .nothing_to_do("setPoolCollectionSensor")
                 .add("getCollectionUsage0", |_: &mut Thread, _: Obj| Ok(None::<Obj>))
@@ -40,6 +44,13 @@ pub fn register(natives: &mut Natives) {
                 .add("getCollectionCount", |t: &mut Thread, _: Obj| Ok(t.collections() as i64))
                 .add("getCollectionTime", |_: &mut Thread, _: Obj| Ok(UNDEFINED));
         });
+    for name in ["sun/management/GcInfoBuilder", "com/sun/management/internal/GcInfoBuilder"] {
+        // No record of the last collection is kept, for which the bean's word is null.
+        natives.class(name, |class| {
+            class.nothing_to_do("getNumGcExtAttributes").nothing_to_do("fillGcAttributeInfo");
+            class.nothing_to_do("getLastGcInfo0");
+        });
+    }
     for name in ["sun/management/GarbageCollectorImpl", "com/sun/management/internal/GarbageCollectorExtImpl"] {
         // Listeners may be added, but no collection tells them of itself.
         natives.class(name, |class| {

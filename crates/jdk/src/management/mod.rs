@@ -1,5 +1,6 @@
 //! `java.lang.management`. What the VM does not measure, the beans say that they do not support.
 
+mod locks;
 mod memory;
 mod system;
 mod threads;
@@ -15,6 +16,12 @@ use crate::misc::vm_arguments;
 use crate::start::Started;
 
 const VM_MANAGEMENT: &str = "sun/management/VMManagementImpl";
+const SUPPORTED: [&str; 4] = [
+    "currentThreadCpuTimeSupport",
+    "otherThreadCpuTimeSupport",
+    "objectMonitorUsageSupport",
+    "synchronizerUsageSupport",
+];
 
 pub fn register(natives: &mut Natives) {
     natives
@@ -46,7 +53,7 @@ fn vm_natives(class: &mut ClassNatives) {
             t.new_string(version)
         })
         .add("initOptionalSupportFields", |t: &mut Thread| {
-            t.set_static(Field::new(VM_MANAGEMENT, "currentThreadCpuTimeSupport"), true)
+            SUPPORTED.into_iter().try_for_each(|name| t.set_static(Field::new(VM_MANAGEMENT, name), true))
         })
         .add("isThreadCpuTimeEnabled", |_: &mut Thread, _: Obj| Ok(true))
         .add("getProcessId", |_: &mut Thread, _: Obj| Ok(std::process::id() as i32))

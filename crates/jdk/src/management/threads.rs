@@ -1,22 +1,24 @@
-//! The thread bean: counts, what each thread is doing, and deadlocks.
+//! The thread bean: counts, times, and what each thread is doing.
 
-use std::iter;
+use std::time::Duration;
 
-use clinit_vm::{ClassNatives, Field, Obj, Result, Thread};
-use rustix::time::ClockId;
+use clinit_vm::{ClassNatives, Field, Obj, Result, Thread, Value};
+use nix::time::ClockId;
 
-use crate::lang::system::nanoseconds;
+use super::locks::{self, Held, Locks};
 use crate::lang::thread;
 
 const THREAD: &str = "java/lang/Thread";
 const INFO: &str = "java/lang/management/ThreadInfo";
 const ID: Field<i64> = Field::new(THREAD, "tid");
-const PARK_BLOCKER: Field<Option<Obj>> = Field::new(THREAD, "parkBlocker");
+
+/// Linux's two clocks of a thread, as the low bits of a clock's id.
+const USER_TIME: i32 = 5;
+const TOTAL_TIME: i32 = 6;
 
 #[derive(Default)]
 struct Counts {
     peak: usize,
-
     started: usize,
     /// The threads that a snapshot brought with it.
     at_first: Option<usize>,
@@ -57,54 +59,69 @@ pub fn natives(class: &mut ClassNatives) {
             t.state::<Counts>().peak = 0;
             Ok(())
         })
-        // Only the current thread's time is said to be supported, so no other is asked for.
-        .add("getThreadTotalCpuTime0", |_: &mut Thread, _id: i64| Ok(nanoseconds(ClockId::ThreadCPUTime)))
-        .add("getThreadUserCpuTime0", |_: &mut Thread, _id: i64| Ok(nanoseconds(ClockId::ThreadCPUTime)))
         .add("getThreadInfo1", |t: &mut Thread, ids, depth, result| {
-            let infos = infos(t, Some(ids), depth)?;
+            let infos = infos(t, Some(ids), false, false, depth)?;
             t.copy_elements(clinit_vm::Kind::Reference, (infos, 0), (result, 0), t.heap.array_length(infos));
             Ok(())
         })
-        .add("dumpThreads0", |t: &mut Thread, ids, _: bool, _: bool, depth| infos(t, ids, depth))
-        .add("dumpThreads0", |t: &mut Thread, ids, _: bool, _: bool| infos(t, ids, -1))
-        .add("findMonitorDeadlockedThreads0", deadlocked);
+        .add("dumpThreads0", infos)
+        .add("dumpThreads0", |t: &mut Thread, ids, monitors, synchronizers| infos(t, ids, monitors, synchronizers, -1))
+        .add("findMonitorDeadlockedThreads0", |t: &mut Thread| locks::deadlocked(t, Locks::Monitors))
+        .add("findDeadlockedThreads0", |t: &mut Thread| locks::deadlocked(t, Locks::All));
+    for (of_one, of_many, clock) in [
+        ("getThreadTotalCpuTime0", "getThreadTotalCpuTime1", TOTAL_TIME),
+        ("getThreadUserCpuTime0", "getThreadUserCpuTime1", USER_TIME),
+    ] {
+        class.add(of_one, move |t: &mut Thread, id: i64| processor_time(t, id, clock));
+        class.add(of_many, move |t: &mut Thread, ids: Obj, times: Obj| {
+            (0..t.heap.array_length(ids)).try_for_each(|index| {
+                let time = processor_time(t, t.heap.elements(ids)[index], clock)?;
+                t.heap.elements_mut(times)[index] = time;
+                Ok(())
+            })
+        });
+    }
+}
+
+fn live_thread(t: &mut Thread, id: i64) -> Result<Option<Obj>> {
+    for thread in t.thread_objects() {
+        if t.get(thread, ID)? == id {
+            return Ok(Some(t.root(thread)));
+        }
+    }
+    Ok(None)
+}
+
+/// An id of zero means the current thread, and a time of -1 one that has ended.
+fn processor_time(t: &mut Thread, id: i64, clock: i32) -> Result<i64> {
+    let thread = if id == 0 { t.thread_object() } else { live_thread(t, id)? };
+    let Some(thread) = thread else { return Ok(-1) };
+    let clock = ClockId::from_raw(!thread::os_thread(t, thread)? << 3 | clock);
+    Ok(clock.now().map_or(0, |time| Duration::from(time).as_nanos() as i64))
 }
 
 /// A `ThreadInfo[]` for these ids, or for all threads. A negative depth is no limit.
-fn infos(t: &mut Thread, ids: Option<Obj>, depth: i32) -> Result<Obj> {
-    let live: Vec<_> = t.thread_objects().into_iter().map(|thread| t.root(thread)).collect();
-    let live_ids: Vec<_> = live.iter().map(|&thread| t.get(thread, ID)).collect::<Result<_>>()?;
-    let ids = ids.map_or_else(|| live_ids.clone(), |ids| t.heap.elements::<i64>(ids).to_vec());
-    let class = t.boot_class(INFO)?;
-    t.object_array_from(class, ids, |t, id| {
-        live_ids.iter().position(|&live| live == id).map(|index| info(t, live[index], depth)).transpose()
-    })
+fn infos(t: &mut Thread, ids: Option<Obj>, monitors: bool, synchronizers: bool, depth: i32) -> Result<Obj> {
+    let (class, held) = (t.boot_class(INFO)?, Held::find(t, monitors, synchronizers)?);
+    let threads: Vec<_> = match ids.map(|ids| t.heap.elements::<i64>(ids).to_vec()) {
+        Some(ids) => ids.into_iter().map(|id| live_thread(t, id)).collect::<Result<_>>()?,
+        None => t.thread_objects().into_iter().map(|thread| Some(t.root(thread))).collect(),
+    };
+    t.object_array_from(class, threads, |t, thread| thread.map(|thread| info(t, thread, &held, depth)).transpose())
 }
 
-fn info(t: &mut Thread, thread: Obj, depth: i32) -> Result<Obj> {
-    const CONSTRUCTOR: &str =
-        "(Ljava/lang/Thread;ILjava/lang/Object;Ljava/lang/Thread;JJJJ[Ljava/lang/StackTraceElement;)V";
+fn info(t: &mut Thread, thread: Obj, held: &Held, depth: i32) -> Result<Obj> {
+    const CONSTRUCTOR: &str = "(Ljava/lang/Thread;ILjava/lang/Object;Ljava/lang/Thread;JJJJ\
+        [Ljava/lang/StackTraceElement;[Ljava/lang/Object;[I[Ljava/lang/Object;)V";
     let status = thread::status(t, thread)?;
-    let monitor = t.thread_of(thread).and_then(|id| t.awaited_monitor(id)).map(|monitor| t.root(monitor));
-    let (lock, owner) = (monitor.or(t.get(thread, PARK_BLOCKER)?), blocker_of(t, thread).map(|owner| t.root(owner)));
+    let (lock, owner) = locks::awaited(t, thread, Locks::All)?;
     let frames = thread::stack_trace(t, thread)?.map(|frames| t.object_elements(frames)).unwrap_or_default();
     let element = t.boot_class("java/lang/StackTraceElement")?;
     let frames = t.object_array_from(element, frames.into_iter().take(depth as usize), |_, frame| Ok(frame))?;
-    t.construct(INFO, CONSTRUCTOR, (thread, status, lock, owner, 0_i64, -1_i64, 0_i64, -1_i64, frames))
-}
-
-/// The thread that holds the monitor that this one waits to enter.
-fn blocker_of(t: &Thread, thread: Obj) -> Option<Obj> {
-    let owner = t.monitor_owner(t.awaited_monitor(t.thread_of(thread)?)?);
-    t.thread_objects().into_iter().find(|&other| t.thread_of(other) == owner)
-}
-
-fn deadlocked(t: &mut Thread) -> Result<Option<Obj>> {
-    let all = t.thread_objects();
-    let is_in_cycle = |&thread: &Obj| {
-        iter::successors(blocker_of(t, thread), |&it| blocker_of(t, it)).take(all.len()).any(|it| it == thread)
-    };
-    let stuck: Vec<_> = all.iter().copied().filter(is_in_cycle).collect();
-    let class = t.boot_class(THREAD)?;
-    (!stuck.is_empty()).then(|| t.object_array_from(class, stuck, |_, thread| Ok(thread))).transpose()
+    let (monitors, synchronizers) = held.by(t, thread)?;
+    // Neither contention nor the frame that took each monitor is recorded.
+    let (count, time, depths) = (0_i64, -1_i64, t.array_from(&vec![-1; t.heap.array_length(monitors)])?);
+    let head = [thread.into(), status.into(), lock.into(), owner.into()];
+    let tail = [frames, monitors, depths, synchronizers].map(Value::from);
+    t.construct(INFO, CONSTRUCTOR, &[head, [count, time, count, time].map(Value::from), tail].concat()[..])
 }

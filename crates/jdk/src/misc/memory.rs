@@ -16,9 +16,15 @@ pub fn natives(class: &mut ClassNatives) {
         .add("freeMemory", free)
         .add("setMemory0", fill)
         .add("setMemory", fill)
-        .add("copyMemory0", copy)
-        .add("copyMemory", copy)
-        .add("copySwapMemory0", copy_swapped);
+        .add("copyMemory0", |t: &mut Thread, _: Obj, source, from, target, to, length| {
+            copy(t, (source, from), (target, to), length)
+        })
+        .add("copyMemory", |t: &mut Thread, _: Obj, source, from, target, to, length| {
+            copy(t, (source, from), (target, to), length)
+        })
+        .add("copySwapMemory0", |t: &mut Thread, _: Obj, source, from, target, to, length, size| {
+            copy_swapped(t, (source, from), (target, to), length, size)
+        });
 }
 
 /// The place that `Unsafe` names by an object and an offset in it, or by null and an address.
@@ -72,15 +78,10 @@ fn fill(t: &mut Thread, _: Obj, object: Option<Obj>, offset: i64, length: i64, v
     Ok(())
 }
 
-fn copy(
-    t: &mut Thread,
-    _: Obj,
-    source: Option<Obj>,
-    from: i64,
-    target: Option<Obj>,
-    to: i64,
-    length: i64,
-) -> Result<()> {
+/// An offset in an object, or else an address.
+type Place = (Option<Obj>, i64);
+
+fn copy(t: &mut Thread, (source, from): Place, (target, to): Place, length: i64) -> Result<()> {
     let length = checked_length(t, length)?;
     let (source, target) = (pointer(t, source, from, length), pointer(t, target, to, length));
     // SAFETY: as in `bytes`. The two runs may overlap.
@@ -90,17 +91,8 @@ fn copy(
 
 /// Copies elements of `size` bytes, and reverses the bytes of each.
 #[expect(clippy::too_many_arguments, reason = "the native's signature")]
-pub fn copy_swapped(
-    t: &mut Thread,
-    this: Obj,
-    source: Option<Obj>,
-    from: i64,
-    target: Option<Obj>,
-    to: i64,
-    length: i64,
-    size: i64,
-) -> Result<()> {
-    copy(t, this, source, from, target, to, length)?;
-    bytes(t, target, to, length as usize).chunks_exact_mut(size as usize).for_each(<[u8]>::reverse);
+pub fn copy_swapped(t: &mut Thread, from: Place, to: Place, length: i64, size: i64) -> Result<()> {
+    copy(t, from, to, length)?;
+    bytes(t, to.0, to.1, length as usize).chunks_exact_mut(size as usize).for_each(<[u8]>::reverse);
     Ok(())
 }

@@ -4,12 +4,14 @@ pub mod memory;
 mod unsafe_access;
 mod unsafe_runtime;
 
+use std::time::Instant;
+
 use clinit_vm::{ClassNatives, Native, Natives, Obj, Result, Thread};
 use rustix::process;
 
 use crate::lang::system::{nano_time, since_epoch};
 use crate::start::run_options;
-use crate::{mirror, stack};
+use crate::{JdkRuntime, mirror, stack};
 
 pub fn register(natives: &mut Natives) {
     for name in ["jdk/internal/misc/Unsafe", "sun/misc/Unsafe"] {
@@ -20,6 +22,8 @@ pub fn register(natives: &mut Natives) {
         .class("sun/misc/VM", vm_natives)
         .class("jdk/internal/perf/Perf", counter_natives)
         .class("sun/misc/Perf", counter_natives)
+        .class("sun/rmi/transport/GC", collector_natives)
+        .class("sun/misc/GC", collector_natives)
         .class("jdk/internal/misc/CDS", archive_natives)
         .class("jdk/internal/misc/ScopedMemoryAccess", |class| {
             // An access to a segment is one native, so no other thread can be in the middle of one.
@@ -55,7 +59,8 @@ fn vm_natives(class: &mut ClassNatives) {
 }
 
 pub fn vm_arguments(t: &mut Thread) -> Result<Obj> {
-    let arguments = run_options(t).as_arguments();
+    let mut arguments = run_options(t).as_arguments();
+    arguments.extend(t.shared::<JdkRuntime>().options.as_arguments());
     mirror::strings(t, &arguments)
 }
 
@@ -76,6 +81,17 @@ fn counter_natives(class: &mut ClassNatives) {
         })
         .add("highResCounter", |t: &mut Thread, _: Obj| nano_time(t))
         .add("highResFrequency", |_: &mut Thread, _: Obj| Ok(1_000_000_000_i64));
+}
+
+/// RMI asks how long ago the whole heap was last looked at, so as to collect at least once an hour.
+fn collector_natives(class: &mut ClassNatives) {
+    struct LastSeen(u64, Instant);
+    class.add("maxObjectInspectionAge", |t: &mut Thread| {
+        let collections = t.collections();
+        let seen = t.state::<Option<LastSeen>>();
+        seen.take_if(|seen| seen.0 != collections);
+        Ok(seen.get_or_insert_with(|| LastSeen(collections, Instant::now())).1.elapsed().as_millis() as i64)
+    });
 }
 
 /// There is no class-data archive to read or write, so each of these is false, zero or empty.

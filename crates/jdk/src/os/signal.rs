@@ -3,6 +3,7 @@
 //! Until a run begins they are only noted, since a snapshot or a zygote can have no second thread.
 #![allow(unsafe_code)]
 
+use std::io::Write;
 use std::{io, mem, ptr};
 
 use clinit_vm::{ClassNatives, Natives, Obj, Result, Thread, limits};
@@ -15,6 +16,7 @@ use signal_hook::low_level;
 use super::AddAs;
 use super::error::OrThrow;
 use crate::lang::thread;
+use crate::stack::dump;
 
 /// What `handle0` takes and gives.
 const REFUSED: i64 = -1;
@@ -47,7 +49,8 @@ pub fn start_listening(t: &mut Thread) -> Result<()> {
         return Ok(());
     }
     let wanted: Vec<_> = t.state::<Dispositions>().wanted.keys().copied().collect();
-    let mut signals = Signals::new(wanted.into_iter().filter(|&signal| !is_left_ignored(signal))).or_io(t)?;
+    let wanted = wanted.into_iter().filter(|&signal| !is_left_ignored(signal));
+    let mut signals = Signals::new(wanted.chain([SIGQUIT])).or_io(t)?;
     t.state::<Dispositions>().listener = Some(signals.handle());
     let vm = t.handle();
     let listen = move || -> io::Result<()> {
@@ -62,6 +65,7 @@ pub fn start_listening(t: &mut Thread) -> Result<()> {
 
 fn deliver(t: &mut Thread, signal: i32) -> Result<()> {
     match t.state::<Dispositions>().wanted.get(&signal).copied() {
+        _ if signal == SIGQUIT => io::stdout().write_all(dump::of_all_threads(t)?.as_bytes()).or_io(t),
         Some(IGNORE) => Ok(()),
         Some(DISPATCH) => {
             let class = if crate::release(t).has_modules() { "jdk/internal/misc/Signal" } else { "sun/misc/Signal" };
@@ -75,7 +79,7 @@ fn deliver(t: &mut Thread, signal: i32) -> Result<()> {
 
 /// Gives the disposition that was replaced.
 fn set_disposition(t: &mut Thread, signal: i32, disposition: i64) -> Result<i64> {
-    // HotSpot keeps `SIGQUIT` for its thread dumps.
+    // `SIGQUIT` is kept for thread dumps.
     if FORBIDDEN.contains(&signal) || signal == SIGQUIT {
         return Ok(REFUSED);
     }

@@ -20,6 +20,7 @@ pub const RELEASE: Release = Release {
     injected_fields: &[CLASS_FIELDS, LOADER_FIELDS, MODULE_FIELDS],
     complete_mirror: |_, _| Ok(()),
     main_shape: |_| Ok(MainShape::CLASSIC),
+    source_launcher: "jdk.compiler/com.sun.tools.javac.launcher.Main",
     thread: ThreadFields::of("java/lang/Thread", None),
     new_print_stream: PrintStreamFactory {
         descriptor: "(Ljava/io/FileOutputStream;Ljava/lang/String;)Ljava/io/PrintStream;",

@@ -30,6 +30,8 @@ pub struct Release {
     /// Sets the fields of a new `java.lang.Class` that not every JDK has.
     pub complete_mirror: fn(&mut Thread, ClassId) -> Result<()>,
     pub main_shape: fn(&mut Thread) -> Result<MainShape>,
+    /// The module and class that run a source file.
+    pub source_launcher: &'static str,
     pub thread: ThreadFields,
     pub new_print_stream: PrintStreamFactory,
     pub default_file_system: fn(&mut Thread) -> Result<Obj>,

@@ -1,5 +1,6 @@
 //! Looking at the Java stack: traces, walkers, callers and access-control contexts.
 
+pub mod dump;
 mod security;
 pub mod throwable;
 pub mod trace;
@@ -7,8 +8,6 @@ pub mod walker;
 
 use clinit_model::{Annotated, AnnotationConstant, AnnotationTable};
 use clinit_vm::{ClassId, LoaderId, MethodId, Natives, Obj, Result, Thread, Vm};
-
-use crate::mirror;
 
 pub fn register(natives: &mut Natives) {
     natives
@@ -18,9 +17,7 @@ pub fn register(natives: &mut Natives) {
         .class("java/lang/StackStreamFactory", walker::factory_natives)
         .class("java/lang/StackStreamFactory$AbstractStackWalker", walker::natives)
         .class("java/security/AccessController", security::natives)
-        .class("java/lang/SecurityManager", |class| {
-            class.add("getClassContext", class_context);
-        });
+        .class("java/lang/SecurityManager", security::manager_natives);
 }
 
 /// Whether a method of the JDK has one of these marker annotations, which HotSpot honours only there.
@@ -67,12 +64,6 @@ pub fn callers(t: &Thread) -> impl Iterator<Item = ClassId> {
 pub fn caller_class(t: &mut Thread) -> Result<Option<Obj>> {
     let caller = t.frames().skip(2).find(|frame| !is_plumbing(t, frame.method));
     Ok(caller.map(|frame| t.mirror(frame.method.class)))
-}
-
-fn class_context(t: &mut Thread, _: Obj) -> Result<Obj> {
-    let frames = t.frames().filter(|frame| frame.pc.is_some() && !is_plumbing(t, frame.method));
-    let classes: Vec<_> = frames.map(|frame| frame.method.class).collect();
-    mirror::array(t, &classes)
 }
 
 /// The loader of the innermost caller that is not the JDK's, in which `ObjectInputStream` looks for classes.

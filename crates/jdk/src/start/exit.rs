@@ -1,13 +1,12 @@
 //! The life of the main thread, and the end of the VM.
 
-use std::fmt::Write;
 use std::mem;
 
 use clinit_vm::{Result, Thread, Thrown};
 
 use crate::lang::thread;
 use crate::os;
-use crate::stack::throwable;
+use crate::stack::{dump, throwable};
 
 type HaltHook = Box<dyn FnOnce(&mut Thread, i32)>;
 
@@ -27,7 +26,8 @@ pub fn halt(t: &mut Thread, status: i32) -> Thrown {
 
 /// Runs `main` as the body of the main thread, waits for the other threads, shuts down, and gives the exit status.
 pub fn run_to_exit(t: &mut Thread, main: impl FnOnce(&mut Thread) -> Result<()>) -> i32 {
-    let outcome = t.run_queued_threads().and_then(|()| os::begin_run(t)).and_then(|()| t.scope(main));
+    let begun = thread::note_os_thread(t).and_then(|()| t.run_queued_threads()).and_then(|()| os::begin_run(t));
+    let outcome = begun.and_then(|()| t.scope(main));
     // Whatever stops the shutdown short has halted the VM with a status of its own, or leaves the status as it is.
     let _ = shut_down(t, outcome);
     let status = t.exit_status().unwrap_or(outcome.is_err().into());
@@ -56,11 +56,8 @@ pub fn describe(t: &mut Thread, thrown: Thrown) -> String {
         if let Ok(Some(message)) = t.message_of(exception) {
             text = text + ": " + &message;
         }
-        for frame in throwable::frames_of(t, exception).map(Vec::from_iter).unwrap_or_default() {
-            let (class, method) = (t.class(frame.method.class).binary_name(), t.method(frame.method));
-            let line = frame.pc.and_then(|pc| method.line_of(pc)).map(|line| format!(":{line}")).unwrap_or_default();
-            let _ = write!(text, "\n  at {class}.{}{line}", method.name());
-        }
+        let frames = throwable::frames_of(t, exception).map(Vec::from_iter).unwrap_or_default();
+        text.extend(frames.into_iter().map(|frame| dump::frame_line(t, frame)));
         next = t.cause_of(exception).ok().flatten();
     }
     text

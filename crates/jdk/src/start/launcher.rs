@@ -2,7 +2,7 @@
 
 use clinit_vm::{ClassId, Obj, Result, Thread, Value};
 
-use crate::mirror;
+use crate::{agent, mirror};
 
 pub const HELPER: &str = "sun/launcher/LauncherHelper";
 const TAKES_ARGUMENTS: &str = "([Ljava/lang/String;)V";
@@ -25,20 +25,35 @@ pub enum Main {
     Jar(String),
     /// `MODULE` or `MODULE/CLASS`.
     Module(String),
+    /// A source file, which the JDK compiles in memory.
+    Source(String),
 }
 
 /// Loads the main class and runs it. If there is none, prints why and exits as `java` does.
 pub fn launch(t: &mut Thread, main: &Main, arguments: &[String]) -> Result<()> {
-    let (mode, name) = match main {
-        Main::Class(name) => (1, name),
-        Main::Jar(path) => (2, path),
-        Main::Module(name) => (3, name),
+    agent::start_all(t)?;
+    let (mode, name, source) = match main {
+        Main::Class(name) => (1, name.as_str(), None),
+        Main::Jar(path) => (2, path.as_str(), None),
+        Main::Module(name) => (3, name.as_str(), None),
+        Main::Source(path) => (4, crate::release(t).source_launcher, Some(path)),
     };
+    let arguments: Vec<_> = source.into_iter().chain(arguments).cloned().collect();
     let name = t.new_string(name)?;
     let class: Obj =
         t.call_static(HELPER, "checkAndLoadMain", "(ZILjava/lang/String;)Ljava/lang/Class;", (true, mode, name))?;
     let shape = (crate::release(t).main_shape)(t)?;
-    call_main(t, t.mirrored(class), shape, arguments)
+    call_main(t, t.mirrored(class), shape, &arguments)
+}
+
+/// Prints what `java -version` does.
+pub fn print_version(t: &mut Thread) -> Result<()> {
+    if crate::release(t).has_modules() {
+        let to_standard_error = true;
+        t.call_static("java/lang/VersionProps", "print", "(Z)V", (to_standard_error,))
+    } else {
+        t.call_static("sun/misc/Version", "print", "()V", ())
+    }
 }
 
 /// Initialises `class` and calls its static `main(String[])`.

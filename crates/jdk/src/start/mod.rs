@@ -13,6 +13,6 @@ mod trace;
 
 pub use self::boot::{BootError, Setup, boot, initialize_all, on_vm_stack, start_main_thread, tune_malloc};
 pub use self::exit::{at_halt, describe, halt, run_to_exit};
-pub use self::launcher::{Main, invoke_main, launch};
+pub use self::launcher::{Main, invoke_main, launch, print_version};
 pub use self::per_run::{Started, prepare_run, run_options};
 pub use self::rehearsal::rehearse;

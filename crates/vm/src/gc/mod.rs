@@ -5,10 +5,12 @@ mod mark;
 mod references;
 mod unload;
 
+use std::iter::successors;
+
 pub use self::global::GlobalRef;
 pub(crate) use self::global::Globals;
 use self::mark::{Marker, SoftReferences};
-use crate::{Obj, Thread, limits};
+use crate::{Obj, Thread, Vm, limits};
 
 #[derive(Default)]
 pub(crate) struct Collector {
@@ -48,6 +50,17 @@ impl Thread {
     pub fn stress_collector(&mut self, interval: u32) {
         self.collector.stress_interval = Some(interval);
         self.heap.allocator.allocate_one_at_a_time();
+    }
+
+    /// The reachable objects that pass a test. They are rooted.
+    pub fn reachable_objects(&mut self, is_wanted: impl Fn(&Vm, Obj) -> bool) -> Vec<Obj> {
+        let mut marker = Marker::new(self, SoftReferences::Keep);
+        marker.mark_roots(&self.roots);
+        let marks = marker.finish().marks;
+        let all = successors(marks.first_from(0), |&object| marks.first_from(object.bits() + self.size_of(object)));
+        let wanted: Vec<_> = all.filter(|&object| is_wanted(self, object)).collect();
+        self.roots.locals.extend(&wanted);
+        wanted
     }
 
     /// How many collections there have been.

@@ -49,6 +49,11 @@ impl Marks {
         self.0.iter().map(|word| word.count_ones() as usize).sum::<usize>() * GRANULE as usize
     }
 
+    /// The first marked object at or after an offset that is inside none.
+    pub fn first_from(&self, offset: u32) -> Option<Obj> {
+        Obj::from_bits(self.next(offset.div_ceil(GRANULE), |word| word)? * GRANULE)
+    }
+
     /// The unmarked stretches of `within`, in address order.
     pub fn gaps(&self, within: Range<u32>) -> impl Iterator<Item = Range<u32>> {
         let (mut position, end) = (within.start / GRANULE, within.end / GRANULE);

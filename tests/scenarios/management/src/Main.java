@@ -1,6 +1,7 @@
 // The platform's beans answer, and find a deadlock.
 import java.lang.management.*;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.locks.ReentrantLock;
 
 public class Main {
     public static void main(String[] args) throws Exception {
@@ -18,6 +19,19 @@ public class Main {
         while (threads.findMonitorDeadlockedThreads() == null) Thread.sleep(1);
         ThreadInfo info = threads.getThreadInfo(one.getId(), 1);
         System.out.println(info.getThreadState() + " by " + info.getLockOwnerName() + " in " + info.getStackTrace()[0].getClassName());
+        System.out.println(threads.getThreadCpuTime(one.getId()) > 0);
+
+        ReentrantLock lock = new ReentrantLock();
+        Thread third = new Thread(lock::lock, "third");
+        lock.lock();
+        third.start();
+        while (!lock.hasQueuedThreads() || third.getState() != Thread.State.WAITING) Thread.sleep(1);
+        for (ThreadInfo it : threads.getThreadInfo(new long[] {one.getId(), third.getId(), Thread.currentThread().getId()}, true, true)) {
+            System.out.println(it.getThreadName() + " awaits " + it.getLockOwnerName() + " and holds "
+                + it.getLockedMonitors().length + " + " + it.getLockedSynchronizers().length);
+        }
+        System.out.println(threads.findDeadlockedThreads().length);
+        lock.unlock();
     }
 
     static Thread lock(String name, Object first, Object second, CountDownLatch bothHold) {

@@ -23,6 +23,7 @@ pub const RELEASE: Release = Release {
     ],
     complete_mirror,
     main_shape,
+    source_launcher: "jdk.compiler/com.sun.tools.javac.launcher.SourceLauncher",
     ..jdk21::RELEASE
 };
 

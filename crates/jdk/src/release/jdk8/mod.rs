@@ -72,6 +72,7 @@ fn properties(runtime: &JdkRuntime) -> Vec<Property> {
         ("java.specification.version", "1.8"),
         ("java.vendor", "Oracle Corporation"),
         ("java.vendor.url", "http://java.oracle.com/"),
+        ("java.vendor.url.bug", "http://bugreport.sun.com/bugreport/"),
         ("java.version", runtime.jdk.version()),
         ("java.vm.specification.version", "1.8"),
         ("sun.boot.class.path", &join_paths(&runtime.boot_loader.paths)),

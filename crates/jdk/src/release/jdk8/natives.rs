@@ -35,7 +35,13 @@ pub fn register(natives: &mut Natives) {
             }
         })
         .class("java/lang/Thread", |class| {
-            class.add("interrupt0", interrupt).add("isInterrupted", is_interrupted);
+            class.add("interrupt0", interrupt).add("isInterrupted", is_interrupted).add(
+                "countStackFrames",
+                |t: &mut Thread, this: Obj| match thread::is_alive(t, this)? {
+                    true => Err(t.throw("java/lang/IllegalThreadStateException", "this thread is not suspended")),
+                    false => Ok(0),
+                },
+            );
         })
         .class("java/lang/Throwable", |class| {
             class
@@ -64,11 +70,16 @@ pub fn register(natives: &mut Natives) {
         .class("java/io/ObjectOutputStream", |class| {
             class.add("floatsToBytes", to_big_endian::<f32>).add("doublesToBytes", to_big_endian::<f64>);
         })
+        .class("java/nio/Bits", |class| {
+            class.add("copySwapMemory0", |t: &mut Thread, source, from, target, to, length, size| {
+                copy_swapped(t, (source, from), (target, to), length, size)
+            });
+        })
         .class("java/lang/ref/Reference", |class| {
             class.replace("tryHandlePending", "(Z)Z", handle_pending_reference);
         })
         .class("sun/misc/Unsafe", |class| {
-            class.add("defineAnonymousClass", define_anonymous_class);
+            class.add("defineAnonymousClass", define_anonymous_class).add("tryMonitorEnter", try_monitor_enter);
         })
         .class("sun/misc/Version", |class| {
             // The JDK then parses `java.vm.version`.
@@ -109,6 +120,11 @@ fn is_interrupted(t: &mut Thread, this: Obj, clears: bool) -> Result<bool> {
     Ok(is_interrupted && thread::is_alive(t, this)?)
 }
 
+fn try_monitor_enter(t: &mut Thread, _: Obj, object: Obj) -> Result<bool> {
+    let is_free = t.monitor_owner(object).is_none_or(|owner| owner == t.id());
+    is_free.then(|| t.enter_monitor(object)).transpose().map(|_| is_free)
+}
+
 fn stack_trace_element(t: &mut Thread, this: Obj, index: i32) -> Result<Obj> {
     let frame = throwable::frames_of(t, this)?.nth(index as usize);
     let frame = frame.ok_or_else(|| t.throw_with("java/lang/IndexOutOfBoundsException", None, None))?;
@@ -135,16 +151,16 @@ fn do_privileged(t: &mut Thread, action: Obj) -> Result<Option<Obj>> {
 
 fn from_big_endian<T: JavaType>(t: &mut Thread, bytes: Obj, from: i32, values: Obj, to: i32, count: i32) -> Result<()> {
     let size = i64::from(T::KIND.size());
-    copy_swapped(t, bytes, Some(bytes), place(from, 1), Some(values), place(to, size), i64::from(count) * size, size)
+    copy_swapped(t, place(bytes, from, 1), place(values, to, size), i64::from(count) * size, size)
 }
 
 fn to_big_endian<T: JavaType>(t: &mut Thread, values: Obj, from: i32, bytes: Obj, to: i32, count: i32) -> Result<()> {
     let size = i64::from(T::KIND.size());
-    copy_swapped(t, bytes, Some(values), place(from, size), Some(bytes), place(to, 1), i64::from(count) * size, size)
+    copy_swapped(t, place(values, from, size), place(bytes, to, 1), i64::from(count) * size, size)
 }
 
-fn place(index: i32, size: i64) -> i64 {
-    i64::from(ARRAY_BASE) + i64::from(index) * size
+fn place(array: Obj, index: i32, size: i64) -> (Option<Obj>, i64) {
+    (Some(array), i64::from(ARRAY_BASE) + i64::from(index) * size)
 }
 
 /// HotSpot's collector fills `Reference.pending` itself, under a lock. Here the handler fetches the list.
