@@ -241,11 +241,9 @@ fn notable_selections(probe: &mut Probe, copy: CopyId) -> Vec<Selection> {
     let Some(class) = probe.class_of(copy) else { return Vec::new() };
     // A concrete class of the platform has all that it needs, though perhaps outside the API.
     let complete = class.lineage().find(|it| program.copy_of(it).is_none() && !it.access().is_abstract());
-    let supertypes = class.lineage().skip(1).chain(class.all_interfaces());
+    let supertypes = class.lineage().chain(class.all_interfaces());
     let mut selections = Vec::new();
-    for supertype in
-        supertypes.filter(|it| it.access().is_abstract() && complete.is_none_or(|base| !base.is_subtype_of(it)))
-    {
+    for supertype in supertypes.filter(|it| complete.is_none_or(|base| !base.is_subtype_of(it))) {
         let is_input = program.copy_of(supertype).is_some();
         if let Some((api, header)) = probe.history(supertype) {
             probe.holds &= header.levels;

@@ -269,7 +269,7 @@ impl<'a, 'p> Resolver<'a, 'p> {
             let kind = if method.access().is_abstract() { EdgeKind::AbstractCall } else { EdgeKind::Call };
             self.edge(if is_selected { nodes.dispatch(body) } else { body }, kind);
         }
-        if !is_selected || !method.class.access().is_abstract() {
+        if !is_selected {
             return;
         }
         for &(copy, levels) in gaps.get(&(reference.name, reference.descriptor)).into_iter().flatten() {

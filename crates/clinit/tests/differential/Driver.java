@@ -1,11 +1,17 @@
 import java.io.BufferedReader;
 import java.io.File;
 import java.io.FileReader;
+import java.lang.reflect.Constructor;
+import java.lang.reflect.InvocationTargetException;
+import java.lang.reflect.Modifier;
 import java.net.URL;
 import java.net.URLClassLoader;
 
-/** Runs each probe that a file lists twice, since a failure must repeat. Arguments: the list, the plugin, its loader. */
+/** Does each step of a script twice, since a failure must repeat. Arguments: the script, the plugin, its loader. */
 public class Driver {
+    static final ClassLoader HOST = Driver.class.getClassLoader();
+    static ClassLoader plugin;
+
     /** Looks in its own jar first, and says what it is asked for. */
     static class ChildFirst extends URLClassLoader {
         ChildFirst(String jar, ClassLoader parent) throws Exception {
@@ -28,16 +34,34 @@ public class Driver {
         return null;
     }
 
-    static ClassLoader loader(String path, String kind) throws Exception {
-        ClassLoader host = Driver.class.getClassLoader();
-        if (kind.equals("ChildFirst")) return new ChildFirst(path, host);
-        Class<?> type = Class.forName("dalvik.system." + kind);
-        return (ClassLoader) type.getConstructor(String.class, ClassLoader.class).newInstance(path, host);
+    /** Initialises a class, and gives an instance if it can have one. */
+    public static Object make(String unit, String name) throws Throwable {
+        Class<?> type = Class.forName(name, true, loaderOf(unit));
+        if (Modifier.isAbstract(type.getModifiers())) return null;
+        Constructor<?> constructor = type.getDeclaredConstructor();
+        constructor.setAccessible(true);
+        try {
+            return constructor.newInstance();
+        } catch (InvocationTargetException wrapper) {
+            throw wrapper.getCause();
+        }
     }
 
-    static void attempt(ClassLoader loader, String probe) throws Exception {
+    static ClassLoader loaderOf(String unit) {
+        return unit.equals("host") ? HOST : plugin;
+    }
+
+    static ClassLoader open(String path, String kind) throws Exception {
+        if (kind.equals("ChildFirst")) return new ChildFirst(path, HOST);
+        Class<?> type = Class.forName("dalvik.system." + kind);
+        return (ClassLoader) type.getConstructor(String.class, ClassLoader.class).newInstance(path, HOST);
+    }
+
+    static void attempt(String verb, String unit, String name) {
         try {
-            ((Runnable) Class.forName(probe, true, loader).newInstance()).run();
+            if (verb.equals("load")) Class.forName(name, false, loaderOf(unit));
+            if (verb.equals("make")) make(unit, name);
+            if (verb.equals("run")) ((Runnable) make(unit, name)).run();
         } catch (Throwable thrown) {
             System.out.println("throws " + describe(thrown));
             while ((thrown = thrown.getCause()) != null) System.out.println("because " + describe(thrown));
@@ -49,12 +73,13 @@ public class Driver {
     }
 
     public static void main(String[] args) throws Exception {
-        ClassLoader plugin = loader(args[1], args[2]);
-        BufferedReader probes = new BufferedReader(new FileReader(args[0]));
-        for (String probe; (probe = probes.readLine()) != null; ) {
-            System.out.println("probe " + probe);
-            attempt(plugin, probe);
-            attempt(plugin, probe);
+        plugin = open(args[1], args[2]);
+        BufferedReader script = new BufferedReader(new FileReader(args[0]));
+        for (String line; (line = script.readLine()) != null; ) {
+            String[] step = line.split(" ");
+            System.out.println("probe " + step[2]);
+            attempt(step[0], step[1], step[2]);
+            attempt(step[0], step[1], step[2]);
         }
     }
 }

@@ -22,7 +22,7 @@ pub struct Batch {
     api: Option<u32>,
 }
 
-/// What one probe printed.
+/// What one probe printed, or the attempt to load or to make a class.
 #[derive(Debug, PartialEq, Eq)]
 pub struct Record {
     pub probe: String,
@@ -37,16 +37,16 @@ pub fn seeds(count: u64) -> Range<u64> {
 }
 
 impl Batch {
-    pub fn build(seeds: Range<u64>, jdk: &Jdk, api: Option<u32>, history: bool) -> Batch {
+    pub fn build(seeds: Range<u64>, jdk: &Jdk, api: Option<u32>, beyond_check: bool) -> Batch {
         let release = api.map_or(jdk.release, |api| if api < 24 { 7 } else { 8 });
-        let features = Features { release, beyond_dex: api.is_none(), history };
+        let features = Features { release, beyond_dex: api.is_none(), beyond_check };
         let batch = Batch { folder: tempfile::tempdir().unwrap(), jdk: jdk.clone(), api };
-        let mut probes = String::new();
+        let mut script = String::new();
         for case in seeds.map(|seed| generate::generate(seed, features)) {
             emit::emit(&case, features, batch.folder.path());
-            probes.extend((0..case.probes.len()).map(|index| case.probe_name(index).replace('/', ".") + "\n"));
+            script += &case.script(features);
         }
-        fs::write(batch.path("probes"), probes).unwrap();
+        fs::write(batch.path("script"), script).unwrap();
         let driver = Javac::new(8).source("Driver.java", include_str!("Driver.java")).compile();
         for (unit, classes) in [("driver", driver), ("host", batch.path("host")), ("plugin", batch.path("plugin"))] {
             let packed = match api {
@@ -100,7 +100,7 @@ impl Batch {
             Some(_) => "PathClassLoader",
         };
         let class_path = format!("{}:{}", self.archive("driver"), self.archive("host"));
-        command.args(["-cp", &class_path, "Driver", "probes", &self.archive("plugin"), loader]);
+        command.args(["-cp", &class_path, "Driver", "script", &self.archive("plugin"), loader]);
         let outcome = clinit_testkit::run(command.current_dir(&self.folder));
         assert_eq!(outcome.status, Some(0), "{command:?}\n{}", outcome.stderr);
         let output = self.without_accidents(&outcome.stdout);

@@ -12,8 +12,9 @@ pub struct Features {
     pub release: u32,
     /// Things that D8 refuses or rewrites: cycles of supertypes, nests, sealing, method handles.
     pub beyond_dex: bool,
-    /// Calls whose errors depend on what they met before, which `check` cannot know.
-    pub history: bool,
+    /// Errors whose words `check` cannot know: those that depend on what a call met before or on which loader loaded
+    /// a class first, and those that the JDK's Java code throws for a method handle.
+    pub beyond_check: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -108,14 +109,25 @@ pub struct Target {
 pub enum Use {
     /// A call or a read, on a new instance of this class, or else on null.
     Read(Option<ClassRef>),
+    /// A call on an instance that the driver makes, by way of this loader, so that the caller need not see its class.
+    CallOn(ClassRef, Home),
     Write,
     /// `super.m()`
     Super,
 }
 
 impl Home {
-    pub fn includes(self, loader: Home) -> bool {
+    fn includes(self, loader: Home) -> bool {
         self == loader || self == Home::Both
+    }
+
+    pub fn loaders(self) -> impl Iterator<Item = Home> {
+        [Home::Host, Home::Plugin].into_iter().filter(move |&loader| self.includes(loader))
+    }
+
+    /// What the driver calls a loader, and its archive.
+    pub fn unit(self) -> &'static str {
+        if self == Home::Host { "host" } else { "plugin" }
     }
 }
 
@@ -151,6 +163,17 @@ impl Case {
         (0..self.classes.len())
             .filter(|&it| self.classes[it].is_concrete() && self.ancestry(it).contains(&class))
             .collect()
+    }
+
+    /// The lines that tell the driver what to do.
+    pub fn script(&self, features: Features) -> String {
+        let for_each_class = |verb: &str| -> String {
+            let copies = self.classes.iter().flat_map(|class| class.home.loaders().map(|it| (it.unit(), &class.name)));
+            copies.map(|(unit, name)| format!("{verb} {unit} {name}\n")).collect()
+        };
+        let loads = if features.beyond_check { String::new() } else { for_each_class("load") };
+        let runs: String = (0..self.probes.len()).map(|it| format!("run plugin {}\n", self.probe_name(it))).collect();
+        (loads + &runs + &for_each_class("make")).replace('/', ".")
     }
 
     pub fn probe_name(&self, index: usize) -> String {

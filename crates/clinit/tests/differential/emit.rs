@@ -36,8 +36,7 @@ mod op {
 /// Adds the case's classes to `folder/host` and `folder/plugin`.
 pub fn emit(case: &Case, features: Features, folder: &Path) {
     let save = |name: &str, home: Home, bytes: Vec<u8>| {
-        let units = [("host", Home::Host), ("plugin", Home::Plugin)].into_iter().filter(|unit| home.includes(unit.1));
-        units.for_each(|(unit, _)| write(folder.join(format!("{unit}/{name}.class")), &bytes));
+        home.loaders().for_each(|loader| write(folder.join(format!("{}/{name}.class", loader.unit())), &bytes));
     };
     for (index, class) in case.classes.iter().enumerate() {
         save(&class.name, class.home, hierarchy_class(case, features, index));
@@ -155,9 +154,13 @@ impl<'a> Emitter<'a> {
 
     fn print(&mut self, text: &str) {
         self.member(op::GETSTATIC, "java/lang/System", "out", "Ljava/io/PrintStream;");
+        self.string(text);
+        self.member(op::INVOKEVIRTUAL, "java/io/PrintStream", "println", "(Ljava/lang/String;)V");
+    }
+
+    fn string(&mut self, text: &str) {
         let text = self.writer.string(text);
         self.indexed(op::LDC_W, text);
-        self.member(op::INVOKEVIRTUAL, "java/io/PrintStream", "println", "(Ljava/lang/String;)V");
     }
 
     /// Keeps D8 from dropping an instruction whose result is unused.
@@ -235,6 +238,17 @@ impl<'a> Emitter<'a> {
             _ if member.flags.is_static() => {}
             Use::Super => self.code.push(op::ALOAD_0),
             Use::Read(Some(receiver)) => self.instantiate(&self.case.classes[receiver].name),
+            Use::CallOn(receiver, loader) => {
+                self.string(loader.unit());
+                self.string(&self.case.classes[receiver].name.replace('/', "."));
+                self.member(
+                    op::INVOKESTATIC,
+                    "Driver",
+                    "make",
+                    "(Ljava/lang/String;Ljava/lang/String;)Ljava/lang/Object;",
+                );
+                self.typed(op::CHECKCAST, target.class);
+            }
             // D8 would turn a use of a null constant into a plain `throw`.
             Use::Read(None) | Use::Write => {
                 self.member(op::INVOKESTATIC, "Driver", "nothing", "()Ljava/lang/Object;");

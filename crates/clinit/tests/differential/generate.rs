@@ -21,6 +21,9 @@ pub fn generate(seed: u64, features: Features) -> Case {
     (0..PROBES).for_each(|_| generator.add_probe());
     (0..generator.random.usize(0..5)).for_each(|_| generator.edit());
     generator.case.classes.iter_mut().for_each(|class| make_well_formed(class, features));
+    if features.beyond_check {
+        generator.add_repeated_calls();
+    }
     generator.add_witnesses();
     generator.case
 }
@@ -106,7 +109,7 @@ impl Generator {
             (1, _) => Action::NewArray(class),
             (2, _) => Action::Cast { object: self.instance_of(class).unwrap_or(class), to: class },
             (3, _) | (_, None) => Action::New(self.instance_of(class).unwrap_or(class)),
-            (4, Some(target)) if self.features.beyond_dex => Action::Handle { target },
+            (4, Some(target)) if self.allows_handle(&target) => Action::Handle { target },
             (5..=7, Some(target)) if !target.member.is_method() => Action::Use { target, how: Use::Write },
             (5..=7, Some(target)) if !target.member.flags.is_static() => {
                 let is_child = |case: &Case, it: ClassRef| {
@@ -125,6 +128,12 @@ impl Generator {
         self.place(caller, action)
     }
 
+    /// HotSpot resolves a method's handle itself from JDK 9 on, and leaves the rest to Java code.
+    fn allows_handle(&self, target: &Target) -> bool {
+        let Features { beyond_dex, beyond_check, release } = self.features;
+        beyond_dex && (beyond_check || release > 8 && target.member.is_method())
+    }
+
     fn place(&mut self, caller: Option<ClassRef>, action: Action) -> Probe {
         let neighbour = caller.unwrap_or(self.any_class());
         let home =
@@ -132,38 +141,37 @@ impl Generator {
         Probe { caller, neighbour, home, action }
     }
 
-    /// `check` judges every class, and every call on every class of receiver. These probes let a run do so too.
+    /// `check` judges every class, and every method on every class of receiver. These probes let a run do so too.
     fn add_witnesses(&mut self) {
+        let case = &self.case;
+        let copies = |index: ClassRef| case.classes[index].home.loaders().map(move |loader| (index, loader));
         let mut witnesses = Vec::new();
-        for probe in &self.case.probes {
-            if let Action::Use { target, how: Use::Read(_) } = &probe.action
-                && target.member.is_method()
-                && !target.member.flags.is_static()
-            {
-                let call = |receiver| Action::Use { target: target.clone(), how: Use::Read(Some(receiver)) };
-                let receivers = self.case.instances_of(target.class);
-                witnesses.extend(receivers.into_iter().map(|it| Probe {
-                    action: call(it),
-                    caller: None,
-                    ..probe.clone()
-                }));
-                let pair = [(); 2].map(|()| self.random.choice(self.case.instances_of(target.class)));
-                if let ([Some(first), Some(second)], true) = (pair, self.features.history) {
-                    let action = Action::Twice { target: target.clone(), receivers: [first, second] };
-                    witnesses.push(Probe { action, caller: None, ..probe.clone() });
-                }
+        for (index, home) in (0..case.classes.len()).flat_map(copies) {
+            let witness = |action| Probe { caller: None, neighbour: index, home, action };
+            witnesses.push(witness(Action::New(index)));
+            let (class, receivers) = (&case.classes[index], case.instances_of(index));
+            for member in class.members.iter().filter(|it| it.is_method() && !it.flags.is_static()) {
+                let target = Target { class: index, is_interface: class.flags.is_interface(), member: member.clone() };
+                let call =
+                    |(receiver, loader)| Action::Use { target: target.clone(), how: Use::CallOn(receiver, loader) };
+                witnesses.extend(receivers.iter().copied().flat_map(copies).map(call).map(witness));
             }
         }
-        for (index, class) in self.case.classes.iter().enumerate() {
-            let homes = [Home::Host, Home::Plugin].into_iter().filter(|&home| class.home.includes(home));
-            witnesses.extend(homes.map(|home| Probe {
-                caller: None,
-                neighbour: index,
-                home,
-                action: Action::New(index),
-            }));
-        }
         self.case.probes.extend(witnesses);
+    }
+
+    /// Makes each virtual call again, on two receivers in turn.
+    fn add_repeated_calls(&mut self) {
+        for probe in self.case.probes.clone() {
+            if let Action::Use { target, how: Use::Read(_) } = probe.action
+                && target.member.is_method()
+                && !target.member.flags.is_static()
+                && let [Some(first), Some(second)] = [(); 2].map(|()| self.instance_of(target.class))
+            {
+                let action = Action::Twice { target, receivers: [first, second] };
+                self.case.probes.push(Probe { action, caller: None, ..probe });
+            }
+        }
     }
 
     fn instance_of(&mut self, class: ClassRef) -> Option<ClassRef> {

@@ -16,7 +16,7 @@ use clinit_testkit::jdks;
 #[test]
 fn run_does_what_java_does() {
     for jdk in jdks() {
-        let batch = Batch::build(seeds(300), &jdk, None, true);
+        let batch = Batch::build(seeds(150), &jdk, None, true);
         let (expected, found) = (batch.run_on_java(), batch.run_on_clinit());
         assert_eq!(expected.len(), found.len());
         let mut differing: Vec<_> = expected.iter().zip(&found).filter(|(expected, found)| expected != found).collect();

@@ -24,6 +24,8 @@ fn check_predicts_dalvik() {
 
 /// One use of a finding.
 struct Prediction {
+    /// The finding's root cause, in smali form.
+    symbol: String,
     /// In smali form.
     method: String,
     /// As `Throwable.toString` gives it.
@@ -43,9 +45,11 @@ fn compare(jdk: &Jdk, api: Option<u32>) {
         differences.push(format!("{probe} was not predicted to throw {text}"));
     }
 
-    // A use cannot throw if its probe has already thrown something else.
+    // A use cannot throw if its probe has already thrown something else, or if a class that it needs is broken.
     let texts: HashSet<_> = thrown.iter().map(|(_, text)| text).collect();
-    let is_masked = |it: &Prediction| thrown.iter().any(|(probe, _)| is_in(&it.method, probe));
+    let failed: HashSet<_> = thrown.iter().map(|(probe, _)| without_package(probe)).collect();
+    let is_masked =
+        |it: &Prediction| [&it.method, &it.symbol].into_iter().flat_map(|it| owners(it)).any(|it| failed.contains(&it));
     for uses in findings.iter().filter(|uses| !uses.iter().any(|it| texts.contains(&it.text))) {
         differences
             .extend(uses.iter().find(|it| !is_masked(it)).map(|it| format!("{} never threw {}", it.method, it.text)));
@@ -56,14 +60,16 @@ fn compare(jdk: &Jdk, api: Option<u32>) {
 
 fn findings(batch: &Batch) -> Vec<Vec<Prediction>> {
     let report = batch.check();
-    let errors = report["findings"].as_array().unwrap().iter().filter(|it| it["error"].as_str().unwrap().contains('.'));
+    // The other findings are hazards, which need not throw.
+    let is_error = |finding: &&serde_json::Value| finding["error"].as_str().unwrap().ends_with("Error");
+    let errors = report["findings"].as_array().unwrap().iter().filter(is_error);
     let findings = errors.map(|finding| {
-        let [error, message] = ["error", "message"].map(|key| finding[key].as_str().unwrap());
+        let [error, message, symbol] = ["error", "message", "symbol"].map(|key| finding[key].as_str().unwrap());
         let usual = if message.is_empty() { error.into() } else { format!("{error}: {message}") };
         let uses = finding["uses"].as_array().unwrap().iter().map(|it| {
             let text = it["throws"].as_str().unwrap_or(&usual).replace('\n', "\\n");
             let method = it["method"].as_str().unwrap().into();
-            Prediction { method, text: with_plain_loader(&batch.without_accidents(&text)) }
+            Prediction { symbol: symbol.into(), method, text: with_plain_loader(&batch.without_accidents(&text)) }
         });
         uses.collect()
     });
@@ -89,9 +95,16 @@ fn consequences(api: Option<u32>) -> Regex {
     Regex::new(&format!(r"^java.lang.(\w+Exception|ExceptionInInitializerError)|{erroneous}")).unwrap()
 }
 
-/// Whether `method` is the code of the probe: `s1.a.P2` has its own, or else a method `p2` in its case.
-fn is_in(method: &str, probe: &str) -> bool {
-    let ((case, _), (_, number)) = (probe.split_once('.').unwrap(), probe.rsplit_once('P').unwrap());
-    method.starts_with(&format!("L{case}/"))
-        && [format!("/P{number};"), format!("->p{number}(")].iter().any(|it| method.contains(it))
+/// `s1 C2` for the class `s1.a.C2`.
+fn without_package(class: &str) -> String {
+    let parts: Vec<_> = class.split(['.', '/']).collect();
+    format!("{} {}", parts[0], parts[parts.len() - 1])
+}
+
+/// The class that a symbol is in, and for a method such as `p2`, the probe `P2` that calls it.
+fn owners(symbol: &str) -> impl Iterator<Item = String> {
+    let (class, member) = symbol[1..].split_once(';').unwrap();
+    let number = member.strip_prefix("->p").and_then(|it| it.strip_suffix("()V"));
+    let probe = number.map(|number| without_package(&format!("{class}/P{number}")));
+    probe.into_iter().chain([without_package(class)])
 }
