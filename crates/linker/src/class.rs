@@ -169,6 +169,11 @@ impl Class {
         self.def().is_some_and(|def| def.format() == Format::Dex)
     }
 
+    /// `None` unless the class came from a class file.
+    pub(crate) fn major_version(&self) -> Option<u16> {
+        Some(self.def()?.class_file()?.version().major)
+    }
+
     pub fn primitive_descriptor(&self) -> Option<u8> {
         match self.kind {
             Kind::Primitive { descriptor } => Some(descriptor),

@@ -65,6 +65,9 @@ pub trait Host: Sized {
         None
     }
 
+    /// Android: from now on, what verified code takes for an instance of `class` may be one of another loader's class.
+    fn distrust(&mut self, _class: &Class) {}
+
     /// Wraps each resolution of `name` in the constant pool of `from`, so that a VM can make one that failed fail again
     /// in the same way (JVMS §5.4.3). Not called for dex code, where every attempt is a new one.
     fn resolve_once(

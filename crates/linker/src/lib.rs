@@ -39,7 +39,7 @@ mod wording;
 
 pub use access::{can_access_class, can_access_member};
 pub use class::{ArraySupertypes, Class};
-pub use constraints::{LoaderConstraints, record_load};
+pub use constraints::{LoaderConstraints, constrain_stand_in, record_load};
 pub use derive::{Definition, derive};
 pub use error::{ClassDenial, Failure, LinkError, Result, SealedDenial, Signature, Symbol};
 pub use host::{Host, LoaderDescription, Lookup};
@@ -52,7 +52,7 @@ pub use nest::nest_host;
 pub use platform::{Device, Platform};
 pub use resolve::{
     Call, ClassUse, FieldAccess, Invoke, ResolvedMethod, check_handle_kind, link_field, link_method, load,
-    resolve_class, resolve_field, resolve_method,
+    resolve_class, resolve_descriptor_class, resolve_field, resolve_method,
 };
 pub use rules::Rule;
 pub use select::select;

@@ -15,6 +15,7 @@ pub(crate) enum Nest {
 pub(crate) enum NestFault {
     Unresolved { name: Box<str>, error: String },
     OtherPackage(ClaimedHost),
+    Array(ClaimedHost),
     NotListed(ClaimedHost),
 }
 
@@ -53,6 +54,8 @@ fn find_nest<H: Host>(host: &mut H, class: &Arc<Class>) -> Result<Nest, H::Error
     let describe = || ClaimedHost { java_name: claimed.java_name(), loader: claimed.loader };
     Ok(if !claimed.is_in_package_of(class) {
         Nest::Outcast(NestFault::OtherPackage(describe()))
+    } else if claimed.is_array() {
+        Nest::Outcast(NestFault::Array(describe()))
     } else if !claimed.def().is_some_and(|def| def.nest_members().contains(&class.name())) {
         Nest::Outcast(NestFault::NotListed(describe()))
     } else {

@@ -47,20 +47,29 @@ pub(crate) fn overrides_directly(platform: Platform, class: &Class, inherited: &
 /// The lowest method of `receiver` and its superclasses that is `resolved` or overrides it.
 pub(crate) fn find_override(platform: Platform, receiver: &Arc<Class>, resolved: &Method) -> Option<Method> {
     let (name, descriptor) = (resolved.name(), resolved.descriptor());
-    let mut candidates =
-        receiver.lineage().filter_map(|class| class.method(name, descriptor)).filter(Method::is_virtual);
-    if resolved.access().is_public() || resolved.access().is_protected() {
-        return candidates.next();
+    let candidates =
+        || receiver.lineage().filter_map(|class| class.method(name, descriptor)).filter(Method::is_virtual);
+    let lowest = candidates().next();
+    let is_open = resolved.access().is_public() || resolved.access().is_protected();
+    if resolved.class.is_interface() || is_open && lowest.as_ref().is_none_or(|it| overrides_transitively(platform, it))
+    {
+        return lowest;
     }
     // A package-private method can be overridden from another package by way of one in between that widens it.
-    let below: Vec<Method> = candidates.take_while(|method| method != resolved).collect();
+    let below: Vec<Method> = candidates().take_while(|method| method != resolved).collect();
     let mut overriders = vec![resolved.clone()];
     for method in below.into_iter().rev() {
-        if overriders.iter().any(|inherited| overrides_directly(platform, &method.class, inherited)) {
+        let reach = if overrides_transitively(platform, &method) { overriders.len() } else { 1 };
+        if overriders.iter().rev().take(reach).any(|inherited| overrides_directly(platform, &method.class, inherited)) {
             overriders.push(method);
         }
     }
     overriders.pop()
+}
+
+/// Before class-file version 51, HotSpot does not look past an overriding method that is out of reach.
+fn overrides_transitively(platform: Platform, method: &Method) -> bool {
+    platform.is_android() || method.class.major_version().is_none_or(|version| version >= 51)
 }
 
 /// The one default method that `class` inherits for `method`, if there is just one.

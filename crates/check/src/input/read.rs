@@ -48,8 +48,11 @@ impl<'a> Reader<'a> {
     /// Without a JDK release, class files are read as D8 reads them: of any version, and from a jar's root alone.
     pub fn new(release: Option<u16>, progress: &'a Progress) -> Reader<'a> {
         const NEWEST_RELEASE: u16 = 25;
-        let acceptance =
-            Acceptance { release: release.unwrap_or(NEWEST_RELEASE).into(), preview: false, built_in_loader: true };
+        let acceptance = Acceptance {
+            release: release.unwrap_or(NEWEST_RELEASE).into(),
+            preview: false,
+            built_in_loader: release.is_none(),
+        };
         Reader { release: release.unwrap_or(8), acceptance, inflated: AtomicU64::new(0), progress }
     }
 

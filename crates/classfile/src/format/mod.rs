@@ -34,7 +34,7 @@ pub struct Acceptance {
     pub release: u32,
     /// Whether `--enable-preview` was given.
     pub preview: bool,
-    /// Whether the loader is one of the JDK's own, for which HotSpot lets a class or a member have any name.
+    /// Whether the loader is the boot or the platform loader, for which HotSpot lets a class or a member have any name.
     pub built_in_loader: bool,
 }
 

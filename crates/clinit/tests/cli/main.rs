@@ -15,6 +15,7 @@ mod dexopt;
 mod hotfix;
 mod manual;
 #[cfg(target_os = "linux")]
+mod odd_classes;
 mod odd_dex;
 #[cfg(target_os = "linux")]
 mod run;

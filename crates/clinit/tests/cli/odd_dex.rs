@@ -7,9 +7,14 @@ use clinit_patch::tree::{Class, Detail, Pool, Source};
 use clinit_patch::write::write;
 use clinit_testkit::{D8, Javac};
 
-/// Runs a program that loads the interface `Odd`, after `edit` has changed that, and gives its standard error.
+/// Runs a program that loads the interface `Odd`, after `edit` has changed that.
 fn load_edited(edit: impl Fn(&mut Class, &Pool)) -> String {
-    let main = "interface Odd { void f(); } public class Main { public static void main(String[] a) { Odd.class.getName(); } }";
+    run_edited("interface Odd { void f(); }", "Odd.class.getName();", edit)
+}
+
+/// Runs `statements` after `edit` has changed the class `Odd`, and gives the standard error.
+fn run_edited(odd: &str, statements: &str, edit: impl Fn(&mut Class, &Pool)) -> String {
+    let main = format!("{odd} public class Main {{ public static void main(String[] a) {{ {statements} }} }}");
     let converted = D8::new(14).input(Javac::new(8).source("Main.java", main).compile()).convert();
     let dex = DexFile::parse(fs::read(converted.join("classes.dex")).unwrap().into()).unwrap();
     let mut pool = Pool::default();
@@ -31,4 +36,12 @@ fn an_interface_must_extend_object() {
 fn an_interface_may_have_no_native_method() {
     let stderr = load_edited(|odd, _| odd.methods[0].access_flags = access::PUBLIC | access::NATIVE);
     assert!(stderr.contains("ClassFormatError: Dex file does not support default method 'void Odd.f()'"), "{stderr}");
+}
+
+/// A device would go on, and take the string for an array.
+#[test]
+fn a_static_value_must_fit_its_field() {
+    let odd = r#"class Odd { static final String a = "text"; static long[] b; }"#;
+    let stderr = run_edited(odd, "Odd.b[0]++;", |odd, _| odd.static_values = vec![odd.static_values[0].clone(); 2]);
+    assert!(stderr.contains("VerifyError: a static field of Odd uses a java.lang.String as a long[]"), "{stderr}");
 }

@@ -75,7 +75,7 @@ pub(super) fn resolve_type(t: &mut Thread, from: ClassId, ty: Option<FieldType>)
         Some(FieldType::Primitive(primitive)) => t.well_known.primitive(Kind::of(primitive.descriptor())),
         Some(FieldType::Reference(name)) => {
             let from = t.class(from).linked().clone();
-            t.linking(|t| linker::resolve_class(t, &from, name, ClassUse::Constant))?.id
+            t.linking(|t| linker::resolve_descriptor_class(t, &from, name))?.id
         }
     };
     Ok(t.class(id).clone())

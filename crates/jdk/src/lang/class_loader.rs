@@ -3,9 +3,9 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use clinit_linker::{LoaderDescription, Lookup};
+use clinit_linker::{LinkError, LoaderDescription, Lookup};
 use clinit_model::descriptor::{binary_name, internal_name};
-use clinit_vm::{ClassNatives, Field, LoaderId, Obj, Result, Thread, Thrown};
+use clinit_vm::{ClassNatives, Field, LoaderId, Obj, Result, Thread, ThreadId, Thrown};
 
 use super::module;
 use crate::mirror::{self, class_of};
@@ -45,8 +45,10 @@ pub fn ask(t: &mut Thread, loader: Obj, name: &str) -> Lookup<Thrown> {
         let name = t.new_string(&binary_name(name))?;
         t.call_virtual::<Option<Obj>>(loader, "loadClass", "(Ljava/lang/String;)Ljava/lang/Class;", (name,))
     };
-    let answer =
-        t.scope(|t| if t.get(loader, LOCKS_BY_NAME)?.is_some() { load(t) } else { t.synchronized(loader, load)? });
+    let answer = t.scope(|t| match t.get(loader, LOCKS_BY_NAME)? {
+        Some(_) => load(t),
+        None => t.synchronized(loader, |t| without_recursion(t, loader, name, load))?,
+    });
     match answer {
         Ok(Some(mirror)) => Lookup::Found(class_of(t, mirror)),
         Ok(None) if t.platform.is_android() => {
@@ -57,6 +59,27 @@ pub fn ask(t: &mut Thread, loader: Obj, name: &str) -> Lookup<Thrown> {
         Err(thrown) if t.is_exception(thrown, "java/lang/ClassNotFoundException") => Lookup::Missing(Some(thrown)),
         Err(thrown) => Lookup::Failed(thrown),
     }
+}
+
+/// The requests that loaders which are not parallel capable are answering.
+#[derive(Default)]
+struct Requests(Vec<(ThreadId, Obj, String)>);
+
+/// HotSpot does not ask such a loader for a class while the thread is already asking it for that one.
+fn without_recursion<T>(
+    t: &mut Thread,
+    loader: Obj,
+    name: &str,
+    load: impl FnOnce(&mut Thread) -> Result<T>,
+) -> Result<T> {
+    let request = (t.id(), loader, name.to_owned());
+    if t.state::<Requests>().0.contains(&request) && !t.platform.is_android() {
+        return Err(t.throw_link_error(&LinkError::Circularity { name: name.into() }, None));
+    }
+    t.state::<Requests>().0.push(request.clone());
+    let answer = load(t);
+    t.state::<Requests>().0.retain(|other| *other != request);
+    answer
 }
 
 pub fn describe(t: &mut Thread, id: LoaderId) -> Result<LoaderDescription> {

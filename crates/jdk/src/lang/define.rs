@@ -131,8 +131,7 @@ pub fn copy_of_range(t: &mut Thread, array: Obj, offset: i32, length: i32) -> Re
 
 /// Parses a class file and checks its format.
 pub fn read(t: &mut Thread, loader: LoaderId, name: Option<&str>, bytes: Bytes) -> Result<ClassDef> {
-    let is_built_in = |loader| t.class_of(loader).name().starts_with("jdk/internal/loader/ClassLoaders$");
-    let built_in_loader = t.loader_object(loader).is_none_or(is_built_in);
+    let built_in_loader = is_boot_or_platform(t, loader);
     let (release, preview) = (crate::release(t).number, run_options(t).enable_preview);
     let def = read_class(bytes, name, Acceptance { release: release.into(), preview, built_in_loader });
     def.map_err(|refusal| t.throw_with(refusal.class.name(), refusal.message.as_deref(), None))
@@ -144,10 +143,16 @@ pub fn read_named(t: &mut Thread, loader: LoaderId, asked: Option<&str>, bytes: 
     if let Some(asked) = asked.filter(|&asked| asked != def.name()) {
         return Err(t.throw_link_error(&LinkError::WrongName { asked: asked.into(), found: def.name().into() }, None));
     }
-    let is_platform = |loader| t.class_of(loader).name() == "jdk/internal/loader/ClassLoaders$PlatformClassLoader";
-    if def.name().starts_with("java/") && !t.loader_object(loader).is_none_or(is_platform) {
+    if def.name().starts_with("java/") && !is_boot_or_platform(t, loader) {
         let package = binary_name(package_of(def.name()));
         return Err(t.throw("java/lang/SecurityException", format_args!("Prohibited package name: {package}")));
     }
     Ok(def)
+}
+
+fn is_boot_or_platform(t: &Thread, loader: LoaderId) -> bool {
+    let is_platform = |class: &clinit_vm::Class| {
+        class.loader() == LoaderId::BOOT && class.name() == "jdk/internal/loader/ClassLoaders$PlatformClassLoader"
+    };
+    t.loader_object(loader).is_none_or(|loader| is_platform(t.class_of(loader)))
 }

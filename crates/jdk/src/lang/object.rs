@@ -13,6 +13,7 @@ pub fn register(natives: &mut Natives) {
         .class("java/lang/Object", |class| {
             class
                 .nothing_to_do("registerNatives")
+                .replace("<init>", "()V", Thread::begin_life)
                 .add("getClass", |t: &mut Thread, this| Ok(t.class_of(this).mirror()))
                 .add("hashCode", |_: &mut Thread, this: Obj| Ok(this.identity_hash()))
                 .add("clone", clone)

@@ -72,6 +72,14 @@ pub fn resolve_class<H: Host>(
     Ok(class)
 }
 
+/// Resolves a class that a method type of `from` names. Such a name has no entry of its own in the pool, so its failure
+/// is not remembered, and as for the verifier, it never means a hidden class.
+pub fn resolve_descriptor_class<H: Host>(host: &mut H, from: &Arc<Class>, name: &str) -> Result<Arc<Class>, H::Error> {
+    let class = load(host, from.loader, name)?;
+    require_access(host, from, &class)?;
+    Ok(class)
+}
+
 /// The class through which `from` names a member. ART checks access to it only once the member is found.
 pub(super) fn resolve_owner<H: Host>(host: &mut H, from: &Arc<Class>, name: &str) -> Result<Arc<Class>, H::Error> {
     if from.is_dex() {

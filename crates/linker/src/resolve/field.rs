@@ -93,7 +93,7 @@ fn check_access<H: Host>(host: &mut H, from: &Arc<Class>, named: &Arc<Class>, fi
 }
 
 fn may_write_final(writer: &Method, field: &Field) -> bool {
-    let version = writer.class.def().and_then(|def| def.class_file()).map(|file| file.version().major);
+    let version = writer.class.major_version();
     let initializer = if field.access().is_static() { "<clinit>" } else { "<init>" };
     writer.class == field.class && (version.is_none_or(|it| it < STRICT_FINAL_VERSION) || writer.name() == initializer)
 }

@@ -50,6 +50,10 @@ impl Host for Thread {
         Some(&mut self.constraints)
     }
 
+    fn distrust(&mut self, class: &linker::Class) {
+        self.guard_fields_of(class.id);
+    }
+
     fn resolve_once(
         &mut self,
         from: &linker::Class,

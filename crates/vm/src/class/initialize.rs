@@ -1,6 +1,7 @@
 //! Initialisation (JVMS §5.5).
 
 use clinit_linker::{LinkError, Rule};
+use clinit_model::descriptor::class_name_of;
 
 use super::{ClassState, Phase};
 use crate::thread::Awaited;
@@ -63,6 +64,9 @@ impl Thread {
         let def = linked.def().expect("arrays and primitive types start out initialised");
         for (field, constant) in def.static_values() {
             let value = self.resolve_constant(id, constant)?;
+            if let Some(object) = value.object().filter(|_| linked.is_dex()) {
+                self.check_static_value(id, field.descriptor(), object)?;
+            }
             self.set_field(class.mirror(), FieldId { class: id, index: field.index() }, value);
         }
         if let Some(superclass) = linked.superclass().filter(|_| !linked.is_interface()) {
@@ -82,6 +86,17 @@ impl Thread {
             }
             Err(thrown) => Err(thrown.into()),
         }
+    }
+
+    /// The dex format lets any object be the first value of a field of any class, and ART stores it unchecked.
+    fn check_static_value(&mut self, id: ClassId, descriptor: &str, value: Obj) -> Result<()> {
+        let declared = self.load_class(self.class(id).loader(), class_name_of(descriptor))?;
+        if self.is_instance(value, declared) {
+            return Ok(());
+        }
+        let [class, found, wanted] =
+            [self.class(id), self.class_of(value), self.class(declared)].map(|it| it.source_name());
+        Err(self.throw("java/lang/VerifyError", format_args!("a static field of {class} uses a {found} as a {wanted}")))
     }
 
     /// The cause of each later `NoClassDefFoundError`. HotSpot keeps only a description of what was thrown.

@@ -73,6 +73,8 @@ pub(crate) struct Running {
     pub failed_classes: RefCell<FxHashMap<Box<str>, Failure<Thrown>>>,
     /// Why a class from a dex failed to link.
     pub rejection: Cell<Option<Obj>>,
+    /// Whether an instance of another loader's class may pass for one of this.
+    pub has_rival: Cell<bool>,
     /// What the dex verifier left for the code itself to check.
     pub assumptions: OnceCell<Box<[Assumption]>>,
 }

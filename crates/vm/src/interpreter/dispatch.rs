@@ -414,6 +414,7 @@ pub(super) fn run(t: &mut Thread, mut frame: Frame) -> (Frame, Stop) {
                     instance_of!(args[0], receiver);
                     intrinsic!(intrinsic, args, result, is_wide)
                 }
+                Op::Construct { object } => require!(!t.class(heap.class_of(non_null!(object))).layout.has_finalizer),
                 Op::NullCheck { object } => require!(frame.get::<u32>(object) != 0),
                 Op::ConstCached { dst, object, receiver, value } => {
                     instance_of!(object, receiver);

@@ -18,6 +18,9 @@ const MAX_CONSTRUCTOR_CHAIN: usize = 8;
 impl Thread {
     /// The op for a call that always runs `code`.
     pub(super) fn inline(&mut self, code: &Code, call: CallShape) -> Option<Op> {
+        if self.method(code.method).is_constructor() && self.only_constructs(code, MAX_CONSTRUCTOR_CHAIN) {
+            return Some(Op::Construct { object: *call.args.first()? });
+        }
         let body = &code.bytecode()?.body;
         let (method, passed) = (code.method, |register| passed_as(body, call, register));
         let receiver = || call.args.first().copied();
@@ -34,9 +37,7 @@ impl Thread {
                 self.own_field_op(method, field, Access::Put, passed(src)?, target(object)?)
             }
             [Insn::ReturnLiteral { value }] if is_static => Some(Op::Const { dst: call.result, value: value as u32 }),
-            _ if !is_static && self.does_nothing(code, MAX_CONSTRUCTOR_CHAIN) => {
-                Some(Op::NullCheck { object: receiver()? })
-            }
+            [Insn::ReturnVoid] if !is_static => Some(Op::NullCheck { object: receiver()? }),
             _ => None,
         }
     }
@@ -64,16 +65,17 @@ impl Thread {
     ) -> Option<Op> {
         let def = self.method(method).class();
         (def.field_ref(field)?.class == def.name()).then_some(())?;
-        let field = self.resolve_field(method, field, access).ok()?;
+        let field = self.resolve_field(method, field, access).ok().filter(|it| !self.has_rival(it.class))?;
         let (offset, kind) = self.field_slot(field);
         Some(Op::field_access(kind, access, FieldAccess { value, object, offset }))
     }
 
-    /// Whether the method is empty, but for a call of a superclass's constructor that is empty in turn.
-    fn does_nothing(&mut self, code: &Code, depth: usize) -> bool {
-        let Some(body) = code.bytecode().map(|bytecode| &bytecode.body) else { return false };
+    /// Whether the constructor is `Object`'s, or only calls a superclass's of which the same holds.
+    fn only_constructs(&mut self, code: &Code, depth: usize) -> bool {
+        let Some(body) = code.bytecode().map(|bytecode| &bytecode.body) else {
+            return code.method.class == self.well_known.object;
+        };
         match body.insns[..] {
-            [Insn::ReturnVoid] => true,
             [
                 Insn::Invoke { kind: kind @ (InvokeKind::Special | InvokeKind::Direct), method, args, .. },
                 Insn::ReturnVoid,
@@ -82,7 +84,7 @@ impl Thread {
                 // SAFETY: the code is of a superclass.
                 called
                     .and_then(|it| self.code_of(it).ok())
-                    .is_some_and(|it| self.does_nothing(unsafe { it.as_ref() }, depth - 1))
+                    .is_some_and(|it| self.only_constructs(unsafe { it.as_ref() }, depth - 1))
             }
             _ => false,
         }

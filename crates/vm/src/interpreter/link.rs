@@ -43,6 +43,12 @@ impl Site<'_> {
         self.body.pcs[self.frame.position()]
     }
 
+    /// Whether `register` is that of the method's first argument, and nothing ever writes to it.
+    pub fn holds_first_argument(self, register: Reg) -> bool {
+        let mut written = self.body.insns.iter().filter_map(|insn| insn.result()).map(|(dst, _)| dst);
+        register == self.body.first_arg && written.all(|dst| dst != register)
+    }
+
     /// Whether no op has been tried here yet.
     pub fn is_new(self) -> bool {
         matches!(self.frame.op().get(), Op::Unlinked)
@@ -194,6 +200,9 @@ impl Thread {
 
     fn link_field(&mut self, site: Site, index: FieldIndex, access: Access, value: Reg, object: Reg) -> Result<Linked> {
         let field = self.resolve_field(site.method, index, access)?;
+        if self.has_rival(field.class) {
+            return Ok(Op::Slow { class: None }.into());
+        }
         let (offset, kind) = self.field_slot(field);
         Ok(Op::field_access(kind, access, FieldAccess { value, object, offset }).into())
     }

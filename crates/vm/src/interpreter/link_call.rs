@@ -3,14 +3,14 @@
 
 use std::ptr::NonNull;
 
-use clinit_ir::{InvokeKind, Reg};
-use clinit_linker::{self as linker, Call, Invoke, ResolvedMethod};
+use clinit_ir::{Insn, InvokeKind, Reg};
+use clinit_linker::{self as linker, Call, Invoke, LinkError, ResolvedMethod};
 use clinit_model::{MethodIndex, MethodTypeIndex};
 
 use super::Code;
 use super::link::{Linked, Site};
 use super::op::{FewArgs, Op};
-use crate::{CallTarget, ClassId, Obj, Result, Thread};
+use crate::{CallTarget, ClassId, MethodId, Obj, Result, Thread};
 
 /// The operands that every call has.
 #[derive(Clone, Copy)]
@@ -77,12 +77,36 @@ impl Thread {
                 let op = self.short_cut(site, target, shape, None).unwrap_or_else(|| shape.static_call(target, None));
                 Ok(Linked { op, initialized: Some(method.class) })
             }
+            Call::Fixed if kind == InvokeKind::Special && self.has_unproven_receiver(site, &resolved, shape) => {
+                Ok(Op::CallComputed { dispatcher: Thread::check_special_receiver }.into())
+            }
             Call::Fixed => {
                 let target = self.code_of(method)?;
                 Ok(self.short_cut(site, target, shape, None).unwrap_or_else(|| shape.fixed_call(target)).into())
             }
             Call::Select => self.link_dispatch(site, resolved, shape).map(Linked::from),
         }
+    }
+
+    /// The verifier lets any object pass for an interface, so only an interface's own `this` is sure to be one.
+    fn has_unproven_receiver(&self, site: Site, call: &ResolvedMethod, shape: CallShape) -> bool {
+        self.class(site.method.class).linked().is_interface()
+            && !call.method.is_constructor()
+            && (self.method(site.method).access().is_static() || !site.holds_first_argument(shape.args[0]))
+    }
+
+    /// Gives the target of the `invokespecial` that is running, if its receiver implements the calling interface.
+    fn check_special_receiver(&mut self, arguments: &[u32]) -> Result<MethodId> {
+        let frame = self.roots.top_frame.expect("an instruction is running");
+        let insn = frame.code().bytecode().map(|bytecode| bytecode.body.insns[frame.position()]);
+        let Some(Insn::Invoke { kind, method, .. }) = insn else { unreachable!("only a call is linked to this") };
+        let receiver = Obj::from_bits(arguments[0]).ok_or_else(|| self.null_pointer())?;
+        let [receiver, interface] =
+            [self.class_of(receiver), self.class(frame.method().class)].map(|it| it.linked().clone());
+        if !receiver.is_subtype_of(&interface) {
+            return Err(self.throw_link_error(&LinkError::ForeignReceiver { receiver, interface }, None));
+        }
+        Ok(self.resolve_method(interface.id, method, kind)?.method.id())
     }
 
     /// Dex's `invoke-polymorphic`.

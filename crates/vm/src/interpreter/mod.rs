@@ -12,6 +12,7 @@ mod inline;
 mod link;
 mod link_call;
 mod op;
+mod rivals;
 mod selector;
 mod slow;
 mod translate;

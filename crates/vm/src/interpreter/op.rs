@@ -168,7 +168,8 @@ pub(super) enum Op {
     /// `intrinsic` belongs to the method that is called.
     CallIntrinsic { is_wide: bool, result: Reg, args: FewArgs, intrinsic: NonNull<Intrinsic> },
     CallIntrinsicCached { is_wide: bool, result: Reg, receiver: ClassId, args: FewArgs, intrinsic: NonNull<Intrinsic> },
-    /// These four are calls of trivial methods.
+    /// These five are calls of trivial methods. The first, of constructors that only lead to `Object`'s.
+    Construct { object: Reg },
     NullCheck { object: Reg },
     ConstCached { dst: Reg, object: Reg, receiver: ClassId, value: i32 },
     GetByteCached(FieldAccess, ClassId), Get32Cached(FieldAccess, ClassId),

@@ -5,7 +5,7 @@ use std::ptr::NonNull;
 use std::rc::Rc;
 
 use clinit_ir::Insn;
-use clinit_linker::{self as linker, Invoke, LinkError, ResolvedMethod};
+use clinit_linker::{self as linker, Invoke, LinkError, ResolvedMethod, Signature};
 
 use super::op::Op;
 use super::{Code, Frame};
@@ -123,6 +123,11 @@ impl Thread {
         }
         let selected = linker::select(self.platform, self.class(receiver).linked(), &selector.call);
         let selected = selected.map_err(|error| self.throw_selection_error(&error, selector.call.invoke))?;
+        let (class, inherited) = (self.class(receiver).linked(), &selector.call.method);
+        if !class.is_subtype_of(&inherited.class) {
+            let (class, method, inherited) = (class.clone(), selected.clone(), inherited.clone());
+            self.constrain_stand_in(Signature::Override { class, method, inherited })?;
+        }
         let target = self.code_of(selected.id())?;
         // Preparing the code may have run this very call.
         if selector.target(receiver).is_none() {

@@ -44,6 +44,12 @@ impl Thread {
             (Insn::NewFilledArray { dst, elements, .. }, Op::Slow { class: Some(class) }) => {
                 frame.set(dst, self.new_filled_array(class, &slots(elements).collect::<Slots>())?);
             }
+            (Insn::GetField { dst, object, field, .. }, Op::Slow { .. }) => {
+                self.get_guarded(frame, dst, object, field)?
+            }
+            (Insn::PutField { src, object, field, .. }, Op::Slow { .. }) => {
+                self.put_guarded(frame, src, object, field)?
+            }
             (Insn::FillArray { array, data }, _) => {
                 let array = self.non_null(frame, array)?;
                 self.fill_array(array, &body.array_data[data.0 as usize])?;
@@ -109,6 +115,10 @@ impl Thread {
             (Op::CallComputed { dispatcher }, _) => {
                 let code = dispatcher(self, &slots).and_then(|method| self.code_of(method))?;
                 return self.enter(frame, code, &slots, result.dst);
+            }
+            (Op::Construct { object }, _) => {
+                self.non_null(frame, object).and_then(|object| self.begin_life(object))?;
+                frame.go_to(frame.position() + 1);
             }
             (Op::CallNative { native }, _) => {
                 // SAFETY: as above.

@@ -1,5 +1,6 @@
 //! Making objects, and running out of memory.
 
+use crate::class::Tracing;
 use crate::heap::{ARRAY_LENGTH, HEADER_SIZE, array_size};
 use crate::{ClassId, Kind, Obj, Result, Thread, Thrown, Vm, limits};
 
@@ -31,10 +32,18 @@ impl Thread {
         let layout = &self.class(class).layout;
         let (size, has_finalizer) = (layout.instance_size, layout.has_finalizer);
         let object = self.allocate(class, size as usize)?;
-        if has_finalizer {
+        if has_finalizer && self.platform.is_android() {
             self.register_finalizer(object)?;
         }
         Ok(object)
+    }
+
+    /// `Object`'s constructor. Only an object that gets this far is finalized (JLS §12.6.1); ART does not wait for it.
+    pub fn begin_life(&mut self, object: Obj) -> Result<()> {
+        if self.class_of(object).layout.has_finalizer && !self.platform.is_android() {
+            self.register_finalizer(object)?;
+        }
+        Ok(())
     }
 
     /// `class` is the array's class, not that of its elements.
@@ -56,6 +65,11 @@ impl Thread {
         let (class, size) = (self.heap.class_of(original), self.size_of(original));
         let copy = self.allocate(class, size as usize)?;
         self.heap.copy((original, HEADER_SIZE), (copy, HEADER_SIZE), (size - HEADER_SIZE) as usize);
+        if self.class(class).layout.tracing == Tracing::Loader {
+            // The copy is a loader of its own, which may outlive the original.
+            let offset = self.well_known.offsets.loader_id;
+            self.heap.write(copy, offset, 0);
+        }
         if self.class(class).layout.has_finalizer {
             self.register_finalizer(copy)?;
         }

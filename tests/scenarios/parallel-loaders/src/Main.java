@@ -37,6 +37,14 @@ public class Main {
         }
     }
 
+    /** Passes each request back to the VM. */
+    static class Recursive extends ClassLoader {
+        @Override
+        protected Class<?> findClass(String name) throws ClassNotFoundException {
+            return Class.forName(name, false, this);
+        }
+    }
+
     static byte[] read(String name) throws ClassNotFoundException {
         try {
             return Files.readAllBytes(Paths.get("plugin.classes", name + ".class"));
@@ -61,5 +69,10 @@ public class Main {
         Class<?> left = load("Left", parallel);
         other.join();
         System.out.println("one superclass for both: " + (left.getSuperclass() == load("Right", parallel).getSuperclass()));
+        try {
+            load("Left", new Recursive());
+        } catch (LinkageError e) {
+            System.out.println("a locked loader is not asked twice at once: " + e);
+        }
     }
 }

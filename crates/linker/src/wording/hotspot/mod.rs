@@ -319,6 +319,7 @@ impl<H: Host> Wording<'_, H> {
                 return format!("Nest host resolution of {} with host {name} failed: {error}", class.java_name());
             }
             NestFault::OtherPackage(claimed) => (claimed, "types are in different packages"),
+            NestFault::Array(claimed) => (claimed, "host is not an instance class"),
             NestFault::NotListed(claimed) => (claimed, "current type is not listed as a nest member"),
         };
         let (own, other) = (self.loader(class.loader), self.loader(claimed.loader));

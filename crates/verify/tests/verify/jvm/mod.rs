@@ -73,7 +73,7 @@ fn faults_goes_on_past_missing_classes() {
 }
 
 #[test]
-fn only_built_in_loaders_take_any_name() {
+fn only_the_boot_and_platform_loaders_take_any_name() {
     let mut writer = ClassWriter::new(52, PUBLIC, "Odd", "java/lang/Object", &[""; 0]);
     writer.add_field(STATIC, "a.b", "I");
     let bytes = bytes::Bytes::from(writer.finish());

@@ -1,0 +1,87 @@
+//! Android lets two loaders disagree on a class in a signature, and then uses one's instances as the other's. That works
+//! where the two copies are alike, and corrupts a device's heap where they are not. Here each such use is checked.
+
+use clinit_ir::{Insn, Reg};
+use clinit_linker::{self as linker, FieldAccess as Access, Signature};
+use clinit_model::FieldIndex;
+
+use super::Frame;
+use super::op::Op;
+use crate::{ClassId, FieldId, LoaderId, Obj, Result, Thread, Value, Vm};
+
+impl Vm {
+    pub(super) fn has_rival(&self, class: ClassId) -> bool {
+        self.class(class).running_if_used().is_some_and(|running| running.has_rival.get())
+    }
+
+    /// Makes every use of the class's instance fields take the slow path, also in calls that were inlined.
+    pub(crate) fn guard_fields_of(&self, class: ClassId) {
+        if self.class(class).running().has_rival.replace(true) {
+            return;
+        }
+        let users =
+            self.classes.iter().filter(|it| it.loader() != LoaderId::BOOT).filter_map(|it| it.running_if_used());
+        let methods = users.flat_map(|running| &running.methods).filter_map(|method| method.get());
+        for code in methods.flat_map(|method| method.codes()) {
+            for (insn, op) in code.bytecode().into_iter().flat_map(|it| &it.body.insns).zip(&code.ops) {
+                if matches!(insn, Insn::GetField { .. } | Insn::PutField { .. } | Insn::Invoke { .. }) {
+                    op.set(Op::Unlinked);
+                }
+            }
+        }
+    }
+}
+
+impl Thread {
+    pub(super) fn get_guarded(&mut self, frame: Frame, dst: Reg, object: Reg, index: FieldIndex) -> Result<()> {
+        let (object, field) = self.guarded_field(frame, object, index, Access::Get)?;
+        let (offset, kind) = self.field_slot(field);
+        let bits = Value::from_bits(kind, self.heap.read_bits(object, offset, kind)).bits();
+        if kind.slots() == 2 {
+            frame.set(dst, bits)
+        } else {
+            frame.set(dst, bits as u32)
+        }
+        Ok(())
+    }
+
+    pub(super) fn put_guarded(&mut self, frame: Frame, src: Reg, object: Reg, index: FieldIndex) -> Result<()> {
+        let (object, field) = self.guarded_field(frame, object, index, Access::Put)?;
+        let (offset, kind) = self.field_slot(field);
+        let bits = if kind.slots() == 2 { frame.get(src) } else { frame.get::<u32>(src).into() };
+        self.heap.write_bits(object, offset, kind, bits);
+        Ok(())
+    }
+
+    /// The object in `register`, if it has the field, or one just like it in the same place.
+    fn guarded_field(
+        &mut self,
+        frame: Frame,
+        register: Reg,
+        index: FieldIndex,
+        access: Access,
+    ) -> Result<(Obj, FieldId)> {
+        let field = self.resolve_field(frame.method(), index, access)?;
+        let object = self.non_null(frame, register)?;
+        if self.is_instance(object, field.class) {
+            return Ok((object, field));
+        }
+        let (declared, from) = (self.field(field), self.class(field.class).linked().clone());
+        let stand_in = linker::find_field(self.class_of(object).linked(), declared.name(), declared.descriptor());
+        let is_alike = |it: &linker::Field| {
+            it.class.loader != LoaderId::BOOT
+                && !it.access().is_static()
+                && self.field_slot(it.id()) == self.field_slot(field)
+        };
+        let Some(stand_in) = stand_in.filter(is_alike) else {
+            let wanted = format!("{} of another loader", from.java_name());
+            return Err(self.broken_assumption(frame, object, &wanted));
+        };
+        self.constrain_stand_in(Signature::Field { from, field: stand_in }).map(|()| (object, field))
+    }
+
+    /// Values cross between loaders through a stand-in as they do through a member that was resolved.
+    pub(super) fn constrain_stand_in(&mut self, signature: Signature) -> Result<()> {
+        self.linking(|t| Ok(linker::constrain_stand_in(t, signature)?))
+    }
+}

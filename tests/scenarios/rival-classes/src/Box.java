@@ -1,0 +1,3 @@
+public class Box {
+    long[] contents = new long[2];
+}
