@@ -26,6 +26,11 @@ impl MethodVerifier<'_, '_> {
         object.map_or(Ok(()), |object| self.check_holder(object, id))?;
         match self.hierarchy.declared(id.ty) {
             ty if kind != AccessKind::Object => self.put_primitive(kind, src, ty),
+            // ART resolves the field's type to check the store, so this one fails if that is missing.
+            Type::Reference { name, .. } if self.hierarchy.fit(self.get(src), name) == Fit::Unproven => {
+                self.assume(src, name);
+                Ok(())
+            }
             ty if ty.is_reference() => self.expect(src, ty),
             _ => self.wrong_instruction("put-object", kind, id),
         }
