@@ -1,6 +1,7 @@
 //! Checked little-endian reads at an offset, and inflation to a known size.
 
 use bytes::Bytes;
+use memmap2::MmapMut;
 use zlib_rs::{Inflate, InflateFlush};
 
 pub fn slice(bytes: &[u8], offset: usize, length: usize) -> Option<&[u8]> {
@@ -35,13 +36,22 @@ pub fn inflate(input: &[u8], size: usize, framing: Framing) -> Option<Bytes> {
     const BEST_RATIO: usize = 1032;
     /// The fast loop stops this far from the end of its output. The slack also shows a stream that runs over.
     const SLACK: usize = 320;
+    const HUGE_PAGE: usize = 2 << 20;
 
     if size / BEST_RATIO > input.len() {
         return None;
     }
-    let mut output = vec![0; size + SLACK];
-    let mut stream = Inflate::new(framing == Framing::Zlib, 15);
-    stream.decompress(input, &mut output, InflateFlush::Finish).ok()?;
-    output.truncate(size);
-    (stream.total_out() == size as u64).then(|| output.into())
+    let fill = |output: &mut [u8]| {
+        let mut stream = Inflate::new(framing == Framing::Zlib, 15);
+        stream.decompress(input, output, InflateFlush::Finish).is_ok() && stream.total_out() == size as u64
+    };
+    if size < HUGE_PAGE {
+        let mut output = vec![0; size + SLACK];
+        return fill(&mut output).then(|| Bytes::from(output).slice(..size));
+    }
+    // A large dex would otherwise take thousands of page faults.
+    let mut output = MmapMut::map_anon((size + SLACK).next_multiple_of(HUGE_PAGE)).ok()?;
+    #[cfg(target_os = "linux")]
+    let _ = output.advise(memmap2::Advice::HugePage);
+    fill(&mut output[..size + SLACK]).then(|| Bytes::from_owner(output).slice(..size))
 }
