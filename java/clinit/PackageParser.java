@@ -22,9 +22,12 @@ public final class PackageParser {
         info.applicationInfo = app;
     }
 
-    public static PackageInfo parse(String apk) throws IOException {
+    /** The first APK is the base. Splits add their components. */
+    public static PackageInfo parse(String... apks) throws IOException {
         PackageParser parser = new PackageParser();
-        parser.read(apk);
+        for (int i = 0; i < apks.length; i++) {
+            parser.read(apks[i], i == 0);
+        }
         return parser.info;
     }
 
@@ -36,7 +39,7 @@ public final class PackageParser {
         return parser.info;
     }
 
-    private native void read(String apk) throws IOException;
+    private native void read(String apk, boolean isBase) throws IOException;
 
     private void manifest(String packageName, int versionCode, String versionName, int minSdk, int targetSdk) {
         info.packageName = app.packageName = app.processName = packageName;
@@ -52,12 +55,10 @@ public final class PackageParser {
         setComponentFactory(componentFactory);
     }
 
-    private void component(String kind, String className, boolean enabled, String process, String authority, int initOrder) {
+    private void component(String kind, String className, boolean enabled, boolean exported, String process) {
         ComponentInfo component;
         if (kind.equals("provider")) {
             ProviderInfo provider = new ProviderInfo();
-            provider.authority = authority;
-            provider.initOrder = initOrder;
             info.providers = append(info.providers, new ProviderInfo[] {provider});
             component = provider;
         } else if (kind.equals("service")) {
@@ -77,8 +78,16 @@ public final class PackageParser {
         component.packageName = app.packageName;
         component.applicationInfo = app;
         component.enabled = enabled;
+        component.exported = exported;
         component.processName = process == null ? app.processName : process.startsWith(":") ? app.packageName + process : process;
         current = component;
+    }
+
+    private void provider(String authority, int initOrder, boolean grantUriPermissions) {
+        ProviderInfo provider = (ProviderInfo) current;
+        provider.authority = authority;
+        provider.initOrder = initOrder;
+        provider.grantUriPermissions = grantUriPermissions;
     }
 
     private static <T> T[] append(T[] earlier, T[] one) {

@@ -1,6 +1,7 @@
 //! Starting an installed app, and telling `clinit.PackageParser` what its manifest says.
 
 use std::path::Path;
+use std::time::Duration;
 
 use clinit_container::{AppManifest, ComponentKind, MetaValue, Rules, Zip};
 use clinit_device::InstalledApp;
@@ -16,38 +17,59 @@ const FLAG_HAS_CODE: i32 = 1 << 2;
 const FLAG_EXTRACT_NATIVE_LIBS: i32 = 1 << 28;
 
 pub fn register(natives: &mut Natives) {
-    natives.class("clinit/PackageParser", |class| {
-        class.add("read", read_manifest);
-    });
+    natives
+        .class("clinit/PackageParser", |class| {
+            class.add("read", read_manifest);
+        })
+        .class(LOOPER, |class| {
+            class.add("othersAreIdle", |t: &mut Thread, millis: i64| {
+                Ok(t.others_are_idle(Duration::from_millis(millis.try_into().unwrap_or(0))))
+            });
+        });
 }
 
-/// Starts the app's `Application` and providers, and then the activity of this class, if any, and runs
-/// what they post to the main thread.
-pub fn launch_app(t: &mut Thread, app: &InstalledApp, activity: Option<&str>) -> Result<()> {
+/// Which of an app's components to start, beside its `Application`.
+pub struct Launch {
+    pub providers: bool,
+    /// The class of an activity.
+    pub activity: Option<String>,
+}
+
+/// Starts an app, runs its main thread until it has nothing left to do, and ends the VM.
+pub fn launch_app(t: &mut Thread, app: &InstalledApp, launch: &Launch) -> Result<()> {
     let apks: Vec<_> = app.apks.iter().map(|apk| apk.to_string_lossy()).collect();
     let arguments = (
         mirror::strings(t, &apks)?,
         t.new_string(&app.data_folder.to_string_lossy())?,
         t.new_string(&app.library_path)?,
-        optional_string(t, activity)?,
+        launch.providers,
+        optional_string(t, launch.activity.as_ref())?,
     );
-    let descriptor = "([Ljava/lang/String;Ljava/lang/String;Ljava/lang/String;Ljava/lang/String;)V";
+    let descriptor = "([Ljava/lang/String;Ljava/lang/String;Ljava/lang/String;ZLjava/lang/String;)V";
     prepare_main_looper(t)?;
     t.call_static::<()>(ACTIVITY_THREAD, "launch", descriptor, arguments)?;
-    t.call_static(LOOPER, "loopUntilIdle", "()V", ())
+    t.call_static::<()>(LOOPER, "loopUntilIdle", "()V", ())?;
+    t.call_static("java/lang/System", "exit", "(I)V", (0,))
 }
 
 pub fn prepare_main_looper(t: &mut Thread) -> Result<()> {
     t.call_static(LOOPER, "prepareMainLooper", "()V", ())
 }
 
-fn read_manifest(t: &mut Thread, parser: Obj, apk: Obj) -> Result<()> {
+fn read_manifest(t: &mut Thread, parser: Obj, apk: Obj, is_base: bool) -> Result<()> {
     const IO_EXCEPTION: &str = "java/io/IOException";
     let apk = t.string(apk);
     let manifest = Zip::open(Path::new(&apk), Rules::Android).and_then(|zip| AppManifest::of(&zip));
     let manifest = manifest.map_err(|error| t.throw(IO_EXCEPTION, error))?;
     let manifest = manifest.ok_or_else(|| t.throw(IO_EXCEPTION, format!("{apk}: no AndroidManifest.xml")))?;
 
+    if is_base {
+        describe_package(t, parser, &manifest)?;
+    }
+    add_components(t, parser, &manifest)
+}
+
+fn describe_package(t: &mut Thread, parser: Obj, manifest: &AppManifest) -> Result<()> {
     let level = |level: Option<u32>| level.unwrap_or(1) as i32;
     let (package, version) = (t.new_string(&manifest.package)?, optional_string(t, manifest.version_name.as_ref())?);
     let target_sdk = level(crate::system::device(t).target_sdk.or(manifest.target_sdk));
@@ -60,8 +82,10 @@ fn read_manifest(t: &mut Thread, parser: Obj, apk: Obj) -> Result<()> {
     let class = optional_string(t, manifest.application.as_ref())?;
     let factory = optional_string(t, manifest.component_factory.as_ref())?;
     t.call_virtual::<()>(parser, "application", "(Ljava/lang/String;Ljava/lang/String;I)V", (class, factory, flags))?;
-    add_meta_data(t, parser, &manifest.meta_data)?;
+    add_meta_data(t, parser, &manifest.meta_data)
+}
 
+fn add_components(t: &mut Thread, parser: Obj, manifest: &AppManifest) -> Result<()> {
     for component in &manifest.components {
         let kind = match component.kind {
             ComponentKind::Activity => "activity",
@@ -74,12 +98,16 @@ fn read_manifest(t: &mut Thread, parser: Obj, apk: Obj) -> Result<()> {
             t.new_string(kind)?,
             t.new_string(&component.class)?,
             component.enabled,
+            component.exported,
             optional_string(t, component.process.as_ref())?,
-            optional_string(t, component.authorities.as_ref())?,
-            component.init_order,
         );
-        let descriptor = "(Ljava/lang/String;Ljava/lang/String;ZLjava/lang/String;Ljava/lang/String;I)V";
+        let descriptor = "(Ljava/lang/String;Ljava/lang/String;ZZLjava/lang/String;)V";
         t.call_virtual::<()>(parser, "component", descriptor, arguments)?;
+        if component.kind == ComponentKind::Provider {
+            let authorities = optional_string(t, component.authorities.as_ref())?;
+            let arguments = (authorities, component.init_order, component.grants_uri_permissions);
+            t.call_virtual::<()>(parser, "provider", "(Ljava/lang/String;IZ)V", arguments)?;
+        }
         add_meta_data(t, parser, &component.meta_data)?;
     }
     Ok(())

@@ -14,6 +14,7 @@ use clinit_model::descriptor::{binary_name, internal_name};
 use clinit_vm::{ClassId, FieldId, Kind, LoaderId, Natives, NewClass, Obj, Result, Thread, Value};
 use rustc_hash::FxHashMap;
 
+use crate::failures::unless_failed;
 use crate::start::Run;
 use crate::system::device;
 
@@ -141,7 +142,8 @@ pub fn define(t: &mut Thread, cookie: i32, name: &str, loader: LoaderId) -> Resu
         return Ok(Some(earlier));
     }
     let def = class.def().map_err(|error| t.throw("java/lang/ClassFormatError", error))?;
-    clinit_jdk::define_class(t, NewClass::new(loader, def, location), None).map(Some)
+    let define = |t: &mut Thread| clinit_jdk::define_class(t, NewClass::new(loader, def, location), None);
+    unless_failed(t, loader, name, define).map(Some)
 }
 
 fn class_names(t: &mut Thread, cookie: i32) -> Result<Obj> {

@@ -9,7 +9,7 @@ use clinit_model::ClassDef;
 use clinit_vm::{ClassId, LoaderId, Natives, Obj, Result, Thread, Thrown};
 
 use crate::start::running;
-use crate::{app, dex_files, libraries, lookup, members, replaced, system, verify};
+use crate::{app, dex_files, failures, libraries, lookup, members, replaced, system, verify};
 
 struct Android;
 
@@ -56,6 +56,7 @@ impl Extension for Android {
 
     fn loader_unloaded(&self, t: &mut Thread, loader: LoaderId) {
         dex_files::forget_loader(t, loader);
+        failures::forget_loader(t, loader);
         members::forget_loader(t, loader);
         verify::forget_loader(t, loader);
     }

@@ -15,6 +15,7 @@ pub mod call;
 mod chain;
 mod dex_files;
 mod extension;
+mod failures;
 mod gaps;
 mod libraries;
 mod lookup;
@@ -25,7 +26,7 @@ mod startup;
 mod system;
 mod verify;
 
-pub use app::launch_app;
+pub use app::{Launch, launch_app};
 pub use gaps::explain_gap;
 pub use libraries::refuse_native_code;
 pub use start::run_main;

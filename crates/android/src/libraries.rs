@@ -83,7 +83,12 @@ fn open(t: &mut Thread, path: Obj, loader: Option<Obj>) -> Result<Obj> {
         Err(why) => LoadFailure::Dlopen(why),
     };
     let message = match failure {
-        LoadFailure::Dlopen(why) => format!("dlopen failed: {why}"),
+        LoadFailure::Dlopen(why) => match android_library_in(&why) {
+            Some(needed) => {
+                format!("dlopen failed: {path} needs Android's {needed}, and clinit runs native code only for its host")
+            }
+            None => format!("dlopen failed: {why}"),
+        },
         _ if t.platform.has(Rule::Dalvik) => "unknown failure".to_owned(),
         LoadFailure::BadVersion(-1) => format!("JNI_ERR returned from JNI_OnLoad in \"{path}\""),
         LoadFailure::BadVersion(version) => {
@@ -97,6 +102,13 @@ fn open(t: &mut Thread, path: Obj, loader: Option<Obj>) -> Result<Obj> {
         }
     };
     Err(t.throw(UNSATISFIED, message))
+}
+
+/// The library of the NDK's that the host's dynamic linker blames, as in `liblog.so: cannot open shared object file`.
+fn android_library_in(error: &str) -> Option<&str> {
+    const NDK: &[&str] =
+        &["libandroid.so", "libc.so", "libdl.so", "libjnigraphics.so", "liblog.so", "libm.so", "libstdc++.so"];
+    error.split_once(": ")?.0.rsplit('/').next().filter(|name| NDK.contains(name))
 }
 
 fn describe(t: &mut Thread, loader: Option<Obj>) -> Result<String> {

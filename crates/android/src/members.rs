@@ -11,7 +11,7 @@ use clinit_model::{self as model, AccessFlags};
 use clinit_vm::{Field, FieldId, LoaderId, MethodId, Natives, Obj, Result, Thread};
 use rustc_hash::FxHashMap;
 
-use crate::replaced::original;
+use crate::replaced::{is_called_by_android, original};
 
 const FIELD_BY_NAME: &str = "(Ljava/lang/String;)Ljava/lang/reflect/Field;";
 const METHOD_BY_NAME: &str = "(Ljava/lang/String;[Ljava/lang/Class;)Ljava/lang/reflect/Method;";
@@ -57,6 +57,9 @@ fn dex_class(t: &Thread, mirror: Obj) -> Option<Arc<Class>> {
 }
 
 fn field(t: &mut Thread, this: Obj, name: Obj, scope: Scope) -> Result<Obj> {
+    if t.mirrored(this) == t.well_known.string && is_hidden_from_string(t, name) {
+        return Err(t.throw("java/lang/NoSuchFieldException", "No field value in class Ljava/lang/String;"));
+    }
     let Some(class) = dex_class(t, this) else { return original(t, (this, name)) };
     let name = t.string(name);
     let find = |owner: &Arc<Class>| {
@@ -73,6 +76,11 @@ fn field(t: &mut Thread, this: Obj, name: Obj, scope: Scope) -> Result<Obj> {
     };
     let root = root(t, Member::Field(found))?;
     t.call_virtual(root, "copy", "()Ljava/lang/reflect/Field;", ())
+}
+
+/// Code that finds the field takes it for a `char[]`, which the JDK's is not.
+fn is_hidden_from_string(t: &mut Thread, field: Obj) -> bool {
+    t.platform.has(Rule::StringValueHidden) && t.string(field) == "value" && is_called_by_android(t)
 }
 
 fn method(t: &mut Thread, this: Obj, name: Obj, parameters: Option<Obj>, scope: Scope) -> Result<Obj> {

@@ -4,6 +4,7 @@
 //! define class files. Android's code sees `BootClassLoader` in their place, and no modules.
 
 use clinit_jdk::callers;
+use clinit_model::descriptor::binary_name;
 use clinit_vm::{ClassId, ClassNatives, Field, JavaType, LoaderId, Natives, Obj, Result, Thread, Value};
 
 use crate::start::{CLASS_LOADER, PARENT, running};
@@ -18,6 +19,7 @@ pub fn register(natives: &mut Natives) {
                 "(Ljava/lang/String;ZLjava/lang/ClassLoader;)Ljava/lang/Class;",
                 for_name,
             );
+            class.replace("getPackage", "()Ljava/lang/Package;", get_package);
         })
         .class(CLASS_LOADER, |class| {
             class
@@ -82,7 +84,7 @@ pub fn is_android_code(t: &mut Thread, class: ClassId) -> bool {
             && running(t).is_some_and(|run| run.provided.borrow().contains(class.name()))
 }
 
-fn is_called_by_android(t: &mut Thread) -> bool {
+pub fn is_called_by_android(t: &mut Thread) -> bool {
     let caller = callers(t).nth(1);
     caller.is_some_and(|caller| is_android_code(t, caller))
 }
@@ -100,6 +102,15 @@ fn get_class_loader(t: &mut Thread, this: Obj) -> Result<Option<Obj>> {
     }
     let is_primitive = t.class(t.mirrored(this)).linked().primitive_descriptor().is_some();
     Ok(running(t).filter(|_| !is_primitive).and_then(|run| run.boot_loader(t)))
+}
+
+/// Android asks the class's loader, where the JDK makes one up.
+fn get_package(t: &mut Thread, this: Obj) -> Result<Option<Obj>> {
+    let class = t.class(t.mirrored(this)).linked().clone();
+    let Some(loader) = t.loader_object(class.loader).filter(|_| class.is_dex()) else { return original(t, (this,)) };
+    let Some((package, _)) = class.name().rsplit_once('/') else { return Ok(None) };
+    let name = t.new_string(&binary_name(package))?;
+    t.call_virtual(loader, "getPackage", "(Ljava/lang/String;)Ljava/lang/Package;", (name,))
 }
 
 fn for_name(t: &mut Thread, name: Option<Obj>, initialize: bool, mut loader: Option<Obj>) -> Result<Obj> {

@@ -51,9 +51,12 @@ pub(crate) fn system_loader(t: &mut Thread) -> Result<LoaderId> {
 pub fn add_properties(machine: &Machine, options: &mut RunOptions) {
     let system_libraries = machine.store.folder.locate("system/lib64").ok().map(|path| path.display().to_string());
     let library_path: Vec<_> = env::var("LD_LIBRARY_PATH").into_iter().chain(system_libraries).collect();
+    let class_path = options.class_path.take().unwrap_or_else(|| ".".into());
+    let files = class_path.split(':').flat_map(|entry| machine.files_of(entry.as_ref()));
+    let class_path: Vec<_> = files.map(|file| file.display().to_string()).collect();
     let properties = [
         ("file.encoding", "UTF-8"),
-        ("java.class.path", &options.class_path.take().unwrap_or_else(|| ".".into())),
+        ("java.class.path", &class_path.join(":")),
         ("java.library.path", &library_path.join(":")),
         ("java.runtime.name", "Android Runtime"),
         ("java.vendor", "The Android Project"),

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use clinit_android::Startup;
 use clinit_android::call::{self, Caller, Package, Request};
 use clinit_container::{Jdk, PathEntry};
-use clinit_device::{ClassPath, MachineOptions};
+use clinit_device::{ClassPath, MachineOptions, holds_dex};
 use clinit_jdk::RunOptions;
 use clinit_linker::Device;
 
@@ -109,8 +109,10 @@ impl Call {
 
 /// A device with the path installed, or `None` for the JVM. Unlike `run`, a call needs every entry to be sound.
 pub(crate) fn install(jdk: &Jdk, device: &MachineOptions, path: &[PathBuf]) -> anyhow::Result<Option<ClassPath>> {
-    let entries = path.iter().map(|entry| PathEntry::open(entry)).collect::<Result<Vec<_>, _>>()?;
-    let is_android = device.api.is_some() || entries.iter().any(PathEntry::is_android);
+    let mut is_android = device.api.is_some();
+    for entry in path {
+        is_android |= holds_dex(entry, &PathEntry::open(entry)?)?;
+    }
     Ok(is_android.then(|| ClassPath::install(jdk.clone(), device, path)).transpose()?)
 }
 

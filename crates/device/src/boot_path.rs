@@ -48,7 +48,10 @@ impl BootPath {
             return Ok(provided());
         }
         let added = self.added.iter().find_map(|entry| entry.find(name, self.jdk.release().into()).transpose());
-        Ok(added.transpose()?.or_else(provided))
+        Ok(match added.transpose()? {
+            Some(found) if is_sdk_stub(&found.0) => provided().or(Some(found)),
+            added => added.or_else(provided),
+        })
     }
 
     /// Any class of the path. One that cannot be read counts as absent.
@@ -73,6 +76,12 @@ impl BootPath {
         });
         Some(digest((self.device.api, self.jdk.version(), added.collect::<Option<Vec<_>>>()?)))
     }
+}
+
+/// Whether a class is from the SDK's `android.jar`, whose every method throws.
+fn is_sdk_stub(def: &ClassDef) -> bool {
+    const UTF8_CONSTANT: &[u8] = b"\x01\x00\x05Stub!";
+    def.class_file().is_some_and(|file| file.bytes().windows(UTF8_CONSTANT.len()).any(|bytes| bytes == UTF8_CONSTANT))
 }
 
 impl Added {

@@ -1,7 +1,7 @@
 //! A class path from the command line, whose entries count as installed.
 
 use std::fmt;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use clinit_container::{Jdk, PathEntry};
@@ -15,6 +15,8 @@ pub struct ClassPath {
     pub code: Vec<(PathBuf, Arc<OpenDex>)>,
     /// The first entry that is an app.
     pub app: Option<App>,
+    /// Its APKs, the base first.
+    pub apks: Vec<PathBuf>,
     pub notices: Vec<Notice>,
 }
 
@@ -43,13 +45,16 @@ impl fmt::Display for Notice {
 impl ClassPath {
     /// Skips entries that are absent, and fails on one that is damaged.
     pub fn install(jdk: Jdk, options: &MachineOptions, paths: &[PathBuf]) -> Result<ClassPath> {
-        let (mut app, mut notices, mut files) = (None, Vec::new(), Vec::new());
+        let (mut app, mut split_app, mut notices, mut files) = (None, None, Vec::new(), Vec::new());
         for path in paths.iter().filter(|path| path.exists()) {
             let entry = PathEntry::open(path)?;
             if has_class_files(&entry) {
                 notices.push(Notice::ClassFiles(path.clone()));
             }
-            if app.is_none() && entry.is_android() {
+            if app.is_none() && split_app.is_none() {
+                split_app = App::in_archive(path, &entry)?;
+            }
+            if app.is_none() && split_app.is_none() && entry.is_android() {
                 match App::of(path, &entry) {
                     Ok(found) => app = found,
                     Err(error) => notices.push(Notice::Manifest(error)),
@@ -57,17 +62,20 @@ impl ClassPath {
             }
             files.extend((!matches!(entry, PathEntry::Folder(_) | PathEntry::Class(_))).then_some(path));
         }
-        let mut machine = Machine::new(jdk, options, app.as_ref().map(App::manifest))?;
+        let mut machine = Machine::new(jdk, options, app.as_ref().or(split_app.as_ref()).map(App::manifest))?;
+        split_app.iter().try_for_each(|app| machine.unpack(app))?;
+        let app = app.or(split_app);
+        let apks = app.as_ref().map(|app| machine.files_of(app.path())).unwrap_or_default();
         let mut code = Vec::new();
-        for path in files {
-            match machine.add_installed(path, path) {
-                Ok(dex) => code.push((path.clone(), dex)),
+        for path in files.into_iter().flat_map(|path| machine.files_of(path)).collect::<Vec<_>>() {
+            match machine.add_installed(&path, &path) {
+                Ok(dex) => code.push((path, dex)),
                 Err(Error::NoDex { .. }) => {}
                 Err(error @ Error::DexVersion { .. }) => notices.push(Notice::Refused(error)),
                 Err(error) => return Err(error),
             }
         }
-        Ok(ClassPath { machine, code, app, notices })
+        Ok(ClassPath { machine, code, app, apks, notices })
     }
 
     /// Puts the app's native libraries on the system loader's library path.
@@ -76,6 +84,11 @@ impl ClassPath {
         self.machine.library_path = self.app.as_ref().map(|app| app.extract_libraries(*device, folder)).transpose()?;
         Ok(())
     }
+}
+
+/// Whether an entry is Android's code, be it in split APKs.
+pub fn holds_dex(path: &Path, entry: &PathEntry) -> Result<bool> {
+    Ok(entry.is_android() || App::in_archive(path, entry)?.is_some())
 }
 
 fn has_class_files(entry: &PathEntry) -> bool {

@@ -9,7 +9,7 @@ use clinit_container::{AppManifest, Entry, PathEntry, Zip, split_apks};
 use clinit_linker::{Device, Rule};
 
 use crate::folder::update;
-use crate::{Abi, DeviceFolder, Error, Result, digest};
+use crate::{Abi, DeviceFolder, Error, Result};
 
 /// An APK, or a set of split APKs, that is not installed yet.
 pub struct App {
@@ -46,6 +46,11 @@ impl App {
 
     pub fn path(&self) -> &Path {
         &self.path
+    }
+
+    /// `None` unless `entry` is an archive of split APKs, which no loader can read as it is.
+    pub(crate) fn in_archive(path: &Path, entry: &PathEntry) -> Result<Option<App>> {
+        if matches!(entry, PathEntry::Jar(_)) { App::of(path, entry) } else { Ok(None) }
     }
 
     /// Refuses what the package manager would.
@@ -159,8 +164,8 @@ impl App {
 
 /// Where a device draws random bytes, these come from the package's name, so that the path is the same at every run.
 fn code_folder(package: &str, device: Device) -> String {
-    let suffix =
-        |salt: u8| BASE64_URL_SAFE.encode([0, 1].map(|half| digest((package, salt, half)).to_le_bytes()).concat());
+    let word = |salt: u8, index: u8| crc32fast::hash(&[&[salt, index], package.as_bytes()].concat()).to_le_bytes();
+    let suffix = |salt: u8| BASE64_URL_SAFE.encode([0, 1, 2, 3].map(|index| word(salt, index)).concat());
     if device.has(Rule::Dalvik) {
         "data/app".to_owned()
     } else if device.has(Rule::NestedInstallFolder) {

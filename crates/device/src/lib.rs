@@ -18,7 +18,7 @@ mod store;
 
 pub use abi::Abi;
 pub use boot_path::BootPath;
-pub use class_path::{ClassPath, Notice};
+pub use class_path::{ClassPath, Notice, holds_dex};
 pub use context::{Context, SearchOrder};
 pub use dexopt::{Optimized, dexopt, is_preverified};
 pub use error::{Error, Result};

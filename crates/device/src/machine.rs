@@ -29,6 +29,8 @@ pub struct Machine {
     pub library_path: Option<String>,
     /// By canonical path. A file that has no dex for this level is installed all the same, for its resources.
     installed: Vec<(PathBuf, Option<Arc<OpenDex>>)>,
+    /// The archive of split APKs on the class path, and where they have been installed.
+    unpacked: Option<(PathBuf, Vec<PathBuf>)>,
 }
 
 impl Machine {
@@ -40,7 +42,7 @@ impl Machine {
             DexStore { device, folder: DeviceFolder::new(options.folder.as_deref()), caches: !options.no_cache };
         let boot = Arc::new(BootPath::new(jdk, &store, &options.boot)?);
         let is_debuggable = manifest.is_some_and(|manifest| manifest.debuggable);
-        Ok(Machine { store, boot, is_debuggable, library_path: None, installed: Vec::new() })
+        Ok(Machine { store, boot, is_debuggable, library_path: None, installed: Vec::new(), unpacked: None })
     }
 
     pub fn device(&self) -> Device {
@@ -66,6 +68,20 @@ impl Machine {
             }
         }
         Ok(installed)
+    }
+
+    /// Installs the APKs of an archive on the class path, to stand in its place.
+    pub(crate) fn unpack(&mut self, app: &App) -> Result<()> {
+        self.unpacked = Some((app.path().to_owned(), app.install(self.device(), &self.store.folder)?.apks));
+        Ok(())
+    }
+
+    /// The files that an entry of the class path stands for.
+    pub fn files_of(&self, entry: &Path) -> Vec<PathBuf> {
+        match &self.unpacked {
+            Some((archive, apks)) if archive == entry => apks.clone(),
+            _ => vec![entry.to_owned()],
+        }
     }
 
     pub fn is_installed(&self, path: &Path) -> bool {

@@ -14,8 +14,17 @@ pub fn is_android_name(name: &str) -> bool {
 
 /// Whether loaders and start-up depend on the provided class itself. The others, utilities, yield to a user's copy.
 pub fn is_essential(name: &str) -> bool {
-    const UTILITIES: &[&str] =
-        &["android/os/Bundle", "android/os/Process", "android/os/SystemClock", "android/text/", "android/util/"];
+    const UTILITIES: &[&str] = &[
+        "android/app/Service",
+        "android/content/BroadcastReceiver",
+        "android/os/Bundle",
+        "android/os/Parcelable",
+        "android/os/Process",
+        "android/os/SystemClock",
+        "android/os/Trace",
+        "android/text/",
+        "android/util/",
+    ];
     !UTILITIES.iter().any(|start| name.starts_with(start))
 }
 

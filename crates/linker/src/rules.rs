@@ -80,6 +80,10 @@ rules! {
     DexBelongsToOneLoader [api 26..];
     /// A dex file that can be written to cannot be opened.
     WritableDexRefused [api 34.., target 34..];
+    /// A class that failed to link fails again in that loader, whatever has been added to its path since.
+    FailedClassRemembered [api 21..];
+    /// Reflection finds no `String.value`.
+    StringValueHidden [api 23..];
     /// The runtime itself searches a `PathClassLoader` whose parent is the boot loader.
     PathLoaderKnown [api 21..];
     /// It also searches one whose parent it knows.

@@ -37,6 +37,19 @@ public final class ActivityThread {
         List<ProviderInfo> providers;
     }
 
+    /** On a device, an exception that any thread lets go ends the process. */
+    private static final class CrashHandler implements Thread.UncaughtExceptionHandler {
+        @Override
+        public void uncaughtException(Thread thread, Throwable failure) {
+            try {
+                System.err.print("Exception in thread \"" + thread.getName() + "\" ");
+                failure.printStackTrace();
+            } finally {
+                Runtime.getRuntime().halt(1);
+            }
+        }
+    }
+
     private ActivityThread(PackageInfo installed) {
         packageManager = new ApplicationPackageManager(installed);
         mBoundApplication.appInfo = installed.applicationInfo;
@@ -45,15 +58,17 @@ public final class ActivityThread {
     }
 
     /** The runtime's entry for {@code clinit app}. The first APK is the base, and {@code activity} may be null. */
-    static void launch(String[] apks, String dataDir, String libraryPath, String activity) throws IOException {
-        PackageInfo installed = describe(PackageParser.parse(apks[0]), apks, dataDir, libraryPath);
+    static void launch(String[] apks, String dataDir, String libraryPath, boolean providers, String activity)
+            throws IOException {
+        Thread.setDefaultUncaughtExceptionHandler(new CrashHandler());
+        PackageInfo installed = describe(PackageParser.parse(apks), apks, dataDir, libraryPath);
         boolean hasCode = (installed.applicationInfo.flags & ApplicationInfo.FLAG_HAS_CODE) != 0;
         ClassLoader loader = new PathClassLoader(hasCode ? String.join(":", apks) : "", libraryPath, Object.class.getClassLoader());
         ActivityThread thread = bind(installed, apks, loader);
         thread.mInitialApplication = thread.mBoundApplication.info.makeApplication(false, null);
         Application application = thread.mInitialApplication;
-        for (ProviderInfo provider : thread.mBoundApplication.providers) {
-            thread.installProvider(application, provider);
+        for (int i = 0; providers && i < thread.mBoundApplication.providers.size(); i++) {
+            thread.installProvider(application, thread.mBoundApplication.providers.get(i));
         }
         create(application, thread.mInstrumentation);
         if (activity != null) {
@@ -62,9 +77,11 @@ public final class ActivityThread {
     }
 
     /** The runtime's entry for {@code clinit call}: a context over the class path, for which none of the app's code runs. */
-    static Application bareApplication(String apk, String packageName, String dataDir) throws IOException {
-        String[] apks = {apk == null ? System.getProperty("java.class.path") : apk};
-        PackageInfo info = apk == null ? PackageParser.blank(packageName) : PackageParser.parse(apk);
+    static Application bareApplication(String[] apks, String packageName, String dataDir) throws IOException {
+        PackageInfo info = apks.length == 0 ? PackageParser.blank(packageName) : PackageParser.parse(apks);
+        if (apks.length == 0) {
+            apks = new String[] {System.getProperty("java.class.path")};
+        }
         withoutFactory(info.applicationInfo);
         ActivityThread thread = bind(describe(info, apks, dataDir, dataDir + "/lib"), apks, ClassLoader.getSystemClassLoader());
         thread.mInitialApplication = thread.mBoundApplication.info.makeApplication(true, null);
@@ -127,6 +144,9 @@ public final class ActivityThread {
             components().provider(application.getClassLoader(), info.name).attachInfo(application, info);
         } catch (Exception e) {
             throw new RuntimeException("Unable to get provider " + info.name + ": " + e, e);
+        } catch (LinkageError e) {
+            Device.log("note: the provider " + info.name + " cannot start; --no-providers goes on without any");
+            throw e;
         }
     }
 

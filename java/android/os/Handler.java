@@ -1,5 +1,6 @@
 package android.os;
 
+import clinit.Api;
 import java.util.Objects;
 
 /** Sends messages to a looper, and handles them there. Tinker also calls one directly, as a fence against inlining. */
@@ -26,6 +27,12 @@ public class Handler {
     public Handler(Looper looper, Callback callback) {
         mLooper = Objects.requireNonNull(looper, "looper == null");
         mCallback = callback;
+    }
+
+    /** No queue has a barrier here, so this is a handler like any other. */
+    @Api(from = 28)
+    public static Handler createAsync(Looper looper) {
+        return new Handler(looper);
     }
 
     private static Looper ownLooper() {

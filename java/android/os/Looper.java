@@ -1,7 +1,12 @@
 package android.os;
 
+import clinit.Api;
+
 /** Runs one thread's messages. */
 public final class Looper {
+    private static final long TIMER_HORIZON_MS = 2000;
+    private static final long IDLE_CHECK_MS = 10;
+
     private static final ThreadLocal<Looper> sThreadLocal = new ThreadLocal<>();
     private static volatile Looper sMainLooper;
 
@@ -39,26 +44,50 @@ public final class Looper {
         if (looper == null) {
             throw new RuntimeException("No Looper; Looper.prepare() wasn't called on this thread.");
         }
-        for (Message message = looper.mQueue.next(); message != null; message = looper.mQueue.next()) {
-            message.target.dispatchMessage(message);
+        while (!looper.mQueue.isDone()) {
+            Message message = looper.mQueue.next(Long.MAX_VALUE);
+            if (message != null) {
+                message.target.dispatchMessage(message);
+            }
         }
     }
 
-    /** The runtime's entry after an app has started: where a device would wait for more, the app is done. */
+    /**
+     * The runtime's entry after an app has started. Where a device would wait for the user, the app is done. Only early
+     * timers are waited for, since many an app has one that repeats.
+     */
     static void loopUntilIdle() {
-        for (Message message = sMainLooper.mQueue.poll(); message != null; message = sMainLooper.mQueue.poll()) {
-            message.target.dispatchMessage(message);
+        MessageQueue queue = sMainLooper.mQueue;
+        long horizon = SystemClock.uptimeMillis() + TIMER_HORIZON_MS;
+        while (!othersAreIdle(horizon - SystemClock.uptimeMillis()) || queue.hasMessageBy(horizon)) {
+            Message message = queue.next(IDLE_CHECK_MS);
+            if (message != null) {
+                message.target.dispatchMessage(message);
+            }
         }
     }
+
+    /** Whether every other thread, daemons aside, waits to be woken and has no timeout due in this time. */
+    private static native boolean othersAreIdle(long millis);
 
     public Thread getThread() {
         return mThread;
     }
 
     public void quit() {
+        quitAt(Long.MIN_VALUE);
+    }
+
+    /** Messages that are already due are still handled. */
+    @Api(from = 18)
+    public void quitSafely() {
+        quitAt(SystemClock.uptimeMillis());
+    }
+
+    private void quitAt(long when) {
         if (this == sMainLooper) {
             throw new IllegalStateException("Main thread not allowed to quit.");
         }
-        mQueue.quit();
+        mQueue.quit(when);
     }
 }

@@ -27,27 +27,34 @@ public final class MessageQueue {
         return true;
     }
 
-    /** Waits for a message. Null means that the looper has quit. */
-    synchronized Message next() {
-        boolean interrupted = false;
-        Message message = poll();
-        while (message == null && !quitting) {
-            try {
-                wait(messages.isEmpty() ? 0 : Math.max(1, messages.getFirst().when - SystemClock.uptimeMillis()));
-            } catch (InterruptedException e) {
-                interrupted = true;
+    /** The first message, if it is due. Otherwise waits for a change or for at most {@code patience}, and gives null. */
+    synchronized Message next(long patience) {
+        long delay = messages.isEmpty() ? patience : messages.getFirst().when - SystemClock.uptimeMillis();
+        if (delay <= 0) {
+            return messages.removeFirst();
+        }
+        // A device's looper waits in native code, which leaves an interrupt pending.
+        boolean interrupted = Thread.interrupted();
+        try {
+            if (!quitting) {
+                wait(Math.min(delay, patience));
             }
-            message = poll();
+        } catch (InterruptedException e) {
+            interrupted = true;
         }
         if (interrupted) {
             Thread.currentThread().interrupt();
         }
-        return message;
+        return null;
     }
 
-    /** The first message, if it is due. */
-    synchronized Message poll() {
-        return !messages.isEmpty() && messages.getFirst().when <= SystemClock.uptimeMillis() ? messages.removeFirst() : null;
+    /** Whether a message is due by that time, or is due already. */
+    synchronized boolean hasMessageBy(long when) {
+        return !messages.isEmpty() && messages.getFirst().when <= Math.max(when, SystemClock.uptimeMillis());
+    }
+
+    synchronized boolean isDone() {
+        return quitting && messages.isEmpty();
     }
 
     synchronized void remove(Handler target, Runnable callback, int what) {
@@ -59,9 +66,12 @@ public final class MessageQueue {
         }
     }
 
-    synchronized void quit() {
+    /** Drops the messages that are due later than {@code when}, and takes no more. */
+    synchronized void quit(long when) {
         quitting = true;
-        messages.clear();
+        while (!messages.isEmpty() && messages.getLast().when > when) {
+            messages.removeLast();
+        }
         notifyAll();
     }
 }

@@ -45,6 +45,10 @@ public final class VMRuntime {
         return Device.instructionSet();
     }
 
+    /** No member is hidden here, so all are exempt already. */
+    @Api(from = 28)
+    public void setHiddenApiExemptions(String[] signaturePrefixes) {}
+
     /** The heap has one limit, so it is already as large as it can be. */
     public void clearGrowthLimit() {}
 

@@ -8,7 +8,7 @@ use std::mem;
 use std::path::PathBuf;
 
 use clinit_device::ClassPath;
-use clinit_jdk::mirror::optional_string;
+use clinit_jdk::mirror;
 use clinit_vm::{ClassId, Field, GlobalRef, Kind, MethodId, Obj, Thread, Thrown, Value};
 use rustc_hash::FxHashMap;
 use serde::Serialize;
@@ -20,7 +20,8 @@ use crate::app::{ACTIVITY_THREAD, prepare_main_looper};
 /// What to call.
 #[derive(Clone, Debug, Default)]
 pub struct Request {
-    /// `p.Class.method`, `p.Class.method(int,byte[])` or `Lp/Class;->method(I[B)V`.
+    /// `p.Class.method`, `p.Class.method(int,byte[])` or `Lp/Class;->method(I[B)V`. In `p.Class(int).method`, the
+    /// types choose among the receiver's constructors.
     pub method: String,
     /// One for each parameter that is not a `Context`. Text stands for a value of any type.
     pub arguments: Vec<Json>,
@@ -57,17 +58,16 @@ pub enum CallError {
 #[derive(Clone, Debug)]
 pub struct Package {
     name: String,
-    apk: Option<PathBuf>,
+    apks: Vec<PathBuf>,
     data_folder: PathBuf,
 }
 
 impl Package {
     /// That of the path's first APK, or one of our own for bare dex. Its data folder is not made.
     pub fn of(path: &ClassPath) -> Package {
-        let app = path.app.as_ref().and_then(|app| Some((app.package().ok()?, app.path())));
-        let name = app.map_or("clinit.call", |(name, _)| name);
+        let name = path.app.as_ref().and_then(|app| app.package().ok()).unwrap_or("clinit.call");
         let data_folder = path.machine.store.folder.locate(&format!("data/data/{name}")).unwrap_or_default();
-        Package { name: name.to_owned(), apk: app.map(|(_, apk)| apk.to_owned()), data_folder }
+        Package { name: name.to_owned(), apks: path.apks.clone(), data_folder }
     }
 }
 
@@ -132,19 +132,20 @@ impl Caller {
         }
         t.initialize(method.class)?;
         if !t.method(method).access().is_static() {
-            values.insert(0, self.receiver(t, class, &request.constructor_arguments)?.into());
+            values.insert(0, self.receiver(t, class, request)?.into());
         }
         let (kind, result) = (t.signature(method).result, t.invoke(method, &values)?);
         results::read(t, kind, result)
     }
 
     /// The class's singleton if it has one and no arguments are given, and otherwise a new instance.
-    fn receiver(&mut self, t: &mut Thread, class: ClassId, arguments: &[Json]) -> Result<Obj> {
+    fn receiver(&mut self, t: &mut Thread, class: ClassId, request: &Request) -> Result<Obj> {
+        let arguments = &request.constructor_arguments;
         t.initialize(class)?;
         if let Some(singleton) = target::singleton(t, class)?.filter(|_| arguments.is_empty()) {
             return Ok(singleton);
         }
-        let constructor = target::constructor(t, class, arguments.len())?;
+        let constructor = Spelling::parse(&request.method)?.constructor(t, class, arguments.len())?;
         let values = self.arguments_for(t, constructor, arguments)?;
         let object = construct(t, constructor, values)?;
         // An Application or an Activity is of no use without its base, and its own attachBaseContext may do anything.
@@ -161,12 +162,13 @@ impl Caller {
         if let Some(application) = self.application.and_then(|global| t.global(global)) {
             return Ok(application);
         }
-        let Some(Package { name, apk, data_folder }) = &self.package else {
+        let Some(Package { name, apks, data_folder }) = &self.package else {
             return Err(Failure::Request("only Android has a Context; convert the code with d8".into()));
         };
-        let apk = optional_string(t, apk.as_ref().map(|apk| apk.to_string_lossy()))?;
-        let arguments = (apk, t.new_string(name)?, t.new_string(&data_folder.to_string_lossy())?);
-        let descriptor = "(Ljava/lang/String;Ljava/lang/String;Ljava/lang/String;)Landroid/app/Application;";
+        let apks: Vec<_> = apks.iter().map(|apk| apk.to_string_lossy()).collect();
+        let arguments =
+            (mirror::strings(t, &apks)?, t.new_string(name)?, t.new_string(&data_folder.to_string_lossy())?);
+        let descriptor = "([Ljava/lang/String;Ljava/lang/String;Ljava/lang/String;)Landroid/app/Application;";
         let application = t.call_static(ACTIVITY_THREAD, "bareApplication", descriptor, arguments)?;
         self.application = Some(t.new_global(application));
         Ok(application)

@@ -1,5 +1,6 @@
 //! Finding the method that the user means. No parameter's class is loaded, since most of Android's are not here.
 
+use std::collections::BTreeSet;
 use std::fmt::Write;
 
 use clinit_linker::Lookup;
@@ -16,6 +17,7 @@ use crate::start::system_loader;
 pub struct Spelling<'a> {
     /// In internal form.
     class: String,
+    constructor: Parameters<'a>,
     name: &'a str,
     parameters: Parameters<'a>,
 }
@@ -31,23 +33,34 @@ enum Parameters<'a> {
 
 impl<'a> Spelling<'a> {
     pub fn parse(text: &'a str) -> Result<Spelling<'a>> {
-        let (path, list) = text.trim().split_at(text.trim().find('(').unwrap_or(text.trim().len()));
-        let smali = path.strip_prefix('L').and_then(|path| path.split_once(";->"));
-        let parameters = match list.strip_prefix('(').and_then(|list| list.strip_suffix(')')) {
-            _ if list.is_empty() => Some(Parameters::Any),
-            _ if smali.is_some() || MethodDescriptor::parse(list).is_some() => Some(Parameters::Descriptor(list)),
-            list => {
-                list.map(|list| Parameters::Types(list.split(',').map(str::trim).filter(|it| !it.is_empty()).collect()))
+        Spelling::read(text.trim()).ok_or_else(|| {
+            let forms = "Class.method, 'Class.method(int,byte[])' or 'Lp/Class;->method(I[B)V'";
+            Failure::Request(format!("{text}: expected {forms}"))
+        })
+    }
+
+    fn read(text: &'a str) -> Option<Spelling<'a>> {
+        let split = |text: &'a str| text.split_at(text.find('(').unwrap_or(text.len()));
+        let (class, constructor, (name, list)) = match (text.split_once(";->"), text.find(").")) {
+            (Some((class, member)), _) => (class.strip_prefix('L')?, "", split(member)),
+            (None, Some(end)) => {
+                let (class, constructor) = split(&text[..=end]);
+                (class, constructor, split(&text[end + 2..]))
+            }
+            (None, None) => {
+                let (path, list) = split(text);
+                let (class, name) = path.rsplit_once(['.', '#'])?;
+                (class, "", (name, list))
             }
         };
-        match (smali.or_else(|| path.rsplit_once(['.', '#'])), parameters) {
-            (Some((class, name)), Some(parameters)) if !class.is_empty() && !name.is_empty() => {
-                Ok(Spelling { class: internal_name(class), name, parameters })
-            }
-            _ => Err(Failure::Request(format!(
-                "{text}: expected Class.method, 'Class.method(int,byte[])' or 'Lp/Class;->method(I[B)V'"
-            ))),
-        }
+        let parameters = if text.contains(";->") && !list.is_empty() {
+            Parameters::Descriptor(list)
+        } else {
+            Parameters::read(list)?
+        };
+        let spelling =
+            Spelling { class: internal_name(class), constructor: Parameters::read(constructor)?, name, parameters };
+        (!class.is_empty() && !name.is_empty()).then_some(spelling)
     }
 
     /// The named class, and its one method that fits and takes `count` arguments.
@@ -57,14 +70,40 @@ impl<'a> Spelling<'a> {
         let fitting: Vec<_> = named.iter().copied().filter(|&method| self.parameters.fit(t.method(method))).collect();
         let what = format!("{}.{}", t.class(class).binary_name(), self.name);
         match (&named[..], &fitting[..]) {
-            ([], _) => Err(Failure::Request(format!("there is no method {what}"))),
+            ([], _) => Err(Failure::Request(format!("there is no method {what}{}", hint(t, class, self.name)))),
             (_, []) => Err(refuse(t, format!("no {what} has those parameters; there is"), &named)),
-            _ => Ok((class, choose(t, &what, &fitting, count)?)),
+            _ => Ok((class, choose(t, &what, &fitting, count, "give the parameter types of one of")?)),
         }
+    }
+
+    /// The constructor that makes the receiver from `count` arguments.
+    pub fn constructor(&self, t: &Thread, class: ClassId, count: usize) -> Result<MethodId> {
+        let (all, name) = (methods_named(t, class, "<init>"), t.class(class).binary_name());
+        let mut fitting: Vec<_> =
+            all.iter().copied().filter(|&method| self.constructor.fit(t.method(method))).collect();
+        if fitting.is_empty() && !all.is_empty() {
+            return Err(refuse(t, format!("no constructor of {name} has those parameters; there is"), &all));
+        }
+        // One that takes only a Context would otherwise tie with one that takes nothing.
+        let plain = fitting.iter().copied().find(|&method| count == 0 && parameters(t.method(method)).next().is_none());
+        fitting.retain(|&method| plain.is_none_or(|plain| plain == method));
+        let advice = format!("write {name}(TYPES).{} with the parameter types of one of", self.name);
+        choose(t, &format!("constructor of {name} (see --new)"), &fitting, count, &advice)
     }
 }
 
-impl Parameters<'_> {
+impl<'a> Parameters<'a> {
+    fn read(list: &'a str) -> Option<Parameters<'a>> {
+        if list.is_empty() {
+            return Some(Parameters::Any);
+        }
+        if MethodDescriptor::parse(list).is_some() {
+            return Some(Parameters::Descriptor(list));
+        }
+        let types = list.strip_prefix('(')?.strip_suffix(')')?.split(',').map(str::trim);
+        Some(Parameters::Types(types.filter(|name| !name.is_empty()).collect()))
+    }
+
     fn fit(&self, method: Method) -> bool {
         let is_called = |parameter: FieldType, name: &str| {
             let (full, name) = (parameter.to_string().replace('$', "."), name.replace('$', ".").replace("...", "[]"));
@@ -120,6 +159,18 @@ fn link_failure(t: &mut Thread, miss: Obj) -> Result<String> {
     Ok(t.string(why))
 }
 
+/// What the user may have meant: a name that differs only in case, or else any that a small class declares.
+fn hint(t: &Thread, class: ClassId, name: &str) -> String {
+    const MAX_NAMES: usize = 30;
+    let mut inherited = t.superclasses(class).filter_map(|owner| owner.def()).flat_map(|def| def.methods());
+    if let Some(similar) = inherited.find(|method| method.name().eq_ignore_ascii_case(name)) {
+        return format!("; did you mean {}?", similar.name());
+    }
+    let declared = t.class(class).def().into_iter().flat_map(|def| def.methods()).map(|method| method.name());
+    let names = Vec::from_iter(BTreeSet::from_iter(declared.filter(|name| !name.starts_with('<'))));
+    if (1..=MAX_NAMES).contains(&names.len()) { format!("; the class has {}", names.join(", ")) } else { String::new() }
+}
+
 /// The methods that a class declares or inherits, less those that are overridden.
 fn methods_named(t: &Thread, class: ClassId, name: &str) -> Vec<MethodId> {
     let interfaces = t.class(class).linked().all_interfaces().iter().map(|interface| interface.id);
@@ -134,7 +185,7 @@ fn methods_named(t: &Thread, class: ClassId, name: &str) -> Vec<MethodId> {
     methods
 }
 
-fn choose(t: &Thread, what: &str, candidates: &[MethodId], count: usize) -> Result<MethodId> {
+fn choose(t: &Thread, what: &str, candidates: &[MethodId], count: usize, advice: &str) -> Result<MethodId> {
     let takes_count = |&method: &MethodId| parameters(t.method(method)).filter(|&it| !is_supplied(it)).count() == count;
     let mut fitting: Vec<_> = candidates.iter().copied().filter(takes_count).collect();
     let is_bridge = |&method: &MethodId| t.method(method).access().contains(AccessFlags::BRIDGE);
@@ -145,11 +196,7 @@ fn choose(t: &Thread, what: &str, candidates: &[MethodId], count: usize) -> Resu
     match fitting[..] {
         [only] => Ok(only),
         [] => Err(refuse(t, format!("no {what} takes {arguments}; there is"), candidates)),
-        _ => Err(refuse(
-            t,
-            format!("more than one {what} takes {arguments}; give the parameter types of one of"),
-            &fitting,
-        )),
+        _ => Err(refuse(t, format!("more than one {what} takes {arguments}; {advice}"), &fitting)),
     }
 }
 
@@ -159,14 +206,6 @@ fn refuse(t: &Thread, mut text: String, methods: &[MethodId]) -> Failure {
         let _ = write!(text, "\n{}", java_method(class, method.name(), method.descriptor()));
     }
     Failure::Request(text)
-}
-
-pub fn constructor(t: &Thread, class: ClassId, count: usize) -> Result<MethodId> {
-    let mut candidates = methods_named(t, class, "<init>");
-    // One that takes only a Context would otherwise tie with one that takes nothing.
-    let plain = candidates.iter().copied().find(|&method| count == 0 && parameters(t.method(method)).next().is_none());
-    candidates.retain(|&method| plain.is_none_or(|plain| plain == method));
-    choose(t, &format!("constructor of {} (see --new)", t.class(class).binary_name()), &candidates, count)
 }
 
 /// The instance of a Kotlin `object` or `companion object`, or one that Java code keeps in the same way.

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::{Context, bail};
-use clinit_android::Startup;
+use clinit_android::{Launch, Startup, launch_app};
 use clinit_container::{AppManifest, ComponentKind, Jdk, PathEntry};
 use clinit_device::{App, Machine};
 
@@ -14,7 +14,7 @@ use super::options::JdkOption;
 
 const EXAMPLES: &str = "\
 It calls the Application's attachBaseContext, each provider's onCreate, the Application's onCreate, and then the
-activity's. Log goes to standard error.
+activity's, and ends when the app is idle. Log goes to standard error.
 
 Examples:
   clinit app shop.apk
@@ -31,6 +31,10 @@ pub struct Args {
     /// Start this activity too
     #[arg(long, value_name = "CLASS")]
     activity: Option<String>,
+
+    /// Start no content provider, for an app whose libraries need more of Android than clinit has
+    #[arg(long)]
+    no_providers: bool,
 
     #[command(flatten)]
     jdk: JdkOption,
@@ -51,7 +55,8 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let mut machine = Machine::new(jdk.clone(), &args.device.machine(), Some(app.manifest()))?;
     let installed = machine.install(&app)?;
     let startup = Startup::new(jdk, Some(machine), args.java.run_options(), args.device.uses_cache());
-    launch::execute(&startup, |t| clinit_android::launch_app(t, &installed, activity.as_deref()))
+    let components = Launch { providers: !args.no_providers, activity };
+    launch::execute(&startup, |t| launch_app(t, &installed, &components))
 }
 
 /// A device starts only an activity that the manifest declares.

@@ -6,7 +6,7 @@ use std::process::ExitCode;
 
 use anyhow::{bail, ensure};
 use clinit_container::{Jdk, PathEntry, Shelf, split_class_path};
-use clinit_device::{ClassPath, MachineOptions, Notice, Optimized, dexopt};
+use clinit_device::{ClassPath, MachineOptions, Notice, Optimized, dexopt, holds_dex};
 
 use super::options::{BootPathOption, JdkOption, LevelOptions};
 use super::terminal::{self, Safe};
@@ -40,7 +40,11 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let split = |input: &PathBuf| if input.exists() { vec![input.clone()] } else { split_class_path(input.as_ref()) };
     let inputs: Vec<_> = args.inputs.iter().flat_map(split).collect();
     for input in &inputs {
-        ensure!(PathEntry::open(input)?.is_android(), "{}: holds no dex; convert its classes with d8", input.display());
+        ensure!(
+            holds_dex(input, &PathEntry::open(input)?)?,
+            "{}: holds no dex; convert its classes with d8",
+            input.display()
+        );
     }
     ensure!(Shelf::OptimisedDex.is_writable(), "cannot write to the cache; set XDG_CACHE_HOME to a private folder");
 

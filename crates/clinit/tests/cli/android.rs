@@ -61,12 +61,19 @@ public class App extends android.app.Application {
 }"#;
 
 /// Rust itself links with `cc`.
-fn host_library(folder: &Path) -> Vec<u8> {
+fn link(folder: &Path, name: &str, options: &[&str]) -> Vec<u8> {
     write(folder.join("answer.c"), "int Java_p_App_answer(void *env, void *class) { return 42; }");
-    let cc =
-        Command::new("cc").args(["-shared", "-fPIC", "-o", "libanswer.so", "answer.c"]).current_dir(folder).status();
+    let cc = Command::new("cc")
+        .args(["-shared", "-fPIC", "-o", name, "answer.c"])
+        .args(options)
+        .current_dir(folder)
+        .status();
     assert!(cc.unwrap().success());
-    fs::read(folder.join("libanswer.so")).unwrap()
+    fs::read(folder.join(name)).unwrap()
+}
+
+fn host_library(folder: &Path) -> Vec<u8> {
+    link(folder, "libanswer.so", &[])
 }
 
 fn launch_with_library(folder: &Path, abi: &str, library: &[u8], api: &str) -> Vec<String> {
@@ -101,6 +108,27 @@ fn an_arm_library_is_called_one() {
     let lines = launch_with_library(stage.path(), "armeabi-v7a", &library, "34");
     assert_eq!(lines[0], r#"dlopen failed: library "libabsent.so" not found"#);
     assert!(lines[1].contains("is built for 32-bit ARM"), "{}", lines[1]);
+}
+
+#[test]
+fn a_library_for_androids_own_libraries_is_called_one() {
+    let stage = tempfile::tempdir().unwrap();
+    link(stage.path(), "liblog.so", &[]);
+    let library = link(stage.path(), "libanswer.so", &["-Wl,--no-as-needed", "-L.", "-llog"]);
+    let lines = launch_with_library(stage.path(), Abi::HOST.name, &library, "34");
+    assert!(lines[1].contains("libanswer.so needs Android's liblog.so"), "{}", lines[1]);
+}
+
+#[test]
+fn the_sdks_stubs_replace_no_class_that_works() {
+    let stage = tempfile::tempdir().unwrap();
+    let stub = r#"package android.text; public class TextUtils {
+        public static boolean isEmpty(CharSequence text) { throw new RuntimeException("Stub!"); }
+    }"#;
+    let stubs = classes_of(&[("android/text/TextUtils.java", stub)]);
+    let args =
+        ["call", "--api=34", "--boot", stubs.to_str().unwrap(), "-cp", ".", "android.text.TextUtils.isEmpty", ""];
+    assert_eq!(clinit(stage.path(), &args).stdout, "true\n");
 }
 
 #[test]

@@ -17,6 +17,7 @@ const MANIFEST: &str = r#"
         <provider android:name=".App$Files" android:authorities="files"/>
         <activity android:name=".App$Home"/>
         <activity android:name=".App$Fancy"/>
+        <activity android:name=".App$Busy"/>
     </application>
 </manifest>"#;
 
@@ -24,7 +25,7 @@ const APP: &str = r#"
 package org.shop;
 import android.content.*;
 import android.content.pm.*;
-import android.os.Bundle;
+import android.os.*;
 import android.text.TextUtils;
 import android.util.*;
 
@@ -50,6 +51,21 @@ public class App extends android.app.Application {
         }
     }
 
+    public static class Busy extends android.app.Activity {
+        protected void onCreate(Bundle state) {
+            super.onCreate(state);
+            HandlerThread worker = new HandlerThread("worker");
+            worker.start();
+            Handler main = new Handler();
+            Runnable report = () -> System.out.println("back on " + Thread.currentThread().getName());
+            java.util.concurrent.Executors.newCachedThreadPool().execute(() -> {
+                SystemClock.sleep(100);
+                new Handler(worker.getLooper()).post(() -> main.post(report));
+                if (Boolean.getBoolean("crash")) throw new IllegalStateException("crashed");
+            });
+        }
+    }
+
     protected void attachBaseContext(Context base) {
         super.attachBaseContext(base);
         System.out.println("attach " + getApplicationContext());
@@ -60,7 +76,7 @@ public class App extends android.app.Application {
         int launch = preferences.getInt("a <launch>", 0) + 1;
         preferences.edit().putInt("a <launch>", launch).commit();
         Log.i("Shop", "created");
-        android.os.Handler handler = new android.os.Handler(getMainLooper());
+        Handler handler = new Handler(getMainLooper());
         handler.postDelayed(() -> Log.i("Shop", "tomorrow"), 86_400_000);
         handler.post(() -> Log.i("Shop", "posted"));
         try {
@@ -84,7 +100,10 @@ fn base(more: &[(&str, &[u8])]) -> Vec<u8> {
 }
 
 fn extra() -> Vec<u8> {
-    dex_of(&[("Extra.java", "class Extra {}")])
+    dex_of(&[(
+        "Extra.java",
+        "class Extra { static String name(android.content.Context c) { return c.getPackageName(); } }",
+    )])
 }
 
 fn stage() -> TempDir {
@@ -113,20 +132,41 @@ fn components_start_in_order_and_data_lasts() {
 }
 
 #[test]
+fn an_app_ends_when_it_is_idle_or_a_thread_crashes() {
+    let stage = stage();
+    let idle = app(stage.path(), &["shop.apk", "--activity", ".App$Busy"]);
+    assert!(idle.status == Some(0) && idle.stdout.ends_with("back on main\n"), "{idle:?}");
+    let crashed = app(stage.path(), &["shop.apk", "--activity", ".App$Busy", "-Dcrash=true"]);
+    assert!(crashed.status == Some(1) && crashed.stderr.contains("IllegalStateException: crashed"), "{crashed:?}");
+}
+
+#[test]
+fn providers_can_be_left_out() {
+    let outcome = app(stage().path(), &["shop.apk", "--no-providers"]);
+    assert_eq!(outcome.stdout, "attach null\nlaunch 1 of 7beta\nExtra\n", "{}", outcome.stderr);
+}
+
+#[test]
 fn splits_install_from_a_folder_or_an_archive() {
     let stage = tempfile::tempdir().unwrap();
-    let split =
-        apk(r#"<manifest package="org.shop" split="extra"><application/></manifest>"#, &[("classes.dex", &extra())]);
+    let manifest = r#"
+        <manifest package="org.shop" split="extra">
+            <application><provider android:name=".App$Files" android:authorities="more"/></application>
+        </manifest>"#;
+    let split = apk(manifest, &[("classes.dex", &extra())]);
     write(stage.path().join("set/one.apk"), fs::read(split).unwrap());
     write(stage.path().join("set/two.apk"), base(&[]));
     write(stage.path().join("shop.xapk"), fs::read(jar(stage.path().join("set"))).unwrap());
     for set in ["set", "shop.xapk"] {
-        assert!(app(stage.path(), &[set, "--api=23"]).stdout.ends_with("\nExtra\n"), "{set}");
+        let stdout = app(stage.path(), &[set, "--api=23"]).stdout;
+        assert!(stdout.matches("provider").count() == 2 && stdout.ends_with("\nExtra\n"), "{set}: {stdout}");
         assert!(stage.path().join("device/data/app/org.shop-1/split_extra.apk").is_file());
     }
     assert!(app(stage.path(), &["set/two.apk", "--api=23"]).stdout.ends_with("no Extra\n"));
     assert!(!stage.path().join("device/data/app/org.shop-1/split_extra.apk").exists());
     assert!(app(stage.path(), &["set/one.apk"]).stderr.contains("only the split"));
+    let called = clinit(stage.path(), &["call", "--device=device", "-cp", "shop.xapk", "Extra.name"]);
+    assert_eq!(called.stdout, "org.shop\n", "{}", called.stderr);
 }
 
 #[test]

@@ -36,6 +36,7 @@ public class Vault extends Base {
 
     Vault() { this(1); }
     Vault(int key) { this.key = key; }
+    Vault(String key) { this(key.length()); }
 
     private byte[] xor(byte[] bytes) {
         for (int i = 0; i < bytes.length; i++) bytes[i] ^= key;
@@ -122,7 +123,10 @@ fn one_call_prints_its_result_alone() {
     write(stage.path().join("vault.jar"), fs::read(jar(classes_of(&[("p/Vault.java", VAULT)]))).unwrap());
     let cases: &[(&[&str], i32, &str, &str)] = &[
         (&["p.Vault.count"], 0, "1\n", "noise"),
-        (&["--new", "3", "p.Vault.xor", "00"], 0, "03\n", ""),
+        (&["--new", "3", "p.Vault(int).xor", "00"], 0, "03\n", ""),
+        (&["--new", "3", "p.Vault(String).xor(byte[])", "00"], 0, "01\n", ""),
+        (&["--new", "3", "p.Vault.xor", "00"], 2, "", "write p.Vault(TYPES).xor"),
+        (&["p.Vault.Inherited"], 2, "", "did you mean inherited?"),
         (&["p.Vault.half", "-2e21"], 0, "-1.0E21\n", ""),
         (&["--format=json", "p.Vault.half", "1"], 0, "{\"schema\":1,\"result\":0.5}\n", ""),
         (&["-cp", "vault.jar", "p.Vault.inherited"], 0, "base\n", ""),

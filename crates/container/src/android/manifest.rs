@@ -13,9 +13,11 @@ const NAME: Name = Name("name", Some(0x0101_0003));
 const HAS_CODE: Name = Name("hasCode", Some(0x0101_000c));
 const ENABLED: Name = Name("enabled", Some(0x0101_000e));
 const DEBUGGABLE: Name = Name("debuggable", Some(0x0101_000f));
+const EXPORTED: Name = Name("exported", Some(0x0101_0010));
 const PROCESS: Name = Name("process", Some(0x0101_0011));
 const AUTHORITIES: Name = Name("authorities", Some(0x0101_0018));
 const INIT_ORDER: Name = Name("initOrder", Some(0x0101_001a));
+const GRANT_URI_PERMISSIONS: Name = Name("grantUriPermissions", Some(0x0101_001b));
 const VALUE: Name = Name("value", Some(0x0101_0024));
 const RESOURCE: Name = Name("resource", Some(0x0101_0025));
 const MIN_SDK: Name = Name("minSdkVersion", Some(0x0101_020c));
@@ -54,6 +56,9 @@ pub struct Component {
     pub kind: ComponentKind,
     pub class: String,
     pub enabled: bool,
+    /// As the attribute says, without the defaults that depend on intent filters.
+    pub exported: bool,
+    pub grants_uri_permissions: bool,
     pub process: Option<String>,
     pub authorities: Option<String>,
     /// Providers with a higher number start first.
@@ -185,6 +190,8 @@ impl AppManifest {
             kind,
             class: self.qualify(&class),
             enabled: element.bool(ENABLED).unwrap_or(true),
+            exported: element.bool(EXPORTED).unwrap_or(false),
+            grants_uri_permissions: element.bool(GRANT_URI_PERMISSIONS).unwrap_or(false),
             process: element.string(PROCESS),
             authorities: element.string(AUTHORITIES),
             init_order: element.int(INIT_ORDER).unwrap_or(0),

@@ -15,8 +15,6 @@ use landlock::{
 /// What the process may still do. By default it can only read files, compute, and use the descriptors that it has.
 #[derive(Clone, Debug, Default)]
 pub struct Policy {
-    /// The files and folders that may be read, beside those that may be written. `None` is all of them.
-    pub read: Option<Vec<PathBuf>>,
     /// The files and folders that may be changed.
     pub write: Vec<PathBuf>,
     pub network: bool,
@@ -49,8 +47,7 @@ pub fn confine_thread(policy: &Policy) -> Result<(), SandboxError> {
 
 fn restrict_files(policy: &Policy) -> Result<(), RulesetError> {
     // The filter alone can allow all writing or none.
-    let names_folders = policy.read.is_some() || policy.write.iter().any(|folder| folder != Path::new("/"));
-    let readable = policy.read.clone().unwrap_or_else(|| vec!["/".into()]);
+    let names_folders = policy.write.iter().any(|folder| folder != Path::new("/"));
     Ruleset::default()
         .set_compatibility(if names_folders { CompatLevel::HardRequirement } else { CompatLevel::BestEffort })
         .handle_access(AccessFs::from_all(ABI::V1))?
@@ -58,7 +55,7 @@ fn restrict_files(policy: &Policy) -> Result<(), RulesetError> {
         .handle_access(AccessFs::from_all(LANDLOCK))?
         .scope(Scope::Signal)?
         .create()?
-        .add_rules(path_beneath_rules(readable, AccessFs::from_read(LANDLOCK)))?
+        .add_rules(path_beneath_rules(["/"], AccessFs::from_read(LANDLOCK)))?
         .add_rules(path_beneath_rules(&policy.write, AccessFs::from_all(LANDLOCK)))?
         .add_rules(path_beneath_rules(["/dev/null"], AccessFs::WriteFile | AccessFs::Truncate))?
         .all_threads(true)?

@@ -17,6 +17,7 @@ pub(crate) struct Loader {
     known: HashTable<(u64, ClassId)>,
     /// The hidden classes that are to live as long as it does.
     pub strong_hidden: Vec<ClassId>,
+    pub retained: Vec<Obj>,
 }
 
 impl Loader {
@@ -90,6 +91,11 @@ impl Vm {
     /// The `java.lang.ClassLoader` of a loader. It is not rooted.
     pub fn loader_object(&self, id: LoaderId) -> Option<Obj> {
         self.loaders.get(id).object
+    }
+
+    /// Keeps `object` alive for as long as the loader lives.
+    pub fn retain_for_loader(&mut self, id: LoaderId, object: Obj) {
+        self.loaders.get_mut(id).retained.push(object);
     }
 
     /// The class or interface that `loader` has given for this internal name before: `findLoadedClass`.

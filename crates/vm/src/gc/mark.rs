@@ -91,7 +91,9 @@ impl<'vm> Marker<'vm> {
     }
 
     fn mark_loader(&mut self, id: LoaderId) {
-        self.vm.loaders.get(id).classes().for_each(|class| self.mark_class(class));
+        let loader = self.vm.loaders.get(id);
+        loader.classes().for_each(|class| self.mark_class(class));
+        loader.retained.iter().for_each(|&object| self.mark(object));
     }
 
     fn drain(&mut self) {

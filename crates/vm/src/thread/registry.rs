@@ -1,7 +1,9 @@
 //! The table of live threads.
 
+use std::cell::Cell;
 use std::num::NonZeroU16;
 use std::ops::{Index, IndexMut};
+use std::time::Instant;
 
 use super::Roots;
 use super::start::QueuedStart;
@@ -23,6 +25,15 @@ pub(crate) enum Awaited {
     LastThread,
 }
 
+/// Whether a thread will go on by itself.
+#[derive(Clone, Copy, Default)]
+pub(crate) enum Activity {
+    #[default]
+    Busy,
+    /// Not before this time, if there is one, unless another thread wakes it.
+    Idle(Option<Instant>),
+}
+
 #[derive(Default)]
 pub(crate) struct ThreadRecord {
     pub object: Option<Obj>,
@@ -31,6 +42,7 @@ pub(crate) struct ThreadRecord {
     /// Empty while the thread runs.
     pub roots: Roots,
     pub awaits: Option<Awaited>,
+    pub activity: Cell<Activity>,
     /// `LockSupport`'s permit.
     pub has_permit: bool,
 }
@@ -76,7 +88,10 @@ impl Threads {
 
     /// Makes a thread look again at what it waits for.
     pub fn wake(&self, id: ThreadId) {
-        self.get(id).and_then(|record| record.os_thread.as_ref()).inspect(|thread| thread.unpark());
+        if let Some(ThreadRecord { activity, os_thread: Some(thread), .. }) = self.get(id) {
+            activity.set(Activity::Busy);
+            thread.unpark();
+        }
     }
 
     pub fn wake_awaiting(&self, awaited: Awaited) {

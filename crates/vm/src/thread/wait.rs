@@ -3,6 +3,7 @@
 use std::mem;
 use std::time::{Duration, Instant};
 
+use super::registry::Activity;
 use super::{Awaited, ThreadId};
 use crate::{Field, Result, Thread, Thrown, Vm};
 
@@ -13,9 +14,24 @@ impl Thread {
     pub(crate) fn wait_until(
         &mut self,
         timeout: Option<Duration>,
+        is_over: impl FnMut(&mut Thread) -> Result<bool>,
+    ) -> Result<()> {
+        self.pause(timeout, Activity::Idle, is_over)
+    }
+
+    /// `activity` says, from the deadline, what the thread counts as meanwhile.
+    fn pause(
+        &mut self,
+        timeout: Option<Duration>,
+        activity: fn(Option<Instant>) -> Activity,
         mut is_over: impl FnMut(&mut Thread) -> Result<bool>,
     ) -> Result<()> {
         let deadline = timeout.and_then(|timeout| Instant::now().checked_add(timeout));
+        let park = |t: &mut Thread, left: Option<Duration>| {
+            t.threads[t.id].activity.set(activity(deadline));
+            t.blocking(|| left.map_or_else(std::thread::park, std::thread::park_timeout));
+            t.threads[t.id].activity.set(Activity::Busy);
+        };
         loop {
             self.check_halted()?;
             if is_over(self)? {
@@ -26,9 +42,8 @@ impl Thread {
                     let message = "this wait would never end: no other thread runs during boot or preloading";
                     return Err(self.throw("java/lang/IllegalStateException", message));
                 }
-                None => self.blocking(std::thread::park),
                 Some(Duration::ZERO) => return Ok(()),
-                Some(left) => self.blocking(|| std::thread::park_timeout(left)),
+                left => park(self, left),
             }
         }
     }
@@ -52,7 +67,7 @@ impl Thread {
         if duration.is_zero() {
             self.yield_now()?;
         }
-        self.wait_until(Some(duration), Thread::is_interrupted)?;
+        self.pause(Some(duration), |_| Activity::Busy, Thread::is_interrupted)?;
         self.check_interrupted(Some("sleep interrupted"))
     }
 
@@ -60,6 +75,15 @@ impl Thread {
     pub fn park(&mut self, timeout: Option<Duration>) -> Result<()> {
         let id = self.id;
         self.wait_until(timeout, |t| Ok(mem::take(&mut t.threads[id].has_permit) || t.is_interrupted()?))
+    }
+
+    /// Whether every other thread that is not a daemon waits to be woken, with no timeout due in this `period`.
+    pub fn others_are_idle(&self, period: Duration) -> bool {
+        let is_idle = |activity| match activity {
+            Activity::Idle(deadline) => deadline.is_none_or(|deadline| deadline > Instant::now() + period),
+            Activity::Busy => false,
+        };
+        self.threads.iter().all(|(id, record)| id == self.id || record.is_daemon || is_idle(record.activity.get()))
     }
 
     pub(super) fn is_interrupted(&mut self) -> Result<bool> {

@@ -5,4 +5,5 @@ public class ComponentInfo extends PackageItemInfo {
     public ApplicationInfo applicationInfo;
     public String processName;
     public boolean enabled = true;
+    public boolean exported;
 }

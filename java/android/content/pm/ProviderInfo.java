@@ -4,4 +4,5 @@ package android.content.pm;
 public final class ProviderInfo extends ComponentInfo {
     public String authority;
     public int initOrder;
+    public boolean grantUriPermissions;
 }

@@ -25,5 +25,12 @@ public class Main {
                 .getDeclaredMethod("findLoadedClass", ClassLoader.class, String.class);
         find.setAccessible(true);
         System.out.println("loaded: " + find.invoke(null, Main.class.getClassLoader(), "Main"));
+
+        System.out.println("packages: " + Main.class.getPackage() + " and " + p.Named.class.getPackage());
+        try {
+            String.class.getDeclaredField("value");
+        } catch (NoSuchFieldException e) {
+            System.out.println("a string has no value");
+        }
     }
 }

@@ -136,7 +136,6 @@ impl SandboxOptions {
         let resolve =
             |folder: &PathBuf| folder.canonicalize().with_context(|| format!("--allow-write {}", folder.display()));
         Ok(Policy {
-            read: None,
             write: self.allow_write.iter().map(resolve).collect::<Result<_, _>>()?,
             network: self.allow_network,
             processes: self.allow_processes,

@@ -2,6 +2,7 @@
 
 use std::ffi::{c_char, c_void};
 
+use clinit_linker::{Lookup, Rule};
 use clinit_model::descriptor::{binary_name, java_method};
 use clinit_vm::{ClassId, FieldId, LoaderId, MethodId, Obj, Result, Thread};
 
@@ -36,8 +37,12 @@ pub fn define_class(
     loader: Option<Obj>,
     bytes: *mut u8,
     length: i32,
-) -> Result<Obj> {
+) -> Result<Option<Obj>> {
     const REST: &str = "Ljava/lang/String;[BIILjava/security/ProtectionDomain;Ljava/lang/String;)Ljava/lang/Class;";
+    if t.platform.is_android() {
+        // ART only logs that it is not supported.
+        return Ok(None);
+    }
     // On JDK 8 the loader is the receiver, and later the first parameter.
     let start = if crate::release(t).has_modules() { "(Ljava/lang/ClassLoader;" } else { "(" };
     let class = t.boot_class(CLASS_LOADER)?;
@@ -47,10 +52,17 @@ pub fn define_class(
     t.call(define, (loader, name, bytes, 0, length, None::<Obj>, None::<Obj>))
 }
 
-/// Asks the loader of the running native method, or else the system loader. Only HotSpot initialises the class.
+/// Asks the loader of the running native method, or else the system loader. Only HotSpot initialises the class,
+/// and ART leaves the loader's own exception pending.
 pub fn find_class(t: &mut Jni, name: String) -> Result<ClassId> {
     let loader = t.env.loader.get().map_or_else(|| system_loader(t), Ok)?;
     let name = name.strip_prefix('L').and_then(|name| name.strip_suffix(';')).unwrap_or(&name);
+    if t.platform.is_android() && !t.platform.has(Rule::Dalvik) && !name.starts_with('[') {
+        match t.find_class(loader, name) {
+            Lookup::Missing(Some(thrown)) | Lookup::Failed(thrown) => return Err(thrown),
+            Lookup::Found(_) | Lookup::Missing(None) | Lookup::Unknown => {}
+        }
+    }
     let class = t.load_class(loader, name)?;
     if !t.platform.is_android() {
         t.initialize(class)?;
@@ -123,8 +135,14 @@ pub fn register_natives(t: &mut Jni, class: ClassId, registrations: *mut Registr
         let descriptor = descriptor.trim_start_matches('!');
         let found = t.find_method(class, &name, descriptor);
         let Some(method) = found.filter(|&method| t.method(method).access().is_native()) else {
-            let fault = if found.is_some() { "is not declared as native" } else { "name or signature does not match" };
-            let message = format!("Method '{}' {fault}", java_method(t.class(class).name(), &name, descriptor));
+            let owner = t.class(class).name();
+            let spelled = java_method(owner, &name, descriptor);
+            let message = match (t.platform.is_android(), found) {
+                (true, Some(_)) => format!("no native method \"L{owner};.{name}{descriptor}\""),
+                (true, None) => format!("no static or non-static method \"L{owner};.{name}{descriptor}\""),
+                (false, Some(_)) => format!("Method '{spelled}' is not declared as native"),
+                (false, None) => format!("Method '{spelled}' name or signature does not match"),
+            };
             return Err(t.throw("java/lang/NoSuchMethodError", message));
         };
         let function = Some(registration.function).filter(|function| !function.is_null());
