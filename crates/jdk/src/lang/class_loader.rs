@@ -50,6 +50,12 @@ pub fn ask(t: &mut Thread, loader: Obj, name: &str) -> Lookup<Thrown> {
         None => t.synchronized(loader, |t| without_recursion(t, loader, name, load))?,
     });
     match answer {
+        Ok(Some(mirror)) if t.platform.is_android() && class_of(t, mirror).name() != name => {
+            let (kind, given, asked) =
+                (t.class_of(loader).binary_name(), class_of(t, mirror).java_name(), binary_name(name));
+            let message = format!("Initiating class loader of type {kind} returned class {given} instead of {asked}.");
+            Lookup::Failed(t.throw("java/lang/NoClassDefFoundError", message))
+        }
         Ok(Some(mirror)) => Lookup::Found(class_of(t, mirror)),
         Ok(None) if t.platform.is_android() => {
             let message = format!("ClassLoader.loadClass returned null for {}", binary_name(name));

@@ -104,14 +104,9 @@ impl Thread {
     }
 
     fn derive(&mut self, definition: Definition) -> Result<Arc<linker::Class>> {
-        let key = (definition.loader, definition.hidden_name.clone().unwrap_or_else(|| definition.def.name().into()));
-        if self.deriving.contains(&key) {
-            return Err(self.throw_link_error(&LinkError::Circularity { name: key.1 }, None));
-        }
-        self.deriving.push(key);
-        let derived = linker::derive(self, definition);
-        self.deriving.pop();
-        self.linking(|_| derived)
+        let name = definition.hidden_name.clone().unwrap_or_else(|| definition.def.name().into());
+        let (loader, superclass) = (definition.loader, definition.def.super_name().map(Into::into));
+        self.deriving(loader, name, superclass, |t| t.linking(|t| linker::derive(t, definition)))
     }
 
     /// Enters a new class in its loader's table. Where threads may race to define it, the first one's stands.

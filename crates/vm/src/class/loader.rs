@@ -7,6 +7,7 @@ use hashbrown::HashTable;
 use rustc_hash::FxBuildHasher;
 
 use super::NewClass;
+use super::circularity::Derivation;
 use crate::{ClassId, LoaderId, Obj, Result, Thread, Thrown, Vm};
 
 #[derive(Default)]
@@ -35,11 +36,12 @@ impl Loader {
 pub(crate) struct Loaders {
     slots: Vec<Option<Loader>>,
     free: Vec<LoaderId>,
+    pub(super) derivations: Vec<Derivation>,
 }
 
 impl Loaders {
     pub fn new() -> Loaders {
-        Loaders { slots: vec![Some(Loader::default())], free: Vec::new() }
+        Loaders { slots: vec![Some(Loader::default())], free: Vec::new(), derivations: Vec::new() }
     }
 
     fn add(&mut self, object: Obj) -> LoaderId {
@@ -138,9 +140,7 @@ impl Thread {
 
     fn ask_loader(&mut self, loader: LoaderId, name: &str) -> Result<Lookup<Thrown>> {
         self.check_native_stack()?;
-        if self.deriving.iter().any(|(deriver, waiting)| *deriver == loader && **waiting == *name) {
-            return Err(self.throw_link_error(&linker::LinkError::Circularity { name: name.into() }, None));
-        }
+        self.refuse_circularity(loader, name)?;
         let runtime = self.runtime();
         let class = match self.loader_object(loader) {
             None => {

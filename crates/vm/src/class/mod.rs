@@ -1,5 +1,6 @@
 //! Classes at run time: their life cycle from definition to initialisation (JVMS §5).
 
+mod circularity;
 mod constant;
 mod core;
 mod define;

@@ -19,7 +19,7 @@ pub(crate) use self::registry::{Awaited, Threads};
 pub use self::start::Handle;
 pub use self::walk::StackFrame;
 use crate::interpreter::{Frame, Provisional, Stack};
-use crate::{JavaType, Kind, LoaderId, Obj, Result, Thrown, Vm, limits};
+use crate::{JavaType, Kind, Obj, Result, Thrown, Vm, limits};
 
 /// What the collector needs of a thread. A thread leaves it with the VM when it gives up the lock.
 #[derive(Default)]
@@ -40,8 +40,6 @@ pub struct Thread {
     /// Re-entering the interpreter below this address of the Rust stack is a `StackOverflowError`.
     pub(crate) native_stack_limit: usize,
     pub(crate) provisional: Provisional,
-    /// The classes whose supertypes are being loaded, to detect circularity.
-    pub(crate) deriving: Vec<(LoaderId, Box<str>)>,
     /// Set while an `OutOfMemoryError` is made, which may use the heap's reserve.
     pub(crate) is_out_of_memory: bool,
     /// How many exceptions the VM is in the middle of making.
@@ -82,7 +80,6 @@ impl Thread {
             native_stack_limit: native_stack_position()
                 .saturating_sub(limits::NATIVE_STACK - limits::NATIVE_STACK_RESERVE),
             provisional: Provisional::default(),
-            deriving: Vec::new(),
             is_out_of_memory: false,
             nested_throws: 0,
         }

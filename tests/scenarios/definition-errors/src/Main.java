@@ -5,10 +5,17 @@ import java.nio.file.Files;
 import java.nio.file.Paths;
 import java.util.Arrays;
 import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CountDownLatch;
+import java.util.stream.Stream;
 
 /** The ways in which defining a class from bytes can fail. */
 public class Main {
     static class Definer extends ClassLoader {
+        static {
+            registerAsParallelCapable();
+        }
+
         Definer() {
             super("definer", null);
         }
@@ -20,6 +27,22 @@ public class Main {
         @Override
         protected Class<?> findClass(String name) throws ClassNotFoundException {
             return define(name, read(name));
+        }
+    }
+
+    /** Locks each name, and defines nothing until two threads hold one each. */
+    static class Parallel extends Definer {
+        static {
+            registerAsParallelCapable();
+        }
+
+        final CountDownLatch both = new CountDownLatch(2);
+
+        @Override
+        protected Class<?> findClass(String name) throws ClassNotFoundException {
+            both.countDown();
+            while (both.getCount() > 0) Thread.yield();
+            return super.findClass(name);
         }
     }
 
@@ -40,6 +63,17 @@ public class Main {
         }
     }
 
+    /** Gives the class, or that of the error. */
+    static CompletableFuture<Class<?>> loadInThread(ClassLoader loader, String name) {
+        return CompletableFuture.supplyAsync(() -> {
+            try {
+                return loader.loadClass(name);
+            } catch (ClassNotFoundException | LinkageError e) {
+                return e.getClass();
+            }
+        }, task -> new Thread(task).start());
+    }
+
     public static void main(String[] args) throws Exception {
         byte[] bytes = read("Hen");
         byte[] future = bytes.clone();
@@ -49,6 +83,9 @@ public class Main {
         attempt(() -> new Definer().define("Duck", bytes));
         attempt(() -> new Definer().define("java.lang.Hen", bytes));
         attempt(() -> new Definer().loadClass("Hen"));
+        ClassLoader parallel = new Parallel();
+        Stream<CompletableFuture<?>> ends = Stream.of("Hen", "Egg").map(name -> loadInThread(parallel, name));
+        ends.toList().forEach(end -> System.out.println("from one end of the cycle: " + end.join()));
         attempt(() -> new Definer().loadClass("Uninvited"));
         attempt(() -> {
             Definer definer = new Definer();
