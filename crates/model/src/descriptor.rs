@@ -30,7 +30,8 @@ impl<'a> FieldType<'a> {
         }
         let end = bytes.iter().position(|&byte| byte == b';').filter(|_| bytes[dimensions] == b'L')?;
         let name = if dimensions == 0 { &text[1..end] } else { &text[..=end] };
-        Some((Self::Reference(name), &text[end + 1..]))
+        // `L[I;` must not pass for an array.
+        (bytes[dimensions + 1] != b'[').then(|| (Self::Reference(name), &text[end + 1..]))
     }
 
     #[inline]
@@ -191,7 +192,7 @@ mod tests {
 
     #[test]
     fn malformed_descriptors_are_refused() {
-        for descriptor in ["", "(", "()", "(V)V", "(La)V", "()[V", "()II", "([)V", "(é)V", "I"] {
+        for descriptor in ["", "(", "()", "(V)V", "(La)V", "()[V", "()II", "([)V", "(é)V", "I", "(L[I;)V"] {
             assert_eq!(MethodDescriptor::parse(descriptor), None, "{descriptor}");
         }
     }
