@@ -1,5 +1,6 @@
 //! `patch` and `multidex`.
 
+mod guide;
 mod multidex;
 mod patch;
 mod random_edits;
