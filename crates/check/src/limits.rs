@@ -1,7 +1,9 @@
 //! The caps that keep hostile input from exhausting the process.
 
-/// The size of one class file. A larger one is a finding.
-pub const CLASS_FILE: u64 = 64 << 20;
+pub use clinit_container::limits::CLASS_FILE;
+
+/// The memory for the names of the classes that one loader's manifests, resources and service files mention.
+pub const ENTRY_POINT_BYTES: usize = 64 << 20;
 /// How many jars the `Class-Path` lines of one input may bring in.
 pub const CLASS_PATH_JARS: usize = 10_000;
 /// How many loaders a graph may have.

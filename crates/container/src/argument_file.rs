@@ -21,7 +21,7 @@ fn split(text: &str) -> Vec<String> {
             // A comment takes the word that it touches with it.
             '#' => {
                 word = None;
-                while chars.next_if(|&c| !ends_line(c)).is_some() {}
+                while chars.next_if(|&c| c != '\n').is_some() {}
             }
             _ if c.is_ascii_whitespace() => words.extend(word.take()),
             _ => word.get_or_insert_default().push(c),
@@ -33,13 +33,13 @@ fn split(text: &str) -> Vec<String> {
 
 /// Reads up to the closing quote, or to the end of the line if there is none.
 fn read_quoted(chars: &mut Peekable<Chars>, quote: char, word: &mut String) {
-    while let Some(c) = chars.next_if(|&c| !ends_line(c)) {
+    while let Some(c) = chars.next_if(|&c| c != '\n') {
         if c == quote {
             return;
         }
         match if c == '\\' { chars.next() } else { Some(c) } {
             Some(next) if c != '\\' => word.push(next),
-            Some('\r' | '\n') => while chars.next_if(char::is_ascii_whitespace).is_some() {},
+            Some('\n') => while chars.next_if(char::is_ascii_whitespace).is_some() {},
             Some('n') => word.push('\n'),
             Some('r') => word.push('\r'),
             Some('t') => word.push('\t'),
@@ -49,20 +49,16 @@ fn read_quoted(chars: &mut Peekable<Chars>, quote: char, word: &mut String) {
     }
 }
 
-fn ends_line(c: char) -> bool {
-    c == '\n' || c == '\r'
-}
-
 #[cfg(test)]
 mod tests {
     #[test]
     fn words_are_split_as_the_java_launcher_does() {
         let cases: &[(&str, &[&str])] = &[
-            ("-cp a.jar\r\n\r\nMain\r\n", &["-cp", "a.jar", "Main"]),
+            ("-cp a.jar\n\nMain\n", &["-cp", "a.jar", "Main"]),
             ("# comment\na #another\nb", &["a", "b"]),
             (r#""a b" c'd "e'f """#, &["a b", "cd \"ef", ""]),
             (r#"c:\dir "c:\\dir\t#""#, &[r"c:\dir", "c:\\dir\t#"]),
-            ("\"a:\\\r\n    b\"", &["a:b"]),
+            ("\"a:\\\n    b\"", &["a:b"]),
             ("\"unclosed\nnext", &["unclosed", "next"]),
         ];
         for (text, words) in cases {

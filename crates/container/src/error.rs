@@ -24,14 +24,18 @@ pub enum ErrorKind {
     Empty,
     #[error("not a jar, zip, APK, dex or class file, or cut short")]
     UnknownFormat,
-    #[error("not UTF-8 text (byte {offset})")]
-    NotText { offset: usize },
+    #[error("not UTF-8 text (line {line}); save it as UTF-8")]
+    NotText { line: usize },
     #[error("larger than the limit of {} MiB", limit >> 20)]
     TooLarge { limit: u64 },
+    #[error("it inflates to over {} MiB, which is the limit for an archive of this size", limit >> 20)]
+    Bomb { limit: u64 },
     #[error("damaged zip: {fault} (byte {offset})")]
     Zip { fault: ZipFault, offset: usize },
     #[error("invalid header field (line {line})")]
     JarManifest { line: usize },
+    #[error("a section has more headers than the limit of {}", crate::limits::MANIFEST_HEADERS)]
+    TooManyHeaders,
     #[error("damaged binary manifest: {what} (byte {offset})")]
     AppManifest { what: &'static str, offset: usize },
     #[error("damaged manifest: {0}")]

@@ -3,7 +3,6 @@
 use std::fs::{self, File};
 use std::io::{self, Read, Write};
 use std::path::Path;
-use std::str;
 
 use bytes::Bytes;
 
@@ -33,15 +32,27 @@ pub fn map_file(path: &Path) -> Result<Bytes> {
     Ok(bytes.into())
 }
 
-/// A user's UTF-8 text file, without its byte-order mark and with `\n` ending its lines.
+/// A user's text file, as [`decode_text`] gives it. It may have no bad bytes.
 pub fn read_text(path: &Path) -> Result<String> {
     let fail = |kind| Error::new(path.display(), kind);
     let bytes = map_file(path)?;
     if bytes.len() as u64 > limits::TEXT_FILE {
         return Err(fail(ErrorKind::TooLarge { limit: limits::TEXT_FILE }));
     }
-    let text = str::from_utf8(&bytes).map_err(|error| fail(ErrorKind::NotText { offset: error.valid_up_to() }))?;
-    Ok(text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n"))
+    match decode_text(&bytes) {
+        (text, true) => Ok(text),
+        (text, false) => {
+            let sound_lines = text.lines().take_while(|line| !line.contains(char::REPLACEMENT_CHARACTER));
+            Err(fail(ErrorKind::NotText { line: sound_lines.count() + 1 }))
+        }
+    }
+}
+
+/// The text with `\n` ending its lines, and whether every byte was sound. It is UTF-8, unless its byte-order mark says
+/// UTF-16, as after PowerShell's `>`.
+pub fn decode_text(bytes: &[u8]) -> (String, bool) {
+    let (text, _, has_errors) = encoding_rs::UTF_8.decode(bytes);
+    (text.replace("\r\n", "\n").replace('\r', "\n"), !has_errors)
 }
 
 /// Writes `path` whole or not at all: a reader sees the old file or the new one, even if we are killed.

@@ -22,10 +22,10 @@ pub use android::{
 pub use argument_file::read_argument_file;
 pub use cache::{Cached, Shelf, cache_folder, create_private_folder, trim_cache};
 pub use error::{Error, ErrorKind, Result};
-pub use files::{map_file, read_text, write_whole, write_whole_with};
+pub use files::{decode_text, map_file, read_text, write_whole, write_whole_with};
 pub use jar::Jar;
 pub use jdk::{BootClass, BootClasses, Jdk};
 pub use jimage::{Jimage, Resource};
 pub use manifest::{Attributes, Manifest};
-pub use path::{Folder, PathEntry, expand_wildcard, split_class_path};
+pub use path::{Folder, PathEntry, expand_wildcard, has_extension, split_class_path};
 pub use zip::{Entry, Rules, Zip, ZipFault};

@@ -2,7 +2,7 @@
 
 use std::iter::Peekable;
 
-use crate::ErrorKind;
+use crate::{ErrorKind, limits};
 
 /// The headers of one section.
 #[derive(Clone, Debug, Default)]
@@ -84,6 +84,9 @@ fn lines(bytes: &[u8]) -> impl Iterator<Item = Line<'_>> {
 fn section<'a>(lines: &mut Peekable<impl Iterator<Item = Line<'a>>>) -> Result<Attributes, ErrorKind> {
     let mut headers = Vec::new();
     while let Some(line) = lines.next().filter(|line| !line.text.is_empty()) {
+        if headers.len() == limits::MANIFEST_HEADERS {
+            return Err(ErrorKind::TooManyHeaders);
+        }
         // Lines are folded at 72 bytes, which may be inside a character.
         let mut header = line.text.to_vec();
         while let Some(continued) = lines.next_if(|line| line.text.starts_with(b" ")) {

@@ -27,7 +27,7 @@ pub fn expand_wildcard(entry: PathBuf) -> Vec<PathBuf> {
     if jars.is_empty() { vec![entry] } else { jars }
 }
 
-pub(crate) fn has_extension(path: &Path, extension: &str) -> bool {
+pub fn has_extension(path: &Path, extension: &str) -> bool {
     path.extension().is_some_and(|found| found.eq_ignore_ascii_case(extension))
 }
 

@@ -107,6 +107,17 @@ fn folders_wildcards_and_text_files() {
 }
 
 #[test]
+fn text_may_be_utf16_by_its_mark_but_is_never_guessed_at() {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    let read = |bytes: &[u8]| {
+        fs::write(&file, bytes).unwrap();
+        read_text(file.path()).map_err(|error| error.kind.to_string())
+    };
+    assert_eq!(read(b"\xFF\xFEa\0\r\0\n\0\xE9\0\r\0").unwrap(), "a\n\u{e9}\n");
+    assert_eq!(read(b"a\r\ncaf\xE9\r\n").unwrap_err(), "not UTF-8 text (line 2); save it as UTF-8");
+}
+
+#[test]
 fn the_installed_jdk_has_its_classes() {
     let classes = Jdk::find(None).unwrap().boot_classes().unwrap();
     assert!(classes.find("java/sql/Date").unwrap().unwrap().bytes.starts_with(b"\xCA\xFE\xBA\xBE"));

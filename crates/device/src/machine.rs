@@ -64,7 +64,10 @@ impl Machine {
             // `dexopt` has the user's own file to go by.
             match self.add_installed(apk, if installed.apks.len() == 1 { app.path() } else { apk }) {
                 Ok(_) | Err(Error::NoDex { .. }) => {}
-                Err(error) => return Err(error),
+                Err(error) => {
+                    let reason = format!("INSTALL_FAILED_DEXOPT: {error}");
+                    return Err(Error::Install { app: app.path().to_owned(), reason });
+                }
             }
         }
         Ok(installed)

@@ -41,6 +41,8 @@ pub enum DexErrorKind {
     ValueTooDeep,
     #[error("A method descriptor is longer than {} bytes", crate::limits::MAX_DESCRIPTOR_LENGTH)]
     DescriptorTooLong,
+    #[error("A container has more than {} dex files", crate::limits::MAX_CONTAINER_FILES)]
+    TooManyFiles,
     #[error("Bad annotation visibility: {0:x}")]
     BadVisibility(u8),
     #[error("Bad method handle type {0:x}")]

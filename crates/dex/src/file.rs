@@ -9,7 +9,7 @@ use hashbrown::HashTable;
 use rustc_hash::FxBuildHasher;
 
 use crate::header::map_items;
-use crate::limits::MAX_DESCRIPTOR_LENGTH;
+use crate::limits::{MAX_CONTAINER_FILES, MAX_DESCRIPTOR_LENGTH};
 use crate::reader::{Reader, u16_at, u32_at};
 use crate::{
     CallSite, CallSiteIdx, ClassDefItem, ClassIdx, DexErrorKind, EncodedValue, FieldId, FieldIdx, Header, IndexKind,
@@ -39,7 +39,7 @@ impl DexFile {
     /// Every dex file in `data`: one, unless it is a version 041 container.
     pub fn parse_all(data: Bytes) -> Result<Vec<DexFile>> {
         let (mut files, mut start) = (Vec::new(), 0);
-        loop {
+        while files.len() < MAX_CONTAINER_FILES {
             let file = DexFile::parse_at(data.clone(), start)?;
             start += file.header.file_size as usize;
             let is_last = start >= file.header.container_size as usize;
@@ -48,6 +48,7 @@ impl DexFile {
                 return Ok(files);
             }
         }
+        Err(DexErrorKind::TooManyFiles.at(start))
     }
 
     fn parse_at(data: Bytes, start: usize) -> Result<DexFile> {

@@ -11,3 +11,10 @@ pub const MAX_DESCRIPTOR_LENGTH: usize = 65_535;
 
 /// How many parameters or interfaces one list may have. Lists are shared, so their length multiplies all work.
 pub const MAX_TYPE_LIST_LENGTH: usize = 4096;
+
+/// How many dex files a version 041 container may hold. They share sections, which the check of each goes through.
+pub const MAX_CONTAINER_FILES: usize = 128;
+
+/// The code units and interfaces that a file's classes may have for each of its bytes, each counted once for every
+/// method or class that shares it. Without sharing, it is under a half.
+pub const MAX_SHARING: usize = 8;

@@ -24,7 +24,7 @@ mod derive;
 mod error;
 mod host;
 mod ids;
-mod limits;
+pub mod limits;
 mod link;
 mod lookup;
 mod member;

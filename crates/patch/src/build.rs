@@ -7,6 +7,7 @@ use clinit_container::{AppManifest, PathEntry, Zip, split_apks};
 use clinit_dex::DexFile;
 use rayon::prelude::*;
 
+use crate::program::in_order;
 use crate::{Error, Result};
 
 pub struct Build {
@@ -24,7 +25,11 @@ pub(crate) struct Dex {
 }
 
 impl Build {
-    pub fn open(path: &Path) -> Result<Build> {
+    pub fn open_all(paths: &[impl AsRef<Path> + Sync]) -> Result<Vec<Build>> {
+        in_order(paths.par_iter().map(|path| Build::open(path.as_ref())))
+    }
+
+    fn open(path: &Path) -> Result<Build> {
         let location = path.display().to_string();
         let (archives, mut dex_files) = match PathEntry::open(path)? {
             PathEntry::Dex(bytes) => (Vec::new(), parse(bytes, &location)?),
@@ -33,10 +38,8 @@ impl Build {
         };
         for archive in &archives {
             let entries = archive.dex_entries()?;
-            let parsed: Vec<_> = entries.par_iter().map(|entry| parse(entry.read()?, &entry.location())).collect();
-            for files in parsed {
-                dex_files.extend(files?);
-            }
+            let parsed = in_order(entries.par_iter().map(|entry| parse(entry.read()?, &entry.location())))?;
+            dex_files.extend(parsed.into_iter().flatten());
         }
         if dex_files.is_empty() {
             return Err(Error::NoDex(location));

@@ -21,8 +21,8 @@ pub enum Error {
     Damaged { location: String, cause: DexError },
     #[error("{location}: cannot read class {class}: {cause}")]
     BadClass { location: String, class: String, cause: DexError },
-    #[error("{0} has more than {max} supertypes, which is clinit's limit", max = crate::limits::SUPERTYPES)]
-    TooManySupertypes(String),
+    #[error("{location}: {class} has supertypes past clinit's limits on a hierarchy's depth and size")]
+    TooManySupertypes { location: String, class: String },
     #[error("{class} is defined in both {first} and {second} ({count} duplicated in all); leave one copy out")]
     Duplicate { class: String, first: String, second: String, count: usize },
     #[error(

@@ -3,6 +3,7 @@
 use std::iter;
 
 use clinit_dex::{FieldId, FieldIdx, IndexKind, MemberIdx, MethodId, MethodIdx, TypeIdx};
+use clinit_linker::limits::MAX_HIERARCHY_DEPTH;
 use hashbrown::HashMap;
 
 use crate::limits::SUPERTYPES;
@@ -32,22 +33,30 @@ impl<'p> Hierarchy<'p> {
         let classes = HashMap::from_iter(program.map(&types, Detail::Outline, |class| (class.ty, class))?);
         let member_flags = classes.values().flat_map(Class::members).collect();
         let mut hierarchy = Hierarchy { pool, classes, ancestors: HashMap::new(), member_flags };
+        let mut total = 0;
         for ty in types {
-            let ancestors =
-                hierarchy.collect_ancestors(ty).ok_or_else(|| Error::TooManySupertypes(pool.java_name(ty)))?;
+            let (ancestors, depth) = hierarchy.collect_ancestors(ty);
+            total += ancestors.len();
+            if total > SUPERTYPES || depth > MAX_HIERARCHY_DEPTH as usize {
+                return Err(Error::TooManySupertypes {
+                    location: program.location(ty).into(),
+                    class: pool.java_name(ty),
+                });
+            }
             hierarchy.ancestors.insert(ty, ancestors);
         }
         Ok(hierarchy)
     }
 
-    fn collect_ancestors(&self, ty: TypeIdx) -> Option<Vec<TypeIdx>> {
+    /// Also gives the length of the chain of superclasses.
+    fn collect_ancestors(&self, ty: TypeIdx) -> (Vec<TypeIdx>, usize) {
         let mut found: Set<_> = self.superclasses(ty).map(|class| class.ty).collect();
-        let mut next = 0;
-        while let Some(class) = found.get_index(next).filter(|_| found.len() <= SUPERTYPES) {
+        let (depth, mut next) = (found.len(), 0);
+        while let Some(class) = found.get_index(next) {
             found.extend(self.classes[class].interfaces.iter().filter(|&ty| self.classes.contains_key(ty)));
             next += 1;
         }
-        (found.len() <= SUPERTYPES).then(|| found.into_iter().collect())
+        (found.into_iter().collect(), depth)
     }
 
     pub fn class(&self, ty: TypeIdx) -> Option<&Class> {

@@ -9,5 +9,5 @@ pub const CLASS_WEIGHT: usize = 1 << 23;
 /// The weight that may be read from a dex file for each of its bytes, over all passes. Real files need less than 3.
 pub const WEIGHT_PER_BYTE: usize = 32;
 
-/// How many supertypes a class may have.
-pub const SUPERTYPES: usize = 1024;
+/// The supertypes of all a build's classes together. An app has about five for each class.
+pub const SUPERTYPES: usize = 1 << 23;

@@ -2,23 +2,27 @@
 
 use std::fs;
 use std::io::{self, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use clinit_container::{dex_entry_name, write_whole, write_whole_with};
+use clinit_container::{dex_entry_name, has_extension, write_whole, write_whole_with};
 use clinit_dex::DexFile;
 
 use crate::{Error, Result};
 
-/// Fails if `output` is one of `inputs`, by whatever path.
+/// Fails if `output` is one of `inputs`, by whatever path, or an APK in one that is a folder of splits.
 pub fn protect_inputs(output: &Path, inputs: &[&Path]) -> Result<()> {
-    let is_input = |target| inputs.iter().any(|input| fs::canonicalize(input).is_ok_and(|input| input == target));
-    if fs::canonicalize(output).is_ok_and(is_input) { Err(Error::OutputIsInput(output.into())) } else { Ok(()) }
+    let Ok(target) = fs::canonicalize(output) else { return Ok(()) };
+    let is_input = |input: PathBuf| input == target || has_extension(&target, "apk") && target.parent() == Some(&input);
+    if inputs.iter().flat_map(fs::canonicalize).any(is_input) {
+        Err(Error::OutputIsInput(output.into()))
+    } else {
+        Ok(())
+    }
 }
 
 /// Android goes by a file's name, so one that is named as an archive is saved as one.
 pub fn save_dex(path: &Path, dex: &DexFile) -> Result<()> {
-    let is_named = |kind| path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case(kind));
-    if ["jar", "zip", "apk"].into_iter().any(is_named) {
+    if ["jar", "zip", "apk"].into_iter().any(|kind| has_extension(path, kind)) {
         Ok(write_whole_with(path, |file| zip(file, dex.bytes()).map_err(io::Error::other))?)
     } else {
         Ok(write_whole(path, dex.bytes())?)

@@ -20,3 +20,8 @@ pub fn early_classes(builds: &[&Build], pool: &Pool) -> Result<IndexMap<TypeIdx,
         })
         .collect())
 }
+
+/// From API 28, the system makes this class before the `Application`.
+pub fn component_factory(build: &Build, pool: &Pool) -> Option<TypeIdx> {
+    pool.find_class(build.manifest.as_ref()?.component_factory.as_ref()?)
+}

@@ -59,7 +59,7 @@ impl Contents {
 
     pub(super) fn add_aar(&mut self, aar: Tree) -> Result<()> {
         self.is_android = true;
-        for jar in aar.jar("classes.jar")?.into_iter().chain(aar.jars_in("libs/")?) {
+        for jar in aar.jars(&["classes.jar"])?.into_iter().chain(aar.jars_in("libs/")?) {
             self.add_classes(jar, Standing::Exposed)?;
         }
         let reason = "the app's build generates it".to_owned();

@@ -1,5 +1,6 @@
 //! The JVM's packages: folders and jars, WARs and Spring Boot jars.
 
+use std::collections::HashSet;
 use std::path::Path;
 
 use clinit_container::{Jar, Manifest, PathEntry, Zip, limits::MANIFEST};
@@ -9,7 +10,7 @@ use super::{Code, Contents, Role, Standing, Supplied};
 use crate::{Error, Result, limits};
 
 const MANIFEST_FILE: &str = "META-INF/MANIFEST.MF";
-const SERVICES: &str = "META-INF/services/";
+pub(super) const SERVICES: &str = "META-INF/services/";
 const WEB_XML: &str = "WEB-INF/web.xml";
 
 /// The headers that name a class which the launcher starts.
@@ -35,17 +36,24 @@ impl Contents {
             }
             let standing = if has_classes { Standing::Dependency } else { Standing::Own };
             for folder in libraries {
-                tree.jars_in(folder)?.into_iter().try_for_each(|jar| self.add_classes(jar, standing))?;
+                for jar in tree.jars_in(folder)? {
+                    self.skip_archives(&jar, |_| false);
+                    self.add_classes(jar, standing)?;
+                }
             }
         }
         if tree.names().any(|name| name.starts_with("WEB-INF/")) {
             self.add_web_application(&tree)?;
         }
         let is_read = |name: &str| LAYOUTS.iter().flat_map(|layout| layout.1).any(|folder| name.starts_with(folder));
+        self.skip_archives(&tree, is_read);
+        Ok(())
+    }
+
+    fn skip_archives(&mut self, tree: &Tree, is_read: impl Fn(&str) -> bool) {
         for name in tree.names().filter(|name| has_extension(name, &["jar", "war", "dex"]) && !is_read(name)) {
             self.skip(tree.location_of(name), "no loader reads an archive from there; give it as an input of its own");
         }
-        Ok(())
     }
 
     pub(super) fn add_classes(&mut self, tree: Tree, standing: Standing) -> Result<()> {
@@ -85,7 +93,9 @@ impl Contents {
             let service = file[SERVICES.len()..].replace('.', "/");
             let text = read_lossy(tree, file)?;
             let providers = text.lines().filter_map(|line| line.split('#').next()).map(str::trim);
-            for provider in providers.filter(|name| is_class_name(name)) {
+            // As for `ServiceLoader`, a name counts once.
+            let mut seen = HashSet::new();
+            for provider in providers.filter(|&name| is_class_name(name) && seen.insert(name)) {
                 self.name(provider, Role::Provider(service.clone()), &tree.location_of(file));
             }
         }

@@ -13,7 +13,7 @@ use clinit_container::{PathEntry, Zip, expand_wildcard, split_apks};
 
 pub(crate) use self::read::{Definition, Dex, Reader, Unit};
 use self::tree::Tree;
-use crate::{Result, Unchecked};
+use crate::{Error, Result, Unchecked, limits};
 
 /// A folder, jar, class file, dex, APK, set of split APKs, AAB, AAR, WAR or Spring Boot jar, told apart by content.
 /// The path `dir/*` stands for the jars in `dir`.
@@ -157,6 +157,8 @@ pub(crate) struct Contents {
     pub target_sdk: Option<u32>,
     /// What an executable jar's `Add-Exports` asks for, each as `module/package`.
     pub exports: Vec<String>,
+    /// What `entry_points` would take, had it every one.
+    entry_point_bytes: usize,
     /// The files already on the path, each with its first part. A loader passes over one that it meets again.
     opened: HashMap<PathBuf, usize>,
 }
@@ -167,6 +169,11 @@ impl Contents {
         for &(ref input, standing) in inputs {
             let (parts, entry_points) = (contents.parts.len(), contents.entry_points.len());
             contents.add(input, standing)?;
+            if contents.entry_point_bytes > limits::ENTRY_POINT_BYTES {
+                let cause =
+                    format!("it names more entry points than the limit of {} MiB", limits::ENTRY_POINT_BYTES >> 20);
+                return Err(Error::new(input.location(), cause));
+            }
             if standing != Standing::Own {
                 contents.parts[parts..].iter_mut().for_each(|part| part.standing = standing);
             }
@@ -206,6 +213,10 @@ impl Contents {
     }
 
     fn add_entry(&mut self, entry: PathEntry, location: String, path: Option<&Path>) -> Result<()> {
+        if let PathEntry::Jar(zip) | PathEntry::Apk(zip) = &entry {
+            // A larger one is refused by itself.
+            zip.check_total_size(zip.entries().filter(|it| may_be_read(it.name()) && it.size() <= limits::CLASS_FILE))?;
+        }
         let splits = split_apks(&entry)?;
         if !splits.is_empty() {
             return splits.into_iter().try_for_each(|(apk, _)| self.add_apk(apk));
@@ -233,10 +244,19 @@ impl Contents {
     }
 
     fn name(&mut self, class: &str, role: Role, location: &str) {
-        self.entry_points.push(EntryPoint { class: class.trim().replace('.', "/"), role, location: location.into() });
+        // A provider's role repeats the end of its location.
+        self.entry_point_bytes += size_of::<EntryPoint>() + class.len() + 2 * location.len();
+        if self.entry_point_bytes <= limits::ENTRY_POINT_BYTES {
+            let class = class.trim().replace('.', "/");
+            self.entry_points.push(EntryPoint { class, role, location: location.into() });
+        }
     }
 
     fn skip(&mut self, location: String, reason: &str) {
         self.skipped.push(Unchecked::new(location, reason));
     }
+}
+
+fn may_be_read(file: &str) -> bool {
+    [".class", ".dex", "AndroidManifest.xml"].iter().any(|end| file.ends_with(end)) || file.contains(java::SERVICES)
 }

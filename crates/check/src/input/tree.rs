@@ -79,15 +79,17 @@ impl Tree {
     /// The jars that are directly in `folder`, in the archive's order.
     pub fn jars_in(&self, folder: &str) -> Result<Vec<Tree>> {
         let names: Vec<_> = self.names_in(folder).filter(|name| has_extension(name, &["jar"])).collect();
-        if let Some(zip) = self.zip() {
-            zip.check_total_size(names.iter().filter_map(|name| zip.find(name)))?;
-        }
-        names.into_iter().filter_map(|name| self.jar(name).transpose()).collect()
+        self.jars(&names)
     }
 
-    pub fn jar(&self, name: &str) -> Result<Option<Tree>> {
-        let Some(bytes) = self.read(name, clinit_container::limits::INFLATED_ENTRY)? else { return Ok(None) };
-        Ok(Some(Tree::of_zip(Zip::parse(bytes, self.location_of(name), Rules::Java)?)))
+    /// The jars with these names, which the tree has.
+    pub fn jars(&self, names: &[&str]) -> Result<Vec<Tree>> {
+        let files = names.iter().map(|name| [self.prefix, name].concat());
+        let jars = match &self.root {
+            Root::Zip(zip) => zip.open_nested(&Vec::from_iter(files.filter_map(|file| zip.find(&file))), Rules::Java),
+            Root::Folder(folder, _) => files.map(|file| Zip::open(&folder.path().join(file), Rules::Java)).collect(),
+        };
+        Ok(jars?.into_iter().map(Tree::of_zip).collect())
     }
 
     pub fn location(&self) -> String {

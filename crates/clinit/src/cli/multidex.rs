@@ -9,6 +9,7 @@ use serde::Serialize;
 
 use super::options::{Format, FormatOption};
 use super::patch::explain;
+use super::report::count;
 use super::terminal::{self, Safe};
 
 const EXAMPLES: &str = "\
@@ -51,7 +52,7 @@ struct Json<'a> {
 }
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
-    let builds = args.inputs.iter().map(|input| Build::open(input)).collect::<Result<Vec<_>, _>>()?;
+    let builds = Build::open_all(&args.inputs)?;
     let main_dex_list = args.main_dex_list.as_deref();
     let options = MultidexOptions { max_refs: args.max_refs, main_dex_list, no_preverify: args.no_preverify };
     let layout = Multidex::new(&builds, options)?;
@@ -68,10 +69,15 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
 fn text(files: &[DexSummary]) -> Result<String, std::fmt::Error> {
     let mut out = String::new();
     for DexSummary { name, classes, methods, fields, types, packages, .. } in files {
-        writeln!(out, "{name}: {classes} classes, {methods} methods, {fields} fields, {types} types")?;
+        let counts = [(classes, "class"), (methods, "method"), (fields, "field"), (types, "type")];
+        let counts = counts.map(|(&number, noun)| count(number as usize, noun));
+        writeln!(out, "{name}: {}", counts.join(", "))?;
+        if !packages.is_empty() {
+            writeln!(out, "  methods  fields  package")?;
+        }
         for package in packages {
             let name = if package.name.is_empty() { "(unnamed package)" } else { &package.name };
-            writeln!(out, "  {:>5} methods {:>5} fields  {}", package.methods, package.fields, Safe(name))?;
+            writeln!(out, "  {:>7} {:>7}  {}", package.methods, package.fields, Safe(name))?;
         }
     }
     Ok(out)

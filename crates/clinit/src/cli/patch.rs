@@ -11,6 +11,7 @@ use clinit_patch::{Build, Patch, PatchOptions, Problem, protect_inputs};
 use serde::Serialize;
 
 use super::options::{Format, FormatOption};
+use super::report::count;
 use super::terminal::{self, Safe};
 
 const EXAMPLES: &str = "\
@@ -51,8 +52,8 @@ pub struct Args {
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     protect_inputs(&args.output, &[&args.old, &args.new])?;
-    let (old, new) = (Build::open(&args.old)?, Build::open(&args.new)?);
-    let patch = Patch::new(&old, &new, PatchOptions { own_loader: args.own_loader, levels: args.api })?;
+    let builds = Build::open_all(&[&args.old, &args.new])?;
+    let patch = Patch::new(&builds[0], &builds[1], PatchOptions { own_loader: args.own_loader, levels: args.api })?;
     patch.save(&args.output)?;
     patch.warnings.iter().for_each(|problem| terminal::warning(explain(problem)));
     patch.refusals.iter().for_each(|problem| terminal::error(explain(problem)));
@@ -82,13 +83,8 @@ fn text(patch: &Patch, output: &Path) -> Result<String, std::fmt::Error> {
         return Ok(format!("{why}; nothing was written.\n"));
     };
     let mut out = String::new();
-    let (count, size) = (patch.classes.len(), dex.bytes().len());
-    writeln!(
-        out,
-        "{}: {count} {}, {size} bytes",
-        Safe(output.display()),
-        if count == 1 { "class" } else { "classes" }
-    )?;
+    let classes = count(patch.classes.len(), "class");
+    writeln!(out, "{}: {classes}, {} bytes", Safe(output.display()), dex.bytes().len())?;
     for class in &patch.classes {
         writeln!(out, "  {}: {}", Safe(java_type(&class.descriptor)), Safe(&class.reason))?;
     }

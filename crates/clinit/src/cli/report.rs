@@ -187,7 +187,7 @@ fn summarize(report: &Report, least: Severity) -> String {
     format!("{BOLD}Checked{BOLD:#} {classes} on {}{start}: {}{hint}\n", platform.unwrap_or_default(), counts.join(", "))
 }
 
-fn count(number: usize, noun: &str) -> String {
+pub fn count(number: usize, noun: &str) -> String {
     let ending = match number {
         1 => "",
         _ if noun.ends_with('s') => "es",

@@ -174,7 +174,7 @@ fn open_agent(text: &str) -> anyhow::Result<Agent> {
 /// Unlike an entry of the class path, the jar to run must be there and whole.
 fn main_of_jar(jar: &str) -> anyhow::Result<Main> {
     match PathEntry::open(jar.as_ref())? {
-        PathEntry::Jar(_) => Ok(Main::Jar(jar.into())),
+        PathEntry::Jar(zip) => Ok(Jar::new(zip, 8).map(|_| Main::Jar(jar.into()))?),
         _ => bail!("{jar}: not a jar of class files; run it with -cp {jar} and the name of its main class"),
     }
 }

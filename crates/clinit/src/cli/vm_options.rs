@@ -1,7 +1,7 @@
 //! The options that `run` and `zygote` share, and the VM that they ask for.
 
 use std::env;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::bail;
 use clinit_android::Startup;
@@ -44,7 +44,7 @@ impl VmOptions {
         if let Some((name, _)) = classic.filter(|_| jdk.release() > 8) {
             bail!("-D{name} needs JDK 8; with a later one, put the jars on the class path");
         }
-        let has_dex = path.iter().filter_map(|entry| open_or_warn(entry)).filter(PathEntry::is_android).count() > 0;
+        let has_dex = open_entries(path)?.iter().any(PathEntry::is_android);
         let is_android = has_dex || self.device.levels.api.is_some();
         let machine = is_android.then(|| self.device.install(&jdk, path)).transpose()?.map(|path| path.machine);
         self.startup_on(jdk, machine, path)
@@ -60,12 +60,16 @@ impl VmOptions {
     }
 }
 
-/// `java` passes over an entry that it cannot read. So does `run`, but it says so unless the entry is simply absent.
-fn open_or_warn(entry: &Path) -> Option<PathEntry> {
-    let warn = |error: &clinit_container::Error| {
-        if !error.is_not_found() {
-            terminal::warning(format_args!("{error}; no class can be loaded from it"));
+/// `java` passes over an entry that it cannot read. So does `run`, with a warning, unless that leaves it none.
+fn open_entries(path: &[PathBuf]) -> clinit_container::Result<Vec<PathEntry>> {
+    let (mut entries, mut errors) = (Vec::new(), Vec::new());
+    for entry in path {
+        match PathEntry::open(entry) {
+            Ok(entry) => entries.push(entry),
+            Err(error) => errors.extend((!error.is_not_found()).then_some(error)),
         }
-    };
-    PathEntry::open(entry).inspect_err(warn).ok()
+    }
+    let fatal = errors.pop_if(|_| entries.is_empty());
+    errors.iter().for_each(|error| terminal::warning(format_args!("{error}; no class can be loaded from it")));
+    fatal.map_or(Ok(entries), Err)
 }

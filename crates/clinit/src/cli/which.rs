@@ -99,8 +99,7 @@ fn read_crash(file: &Path) -> anyhow::Result<Crash> {
     } else {
         bytes.extend(clinit_container::map_file(file)?);
     }
-    let log = anstream::adapter::strip_str(&String::from_utf8_lossy(&bytes).replace("\r\n", "\n").replace('\r', "\n"))
-        .to_string();
+    let log = anstream::adapter::strip_str(&clinit_container::decode_text(&bytes).0).to_string();
     Crash::find(&log).with_context(|| {
         format!(
             "{}: no error of class loading in it; paste the whole trace, with its `Caused by` lines",

@@ -12,6 +12,8 @@ mod class_path;
 #[cfg(target_os = "linux")]
 mod dexopt;
 #[cfg(target_os = "linux")]
+mod hostile;
+#[cfg(target_os = "linux")]
 mod hotfix;
 mod manual;
 #[cfg(target_os = "linux")]

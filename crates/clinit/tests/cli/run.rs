@@ -141,7 +141,7 @@ fn what_cannot_start_says_why() {
         (&["Absent"], 1, "Error: Could not find or load main class Absent"),
         (&["-cp", "classes", "Library"], 1, "Error: Main method not found in class Library"),
         (&["-cp", "app", "Show"], 1, "Exception in thread \"main\" java.lang.NoClassDefFoundError: Library"),
-        (&["-cp", "cut.jar", "Show"], 1, "warning: cut.jar: damaged zip"),
+        (&["-cp", "cut.jar", "Show"], 2, "error: cut.jar: damaged zip"),
         (&["-jar", "cut.jar"], 2, "error: cut.jar: damaged zip"),
         (&["-jar", "absent.jar"], 2, "error: absent.jar: No such file"),
         (&["--jdk", "classes", "Show"], 2, "classes: not a JDK"),

@@ -126,7 +126,7 @@ impl AppManifest {
 
     fn with_package(self) -> Result<AppManifest, ErrorKind> {
         if self.package.is_empty() {
-            return Err(ErrorKind::AppManifest { what: "no <manifest> with a package", offset: 0 });
+            return Err(ErrorKind::AppManifest { what: "no <manifest> with a valid package", offset: 0 });
         }
         Ok(self)
     }
@@ -149,7 +149,7 @@ impl AppManifest {
     fn read(&mut self, path: &[&str], element: &impl Element) -> Option<()> {
         match path {
             ["manifest"] => {
-                self.package = element.string(PACKAGE)?;
+                self.package = element.string(PACKAGE).filter(|name| name.len() <= limits::PACKAGE_NAME)?;
                 self.split = element.string(SPLIT);
                 self.version_code = element.int(VERSION_CODE).unwrap_or(0);
                 self.version_name = element.string(VERSION_NAME);

@@ -68,7 +68,6 @@ fn apks_in_archive(set: &Zip) -> Result<Vec<Zip>> {
     }
     // Beside its splits, bundletool keeps whole APKs for devices that are too old for them.
     let folder = if set.entries().any(|entry| entry.name().starts_with("splits/")) { "splits/" } else { "" };
-    let apks = || set.entries().filter(|e| e.name().starts_with(folder) && has_extension(Path::new(e.name()), "apk"));
-    set.check_total_size(apks())?;
-    apks().map(|apk| Zip::parse(apk.read()?, apk.location(), Rules::Android)).collect()
+    let apks = set.entries().filter(|e| e.name().starts_with(folder) && has_extension(Path::new(e.name()), "apk"));
+    set.open_nested(&Vec::from_iter(apks), Rules::Android)
 }

@@ -2,6 +2,7 @@
 //!
 //! The two differ on odd archives, and obfuscated APKs are odd on purpose, so the reader is told whose rules to apply.
 
+mod bombs;
 mod details;
 mod records;
 
@@ -138,15 +139,6 @@ impl Zip {
     pub fn read(&self, name: &str) -> Result<Option<Bytes>> {
         self.find(name).map(|entry| entry.read()).transpose()
     }
-
-    /// Refuses a zip bomb before any of it is inflated. Call it with the entries that are about to be read.
-    pub fn check_total_size<'a>(&self, entries: impl IntoIterator<Item = Entry<'a>>) -> Result<()> {
-        let limit = limits::INFLATED_TOTAL;
-        if entries.into_iter().map(|entry| entry.size()).fold(0, u64::saturating_add) > limit {
-            return Err(Error::new(self.location(), ErrorKind::TooLarge { limit }));
-        }
-        Ok(())
-    }
 }
 
 impl fmt::Debug for Zip {
@@ -250,6 +242,7 @@ impl<'a> Entry<'a> {
         if record.size > limit {
             return Err(ErrorKind::TooLarge { limit });
         }
+        archive.check_inflation(record.size)?;
         match self.locate()? {
             (_, data) if self.is_stored() => Ok(archive.bytes.slice_ref(data)),
             (offset, data) => {

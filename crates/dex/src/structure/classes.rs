@@ -5,6 +5,7 @@ use super::items::check_order;
 use super::members::{self, STRICT_VERSION};
 use super::sections::{Items, Section};
 use super::{first_disorder, malformed};
+use crate::limits::MAX_SHARING;
 use crate::{
     AnnotationsDirectory, ClassData, ClassDefItem, ClassIdx, DexFile, EncodedValue, FieldIdx, IndexKind, ItemType,
     MethodIdx, Result, TypeIdx, access,
@@ -14,6 +15,7 @@ pub(super) fn check(dex: &DexFile, items: &Items, types: &TypeInitials) -> Resul
     check_annotation_sets(dex, items)?;
     let definitions = index_definitions(dex)?;
     let code = items.section(ItemType::Code);
+    let mut size_unshared = 0;
     for index in dex.classes() {
         let (class, at) = (dex.class_def(index)?, offset_of(dex, index));
         let check = ClassCheck { dex, types, definitions: &definitions, index, class, at };
@@ -23,6 +25,13 @@ pub(super) fn check(dex: &DexFile, items: &Items, types: &TypeInitials) -> Resul
         check.members(&data, &code)?;
         check.static_values(&data)?;
         check.annotations(&dex.annotations(&class)?, items)?;
+        let codes = data.methods.iter().filter_map(|method| dex.code_item(method.code_offset).ok()?);
+        size_unshared += dex.interfaces(&class)?.len() + codes.map(|code| code.units().len()).sum::<usize>();
+        ensure!(
+            size_unshared <= MAX_SHARING * dex.bytes().len(),
+            at,
+            "Classes share their items beyond clinit's limit"
+        );
     }
     Ok(())
 }

@@ -1,4 +1,4 @@
-use clinit_dex::{DexErrorKind, DexFile, Instruction, Result, checksum};
+use clinit_dex::{DexErrorKind, DexFile, Result, checksum};
 
 use crate::{class, method, sample, sample_bytes};
 
@@ -61,41 +61,13 @@ fn each_stage_refuses_in_arts_words() {
     }
 }
 
-/// Reads all that the structural check vouches for, and tries the rest.
-fn read_everything(dex: &DexFile) -> Result<()> {
-    for index in dex.classes() {
-        let class = dex.class_def(index)?;
-        assert_eq!(dex.find_class(dex.class_name(index)?).map(|found| found <= index), Some(true));
-        let directory = dex.annotations(&class)?;
-        directory.of_class()?.iter().try_for_each(|annotation| annotation.map(drop))?;
-        dex.static_values(&class)?;
-        for method in dex.class_data(&class)?.methods {
-            dex.method_descriptor(dex.method_id(method.method)?.proto)?;
-            directory.of_parameters(method.method)?;
-            let Some(code) = dex.code_item(method.code_offset)? else { continue };
-            code.tries().try_for_each(|range| code.catches(&range).map(|catches| catches.for_each(drop)))?;
-            dex.debug_info(&code).into_iter().flatten().for_each(|debug| debug.events().for_each(drop));
-            for (pc, instruction) in code.instructions().flatten() {
-                if let Instruction::Switch { payload, .. } = instruction {
-                    code.switch_table(payload).into_iter().for_each(|table| table.cases(pc).for_each(drop));
-                }
-            }
-        }
-    }
-    Ok(())
-}
-
 #[test]
-fn damage_never_panics_and_what_passes_the_check_can_be_read() {
-    let (good, mut random) = (sample_bytes(), fastrand::Rng::with_seed(1));
-    let mut passed = 0;
-    for _ in 0..5000 {
-        let mut bytes = good.clone();
-        (0..random.u32(1..4)).for_each(|_| bytes[random.usize(..good.len())] = random.u8(..));
-        let Ok(dex) = resealed(bytes) else { continue };
-        let (checked, read) = (dex.check_structure(), read_everything(&dex));
-        assert!(checked.is_err() || read.is_ok(), "{read:?}");
-        passed += usize::from(checked.is_ok());
-    }
-    assert!((100..4000).contains(&passed), "{passed} passed");
+fn a_container_has_a_limit_on_its_files() {
+    let container = |files: u32| {
+        let mut header = [&b"dex\n041\0"[..], &[0; 0x70]].concat();
+        header[0x20] = 0x78;
+        header[0x70..0x74].copy_from_slice(&(0x78 * files).to_le_bytes());
+        DexFile::parse_all(header.repeat(files as usize).into()).map(|files| files.len()).map_err(|error| error.kind)
+    };
+    assert_eq!((container(128), container(129)), (Ok(128), Err(DexErrorKind::TooManyFiles)));
 }

@@ -35,8 +35,11 @@ fn find_class(t: &mut Thread, loader: Obj, java_name: Obj) -> Result<Option<Obj>
         let name = internal_name(&binary_name);
         match path.search(t, &name)? {
             Search::Absent => return Ok(None),
+            Search::TooLarge(error) => return Err(t.throw("java/lang/ClassFormatError", error)),
             Search::Unclear => {}
             Search::Found((source, bytes)) => match define(t, loader, &source, &name, bytes) {
+                // With no stack left, the JDK would drop the jar that it then fails to open.
+                Err(thrown) if t.is_exception(thrown, "java/lang/StackOverflowError") => return Err(thrown),
                 Err(thrown) if thrown.exception().is_some() => path.note_failure(binary_name),
                 outcome => return outcome.map(Some),
             },

@@ -4,7 +4,8 @@ use std::cell::{Cell, OnceCell, RefCell};
 use std::path::Path;
 
 use bytes::Bytes;
-use clinit_container::{Folder, Jar, Zip};
+use clinit_container::limits::CLASS_FILE;
+use clinit_container::{Error, Folder, Jar, Zip};
 use clinit_vm::{ClassId, Field, GlobalRef, Obj, Result, Thread};
 use percent_encoding::percent_decode_str;
 use rustc_hash::FxHashMap;
@@ -12,6 +13,8 @@ use rustc_hash::FxHashMap;
 pub enum Search<T> {
     Found(T),
     Absent,
+    /// The JDK would inflate it whatever its size.
+    TooLarge(Error),
     /// Only the JDK's own code can tell.
     Unclear,
 }
@@ -81,6 +84,9 @@ impl Source {
         let found = match &self.content {
             Content::Folder(folder) => folder.read(file).map(|bytes| bytes.map(copy)),
             Content::Jar { jar, is_signed } => match jar.find(file) {
+                Some(entry) if entry.size() > CLASS_FILE => {
+                    return entry.read_at_most(CLASS_FILE).map_or_else(Search::TooLarge, Search::Found);
+                }
                 Some(_) if *is_signed.get_or_init(|| has_signature(jar.zip())) => return Search::Unclear,
                 Some(entry) if entry.is_stored() => entry.read().map(copy).map(Some),
                 entry => entry.map(|entry| entry.read()).transpose(),

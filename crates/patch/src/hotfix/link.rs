@@ -55,7 +55,11 @@ pub fn check(old: &Build, patch: &DexFile, removed: &[String], levels: Option<Le
 fn report(loader: Loader, levels: Option<Levels>) -> Result<Report> {
     let mut graph = Graph::default();
     graph.add(loader)?;
-    Ok(Program::open(&graph, &Options { levels, ..Options::default() })?.check())
+    let program = Program::open(&graph, &Options { levels, ..Options::default() })?;
+    let report = program.check();
+    // Freeing a large program takes a tenth as long as checking it.
+    rayon::spawn(|| drop(program));
+    Ok(report)
 }
 
 /// Each use with the symbol that it needs.

@@ -81,10 +81,15 @@ impl Patch {
             return Ok(());
         }
 
-        let early = startup::early_classes(&[old_build], pool)?;
+        let hierarchies = || rayon::join(|| Hierarchy::new(&old, pool), || Hierarchy::new(&new, pool));
+        let (early, (before, after)) = rayon::join(|| startup::early_classes(&[old_build], pool), hierarchies);
+        let (mut early, before, after) = (early?, before?, after?);
+        for &class in startup::component_factory(old_build, pool).map_or(&[][..], |factory| before.ancestors(factory)) {
+            early.entry(class).or_insert_with(|| vec!["the manifest's appComponentFactory".into()]);
+        }
         let selector = Selector {
-            old: &Hierarchy::new(&old, pool)?,
-            new: &Hierarchy::new(&new, pool)?,
+            old: &before,
+            new: &after,
             program: &new,
             is_loaded_early: &|class| early.contains_key(&class),
             own_loader: options.own_loader,

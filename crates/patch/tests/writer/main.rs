@@ -4,7 +4,7 @@ mod widening;
 
 use std::fs;
 
-use clinit_dex::{DexFile, IndexKind, checksum};
+use clinit_dex::{DexFile, IndexKind};
 use clinit_patch::tree::{Class, Detail, Operand, Pool, Source};
 use clinit_patch::write::write;
 use clinit_testkit::{D8, Javac, workspace_root};
@@ -79,22 +79,4 @@ fn supertypes_come_first() {
     let classes = [Class::new(a, 0, Some(b)), Class::new(b, 0, Some(c)), Class::new(c, 0, Some(object))];
     let dex = write(&pool, &classes, 38).unwrap();
     assert_eq!(Vec::from_iter(dex.classes().flat_map(|class| dex.class_name(class))), ["C", "B", "A"]);
-}
-
-#[test]
-fn damaged_code_is_an_error_or_is_written_soundly() {
-    let (good, mut random) = (sample(D8::new(26).option("--no-desugaring")), fastrand::Rng::with_seed(1));
-    let mut written = 0;
-    for _ in 0..5000 {
-        let mut bytes = good.bytes().to_vec();
-        (0..random.u32(1..3)).for_each(|_| bytes[random.usize(..good.bytes().len())] = random.u8(..));
-        let checksum = checksum(&bytes);
-        bytes[8..12].copy_from_slice(&checksum.to_le_bytes());
-        let Some(dex) = DexFile::parse(bytes.into()).ok().filter(|dex| dex.check_structure().is_ok()) else { continue };
-        let mut pool = Pool::default();
-        if let Ok(classes) = read(&dex, &mut pool) {
-            written += usize::from(write(&pool, &classes, dex.version()).is_ok());
-        }
-    }
-    assert!(written > 100, "{written}");
 }

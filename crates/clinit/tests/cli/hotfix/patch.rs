@@ -1,5 +1,6 @@
 use std::fs;
 
+use clinit_testkit::{binary_manifest, zip};
 use serde_json::{Value, json};
 
 use super::{Bench, INSTALLER, apk, dex, kinds};
@@ -151,6 +152,15 @@ fn a_class_that_is_loaded_before_the_patch_is_refused_with_its_path() {
 }
 
 #[test]
+fn the_component_factory_is_loaded_before_any_patch() {
+    let manifest = binary_manifest(r#"<manifest package="app"><application appComponentFactory=".Cart"/></manifest>"#);
+    let build = |code: &[u8]| zip(&[("AndroidManifest.xml", &manifest[..]), ("classes.dex", code)]);
+    let [old, new] = [dex(APP), dex(&edited(APP, &[("100", "107")]))].map(|code| build(&code));
+    let report = Bench::with(&[("old.apk", &old), ("new.apk", &new)]).json("patch old.apk new.apk -o patch.dex", 1);
+    assert_eq!(report["refusals"][0]["details"], json!(["from the manifest's appComponentFactory"]));
+}
+
+#[test]
 fn an_early_class_that_would_be_stale_is_a_warning() {
     let report = apps(21, &[("int total", "void add() {} int total")]).json("patch old.apk new.apk -o patch.dex", 0);
     assert_eq!((&report["classes"], kinds(&report["warnings"])), (&json!(["Lapp/Cart;"]), vec!["stale-code"]));
@@ -192,5 +202,7 @@ fn bad_input_is_named_and_nothing_is_overwritten() {
     bench.fails("patch cut.dex a.dex -o patch.dex", "cut.dex: damaged dex");
     bench.fails("patch a.dex empty.dex -o patch.dex", "empty.dex: the file is empty");
     bench.fails("patch a.dex a.dex -o ./a.dex", "it is an input");
+    clinit_testkit::write(bench.path("splits/base.apk"), apk(21, &[("classes.dex", &code)]));
+    bench.fails("patch splits a.dex -o splits/base.apk", "it is an input");
     assert!(!bench.path("patch.dex").exists());
 }
