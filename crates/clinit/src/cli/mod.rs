@@ -21,7 +21,7 @@ mod multidex;
 pub mod options;
 mod patch;
 mod progress;
-mod report;
+pub(crate) mod report;
 #[cfg(target_os = "linux")]
 mod run;
 mod sarif;
@@ -29,6 +29,7 @@ mod spelling;
 pub mod terminal;
 #[cfg(target_os = "linux")]
 mod vm_options;
+pub(crate) mod walk;
 mod which;
 #[cfg(target_os = "linux")]
 mod zygote;
