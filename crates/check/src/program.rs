@@ -11,7 +11,7 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use crate::input::{Contents, Definition, Dex, Reader, Standing, Unit};
+use crate::input::{Contents, Definition, Dex, Part, Reader, Standing, Unit};
 use crate::library::Library;
 use crate::link::Worlds;
 use crate::{Error, Graph, Levels, Progress, Result, limits, startup};
@@ -97,16 +97,18 @@ impl Program {
         let pool = rayon::ThreadPoolBuilder::new().stack_size(limits::WORKER_STACK).build();
         let pool = pool.map_err(|error| Error::new("cannot start a thread", error))?;
         let contents = graph.loaders.iter().map(|loader| Contents::of(&loader.inputs));
-        let contents: Vec<_> = contents.collect::<Result<_>>()?;
+        let mut contents: Vec<_> = contents.collect::<Result<_>>()?;
         let library = Library::open(&contents, options)?;
         let reader = Reader::new(library.jdk_release(), &options.progress);
+        // Each part is dropped once it has been read, and with the last of them, its archive.
         let parts =
-            contents.iter().enumerate().flat_map(|(loader, it)| it.parts.iter().map(move |part| (loader, part)));
+            contents.iter_mut().zip(0..).flat_map(|(it, loader)| it.parts.drain(..).map(move |part| (loader, part)));
         let parts: Vec<_> = parts.collect();
-        let units: Vec<_> = pool.install(|| parts.par_iter().with_max_len(1).map(|it| reader.read(it.1)).collect());
+        let read = |(loader, part): (usize, Part)| (loader, part.standing, reader.read(&part));
+        let units: Vec<_> = pool.install(|| parts.into_par_iter().with_max_len(1).map(read).collect());
 
         let (mut sources, mut copies) = (Vec::new(), Vec::new());
-        for (&(loader, part), units) in parts.iter().zip(units) {
+        for (loader, standing, units) in units {
             for Unit { location, dex, classes } in units? {
                 let source = sources.len() as u32;
                 let copy =
@@ -119,7 +121,7 @@ impl Program {
                     loader,
                     dex,
                     levels: Levels::ALL,
-                    standing: part.standing,
+                    standing,
                 });
             }
         }

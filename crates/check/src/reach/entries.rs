@@ -3,7 +3,9 @@
 
 use clinit_linker::{Host, Lookup};
 use clinit_model::descriptor::binary_name;
+use rayon::prelude::*;
 
+use super::annotations::{levels_of_class, levels_of_method};
 use super::{Aspect, CallGraph, Edge, EdgeKind, Node};
 use crate::input::{EntryPoint, Role, Standing};
 use crate::link::Probe;
@@ -28,20 +30,15 @@ impl Entries {
         let mut finder =
             Finder { program, graph, uses, entries: Entries { actual: vec![], conceivable: vec![], sites: vec![] } };
         let is_library: Vec<_> = (0..program.contents.len()).map(|loader| finder.add_named(loader)).collect();
-        for copy in program.copy_ids() {
-            let source = program.source(copy);
-            let is_open = match source.standing {
-                Standing::Patch | Standing::Own => is_library[source.loader],
-                Standing::Exposed => true,
-                Standing::Dependency => false,
-            };
-            if is_open {
-                let open = finder.open_nodes(copy, false);
-                finder.entries.actual.extend(open.into_iter().map(|node| (node, program.levels)));
-            }
-            let conceivable = finder.open_nodes(copy, true);
-            finder.entries.conceivable.extend(conceivable.into_iter().map(|node| (node, program.levels)));
-        }
+        let is_open = |&copy: &CopyId| match program.source(copy).standing {
+            Standing::Patch | Standing::Own => is_library[program.source(copy).loader],
+            Standing::Exposed => true,
+            Standing::Dependency => false,
+        };
+        let open: Vec<_> =
+            program.par_copy_ids().filter(is_open).flat_map_iter(|it| finder.open_nodes(it, false)).collect();
+        finder.entries.actual.extend(open);
+        finder.entries.conceivable = program.par_copy_ids().flat_map_iter(|it| finder.open_nodes(it, true)).collect();
         finder.entries
     }
 }
@@ -98,9 +95,9 @@ struct Finder<'a> {
 
 impl Finder<'_> {
     /// What a library's users can reach in a class, or with `and_unused`, also all in it that nothing else reaches.
-    fn open_nodes(&self, copy: CopyId, and_unused: bool) -> Vec<Node> {
-        let (nodes, class) = (&self.graph.nodes, self.program.copy(copy));
-        let Ok(def) = &class.def else { return vec![nodes.class(copy, Aspect::Linked)] };
+    fn open_nodes(&self, copy: CopyId, and_unused: bool) -> Vec<(Node, Levels)> {
+        let (program, nodes, class) = (self.program, &self.graph.nodes, self.program.copy(copy));
+        let Ok(def) = &class.def else { return vec![(nodes.class(copy, Aspect::Linked), program.levels)] };
         if !and_unused && (def.access().is_synthetic() || def.name() != &*class.name) {
             return Vec::new();
         }
@@ -109,16 +106,19 @@ impl Finder<'_> {
         let is_used = Aspect::ALL.iter().any(|&aspect| self.uses.has(nodes.class(copy, aspect)))
             || nodes.bodies(copy).any(|body| is_called(Node(body)));
         let instances = nodes.class(copy, Aspect::Instantiated);
+        let has_marks = program.is_android() && def.class_file().is_some();
+        let levels = if has_marks { program.levels & levels_of_class(program, copy) } else { program.levels };
         let mut open = Vec::new();
-        open.extend((is_public || !is_used).then(|| nodes.class(copy, Aspect::Initialized)));
-        open.extend((is_public || !self.uses.has(instances)).then_some(instances));
+        open.extend((is_public || !is_used).then(|| (nodes.class(copy, Aspect::Initialized), levels)));
+        open.extend((is_public || !self.uses.has(instances)).then_some((instances, levels)));
         for method in def.methods().filter(|method| !method.is_class_initializer()) {
             let (body, access) = (nodes.body(copy, method.index()), method.access());
             // A class of static methods has a constructor that no one wrote, and that no one will call.
             let is_leftover = !is_public && is_used && method.is_constructor() && method.descriptor() == "()V";
             let is_visible = !access.is_private() && !access.is_synthetic() && !is_leftover;
             if is_visible && is_public || (is_visible || and_unused) && !is_called(body) {
-                open.extend([body, nodes.dispatch(body)]);
+                let levels = if has_marks { levels & levels_of_method(method) } else { levels };
+                open.extend([(body, levels), (nodes.dispatch(body), levels)]);
             }
         }
         open

@@ -1,5 +1,6 @@
 //! Which code can run, at which levels, and with no handler on the way.
 
+mod annotations;
 mod entries;
 mod flow;
 mod graph;

@@ -32,19 +32,19 @@ impl Program {
     /// Finds the linkage errors that a run would throw.
     pub fn check(&self) -> Report {
         self.pool.install(|| {
-            let Scan { mut graph, mut sites, loads } = Scan::of(self);
-            let mut entries = Entries::find(self, &mut graph);
-            sites.append(&mut entries.sites);
-            sites.extend(startup::packaging_faults(self));
+            let mut scan = Scan::of(self);
+            let mut entries = Entries::find(self, &mut scan.graph);
+            scan.sites.append(&mut entries.sites);
+            scan.sites.extend(startup::packaging_faults(self));
             let collector = Collector {
                 program: self,
-                nodes: &graph.nodes,
-                judge: Judge::new(self, &graph, &entries, &sites),
+                nodes: &scan.graph.nodes,
+                judge: Judge::new(self, &scan, &entries),
                 adviser: Adviser::new(self),
             };
-            let (mut findings, mut unjudged) = collector.collect(&sites);
+            let (mut findings, mut unjudged) = collector.collect(&scan.sites);
             unjudged.retain(|unjudged| hazards::removed_api(self, unjudged).map(|it| findings.push(it)).is_none());
-            findings.extend(hazards::find(self, &loads, &findings));
+            findings.extend(hazards::find(self, &scan.loads, &findings));
             findings.sort_by(|a, b| {
                 (Reverse(a.severity), &a.symbol, &a.error).cmp(&(Reverse(b.severity), &b.symbol, &b.error))
             });

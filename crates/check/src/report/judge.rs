@@ -7,8 +7,8 @@ use super::{Excuse, Severity};
 use crate::Levels;
 use crate::code::Catches;
 use crate::program::Program;
-use crate::reach::{CallGraph, Entries, Node, OptionalUses, Pass, Reach};
-use crate::scan::Site;
+use crate::reach::{Entries, Node, OptionalUses, Pass, Reach};
+use crate::scan::{Scan, Site};
 
 #[derive(Clone, Copy)]
 pub(super) struct Verdict {
@@ -27,28 +27,35 @@ pub(super) struct Judge<'a> {
 }
 
 impl<'a> Judge<'a> {
-    pub fn new(program: &'a Program, graph: &'a CallGraph, entries: &Entries, sites: &[Site]) -> Judge<'a> {
+    pub fn new(program: &'a Program, scan: &'a Scan, entries: &Entries) -> Judge<'a> {
+        let Scan { graph, sites, named_packages, .. } = scan;
         let reach = |entries, pass| Reach::compute(graph, entries, pass);
         let with_handlers = || {
             let guarded = reach(&entries.actual, Pass::Guarded);
-            let exposed = sites.iter().filter(|site| !reached(&guarded, &guarded, site).is_empty());
-            let mut exceptions: Vec<_> = exposed.map(|site| Catches::only(site.fault.error)).collect();
+            let may_matter =
+                |site: &&Site| site.ceiling > Severity::Note && !site.caught.meets(Catches::only(site.fault.error));
+            let exposed: Vec<_> =
+                sites.iter().filter(may_matter).filter(|it| !reached(&guarded, &guarded, it).is_empty()).collect();
+            let mut exceptions: Vec<_> = exposed.iter().map(|site| Catches::only(site.fault.error)).collect();
             exceptions.sort_unstable();
             exceptions.dedup();
             let pass = |it| (it, Reach::compute(graph, &entries.actual, Pass::Uncaught(it, &guarded)));
             let uncaught = exceptions.into_par_iter().map(pass).collect();
-            (guarded, uncaught)
+            let lacks_classes = exposed.iter().any(|site| site.fault.is_missing_class());
+            let optional =
+                lacks_classes.then(|| OptionalUses::find(program, graph, &guarded, named_packages)).flatten();
+            (guarded, uncaught, optional)
         };
         let others =
             || rayon::join(|| reach(&entries.actual, Pass::Unguarded), || reach(&entries.conceivable, Pass::Guarded));
-        let ((guarded, uncaught), (unguarded, conceivable)) = rayon::join(with_handlers, others);
-        Judge { optional: OptionalUses::find(program, graph, &guarded), unguarded, guarded, conceivable, uncaught }
+        let ((guarded, uncaught, optional), (unguarded, conceivable)) = rayon::join(with_handlers, others);
+        Judge { unguarded, guarded, conceivable, uncaught, optional }
     }
 
     pub fn verdict(&self, site: &Site) -> Verdict {
         let exception = Catches::only(site.fault.error);
         let excused = |severity, excuse, levels| Verdict { severity, excuse: Some(excuse), levels };
-        let exposed = self.uncaught.get(&exception).map_or(Levels::NONE, |reach| reached(reach, &self.guarded, site));
+        let exposed = reached(self.uncaught.get(&exception).unwrap_or(&self.guarded), &self.guarded, site);
         let is_live = site.node.iter().chain(&site.receiver).all(|&node| !self.unguarded.at(node).is_empty());
         let conceivable = reached(&self.conceivable, &self.conceivable, site);
         if !site.fails.meets(site.runs) {

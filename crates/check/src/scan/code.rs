@@ -1,5 +1,6 @@
 //! One class's code: its verification, and the edges and faults of each instruction.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use clinit_linker::{Class, Failure, LinkError, check_links};
@@ -7,7 +8,7 @@ use clinit_model::Method;
 use clinit_model::descriptor::class_name_of;
 use smallvec::SmallVec;
 
-use super::resolve::{Effect, Resolver};
+use super::resolve::{Effect, Memo, Resolver};
 use super::{Context, Place, Site};
 use crate::code::{Catches, Handlers, Reference, for_each_reference, uses_tested_field};
 use crate::link::{Fault, Probe};
@@ -22,28 +23,33 @@ pub(super) struct Scanned {
     pub sites: Vec<Site>,
     /// The methods that read the API level or look a class up by name.
     pub sensitive: Vec<Node>,
+    pub named_packages: Vec<Box<str>>,
 }
 
-pub(super) fn scan(context: &Context, copy: CopyId) -> Scanned {
-    let mut scanned = Scanned::default();
-    context.program.progress.advance(1);
-    let Some(def) = context.program.def(copy) else { return scanned };
-    scanned.edges.resize_with(def.methods().len(), SmallVec::new);
+/// Scans a run of classes of one source.
+pub(super) fn scan(context: &Context, copies: Range<u32>) -> Scanned {
+    let (mut scanned, mut memo) = (Scanned::default(), Memo::default());
+    copies.clone().for_each(|copy| scan_class(context, CopyId(copy), &mut memo, &mut scanned));
+    context.program.progress.advance(copies.len());
+    scanned
+}
+
+fn scan_class<'p>(context: &Context<'p>, copy: CopyId, memo: &mut Memo<'p>, scanned: &mut Scanned) {
+    let Some(def) = context.program.def(copy) else { return };
     let loads = context.loads[copy.index()];
     if loads.is_empty() {
-        return scanned;
+        return scanned.edges.extend(def.methods().map(|_| SmallVec::new()));
     }
     let linked = Some(context.nodes.class(copy, Aspect::Linked));
     for (faults, levels) in context.program.across(loads, |probe| link(probe, copy)) {
         scanned.sites.extend(faults.into_iter().map(|(fault, place)| Site::new(fault, place, linked, levels)));
     }
-    let (mut resolver, mut edges) = (Resolver::new(context, copy, def), Vec::new());
+    let (mut resolver, mut edges) = (Resolver::new(context, copy, def, memo), Vec::new());
     for method in def.methods() {
-        scan_method(context, copy, method, &mut resolver, &mut edges, &mut scanned);
-        scanned.edges[method.index() as usize] = SmallVec::from_slice(&edges);
+        scan_method(context, copy, method, &mut resolver, &mut edges, scanned);
+        scanned.edges.push(SmallVec::from_slice(&edges));
         edges.clear();
     }
-    scanned
 }
 
 /// What is thrown as the class is linked, before any of its handlers is in place.
@@ -105,6 +111,7 @@ fn scan_method<'p>(
                 }
                 Effect::Makes(class) => made.push(class),
                 Effect::Sensitive => is_sensitive = true,
+                Effect::NamesAbsent(ref package) => scanned.named_packages.push(package.clone()),
                 Effect::LoadsServices => loads_services = true,
             }
         }

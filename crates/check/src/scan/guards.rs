@@ -52,8 +52,11 @@ pub(super) fn apply<'p>(program: &'p Program, scan: &mut Scan, mut batch: Vec<No
             break;
         }
         let graph = &scan.graph;
+        let mut may_lead_there = vec![false; graph.nodes.count()];
+        let dispatches = changed.iter().filter_map(|&node| Some(graph.nodes.dispatch(graph.nodes.body_of(node)?)));
+        changed.iter().copied().chain(dispatches).for_each(|node| may_lead_there[node.index()] = true);
         let uses_changed = |node: &Node| {
-            graph.edges[node.index()].iter().filter_map(|it| graph.target(it)).any(|it| changed.contains(&it))
+            graph.edges[node.index()].iter().any(|it| may_lead_there[it.to.index()] && graph.target(it).is_some())
         };
         batch = graph.nodes.all_bodies().into_par_iter().map(Node).filter(uses_changed).collect();
         // No edge leads from the readers of an instance's field to the constructor that has set it.

@@ -8,6 +8,8 @@ mod reflection;
 mod resolve;
 mod subclasses;
 
+use std::collections::BTreeSet;
+use std::ops::Range;
 use std::sync::Arc;
 
 use rayon::prelude::*;
@@ -70,6 +72,8 @@ pub(crate) struct Scan {
     pub sites: Vec<Site>,
     /// By copy: the levels at which its loader gives it.
     pub loads: Vec<Levels>,
+    /// The packages of the classes that strings name, and that no input has.
+    pub named_packages: BTreeSet<Box<str>>,
 }
 
 /// What is known of all classes by the time that their code is read.
@@ -98,29 +102,38 @@ impl Scan {
         }
         let loads = declared.iter().map(|declared| declared.loads).collect();
         let context = Context { program, nodes, loads, gaps, providers: providers(program) };
-        let scanned: Vec<_> = program.par_copy_ids().map(|copy| code::scan(&context, copy)).collect();
+        let scanned: Vec<_> =
+            batches(program).into_par_iter().with_max_len(1).map(|it| code::scan(&context, it)).collect();
         let Context { nodes, loads, .. } = context;
 
         let mut graph =
             CallGraph { edges: Vec::with_capacity(nodes.count()), receivers: needed_instances(program, &nodes), nodes };
-        let (mut sites, mut sensitive) = (Vec::new(), Vec::new());
+        let (mut sites, mut sensitive, mut named_packages) = (Vec::new(), Vec::new(), BTreeSet::new());
         for scanned in scanned {
             graph.edges.extend(scanned.edges);
             sites.extend(scanned.sites);
             sensitive.extend(scanned.sensitive);
+            named_packages.extend(scanned.named_packages);
         }
         graph.edges.resize_with(graph.nodes.count(), SmallVec::new);
         for declared in declared {
             declared.edges.into_iter().for_each(|(from, edge)| graph.add(from, edge));
             sites.extend(declared.sites);
         }
-        let mut scan = Scan { graph, sites, loads };
+        let mut scan = Scan { graph, sites, loads, named_packages };
         for (method, flow) in guards::apply(program, &mut scan, sensitive) {
             reflection::follow(program, &mut scan, method, &flow.named);
             receivers::follow(program, &mut scan, method, &flow.handovers);
         }
         scan
     }
+}
+
+/// Runs of classes: long enough to share most of their references, and short enough to keep every core busy.
+fn batches(program: &Program) -> Vec<Range<u32>> {
+    let size = (program.copies.len() / (8 * rayon::current_num_threads())).clamp(16, 512);
+    let split = |copies: Range<u32>| copies.clone().step_by(size).map(move |at| at..copies.end.min(at + size as u32));
+    program.sources.iter().flat_map(|source| split(source.copies.clone())).collect()
 }
 
 fn providers(program: &Program) -> FxHashMap<&str, Vec<(usize, &str)>> {

@@ -7,7 +7,7 @@ use clinit_linker::{
     self as linker, Call, Class, ClassUse, FieldAccess, Host, Invoke, ResolvedMethod, load, resolve_class,
     resolve_field, resolve_method, select,
 };
-use clinit_model::descriptor::{class_name_of, internal_name};
+use clinit_model::descriptor::{class_name_of, internal_name, package_of};
 use clinit_model::{
     Bootstrap, ClassDef, FieldRef, FieldType, Format, HandleTarget, Method, MethodDescriptor, MethodHandleIndex,
     MethodRef, ReferenceKind,
@@ -40,9 +40,26 @@ pub(super) enum Effect {
     /// The method must be evaluated to learn what runs in it.
     Sensitive,
     LoadsServices,
+    /// A string is the name of a class of this package that no input has.
+    NamesAbsent(Box<str>),
 }
 
 type Outcome = linker::Result<(), Arc<Fault>>;
+
+/// A member, as all the classes of one source name it.
+#[derive(PartialEq, Eq, Hash)]
+enum MemberKey<'p> {
+    InDex(Reference),
+    Field([&'p str; 3], FieldAccess),
+    Method([&'p str; 3], Invoke, Option<bool>),
+}
+
+/// What neighbouring classes of one source have resolved. They mostly use the same public members.
+#[derive(Default)]
+pub(super) struct Memo<'p> {
+    effects: Vec<Effect>,
+    public: FxHashMap<MemberKey<'p>, Range<u32>>,
+}
 
 pub(super) struct Resolver<'a, 'p> {
     context: &'a Context<'p>,
@@ -52,16 +69,24 @@ pub(super) struct Resolver<'a, 'p> {
     is_desugared: bool,
     /// The method that holds the reference being resolved.
     method: u32,
-    effects: Vec<Effect>,
+    effects: &'a mut Vec<Effect>,
+    /// `None` if even a public member may resolve otherwise for this class than for the next.
+    public: Option<&'a mut FxHashMap<MemberKey<'p>, Range<u32>>>,
+    /// Whether the reference being resolved fails, or is to something that not every class may use.
+    depends_on_user: bool,
     /// A write to a field is told apart by its method too, since only some may write a final one.
     known: FxHashMap<(Reference, u32), Range<u32>>,
 }
 
 impl<'a, 'p> Resolver<'a, 'p> {
-    pub fn new(context: &'a Context<'p>, copy: CopyId, def: &'p ClassDef) -> Self {
-        let is_desugared = def.format() == Format::ClassFile && context.program.is_android();
+    pub fn new(context: &'a Context<'p>, copy: CopyId, def: &'p ClassDef, memo: &'a mut Memo<'p>) -> Self {
+        let (program, Memo { effects, public }) = (context.program, memo);
+        let is_desugared = def.format() == Format::ClassFile && program.is_android();
+        // Dalvik's pre-verification looks at the user.
+        let is_typical = context.loads[copy.index()] == program.levels && !program.levels.meets(program.worlds.dalvik);
+        let public = is_typical.then_some(public);
         let known = FxHashMap::with_capacity_and_hasher(8 * def.methods().len(), Default::default());
-        Resolver { context, copy, def, is_desugared, method: 0, effects: Vec::new(), known }
+        Resolver { context, copy, def, is_desugared, method: 0, effects, public, depends_on_user: false, known }
     }
 
     pub fn effects(&mut self, method: Method, reference: Reference) -> &[Effect] {
@@ -71,17 +96,47 @@ impl<'a, 'p> Resolver<'a, 'p> {
             _ => 0,
         };
         let range = self.known.get(&(reference, writer)).cloned().unwrap_or_else(|| {
-            let start = self.effects.len();
-            self.resolve(reference, 0);
-            let range = start as u32..self.effects.len() as u32;
-            let has_fault = self.effects[start..].iter().any(|effect| matches!(effect, Effect::Fault { .. }));
+            let range = self.recall_or_resolve(reference);
+            let effects = &self.effects[range.start as usize..range.end as usize];
+            let has_fault = || effects.iter().any(|effect| matches!(effect, Effect::Fault { .. }));
             // The text of a refused write names the method.
-            if !(has_fault && matches!(reference, Reference::Field(_, access) if access.is_put())) {
+            if !(matches!(reference, Reference::Field(_, access) if access.is_put()) && has_fault()) {
                 self.known.insert((reference, writer), range.clone());
             }
             range
         });
         &self.effects[range.start as usize..range.end as usize]
+    }
+
+    fn recall_or_resolve(&mut self, reference: Reference) -> Range<u32> {
+        let key = self.member_key(reference);
+        if let Some(range) = self.public.as_ref().zip(key.as_ref()).and_then(|(public, key)| public.get(key)) {
+            return range.clone();
+        }
+        let start = self.effects.len() as u32;
+        self.depends_on_user = false;
+        self.resolve(reference, 0);
+        let range = start..self.effects.len() as u32;
+        if let Some((public, key)) = self.public.as_mut().zip(key).filter(|_| !self.depends_on_user) {
+            public.insert(key, range.clone());
+        }
+        range
+    }
+
+    fn member_key(&self, reference: Reference) -> Option<MemberKey<'p>> {
+        match reference {
+            Reference::Field(..) | Reference::Method(..) if self.def.dex().is_some() => {
+                Some(MemberKey::InDex(reference))
+            }
+            Reference::Field(index, access) => {
+                self.def.field_ref(index).map(|it| MemberKey::Field([it.class, it.name, it.descriptor], access))
+            }
+            Reference::Method(index, invoke) => {
+                let it = self.def.method_ref(index)?;
+                Some(MemberKey::Method([it.class, it.name, it.descriptor], invoke, it.interface))
+            }
+            _ => None,
+        }
     }
 
     /// An index that names nothing is the verifier's to report.
@@ -115,6 +170,7 @@ impl<'a, 'p> Resolver<'a, 'p> {
             let Some(from) = probe.class_of(self.copy) else { return };
             probe.assume_doubts_about(&from);
             if let Err(failure) = ask(self, &mut probe, &from) {
+                self.depends_on_user = true;
                 let fault = probe.fault(failure, from.loader);
                 self.effects.push(Effect::Fault { fault, levels: open, receiver: None, ceiling: Severity::Error });
                 self.link_if_at_fault(named, level);
@@ -209,7 +265,7 @@ impl<'a, 'p> Resolver<'a, 'p> {
             match visible.or_else(|| program.copies_of(&name).first().copied()) {
                 Some(copy) if copy == self.copy => {}
                 Some(copy) => self.edge(nodes.class(copy, Aspect::Reflected), EdgeKind::Use),
-                None => self.effects.push(Effect::Sensitive),
+                None => self.effects.extend([Effect::Sensitive, Effect::NamesAbsent(package_of(&name).into())]),
             }
         }
     }
@@ -224,7 +280,12 @@ impl<'a, 'p> Resolver<'a, 'p> {
             if !field.as_ref().is_ok_and(|field| probe.program.copy_of(&field.class).is_some()) {
                 depends_on_member(probe, from, reference.class, reference.name, reference.descriptor);
             }
-            match (field?, access) {
+            let field = field?;
+            this.depends_on_user |= !field.access().is_public()
+                || !field.class.access().is_public()
+                || field.class.name() != reference.class
+                || field.access().is_final() && access.is_put();
+            match (field, access) {
                 (field, FieldAccess::GetStatic) => {
                     this.edge_to_class(&field.class, Aspect::Initialized, EdgeKind::Read)
                 }
@@ -253,6 +314,10 @@ impl<'a, 'p> Resolver<'a, 'p> {
             }
             let resolved = resolved?;
             is_polymorphic = resolved.call == Call::Polymorphic;
+            this.depends_on_user |= !resolved.method.access().is_public()
+                || !resolved.named.access().is_public()
+                || is_polymorphic
+                || matches!(invoke, Invoke::Special | Invoke::Super) && name != "<init>";
             this.call(probe, &resolved, reference);
             Ok(())
         });

@@ -23,8 +23,21 @@ pub fn render(report: &Report, is_verbose: bool) -> String {
         _ => Severity::Error,
     };
     let mut out = String::new();
-    for finding in report.findings.iter().filter(|finding| finding.severity >= least) {
-        out += &(render_finding(finding, is_verbose) + "\n");
+    let shown: Vec<_> = report.findings.iter().filter(|finding| finding.severity >= least).collect();
+    for run in shown.chunk_by(|a, b| !is_verbose && are_of_one_absent_library(a, b)) {
+        let (whole, named) = run.split_at(if run.len() > MOST_LINES { 1 } else { run.len() });
+        out += &whole.iter().map(|finding| render_finding(finding, is_verbose)).collect::<Vec<_>>().join("\n");
+        if !named.is_empty() {
+            let names: Vec<_> =
+                named.iter().take(MOST_LINES).map(|it| Safe(readable(&it.symbol)).to_string()).collect();
+            let rest = if named.len() > MOST_LINES {
+                format!(" and {} more", named.len() - MOST_LINES)
+            } else {
+                String::new()
+            };
+            remark(&mut out, "also missing", names.join(", ") + &rest);
+        }
+        out += "\n";
     }
     if least == Severity::Error {
         out += &summarize_warnings(report);
@@ -33,6 +46,17 @@ pub fn render(report: &Report, is_verbose: bool) -> String {
         out += &render_unchecked(&report.unchecked, is_verbose);
     }
     out + &summarize(report, least)
+}
+
+/// One library that is left off the path makes a finding of each of its classes.
+fn are_of_one_absent_library(a: &Finding, b: &Finding) -> bool {
+    fn library(finding: &Finding) -> Option<Vec<&str>> {
+        let (package, _) =
+            finding.symbol.rsplit_once('/').filter(|_| finding.error.ends_with("NoClassDefFoundError"))?;
+        let is_reversed_domain = package.find('/').is_some_and(|end| end <= "Lcom".len());
+        Some(package.split('/').take(if is_reversed_domain { 3 } else { 1 }).collect())
+    }
+    library(a).is_some() && (library(a), a.severity, a.api, &a.help) == (library(b), b.severity, b.api, &b.help)
 }
 
 pub fn render_finding(finding: &Finding, is_verbose: bool) -> String {

@@ -119,3 +119,24 @@ fn class_files_are_judged_as_d8_converts_them() {
     let classes = read_all(&clinit_testkit::javac(&[("Sugar.java", source)]));
     Project::with(&[under("classes", &classes)]).finds("classes --api 19..36", &[]);
 }
+
+#[test]
+fn a_library_is_called_only_at_the_levels_that_it_asks_for() {
+    let mark = "package androidx.annotation; public @ interface RequiresApi { int value(); }";
+    let source = "package app; public class Library {
+        @androidx.annotation.RequiresApi(26) public void marked() { java.time.Clock.systemUTC(); }
+        @androidx.annotation.RequiresApi(26) public void called() { java.time.Instant.now(); }
+        public void caller() { called(); }
+        @androidx.annotation.RequiresApi(24) public static class Outer {
+            public static class Inner { public void run() { java.time.Year.now(); } }
+        }
+    }";
+    Project::with(&[under("classes", &compile(&[mark, source]))]).finds(
+        "classes --api 21..36",
+        &[
+            "error NoClassDefFoundError Ljava/time/Instant; 21..25",
+            "error NoClassDefFoundError Ljava/time/Year; 24..25",
+            "note NoClassDefFoundError Ljava/time/Clock; 21..25",
+        ],
+    );
+}

@@ -118,3 +118,18 @@ fn a_dependency_counts_only_where_the_inputs_reach_it() {
     project.finds("picky codec.jar --entry app.*", &[&format!("error {dropped}"), &format!("error {stream}")]);
     project.refuses("check picky codec.jar --entry ap.*", "ap.*");
 }
+
+#[test]
+fn an_executable_jar_can_do_without_a_library_that_it_looks_for() {
+    let lib = |test: &str| {
+        format!(
+            "package dep; public class Codec {{ public static void pick(String name) {{ if ({test}) new org.xz.Stream(); }} }}"
+        )
+    };
+    let main = "package app; public class Main { public static void main(String[] args) { dep.Codec.pick(args[0]); } }";
+    for (test, severity) in [(r#"name.equals("org.xz.Stream")"#, "warning"), ("name.isEmpty()", "error")] {
+        let all = compile(&[main, &lib(test), "package org.xz; public class Stream {}"]);
+        let jar = file("fat.jar", zip(&[only(&all, "app/"), only(&all, "dep/"), main_class("app.Main")]));
+        Project::with(&[jar]).finds("fat.jar", &[&format!("{severity} NoClassDefFoundError Lorg/xz/Stream;")]);
+    }
+}

@@ -29,6 +29,19 @@ Checked 4 classes on JDK {release}, starting from app.Main: 1 error, 1 warning
 }
 
 #[test]
+fn text_gives_an_absent_library_one_block() {
+    let library = "package org.xz; public class Xz { public static class A {} public static class B {}
+        public static class C {} public static class D {} public static class E {} public static class F {} }";
+    let user = "package app; import org.xz.Xz.*; public class User {
+        public Object[] all = { new org.xz.Xz(), new A(), new B(), new C(), new D(), new E(), new F() };
+    }";
+    let project = Project::with(&[under("app", &only(&compile(&[library, user]), "app/"))]);
+    let text = project.run("check app").stdout;
+    assert!(text.matches("error:").count() == 1 && text.contains("org.xz.Xz$F and 1 more\n"), "{text}");
+    assert_eq!(project.run("check app --verbose").stdout.matches("error:").count(), 7);
+}
+
+#[test]
 fn json_has_one_finding_for_each_root_cause() {
     let report = Project::drifted(&[]).check("main.jar new.jar");
     assert_eq!((&report["schema"], &report["classes"], &report["unchecked"]), (&json!(1), &json!(2), &json!([])));
