@@ -81,7 +81,8 @@ fn derive_as_hotspot<H: Host>(host: &mut H, definition: Definition) -> Result<Ar
 fn derive_as_android<H: Host>(host: &mut H, definition: Definition) -> Result<Arc<Class>, H::Error> {
     let def = &definition.def;
     let mut load_supertype = |name: &str, as_interface| {
-        if name == def.name() && host.platform().has(Rule::ExtendsItselfMessage) {
+        let rule = if as_interface { Rule::ImplementsItselfMessage } else { Rule::ExtendsItselfMessage };
+        if name == def.name() && host.platform().has(rule) {
             return Err(LinkError::OwnSupertype { name: name.into(), as_interface }.into());
         }
         load(host, definition.loader, name)

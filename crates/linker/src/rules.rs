@@ -144,6 +144,10 @@ rules! {
     FailedInitializerIsCause [jvm 17..] [api 24..];
     /// A class that names itself as its superclass is told so.
     ExtendsItselfMessage [api 24..];
+    /// So is one that names itself as an interface.
+    ImplementsItselfMessage [api 34..];
+    /// The error for a signature that two loaders resolve differently says which type differs.
+    DescriptiveSignatureMismatch [api 23..];
     /// `getDeclaredField` says which class lacks the field.
     DescriptiveDeclaredField [api 23..];
     /// `VerifyError` gives the reason for each bad method.

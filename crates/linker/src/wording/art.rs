@@ -153,9 +153,10 @@ pub(super) fn render(error: &LinkError, device: Device) -> Option<Thrown> {
             // ART tells the two apart by address. The class's id stands in for it.
             let [own, other] = types.each_ref().map(|it| format!("java.lang.Class<{}>({:#x})", pretty(it), it.id.0));
             let (name, supertype, method) = (pretty(class), pretty(&inherited.class), pretty_method(method));
-            let text = format!(
-                "Class {name} method {method} resolves differently in {role} {supertype}: {what} mismatch: {own} vs {other}"
-            );
+            let mut text = format!("Class {name} method {method} resolves differently in {role} {supertype}");
+            if device.has(Rule::DescriptiveSignatureMismatch) {
+                text += &format!(": {what} mismatch: {own} vs {other}");
+            }
             blame(Linkage, class, text)
         }
         _ => return None,
