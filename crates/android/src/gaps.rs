@@ -10,15 +10,14 @@ const MAX_CAUSES: usize = 16;
 
 /// A note, if `exception` or a cause of it is about a missing member of a provided class, or of a subclass of one.
 pub fn explain_gap(t: &mut Thread, exception: Obj) -> Option<String> {
-    let run = running(t)?;
+    running(t)?;
     let causes: Vec<_> = std::iter::successors(Some(exception), |&it| t.cause_of(it).ok()?).take(MAX_CAUSES).collect();
     let kinds = ["java/lang/NoSuchMethodError", "java/lang/NoSuchFieldError"];
     let error =
         causes.into_iter().find(|&cause| kinds.iter().any(|kind| t.is_exception(Thrown::Exception(cause), kind)))?;
     let name = searched_class(&t.message_of(error).ok()??)?;
     let searched = t.all_classes().find(|class| class.name() == name)?.id();
-    let is_partial = |name: &str| name.starts_with("android/") && run.provided.borrow().contains(name);
-    let partial = t.superclasses(searched).find(|class| is_partial(class.name()))?;
+    let partial = t.superclasses(searched).find(|class| clinit_device::is_partial(class.linked()))?;
     Some(format!("clinit doesn't provide all of {}, so a device may have the missing member", partial.binary_name()))
 }
 

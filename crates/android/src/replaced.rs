@@ -4,6 +4,7 @@
 //! define class files. Android's code sees `BootClassLoader` in their place, and no modules.
 
 use clinit_jdk::callers;
+use clinit_jdk::mirror::optional_string;
 use clinit_model::descriptor::binary_name;
 use clinit_vm::{ClassId, ClassNatives, Field, JavaType, LoaderId, Natives, Obj, Result, Thread, Value};
 
@@ -47,6 +48,9 @@ pub fn register(natives: &mut Natives) {
                         original::<Obj>(t, (this, name, buffer, domain))
                     },
                 );
+        })
+        .class("javax/crypto/Cipher", |class| {
+            class.replace("tokenizeTransformation", "(Ljava/lang/String;)[Ljava/lang/String;", read_transformation);
         })
         .class("java/lang/Module", |class| {
             let is_open = |_: &mut Thread, _: Obj, _: Option<Obj>, _: Option<Obj>, _: bool| Ok(true);
@@ -134,6 +138,16 @@ fn load_class(t: &mut Thread, this: Obj, name: Option<Obj>, resolve: bool) -> Re
     }
     let descriptor = "(Ljava/lang/ClassLoader;Ljava/lang/String;)Ljava/lang/Class;";
     t.call_static("java/lang/BootClassLoader", "delegate", descriptor, (this, name))
+}
+
+/// Android's providers have other names for a mode and a padding that the JDK's have too.
+fn read_transformation(t: &mut Thread, text: Option<Obj>) -> Result<Obj> {
+    const SYNONYMS: [(&str, &str); 2] = [("None", "ECB"), ("PKCS7Padding", "PKCS5Padding")];
+    let translate = |part| SYNONYMS.iter().find(|(name, _)| name.eq_ignore_ascii_case(part)).map_or(part, |it| it.1);
+    let text = text.map(|text| t.string(text));
+    let translated = text.as_deref().map(|text| text.split('/').map(translate).collect::<Vec<_>>().join("/"));
+    let translated = optional_string(t, translated)?;
+    original(t, (translated,))
 }
 
 fn refuse_class_file(t: &mut Thread, loader: Obj) -> Result<()> {

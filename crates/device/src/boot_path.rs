@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 
 use clinit_container::{BootClasses, Folder, Jdk, PathEntry, Zip};
 use clinit_framework::{Framework, is_android_name, is_essential};
-use clinit_linker::Device;
+use clinit_linker::{Class, Device};
 use clinit_model::ClassDef;
 use clinit_verify::{Acceptance, read_class};
 
@@ -76,6 +76,11 @@ impl BootPath {
         });
         Some(digest((self.device.api, self.jdk.version(), added.collect::<Option<Vec<_>>>()?)))
     }
+}
+
+/// Whether a class is clinit's own stand-in for one of the framework, of which it has only some members.
+pub fn is_partial(class: &Class) -> bool {
+    class.name().starts_with("android/") && *class.location == *clinit_framework::location(class.name())
 }
 
 /// Whether a class is from the SDK's `android.jar`, whose every method throws.

@@ -17,7 +17,7 @@ mod source;
 mod store;
 
 pub use abi::Abi;
-pub use boot_path::BootPath;
+pub use boot_path::{BootPath, is_partial};
 pub use class_path::{ClassPath, Notice, holds_dex};
 pub use context::{Context, SearchOrder};
 pub use dexopt::{Optimized, dexopt, is_preverified};

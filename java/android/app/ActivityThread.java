@@ -140,13 +140,16 @@ public final class ActivityThread {
     }
 
     private void installProvider(Application application, ProviderInfo info) {
+        boolean started = false;
         try {
             components().provider(application.getClassLoader(), info.name).attachInfo(application, info);
+            started = true;
         } catch (Exception e) {
             throw new RuntimeException("Unable to get provider " + info.name + ": " + e, e);
-        } catch (LinkageError e) {
-            Device.log("note: the provider " + info.name + " cannot start; --no-providers goes on without any");
-            throw e;
+        } finally {
+            if (!started) {
+                Device.log("note: a provider has failed; --no-providers starts the app without them");
+            }
         }
     }
 

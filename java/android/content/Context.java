@@ -23,6 +23,14 @@ public abstract class Context {
 
     public abstract Resources getResources();
 
+    public final String getString(int resId) {
+        return getResources().getString(resId);
+    }
+
+    public final String getString(int resId, Object... formatArgs) {
+        return getResources().getString(resId, formatArgs);
+    }
+
     public abstract PackageManager getPackageManager();
 
     public abstract Context getApplicationContext();

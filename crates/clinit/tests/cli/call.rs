@@ -48,6 +48,11 @@ public class Vault extends Base {
     static String all(boolean z, byte b, char c, long j, float f, Integer boxed) { return "" + z + b + c + j + f + boxed; }
     static Object[] objects(int[] numbers, List<?> list, Colour colour, File file) { return new Object[] {numbers, list, colour, file}; }
     static String same(String text) { return text; }
+    static byte[] pad(String transformation) throws Exception {
+        javax.crypto.Cipher cipher = javax.crypto.Cipher.getInstance(transformation);
+        cipher.init(javax.crypto.Cipher.ENCRYPT_MODE, new javax.crypto.spec.SecretKeySpec(new byte[16], "AES"));
+        return cipher.doFinal();
+    }
     static double half(double value) { return value / 2; }
     static String where(Context context, String suffix) { return context.getPackageName() + suffix; }
     static int count() { System.out.println("noise"); return ++calls; }
@@ -97,6 +102,8 @@ fn arguments_and_results_go_by_type() {
         ("p.Vault.same", json!([[0xd800, 97]]), json!([0xd800, 97])),
         ("p.Vault.same", json!([null]), json!(null)),
         ("p.Vault.half", json!(["NaN"]), json!("NaN")),
+        // From `openssl enc -aes-128-ecb -K 0 < /dev/null`.
+        ("p.Vault.pad", json!(["AES/ECB/PKCS7Padding"]), json!("0143db63ee66b0cdff9f69917680151e")),
         ("p.Vault.where", json!(["!"]), json!("clinit.call!")),
         ("p.Vault.Single.name", json!([]), json!("kept")),
     ];
@@ -156,7 +163,8 @@ fn each_power_needs_its_flag() {
         ("--allow-processes", &["p.Vault.start"]),
     ];
     for (flag, args) in cases {
-        assert_eq!(call(stage.path(), args).status, Some(1), "{args:?}");
+        let refused = call(stage.path(), args);
+        assert!(refused.status == Some(1) && refused.stderr.contains("note: the sandbox"), "{args:?}: {refused:?}");
         let allowed = call(stage.path(), &[&[flag], args].concat());
         assert_eq!(allowed.status, Some(0), "{flag}: {}", allowed.stderr);
     }

@@ -1,10 +1,12 @@
 package android.content.res;
 
 import java.io.BufferedInputStream;
+import java.io.DataInputStream;
 import java.io.File;
 import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -13,7 +15,7 @@ import java.util.TreeSet;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipFile;
 
-/** The {@code assets} folders of some APKs, of which the last added wins. */
+/** The files of some APKs, of which the last added wins. */
 public final class AssetManager implements AutoCloseable {
     public static final int ACCESS_UNKNOWN = 0;
     public static final int ACCESS_RANDOM = 1;
@@ -24,6 +26,9 @@ public final class AssetManager implements AutoCloseable {
 
     private final List<String> paths = new ArrayList<>();
     private final List<ZipFile> archives = new ArrayList<>();
+    private final List<ResourceTable> tables = new ArrayList<>();
+    /** How many of the archives have been looked into for a table. */
+    private int archivesRead;
 
     /** Returns a cookie, or zero if there is no such file. */
     public synchronized int addAssetPath(String path) {
@@ -40,9 +45,36 @@ public final class AssetManager implements AutoCloseable {
         return new ArrayList<>(archives);
     }
 
+    /** The resource tables of the APKs that have one. */
+    synchronized List<ResourceTable> tables() {
+        try {
+            for (; archivesRead < paths.size(); archivesRead++) {
+                ZipFile archive = newestFirst().get(paths.size() - 1 - archivesRead);
+                ZipEntry entry = archive.getEntry("resources.arsc");
+                if (entry != null) {
+                    byte[] contents = new byte[(int) entry.getSize()];
+                    new DataInputStream(archive.getInputStream(entry)).readFully(contents);
+                    tables.add(0, new ResourceTable(contents));
+                }
+            }
+        } catch (IOException e) {
+            throw new UncheckedIOException(paths.get(archivesRead), e);
+        }
+        return new ArrayList<>(tables);
+    }
+
     public InputStream open(String fileName) throws IOException {
+        return open(ROOT, fileName);
+    }
+
+    /** Takes a path from the APK's root. */
+    public InputStream openNonAsset(String fileName) throws IOException {
+        return open("", fileName);
+    }
+
+    private InputStream open(String folder, String fileName) throws IOException {
         for (ZipFile archive : newestFirst()) {
-            ZipEntry entry = archive.getEntry(ROOT + fileName);
+            ZipEntry entry = archive.getEntry(folder + fileName);
             if (entry != null && !entry.isDirectory()) {
                 // Code written for devices counts on one read filling its buffer, and on mark and reset.
                 return new BufferedInputStream(archive.getInputStream(entry));

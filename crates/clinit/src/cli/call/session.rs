@@ -76,7 +76,12 @@ impl Session {
             outcome if self.mode == Mode::Json => results.json(&Reply { id: None, body: body_of(outcome) })?,
             Ok(Returned { text, .. }) => text.iter().try_for_each(|text| results.text(text))?,
             Err(CallError::Threw(exception)) => {
-                io::stderr().write_all(without_controls(&exception.trace).as_bytes())?
+                io::stderr().write_all(without_controls(&exception.trace).as_bytes())?;
+                if exception.trace.contains("Operation not permitted") {
+                    terminal::note(
+                        "the sandbox may have refused this; see the --allow options in `clinit call --help`",
+                    );
+                }
             }
             Err(CallError::Exited) => {}
         }
