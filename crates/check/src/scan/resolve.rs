@@ -145,7 +145,9 @@ impl<'a, 'p> Resolver<'a, 'p> {
         match reference {
             Reference::Class(index, usage) => self.class(def.type_ref(index)?.class_name()?, usage),
             Reference::Field(index, access) => self.field(def.field_ref(index)?, access),
-            Reference::Method(index, invoke) => self.method(def.method_ref(index)?, invoke),
+            Reference::Method(index, invoke) => {
+                self.method(def.method_ref(index).filter(|it| self.can_get_to(it))?, invoke)
+            }
             Reference::String(index) => self.string(def.string(index)?),
             Reference::MethodType(index) => self.method_type(def.method_type(index)?),
             Reference::MethodHandle(index) => self.method_handle(index)?,
@@ -159,6 +161,13 @@ impl<'a, 'p> Resolver<'a, 'p> {
             Reference::Dynamic(_) => {}
         }
         Some(())
+    }
+
+    /// Before the constructor of what is now an interface is called, `new` has failed, or the subclass has.
+    fn can_get_to(&self, call: &MethodRef) -> bool {
+        let program = self.context.program;
+        let owner = || program.def(program.first_copy(program.source(self.copy).loader, call.class)?);
+        call.name != "<init>" || !owner().is_some_and(ClassDef::is_interface)
     }
 
     /// Asks at each level that needs it, and gives the effects that `ask` adds their levels. `named` is the class that

@@ -74,7 +74,9 @@ pub fn render_finding(finding: &Finding, is_verbose: bool) -> String {
         _ = writeln!(out, "  {GUTTER}-->{GUTTER:#} {}", Safe(describe_use(entry)));
     }
     if all.len() > shown {
-        _ = writeln!(out, "      and {}", count(all.len() - shown, "more use"));
+        let lesser = all.iter().filter(|entry| entry.severity < finding.severity).count();
+        let excused = if lesser > 0 { format!(", {lesser} of them excused") } else { String::new() };
+        _ = writeln!(out, "      and {}{excused}", count(all.len() - shown, "more use"));
     }
     if throws && !names_symbol(finding) {
         remark(&mut out, "cause", readable(&finding.symbol));

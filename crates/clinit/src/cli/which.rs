@@ -55,6 +55,9 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let path = args.class_path.or_else(|| std::env::var_os("CLASSPATH").filter(|_| args.loaders.loaders.is_none()));
     let inputs = path.as_deref().map(present_entries).unwrap_or_default();
     anyhow::ensure!(path.is_none() || !inputs.is_empty(), "no entry of the class path exists");
+    if path.is_none() && args.loaders.loaders.is_none() {
+        terminal::note("there is no class path; give one with -cp");
+    }
     let (graph, mapping) = (args.loaders.graph(&inputs, &[], &[])?, args.platform.mapping()?);
     let (from, is_json) = (args.from.as_deref(), args.format.format == Format::Json);
     let loads = if let Some(file) = &args.crash {

@@ -3,6 +3,7 @@
 mod android;
 mod containers;
 mod known;
+mod library;
 mod loaders;
 mod marked;
 mod report;

@@ -57,7 +57,10 @@ fn json_has_one_finding_for_each_root_cause() {
         "package app; public class Sub extends lib.Base {}",
         "package app; public class User { public int use() { new Sub().run(); return new lib.Base().count; } }",
     ]);
-    Project::with(&[under("app", &only(&all, "app/"))]).finds("app", &["error NoClassDefFoundError Llib/Base;"]);
+    let now_interface = compile(&["package lib; public interface Gone {}"]);
+    let project = Project::drifted(&[under("app", &only(&all, "app/")), under("changed", &now_interface)]);
+    project.finds("app", &["error NoClassDefFoundError Llib/Base;"]);
+    project.finds("main.jar old.jar --patch changed", &["warning InstantiationError Llib/Gone;"]);
 }
 
 #[test]
