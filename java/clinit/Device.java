@@ -15,6 +15,9 @@ public final class Device {
     /** The host's processor as ART names an instruction set: {@code x86_64}, {@code arm64}. */
     public static native String instructionSet();
 
+    /** Where a folder such as {@code sdcard} is on the host. It is made, if that is allowed. */
+    public static native String folder(String path);
+
     public static native int pid();
 
     public static native int uid();

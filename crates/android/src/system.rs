@@ -7,6 +7,8 @@ use clinit_device::Abi;
 use clinit_linker::{Device, Rule};
 use clinit_vm::{Natives, Obj, Result, Thread};
 
+use crate::start::Run;
+
 pub fn register(natives: &mut Natives) {
     natives
         .class("clinit/Device", |class| {
@@ -17,6 +19,7 @@ pub fn register(natives: &mut Natives) {
                 .add("instructionSet", |t: &mut Thread| t.new_string(Abi::HOST.instruction_set))
                 .add("pid", |_: &mut Thread| Ok(process::id() as i32))
                 .add("uid", |_: &mut Thread| Ok(rustix::process::getuid().as_raw() as i32))
+                .add("folder", folder)
                 .add("log", log);
         })
         .class("dalvik/system/VMRuntime", |class| {
@@ -29,6 +32,13 @@ pub fn register(natives: &mut Natives) {
 
 pub fn device(t: &Thread) -> Device {
     t.platform.device().expect("the extension runs only on Android")
+}
+
+fn folder(t: &mut Thread, path: Obj) -> Result<Obj> {
+    let (path, device) = (t.string(path), t.shared::<Run>().machine.store.folder.clone());
+    let folder = device.create(&path).or_else(|_| device.locate(&path));
+    let folder = folder.map_err(|error| t.throw("java/lang/IllegalStateException", error))?;
+    t.new_string(&folder.to_string_lossy())
 }
 
 /// Gives the number of bytes written, as `Log.println` does.

@@ -7,6 +7,7 @@ import android.content.pm.ApplicationInfo;
 import android.content.pm.PackageManager;
 import android.content.res.AssetManager;
 import android.content.res.Resources;
+import android.os.Environment;
 import android.os.Looper;
 import clinit.Api;
 import java.io.File;
@@ -131,6 +132,16 @@ class ContextImpl extends Context {
     }
 
     @Override
+    public File getExternalFilesDir(String type) {
+        return externalFolder(type == null ? "files" : "files/" + type);
+    }
+
+    @Override
+    public File getExternalCacheDir() {
+        return externalFolder("cache");
+    }
+
+    @Override
     public File getDir(String name, int mode) {
         return folder("app_" + name);
     }
@@ -163,6 +174,12 @@ class ContextImpl extends Context {
 
     private File folder(String name) {
         File folder = child(new File(getApplicationInfo().dataDir), name);
+        folder.mkdirs();
+        return folder;
+    }
+
+    private File externalFolder(String path) {
+        File folder = new File(Environment.getExternalStorageDirectory(), "Android/data/" + getPackageName() + "/" + path);
         folder.mkdirs();
         return folder;
     }

@@ -62,6 +62,10 @@ public abstract class Context {
     @Api(from = 21)
     public abstract File getCodeCacheDir();
 
+    public abstract File getExternalFilesDir(String type);
+
+    public abstract File getExternalCacheDir();
+
     public abstract File getDir(String name, int mode);
 
     public abstract File getFileStreamPath(String name);

@@ -75,6 +75,7 @@ public class App extends android.app.Application {
         SharedPreferences preferences = getSharedPreferences("counts", MODE_PRIVATE);
         int launch = preferences.getInt("a <launch>", 0) + 1;
         preferences.edit().putInt("a <launch>", launch).commit();
+        getExternalFilesDir("patches");
         Log.i("Shop", "created");
         Handler handler = new Handler(getMainLooper());
         handler.postDelayed(() -> Log.i("Shop", "tomorrow"), 86_400_000);
@@ -129,6 +130,7 @@ fn components_start_in_order_and_data_lasts() {
     assert!(app(stage.path(), &["shop.apk", "--api=19"]).stdout.ends_with("launch 2 of 7beta\nno Extra\n"));
     assert!(stage.path().join("device/data/app/org.shop-1.apk").is_file());
     assert!(stage.path().join("device/data/data/org.shop/shared_prefs/counts.xml").is_file());
+    assert!(stage.path().join("device/sdcard/Android/data/org.shop/files/patches").is_dir());
 }
 
 #[test]
