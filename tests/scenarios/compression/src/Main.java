@@ -14,7 +14,19 @@ public class Main {
             System.out.println(Long.toHexString(sum.getValue()));
         }
         streams();
+        exactBytes();
         archive();
+    }
+
+    static void exactBytes() throws Exception {
+        byte[] text = new Random(1).ints(3000, 0, 200).boxed().collect(java.util.stream.Collectors.toList()).toString().getBytes();
+        for (int level : new int[] {1, 6, 9}) {
+            ByteArrayOutputStream packed = new ByteArrayOutputStream();
+            try (OutputStream out = new DeflaterOutputStream(packed, new Deflater(level))) {
+                out.write(text);
+            }
+            System.out.println("level " + level + ": " + packed.size() + " " + Arrays.hashCode(packed.toByteArray()));
+        }
     }
 
     static void streams() throws Exception {

@@ -3,6 +3,7 @@
 mod deflater;
 mod inflater;
 mod jdk8_file;
+mod zlib;
 
 use clinit_vm::{ClassNatives, Natives, Obj, Thread};
 use zlib_rs::adler32::adler32;
