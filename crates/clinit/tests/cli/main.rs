@@ -20,6 +20,8 @@ mod manual;
 mod odd_classes;
 mod odd_dex;
 #[cfg(target_os = "linux")]
+mod real_programs;
+#[cfg(target_os = "linux")]
 mod run;
 #[cfg(target_os = "linux")]
 mod snapshot;

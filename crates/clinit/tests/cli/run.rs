@@ -95,10 +95,10 @@ fn a_module_runs_from_the_module_path() {
 
 #[test]
 fn a_patch_replaces_a_class_of_a_module() {
-    let version = r#"package java.lang; public final class Void { public String toString() { return "patched"; } }"#;
-    let patch = Javac::new(8).source("java/lang/Void.java", version).compile();
+    let stack = r#"package java.util; public class Stack { public String toString() { return "patched"; } }"#;
+    let patch = Javac::new(8).source("java/util/Stack.java", stack).compile();
     let main = "class M { public static void main(String[] a) throws Exception {
-        System.out.println(Class.forName(\"java.lang.Void\").getConstructor().newInstance()); } }";
+        System.out.println(Class.forName(\"java.util.Stack\").getConstructor().newInstance()); } }";
     let option = format!("--patch-module=java.base={}", patch.display());
     assert_eq!(run(&javac(&[("M.java", main)]), &[&option, "M"]).stdout, "patched\n");
 }

@@ -11,7 +11,7 @@ pub fn natives(class: &mut ClassNatives) {
         .add("getLength", |t: &mut Thread, array| element_kind(t, array).map(|_| t.heap.array_length(array) as i32))
         .add("newArray", |t: &mut Thread, component, length: i32| {
             if length < 0 {
-                return Err(t.throw("java/lang/NegativeArraySizeException", length));
+                return Err(t.throw_bare_on_jdk8("java/lang/NegativeArraySizeException", length));
             }
             t.new_object_array(t.mirrored(component), length)
         })

@@ -49,7 +49,7 @@ impl Thread {
     /// `class` is the array's class, not that of its elements.
     pub fn new_array(&mut self, class: ClassId, length: i32) -> Result<Obj> {
         let Ok(length) = u32::try_from(length) else {
-            return Err(self.throw("java/lang/NegativeArraySizeException", length));
+            return Err(self.throw_bare_on_jdk8("java/lang/NegativeArraySizeException", length));
         };
         if length > i32::MAX as u32 - 2 {
             return Err(self.out_of_memory("Requested array size exceeds VM limit"));

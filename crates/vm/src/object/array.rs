@@ -77,7 +77,7 @@ impl Thread {
     /// `multianewarray`. `class` has at least as many dimensions as there are lengths.
     pub fn new_multi_array(&mut self, class: ClassId, lengths: &[i32]) -> Result<Obj> {
         if let Some(negative) = lengths.iter().find(|&&length| length < 0) {
-            return Err(self.throw("java/lang/NegativeArraySizeException", negative));
+            return Err(self.throw_bare_on_jdk8("java/lang/NegativeArraySizeException", negative));
         }
         let array = self.new_array(class, lengths[0])?;
         if lengths.len() > 1 {

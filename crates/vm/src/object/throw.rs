@@ -2,7 +2,7 @@
 
 use std::fmt::Display;
 
-use clinit_linker::{Failure, LinkError, Rule};
+use clinit_linker::{Failure, LinkError, Platform, Rule};
 
 use crate::{Field, LoaderId, Obj, Result, Thread, Thrown, limits};
 
@@ -26,6 +26,15 @@ impl Thread {
     #[cold]
     pub fn throw(&mut self, class: &str, message: impl Display) -> Thrown {
         self.throw_with(class, Some(&message.to_string()), None)
+    }
+
+    /// The same, with a message that JDK 8 did not yet give.
+    #[cold]
+    pub fn throw_bare_on_jdk8(&mut self, class: &str, message: impl Display) -> Thrown {
+        match self.platform {
+            Platform::Jvm { release: ..=8 } => self.throw_with(class, None, None),
+            _ => self.throw(class, message),
+        }
     }
 
     #[cold]

@@ -151,7 +151,7 @@ impl Thread {
         if self.holds_lock(object) {
             return Ok(());
         }
-        Err(self.throw("java/lang/IllegalMonitorStateException", "current thread is not owner"))
+        Err(self.throw_bare_on_jdk8("java/lang/IllegalMonitorStateException", "current thread is not owner"))
     }
 
     /// `Object.wait`.

@@ -18,6 +18,11 @@ public class Main {
         copy(longs, 0, longs, 0, -3);
         copy(longs, 2, longs, 0, Integer.MAX_VALUE);
         copy(strings, 0, strings, 2, 2);
+        try {
+            Arrays.copyOf(longs, -1);
+        } catch (NegativeArraySizeException e) {
+            System.out.println(e);
+        }
     }
 
     static void copy(Object source, int from, Object target, int to, int count) {
