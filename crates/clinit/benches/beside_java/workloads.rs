@@ -35,6 +35,6 @@ pub fn all() -> Vec<Workload> {
         workload("Hello", 21, &[&programs], &["Hello"]),
         workload("Link R8's classes", 3, &[&programs, r8_jar()], &["LinkJar", &r8_jar().to_string_lossy()]),
     ];
-    all.extend([100, 10_000, 30_000, 100_000].map(script));
+    all.extend([100, 3000, 10_000, 20_000].map(script));
     all
 }
