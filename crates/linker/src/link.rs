@@ -54,11 +54,12 @@ fn overrides_across_loaders(platform: Platform, class: &Arc<Class>) -> Vec<(Meth
     let is_contestable =
         |method: &Method| method.is_virtual() && contestable_names(method.descriptor()).next().is_some();
     for method in methods_of(class).filter(is_contestable) {
-        let mut above = class.lineage().skip(1).filter_map(|it| it.method(method.name(), method.descriptor()));
-        let inherited = above.find(|inherited| overrides_directly(platform, class, inherited));
+        let above = || class.lineage().skip(1).filter_map(|it| it.method(method.name(), method.descriptor()));
+        let inherited = above().find(|inherited| overrides_directly(platform, class, inherited));
         // A superclass has a slot, too, for each method that it leaves to an interface.
         let inherited = inherited.or_else(|| {
-            let superclass = class.superclass().filter(|_| !platform.is_android())?;
+            let superclass =
+                class.superclass().filter(|_| !platform.is_android() && !above().any(|it| it.is_virtual()))?;
             only_default(superclass, &method).or_else(|| first_abstract(superclass, &method))
         });
         pairs.extend(inherited.map(|inherited| (method.clone(), inherited)));

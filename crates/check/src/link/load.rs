@@ -173,7 +173,11 @@ impl Probe<'_> {
 
     fn derived(&mut self, copy: CopyId) -> Answer {
         let slot = self.world.slot(copy);
-        if let Some(derived) = slot.get() {
+        // A circularity names the class that was asked for first, so it holds only where this one is.
+        let is_nested = !self.deriving.is_empty();
+        let holds =
+            |answer: &Answer| !(is_nested && matches!(&answer.lookup, Lookup::Failed(it) if it.is_circularity()));
+        if let Some(derived) = slot.get().filter(|derived| holds(&derived.answer)) {
             return derived.answer.clone();
         }
         if let Some(fault) = self.refuse_to_nest(copy) {
@@ -182,8 +186,7 @@ impl Probe<'_> {
         self.deriving.push(copy);
         let answer = self.apart(|probe| probe.derive_copy(copy));
         self.deriving.pop();
-        // A circularity names the class that was asked for first, so only that one's answer can be kept.
-        if !self.deriving.is_empty() && matches!(&answer.lookup, Lookup::Failed(fault) if fault.is_circularity()) {
+        if !holds(&answer) {
             return answer;
         }
         slot.get_or_init(|| Box::new(Derived { answer, is_preverified: OnceLock::new() })).answer.clone()

@@ -193,6 +193,10 @@ impl Host for Probe<'_> {
         LoaderDescription { name_and_id, class_name, parent, unnamed_module_hash: loader.0 }
     }
 
+    fn describe_error(&mut self, fault: &Arc<Fault>) -> String {
+        crate::report::thrown(&clinit_model::descriptor::binary_name(fault.error), &fault.message)
+    }
+
     fn modules(&self) -> Option<&Modules> {
         self.program.library.jdk()?.modules.as_ref()
     }

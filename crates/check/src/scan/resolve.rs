@@ -382,8 +382,13 @@ impl<'a, 'p> Resolver<'a, 'p> {
                 };
                 self.field(def.field_ref(index)?, access);
             }
-            HandleTarget::Method(index) => {
-                let reference = def.method_ref(index)?;
+            HandleTarget::Method(method) => {
+                let reference = def.method_ref(method)?;
+                self.attempt(reference.class, |_, probe, from| match load(probe, from.loader, reference.class) {
+                    Ok(named) => Ok(linker::check_handle_kind(probe.platform(), from, index, &named)?),
+                    // Resolving the method reports it.
+                    Err(_) => Ok(()),
+                });
                 let invoke = match handle.kind {
                     Kind::InvokeVirtual => Invoke::Virtual,
                     Kind::InvokeStatic => Invoke::Static,
