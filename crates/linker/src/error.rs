@@ -240,7 +240,7 @@ pub enum LinkError {
     AbstractMethod {
         receiver: Arc<Class>,
         resolved: Method,
-        /// The class that declares `resolved`, unless HotSpot resolved the call to a stub in this one.
+        /// The class that HotSpot's message gives for `resolved`, which need not be the one that declares it.
         holder: Arc<Class>,
         selected: Option<Method>,
     },

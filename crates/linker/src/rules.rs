@@ -53,6 +53,8 @@ rules! {
     DefaultMethods [jvm ..] [api 24..];
     /// A package-private method is overridden only from its own package.
     PackagePrivateOverriding [jvm ..] [api 21..];
+    /// An interface call runs the first instance method that a search of the receiver finds, be it private or an overpass.
+    PlainInterfaceSelection [jvm ..=10];
     /// A `Methodref` must name a class, and an `InterfaceMethodref` an interface.
     CheckedConstantKind [jvm 9..];
     /// Extending a final class is a `VerifyError`, not an `IncompatibleClassChangeError`.

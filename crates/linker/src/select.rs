@@ -21,7 +21,9 @@ pub fn select(platform: Platform, receiver: &Arc<Class>, call: &ResolvedMethod) 
     if call.call != Call::Select || !resolved.is_virtual() {
         return Ok(resolved.clone());
     }
-    let Some(selected) = find_override(platform, receiver, resolved) else {
+    let is_plain = through_interface && platform.has(Rule::PlainInterfaceSelection);
+    let private = is_plain.then(|| private_namesake(receiver, resolved)).flatten();
+    let Some(selected) = private.or_else(|| find_override(platform, receiver, resolved)) else {
         return select_inherited(platform, receiver, call);
     };
     if through_interface && !selected.access().is_public() {
@@ -32,6 +34,14 @@ pub fn select(platform: Platform, receiver: &Arc<Class>, call: &ResolvedMethod) 
         return Err(unimplemented(platform, receiver, call, Some(selected)));
     }
     Ok(selected)
+}
+
+/// The lowest instance method with the signature of `method`, if that is private and no overpass lies below it.
+fn private_namesake(receiver: &Arc<Class>, method: &Method) -> Option<Method> {
+    let mut declared = receiver.lineage().filter_map(|class| class.method(method.name(), method.descriptor()));
+    let lowest = declared.find(|it| !it.access().is_static()).filter(|it| it.access().is_private())?;
+    let overpass = Filling::of(receiver, method).overpass;
+    overpass.is_none_or(|class| lowest.class.is_subclass_of(&class)).then_some(lowest)
 }
 
 /// Whether a virtual method of `class` with the signature of `inherited` overrides it, with none in between.
@@ -88,7 +98,7 @@ fn defaults(class: &Class, method: &Method) -> Vec<Method> {
 fn select_inherited(platform: Platform, receiver: &Arc<Class>, call: &ResolvedMethod) -> Result<Method, LinkError> {
     let resolved = &call.method;
     let default = only_default(receiver, resolved);
-    if platform.is_android() || call.invoke != Invoke::Interface {
+    if platform.is_android() || call.invoke != Invoke::Interface || platform.has(Rule::PlainInterfaceSelection) {
         let fault = || no_single_default(platform, receiver, resolved);
         return default.ok_or_else(|| fault().unwrap_or_else(|| unimplemented(platform, receiver, call, None)));
     }
@@ -115,6 +125,11 @@ fn unimplemented(
     call: &ResolvedMethod,
     selected: Option<Method>,
 ) -> LinkError {
-    let holder = holder(platform, &call.named, &call.method).clone();
-    LinkError::AbstractMethod { receiver: receiver.clone(), resolved: call.method.clone(), holder, selected }
+    let holder = match call.invoke {
+        _ if platform.has(Rule::DescriptiveErrors) => holder(platform, &call.named, &call.method),
+        Invoke::Interface => receiver,
+        _ => &call.named,
+    };
+    let (receiver, resolved, holder) = (receiver.clone(), call.method.clone(), holder.clone());
+    LinkError::AbstractMethod { receiver, resolved, holder, selected }
 }

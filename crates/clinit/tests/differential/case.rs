@@ -172,7 +172,10 @@ impl Case {
             copies.map(|(unit, name)| format!("{verb} {unit} {name}\n")).collect()
         };
         let loads = if features.beyond_check { String::new() } else { for_each_class("load") };
-        let runs: String = (0..self.probes.len()).map(|it| format!("run plugin {}\n", self.probe_name(it))).collect();
+        let copies =
+            self.probes.iter().enumerate().flat_map(|(index, it)| it.home.loaders().map(move |it| (it, index)));
+        let runs: String =
+            copies.map(|(it, index)| format!("run {} {}\n", it.unit(), self.probe_name(index))).collect();
         (loads + &runs + &for_each_class("make")).replace('/', ".")
     }
 

@@ -143,7 +143,13 @@ impl Generator {
 
     /// `check` judges every class, and every method on every class of receiver. These probes let a run do so too.
     fn add_witnesses(&mut self) {
-        let case = &self.case;
+        let case = &mut self.case;
+        // Each copy of a caller needs a probe to call it.
+        for probe in &mut case.probes {
+            if probe.caller.is_some_and(|caller| case.classes[caller].home == Home::Both) {
+                probe.home = Home::Both;
+            }
+        }
         let copies = |index: ClassRef| case.classes[index].home.loaders().map(move |loader| (index, loader));
         let mut witnesses = Vec::new();
         for (index, home) in (0..case.classes.len()).flat_map(copies) {

@@ -43,7 +43,7 @@ pub(super) fn render(error: &LinkError, host: &mut impl Host) -> Option<Thrown> 
             raw_symbol(symbol),
             from.java_name()
         )),
-        E::AbstractMethod { receiver: class, resolved: method, .. } | E::AbstractTarget { named: class, method } => {
+        E::AbstractMethod { holder: class, resolved: method, .. } | E::AbstractTarget { named: class, method } => {
             AbstractMethod.saying(as_member_of(class, method))
         }
         E::ImplementationNotPublic { receiver, selected, .. } => IllegalAccess.saying(as_member_of(receiver, selected)),
@@ -56,6 +56,15 @@ pub(super) fn render(error: &LinkError, host: &mut impl Host) -> Option<Thrown> 
         )),
         _ => return None,
     })
+}
+
+/// The stubs in the tables that a linked call goes through have no message.
+pub(super) fn render_from_table(error: &LinkError) -> Option<Thrown> {
+    match error {
+        LinkError::AbstractMethod { .. } => Some(AbstractMethod.bare()),
+        LinkError::ImplementationNotPublic { .. } => Some(IllegalAccess.bare()),
+        _ => None,
+    }
 }
 
 fn loader(host: &mut impl Host, loader: LoaderId) -> String {

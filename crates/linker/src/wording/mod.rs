@@ -92,8 +92,12 @@ impl LinkError {
 
     /// The same, for an error of [`select`](crate::select) in a call that has worked for another receiver.
     pub fn render_at_linked_call(&self, host: &mut impl Host, invoke: Invoke) -> Thrown {
-        let own = host.platform().has(Rule::DescriptiveErrors).then(|| hotspot::render_from_table(self, invoke));
-        own.flatten().unwrap_or_else(|| self.render(host))
+        let own = match host.platform() {
+            Platform::Android(_) => None,
+            platform if platform.has(Rule::DescriptiveErrors) => hotspot::render_from_table(self, invoke),
+            Platform::Jvm { .. } => hotspot_8::render_from_table(self),
+        };
+        own.unwrap_or_else(|| self.render(host))
     }
 }
 
