@@ -25,6 +25,7 @@ pub fn register(natives: &mut Natives) {
         .class(CLASS_LOADER, |class| {
             class
                 .replace("getParent", "()Ljava/lang/ClassLoader;", get_parent)
+                .replace("getSystemResource", "(Ljava/lang/String;)Ljava/net/URL;", get_system_resource)
                 .replace("loadClass", "(Ljava/lang/String;Z)Ljava/lang/Class;", load_class)
                 .replace(
                     "defineClass",
@@ -130,6 +131,14 @@ fn get_parent(t: &mut Thread, this: Obj) -> Result<Option<Obj>> {
         Some(run) if run.boot_loader(t) == Some(this) && !is_called_by_android(t) => Ok(run.platform_loader(t)),
         _ => t.get(this, PARENT),
     }
+}
+
+/// JDK 8's cryptography will not start unless it finds its own class files.
+fn get_system_resource(t: &mut Thread, name: Option<Obj>) -> Result<Option<Obj>> {
+    let platform = running(t).filter(|_| !is_called_by_android(t)).and_then(|run| run.platform_loader(t));
+    let descriptor = "(Ljava/lang/String;)Ljava/net/URL;";
+    let own = platform.map_or(Ok(None), |loader| t.call_virtual(loader, "getResource", descriptor, (name,)))?;
+    if own.is_some() { Ok(own) } else { original(t, (name,)) }
 }
 
 fn load_class(t: &mut Thread, this: Obj, name: Option<Obj>, resolve: bool) -> Result<Option<Obj>> {

@@ -23,6 +23,8 @@ public class BaseDexClassLoader extends ClassLoader {
     @Api(from = 17, to = 17) private String originalLibraryPath;
     @Api(from = 29) protected ClassLoader[] sharedLibraryLoaders;
     @Api(from = 33) protected ClassLoader[] sharedLibraryLoadersAfter;
+    /** JDK 8's {@code definePackage} calls {@link #getPackage} in its turn. */
+    private boolean isDefiningPackage;
 
     public BaseDexClassLoader(String dexPath, File optimizedDirectory, String librarySearchPath, ClassLoader parent) {
         super(checked(parent));
@@ -247,11 +249,16 @@ public class BaseDexClassLoader extends ClassLoader {
     /** A dex has no manifest, so every package exists and nothing is known about it. */
     @Override
     protected synchronized Package getPackage(String name) {
-        if (name == null || name.isEmpty()) {
+        if (name == null || name.isEmpty() || isDefiningPackage) {
             return null;
         }
-        Package known = super.getPackage(name);
-        return known != null ? known : definePackage(name, "Unknown", "0.0", "Unknown", "Unknown", "0.0", "Unknown", null);
+        isDefiningPackage = true;
+        try {
+            Package known = super.getPackage(name);
+            return known != null ? known : definePackage(name, "Unknown", "0.0", "Unknown", "Unknown", "0.0", "Unknown", null);
+        } finally {
+            isDefiningPackage = false;
+        }
     }
 
     @Api(from = 18)

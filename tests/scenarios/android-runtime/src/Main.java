@@ -1,4 +1,4 @@
-// The runtime's helpers that apps and packers reach for: raw memory, native allocations, and what is loaded.
+// The runtime's helpers that apps and packers reach for: raw memory, native allocations, what is loaded, and ciphers.
 
 import dalvik.system.DexFile;
 import dalvik.system.VMRuntime;
@@ -32,5 +32,6 @@ public class Main {
         } catch (NoSuchFieldException e) {
             System.out.println("a string has no value");
         }
+        System.out.println("block: " + javax.crypto.Cipher.getInstance("AES/CBC/PKCS7Padding").getBlockSize());
     }
 }
