@@ -13,6 +13,8 @@ use crate::program::{CopyId, Program, loader_id};
 use crate::scan::{Place, Site, class_not_found};
 use crate::{Levels, Severity};
 
+const ON_CLICK: &str = "(Landroid/view/View;)V";
+
 pub(crate) struct Entries {
     pub actual: Vec<(Node, Levels)>,
     /// Where it would start if every loader were a library, and all that nothing calls were called. A use that is
@@ -198,6 +200,10 @@ impl Finder<'_> {
             }
             Role::Named => started.extend(
                 methods.filter(|(_, it)| !it.access().is_private() && !it.access().is_synthetic()).map(|it| it.0),
+            ),
+            // A layout's `android:onClick` may name any such method of its activity.
+            Role::Component => started.extend(
+                methods.filter(|(_, it)| it.access().is_public() && it.descriptor() == ON_CLICK).map(|it| it.0),
             ),
             _ => started.extend(methods.filter(|(_, it)| matches!(it.name(), "premain" | "agentmain")).map(|it| it.0)),
         }

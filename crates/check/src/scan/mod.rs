@@ -3,6 +3,7 @@
 mod code;
 mod declarations;
 mod guards;
+mod outlines;
 mod receivers;
 mod reflection;
 mod resolve;
@@ -26,6 +27,7 @@ use crate::reach::{Aspect, CallGraph, Node, Nodes};
 use crate::{Levels, Severity};
 
 /// A place where something is thrown, if execution gets there.
+#[derive(Clone)]
 pub(crate) struct Site {
     pub fault: Arc<Fault>,
     pub place: Place,
@@ -125,6 +127,7 @@ impl Scan {
             reflection::follow(program, &mut scan, method, &flow.named);
             receivers::follow(program, &mut scan, method, &flow.handovers);
         }
+        outlines::move_to_callers(program, &mut scan);
         scan
     }
 }

@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use clinit_testkit::ClassWriter;
+
 use super::{Files, Project, compile, dex, file, findings, fixture, main_class, only, zip};
 
 /// Compares the worst severity on each line of `source`.
@@ -35,6 +37,22 @@ fn a_test_of_the_level_excuses_the_levels_that_it_excludes() {
     let project = Project::with(&[file("app.dex", dex(21, &classes)), file("app.jar", zip(&[classes]))]);
     expect_marks(&project, "--api 21..36 app.dex", &source);
     expect_marks(&project, "--api 21..36 app.jar", &source);
+}
+
+#[test]
+fn a_fault_in_an_outline_belongs_to_its_callers() {
+    let source = "package app; public class Caller { public void run() {
+        if (android.os.Build.VERSION.SDK_INT >= 26) d8.Outline.m(); //~ note
+        d8.Outline.m(); //~ error
+    } }";
+    let caller = only(&compile(&[source, "package d8; public class Outline { public static void m() {} }"]), "app/");
+    let (public_synthetic, static_bridge) = (0x1001, 0x48);
+    let mut outline = ClassWriter::new(52, public_synthetic, "d8/Outline", "java/lang/Object", &[""; 0]);
+    let [high, low] = outline.member("java/time/Clock", "systemUTC", "()Ljava/time/Clock;", false).to_be_bytes();
+    let (invokestatic, pop, r#return) = (0xb8, 0x57, 0xb1);
+    outline.add_method(public_synthetic | static_bridge, "m", "()V", Some(&[invokestatic, high, low, pop, r#return]));
+    let classes = [caller, file("d8/Outline.class", outline.finish())].concat();
+    expect_marks(&Project::with(&[file("app.dex", dex(21, &classes))]), "--api 21..36 app.dex", source);
 }
 
 #[test]

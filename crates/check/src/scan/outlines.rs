@@ -1,0 +1,43 @@
+//! D8 moves a call of a newer API into a method of its own. A fault there is reported where the source has the call.
+
+use clinit_model::{AccessFlags, Method};
+use rustc_hash::FxHashMap;
+
+use super::{Place, Scan, Site};
+use crate::program::Program;
+use crate::reach::{EdgeKind, Node};
+
+pub(super) fn move_to_callers(program: &Program, scan: &mut Scan) {
+    let is_outline = |&node: &Node| {
+        let (copy, method) = scan.graph.nodes.method_of(node);
+        program.def(copy).is_some_and(|def| has_outline_flags(def.method(method)))
+    };
+    let outlines = scan.sites.iter().filter_map(|site| site.node).filter(|&node| scan.graph.nodes.is_body(node));
+    let mut calls: FxHashMap<_, _> = outlines.filter(is_outline).map(|node| (node, Vec::new())).collect();
+    if calls.is_empty() || !program.is_android() {
+        return;
+    }
+    for caller in scan.graph.nodes.all_bodies().map(Node) {
+        for edge in scan.graph.edges[caller.index()].iter().filter(|edge| edge.kind == EdgeKind::Call) {
+            calls.get_mut(&edge.to).into_iter().for_each(|calls| calls.push((caller, *edge)));
+        }
+    }
+    for site in std::mem::take(&mut scan.sites) {
+        let Some(calls) = site.node.and_then(|node| calls.get(&node)).filter(|calls| !calls.is_empty()) else {
+            scan.sites.push(site);
+            continue;
+        };
+        scan.sites.extend(calls.iter().map(|&(caller, edge)| {
+            let (copy, method) = scan.graph.nodes.method_of(caller);
+            let (runs, caught) = (site.runs & edge.levels, site.caught | edge.catches);
+            Site { place: Place::Code { copy, method, pc: edge.pc }, node: Some(caller), runs, caught, ..site.clone() }
+        }));
+    }
+}
+
+/// Most outlines are bridges too, which tells them even once R8 has merged their class into another.
+fn has_outline_flags(method: Method) -> bool {
+    let is_in_own_class = method.class().access().is_synthetic() && !method.name().starts_with("lambda$");
+    method.access().contains(AccessFlags::STATIC | AccessFlags::SYNTHETIC)
+        && (is_in_own_class || method.access().contains(AccessFlags::BRIDGE))
+}
