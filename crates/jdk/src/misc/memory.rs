@@ -90,7 +90,6 @@ fn copy(t: &mut Thread, (source, from): Place, (target, to): Place, length: i64)
 }
 
 /// Copies elements of `size` bytes, and reverses the bytes of each.
-#[expect(clippy::too_many_arguments, reason = "the native's signature")]
 pub fn copy_swapped(t: &mut Thread, from: Place, to: Place, length: i64, size: i64) -> Result<()> {
     copy(t, from, to, length)?;
     bytes(t, to.0, to.1, length as usize).chunks_exact_mut(size as usize).for_each(<[u8]>::reverse);
