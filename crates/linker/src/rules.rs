@@ -55,6 +55,8 @@ rules! {
     PackagePrivateOverriding [jvm ..] [api 21..];
     /// An interface call runs the first instance method that a search of the receiver finds, be it private or an overpass.
     PlainInterfaceSelection [jvm ..=10];
+    /// An interface call runs an overpass, but passes private methods by (JDK-8356942).
+    InterfaceCallRunsOverpass [jvm 25..];
     /// A `Methodref` must name a class, and an `InterfaceMethodref` an interface.
     CheckedConstantKind [jvm 9..];
     /// Extending a final class is a `VerifyError`, not an `IncompatibleClassChangeError`.

@@ -105,7 +105,11 @@ fn select_inherited(platform: Platform, receiver: &Arc<Class>, call: &ResolvedMe
     // A private or static method of the same signature can keep HotSpot from finding the default.
     let has_namesake = receiver.lineage().any(|class| class.method(resolved.name(), resolved.descriptor()).is_some());
     let is_found = || matches!(Filling::of(receiver, resolved), Filling { overpass: None, has_default: true });
-    default.filter(|_| !has_namesake || is_found()).ok_or_else(|| unimplemented(platform, receiver, call, None))
+    default.filter(|_| !has_namesake || is_found()).ok_or_else(|| {
+        let overpass =
+            platform.has(Rule::InterfaceCallRunsOverpass).then(|| no_single_default(platform, receiver, resolved));
+        overpass.flatten().unwrap_or_else(|| unimplemented(platform, receiver, call, None))
+    })
 }
 
 /// The error of a class that inherits `method` with no single default, if it is more than a missing implementation.
