@@ -114,7 +114,7 @@ impl Program {
                 let copy =
                     |Definition { name, def }| ClassCopy { is_contested: library.contests(&name), name, def, source };
                 let first = copies.len() as u32;
-                copies.extend(classes.into_iter().map(copy));
+                pool.install(|| copies.par_extend(classes.into_par_iter().map(copy)));
                 sources.push(Source {
                     location: location.into(),
                     copies: first..copies.len() as u32,
@@ -239,7 +239,8 @@ impl Program {
     }
 
     pub(crate) fn par_copy_ids(&self) -> impl IndexedParallelIterator<Item = CopyId> + use<> {
-        (0..self.copies.len() as u32).into_par_iter().map(CopyId)
+        // Large classes come in clusters, so long runs would leave cores idle.
+        (0..self.copies.len() as u32).into_par_iter().with_max_len(256).map(CopyId)
     }
 
     pub(crate) fn source(&self, id: CopyId) -> &Source {

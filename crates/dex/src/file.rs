@@ -138,7 +138,12 @@ impl DexFile {
     #[inline]
     pub fn string(&self, index: StringIdx) -> Result<&str> {
         let bytes = self.string_bytes(index)?;
-        std::str::from_utf8(bytes).or_else(|_| {
+        if bytes.is_ascii() {
+            // SAFETY: ASCII is UTF-8. Names are short, and this test is much the faster one for them.
+            #[allow(unsafe_code)]
+            return Ok(unsafe { str::from_utf8_unchecked(bytes) });
+        }
+        str::from_utf8(bytes).or_else(|_| {
             self.transcoded.get(index.0, self.capacity(IndexKind::String), || Ok(mutf8::to_string_lossy(bytes)))
         })
     }

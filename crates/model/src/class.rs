@@ -3,7 +3,7 @@
 use std::sync::{Arc, OnceLock};
 
 use bytes::Bytes;
-use clinit_classfile::{ClassFile, Member};
+use clinit_classfile::{ClassFile, CpIndex, Member};
 use clinit_dex::{ClassIdx, DexFile};
 
 use crate::dex::{self, DexClass};
@@ -28,8 +28,26 @@ pub(crate) struct Slot {
     pub access: AccessFlags,
     /// Its position in the class file's table, or its id in the dex file.
     pub id: u32,
-    /// In dex, a method's code offset or a field's position in its class.
+    /// In dex, a method's code offset or a field's position in its class. In a class file, the pool indices of its
+    /// name and descriptor, which would cost two more cache misses to read from there.
     pub detail: u32,
+}
+
+impl Slot {
+    fn of(member: Member<'_>, id: usize, access: AccessFlags) -> Slot {
+        let detail = u32::from(member.name_index().0) << 16 | u32::from(member.descriptor_index().0);
+        Slot { access, id: id as u32, detail }
+    }
+
+    #[inline]
+    pub fn name_in(self, file: &ClassFile) -> &str {
+        file.pool().utf8(CpIndex((self.detail >> 16) as u16)).unwrap_or_default()
+    }
+
+    #[inline]
+    pub fn descriptor_in(self, file: &ClassFile) -> &str {
+        file.pool().utf8(CpIndex(self.detail as u16)).unwrap_or_default()
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -61,9 +79,8 @@ impl From<ClassFile> for ClassDef {
         if access.is_interface() {
             access |= AccessFlags::ABSTRACT;
         }
-        let field =
-            |(id, field): (usize, Member<'_>)| Slot { access: field.access_flags().into(), id: id as u32, detail: 0 };
-        let method = |(id, method)| Slot { access: method_access(&file, method), id: id as u32, detail: 0 };
+        let field = |(id, field): (usize, Member<'_>)| Slot::of(field, id, field.access_flags().into());
+        let method = |(id, method)| Slot::of(method, id, method_access(&file, method));
         ClassDef {
             name: file.name().into(),
             access,
@@ -201,24 +218,34 @@ impl ClassDef {
         Method { class: self, index }
     }
 
+    fn field_index(&self) -> &NameIndex {
+        let build = || NameIndex::new(self.fields().map(Field::name), |index| self.field(index).descriptor());
+        self.fields.by_name.get_or_init(build)
+    }
+
+    fn method_index(&self) -> &NameIndex {
+        let build = || NameIndex::new(self.methods().map(Method::name), |index| self.method(index).descriptor());
+        self.methods.by_name.get_or_init(build)
+    }
+
     pub fn fields_named(&self, name: &str) -> impl Iterator<Item = Field<'_>> {
-        let index = self.fields.by_name.get_or_init(|| NameIndex::new(self.fields().map(|f| f.name().as_bytes())));
-        index.candidates(name).map(|index| self.field(index)).filter(move |field| field.name() == name)
+        self.field_index().candidates(name, None).map(|index| self.field(index)).filter(move |it| it.name() == name)
     }
 
     pub fn methods_named(&self, name: &str) -> impl Iterator<Item = Method<'_>> {
-        let index = self.methods.by_name.get_or_init(|| NameIndex::new(self.methods().map(|m| m.name().as_bytes())));
-        index.candidates(name).map(|index| self.method(index)).filter(move |method| method.name() == name)
+        self.method_index().candidates(name, None).map(|index| self.method(index)).filter(move |it| it.name() == name)
     }
 
     /// A field that this class itself declares.
     pub fn find_field(&self, name: &str, descriptor: &str) -> Option<Field<'_>> {
-        self.fields_named(name).find(|field| field.descriptor() == descriptor)
+        let mut candidates = self.field_index().candidates(name, Some(descriptor)).map(|index| self.field(index));
+        candidates.find(|field| field.descriptor() == descriptor && field.name() == name)
     }
 
     /// A method that this class itself declares.
     pub fn find_method(&self, name: &str, descriptor: &str) -> Option<Method<'_>> {
-        self.methods_named(name).find(|method| method.descriptor() == descriptor)
+        let mut candidates = self.method_index().candidates(name, Some(descriptor)).map(|index| self.method(index));
+        candidates.find(|method| method.descriptor() == descriptor && method.name() == name)
     }
 
     /// The static fields that get a value before the initialiser runs.

@@ -43,14 +43,14 @@ impl<'a> Field<'a> {
 
     pub fn name(self) -> &'a str {
         match &self.class.source {
-            Source::ClassFile(file) => file.field(self.slot().id as usize).name(),
+            Source::ClassFile(file) => self.slot().name_in(file),
             Source::Dex(class) => class.field_name(self.slot().id).unwrap_or_default(),
         }
     }
 
     pub fn descriptor(self) -> &'a str {
         match &self.class.source {
-            Source::ClassFile(file) => file.field(self.slot().id as usize).descriptor(),
+            Source::ClassFile(file) => self.slot().descriptor_in(file),
             Source::Dex(class) => class.field_descriptor(self.slot().id).unwrap_or_default(),
         }
     }
@@ -120,14 +120,14 @@ impl<'a> Method<'a> {
 
     pub fn name(self) -> &'a str {
         match &self.class.source {
-            Source::ClassFile(file) => file.method(self.slot().id as usize).name(),
+            Source::ClassFile(file) => self.slot().name_in(file),
             Source::Dex(class) => class.method_name(self.slot().id).unwrap_or_default(),
         }
     }
 
     pub fn descriptor(self) -> &'a str {
         match &self.class.source {
-            Source::ClassFile(file) => file.method(self.slot().id as usize).descriptor(),
+            Source::ClassFile(file) => self.slot().descriptor_in(file),
             Source::Dex(class) => class.method_descriptor(self.slot().id).unwrap_or_default(),
         }
     }

@@ -142,8 +142,8 @@ impl World {
             (None, None) => None,
         };
         if let Some(class) = &class {
-            record_load(self, loader, class)?;
             self.classes.insert(class.id, class.clone());
+            record_load(self, loader, class)?;
             self.loader(loader).loaded.insert(name.into(), class.clone());
         }
         Ok(class)

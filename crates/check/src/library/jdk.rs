@@ -35,9 +35,9 @@ impl Jdk {
 
     /// The module that has the package of `class`. The application loader looks for the class nowhere else.
     pub fn module_for(&self, class: &str) -> Option<clinit_linker::Module> {
-        let modules = self.modules.as_ref()?;
+        let (modules, package) = (self.modules.as_ref()?, package_of(class));
         let loaders = [LoaderId::BOOT, PLATFORM_LOADER, loader_id(0)].into_iter();
-        loaders.map(|loader| modules.module_of_package(loader, package_of(class))).find(|it| it.name.is_some())
+        loaders.map(|loader| modules.module_of_package(loader, package)).find(|it| it.name.is_some())
     }
 
     pub(super) fn find(&self, name: &str) -> Provision {

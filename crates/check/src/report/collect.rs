@@ -48,6 +48,9 @@ impl Program {
             findings.sort_by(|a, b| {
                 (Reverse(a.severity), &a.symbol, &a.error).cmp(&(Reverse(b.severity), &b.symbol, &b.error))
             });
+            drop(collector);
+            // Freeing the graph takes a thirtieth of the time, which the report need not wait for.
+            rayon::spawn(move || drop(scan));
             Report {
                 classes: self.copies.len(),
                 api: self.api_levels(),

@@ -1,6 +1,7 @@
 //! The methods of an abstract class that no instance has, since every subclass overrides them.
 
 use clinit_model::Method;
+use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use crate::limits;
@@ -11,15 +12,13 @@ pub(super) struct Subclasses(FxHashMap<CopyId, Vec<CopyId>>);
 
 impl Subclasses {
     pub fn of(program: &Program) -> Subclasses {
+        let abstract_superclass = |copy| {
+            let superclass = program.first_copy(program.source(copy).loader, program.def(copy)?.super_name()?)?;
+            program.def(superclass)?.access().is_abstract().then_some((superclass, copy))
+        };
         let mut subclasses = FxHashMap::<_, Vec<_>>::default();
-        for copy in program.copy_ids() {
-            let name = program.def(copy).and_then(|def| def.super_name());
-            let superclass = name.and_then(|name| program.first_copy(program.source(copy).loader, name));
-            if let Some(superclass) =
-                superclass.filter(|&it| program.def(it).is_some_and(|it| it.access().is_abstract()))
-            {
-                subclasses.entry(superclass).or_default().push(copy);
-            }
+        for (superclass, copy) in program.par_copy_ids().filter_map(abstract_superclass).collect::<Vec<_>>() {
+            subclasses.entry(superclass).or_default().push(copy);
         }
         Subclasses(subclasses)
     }

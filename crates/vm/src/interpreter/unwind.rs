@@ -34,7 +34,7 @@ impl Thread {
                 match caught.get().map_or_else(|| self.resolve_class(from, index, ClassUse::Constant), Ok) {
                     Ok(class) => caught.set(Some(class)),
                     // Android passes over a handler whose class is missing.
-                    Err(Thrown::Exception(_)) if self.class(from).linked().is_dex() => {}
+                    Err(failure) if self.class(from).linked().is_dex() && self.is_loading_failure(failure) => {}
                     Err(failure) => thrown = failure,
                 }
                 if !caught.get().is_some_and(|class| self.is_instance(exception, class)) {
@@ -46,5 +46,10 @@ impl Thread {
             return Ok(());
         }
         Err(thrown)
+    }
+
+    /// A full stack says nothing about the class that was being resolved.
+    fn is_loading_failure(&self, thrown: Thrown) -> bool {
+        thrown.exception().is_some() && !self.is_exception(thrown, "java/lang/StackOverflowError")
     }
 }
