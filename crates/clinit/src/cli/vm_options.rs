@@ -40,9 +40,9 @@ impl VmOptions {
             bail!("{}: JDK 8 has no modules; pass --jdk DIR or set JAVA_HOME to a later one", jdk.home().display());
         }
         let mut folders = self.java.properties.iter().filter_map(|property| property.split_once('='));
-        let classic = folders.find(|(name, value)| CLASSIC_FOLDERS.contains(name) && !value.is_empty());
+        let classic = folders.find(|(name, value)| CLASSIC_FOLDERS.contains(name) && !matches!(*value, "" | "\"\""));
         if let Some((name, _)) = classic.filter(|_| jdk.release() > 8) {
-            bail!("-D{name} needs JDK 8; with a later one, put the jars on the class path");
+            bail!("Could not create the Java Virtual Machine: -D{name} needs JDK 8; with a later one, use -cp");
         }
         let has_dex = open_entries(path)?.iter().any(PathEntry::is_android);
         let is_android = has_dex || self.device.levels.api.is_some();

@@ -72,9 +72,14 @@ pub fn load_library(t: &mut Thread, loader: Option<Obj>, path: &Path) -> Result<
 /// Runs `JNI_OnUnload` and closes the library, if its loader has been collected.
 pub fn unload_library(t: &mut Thread, path: &Path) -> Result<()> {
     let is_orphan = position(t, path).is_some_and(|index| owner(t, index).is_none());
-    let Some(handle) = is_orphan.then(|| forget(t, path)).flatten() else { return Ok(()) };
+    if is_orphan { close_library(t, path) } else { Ok(()) }
+}
+
+/// The same, on the JDK's word. JDK 8 gives it from a finalizer, which has brought the loader back for the moment.
+pub(super) fn close_library(t: &mut Thread, path: &Path) -> Result<()> {
+    let Some(handle) = forget(t, path) else { return Ok(()) };
     let outcome = call_hook(t, handle, c"JNI_OnUnload", LoaderId::BOOT);
-    // SAFETY: the classes whose natives were in it have gone.
+    // SAFETY: the classes whose natives were in it are out of the program's reach.
     unsafe { libc::dlclose(handle) };
     outcome.map(drop)
 }

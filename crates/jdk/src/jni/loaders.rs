@@ -4,7 +4,7 @@ use std::env::consts::{DLL_PREFIX, DLL_SUFFIX};
 
 use clinit_vm::{ClassNatives, Field, Natives, Obj, Result, Thread};
 
-use super::library::unload_library;
+use super::library::close_library;
 use super::{LoadFailure, UNSATISFIED, jdk_libraries, load_library};
 use crate::os::platform_path;
 
@@ -48,6 +48,8 @@ fn none_built_in(class: &mut ClassNatives) {
 }
 
 fn load(t: &mut Thread, class: &'static str, library: Obj, name: Obj) -> Result<bool> {
+    // A library is known here by its path, but the JDK will not arrange to unload one that has no handle.
+    t.set(library, Field::new(class, "handle"), -1_i64)?;
     let path = platform_path(t, name)?;
     if !jdk_libraries::prepare(t, &path)? {
         return Ok(true);
@@ -69,5 +71,5 @@ fn load(t: &mut Thread, class: &'static str, library: Obj, name: Obj) -> Result<
 
 fn unload(t: &mut Thread, name: Obj) -> Result<()> {
     let path = platform_path(t, name)?;
-    unload_library(t, &path)
+    close_library(t, &path)
 }
