@@ -94,7 +94,9 @@ fn read_crash(file: &Path) -> anyhow::Result<Crash> {
     } else {
         bytes.extend(clinit_container::map_file(file)?);
     }
-    let log = anstream::adapter::strip_str(&clinit_container::decode_text(&bytes).0).to_string();
+    // A trace that was copied from a web page has no-break spaces.
+    let text = clinit_container::decode_text(&bytes).0.replace('\u{a0}', " ");
+    let log = anstream::adapter::strip_str(&text).to_string();
     Crash::find(&log).with_context(|| {
         format!(
             "{}: no error of class loading in it; paste the whole trace, with its `Caused by` lines",

@@ -63,7 +63,7 @@ fn a_crash_is_found_in_any_log_and_set_against_the_inputs() {
     let logs = fixture("crashes.txt");
     for log in logs.split("\n\n") {
         let (symbol, log) = log.split_once('\n').unwrap();
-        fs::write(project.path("crash.txt"), log.replace('\n', "\r\n")).unwrap();
+        fs::write(project.path("crash.txt"), log.replace('\n', "\r\n").replace(' ', "\u{a0}")).unwrap();
         let (diagnosis, _) = project.json("which -cp main.jar --patch new.jar --crash crash.txt");
         assert_eq!(findings(&diagnosis).map(|it| &it["symbol"]).collect::<Vec<_>>(), [symbol], "{log}");
         let (diagnosis, status) = project.json("which -cp main.jar --patch old.jar --crash crash.txt");
