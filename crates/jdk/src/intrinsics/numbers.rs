@@ -2,6 +2,9 @@
 
 use clinit_vm::{Natives, Vm};
 
+/// glibc reduces some angles that are larger with more error than `Math` allows.
+const LARGE_ANGLE: f64 = 1e5;
+
 pub fn register(natives: &mut Natives) {
     natives.class("java/lang/Math", |class| {
         class.intrinsic("min", "(II)I", |_: &mut Vm, a: i32, b: i32| Some(a.min(b)));
@@ -14,9 +17,9 @@ pub fn register(natives: &mut Natives) {
         class.intrinsic("floor", "(D)D", |_: &mut Vm, a: f64| Some(a.floor()));
         class.intrinsic("ceil", "(D)D", |_: &mut Vm, a: f64| Some(a.ceil()));
         // Like HotSpot's, these are nearer the true result than `StrictMath`'s, which `Math` would call.
-        class.intrinsic("sin", "(D)D", |_: &mut Vm, a: f64| Some(a.sin()));
-        class.intrinsic("cos", "(D)D", |_: &mut Vm, a: f64| Some(a.cos()));
-        class.intrinsic("tan", "(D)D", |_: &mut Vm, a: f64| Some(a.tan()));
+        class.intrinsic("sin", "(D)D", |_: &mut Vm, a: f64| (a.abs() < LARGE_ANGLE).then(|| a.sin()));
+        class.intrinsic("cos", "(D)D", |_: &mut Vm, a: f64| (a.abs() < LARGE_ANGLE).then(|| a.cos()));
+        class.intrinsic("tan", "(D)D", |_: &mut Vm, a: f64| (a.abs() < LARGE_ANGLE).then(|| a.tan()));
         class.intrinsic("exp", "(D)D", |_: &mut Vm, a: f64| Some(a.exp()));
         class.intrinsic("log", "(D)D", |_: &mut Vm, a: f64| Some(a.ln()));
         class.intrinsic("log10", "(D)D", |_: &mut Vm, a: f64| Some(a.log10()));

@@ -150,7 +150,7 @@ pub fn read_named(t: &mut Thread, loader: LoaderId, asked: Option<&str>, bytes: 
     Ok(def)
 }
 
-fn is_boot_or_platform(t: &Thread, loader: LoaderId) -> bool {
+pub(super) fn is_boot_or_platform(t: &Thread, loader: LoaderId) -> bool {
     let is_platform = |class: &clinit_vm::Class| {
         class.loader() == LoaderId::BOOT && class.name() == "jdk/internal/loader/ClassLoaders$PlatformClassLoader"
     };

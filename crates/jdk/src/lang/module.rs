@@ -7,6 +7,10 @@ use clinit_model::descriptor::{binary_name, internal_name};
 use clinit_vm::{ClassId, ClassNatives, Field, LoaderId, Obj, Result, Thread};
 
 use super::class_loader::UNNAMED_MODULE;
+use super::define::is_boot_or_platform;
+
+const ILLEGAL_ARGUMENT: &str = "java/lang/IllegalArgumentException";
+const ILLEGAL_STATE: &str = "java/lang/IllegalStateException";
 
 const OF_CLASS: Field<Option<Obj>> = Field::new("java/lang/Class", "module");
 const NAME: Field<Option<Obj>> = Field::new("java/lang/Module", "name");
@@ -46,6 +50,9 @@ fn define(
     let module = identify(t, object)?;
     let packages = packages.map_or(&[][..], |packages| t.heap.elements::<Option<Obj>>(packages));
     let packages: Vec<_> = packages.iter().flatten().map(|&package| internal_name(&t.string(package))).collect();
+    if module.loader != LoaderId::BOOT {
+        check_claims(t, &module, &packages)?;
+    }
     let text = |string: Option<Obj>| string.map(|string| t.string(string).into());
     let declaration = ModuleDeclaration { version: text(version), location: text(location), is_open };
     t.modules.define(module.clone(), declaration, &packages).map_err(|error| refuse(t, &module, "", error))?;
@@ -58,13 +65,37 @@ fn define(
     t.set(owner, LAST_OF_LOADER, Some(object))
 }
 
+/// A loader may not take over what is the JDK's, nor a package in which it has defined classes.
+fn check_claims(t: &mut Thread, module: &Module, packages: &[String]) -> Result<()> {
+    let name = module.name.as_deref().unwrap_or_default();
+    if name == "java.base" {
+        return Err(t.throw(ILLEGAL_ARGUMENT, "Class loader must be the boot class loader"));
+    }
+    let reserved = packages.iter().find(|package| package.split('/').next() == Some("java"));
+    if let Some(package) = reserved.filter(|_| !is_boot_or_platform(t, module.loader)) {
+        let (loader, package) =
+            (clinit_linker::Host::describe_loader(t, module.loader).name_and_id, binary_name(package));
+        let message =
+            format!("Class loader (instance of): {loader} tried to define prohibited package name: {package}");
+        return Err(t.throw(ILLEGAL_ARGUMENT, message));
+    }
+    let own = t.all_classes().map(|class| class.linked()).filter(|class| class.loader == module.loader);
+    let unnamed = own.filter(|class| t.modules.module_of(class).name.is_none());
+    let taken =
+        unnamed.map(|class| class.package()).find(|&used| packages.iter().any(|it| it == used)).map(binary_name);
+    taken.map_or(Ok(()), |package| {
+        let message =
+            format!("Package {package} for module {name} is already in the unnamed module defined to the class loader");
+        Err(t.throw(ILLEGAL_STATE, message))
+    })
+}
+
 fn export(t: &mut Thread, from: Obj, package: Obj, audience: Audience) -> Result<()> {
     let (from, package) = (identify(t, from)?, t.string(package));
     t.modules.add_exports(&from, &internal_name(&package), audience).map_err(|error| refuse(t, &from, &package, error))
 }
 
 fn refuse(t: &mut Thread, module: &Module, package: &str, error: ModuleError) -> clinit_vm::Thrown {
-    const ILLEGAL_STATE: &str = "java/lang/IllegalStateException";
     let name = module.name.as_deref().unwrap_or_default();
     match error {
         ModuleError::AlreadyDefined => t.throw(ILLEGAL_STATE, format_args!("Module {name} is already defined")),
@@ -75,10 +106,9 @@ fn refuse(t: &mut Thread, module: &Module, package: &str, error: ModuleError) ->
             );
             t.throw(ILLEGAL_STATE, message)
         }
-        ModuleError::ForeignPackage => t.throw(
-            "java/lang/IllegalArgumentException",
-            format_args!("Package {package} not found in from_module {name}"),
-        ),
+        ModuleError::ForeignPackage => {
+            t.throw(ILLEGAL_ARGUMENT, format_args!("Package {package} not found in from_module {name}"))
+        }
     }
 }
 

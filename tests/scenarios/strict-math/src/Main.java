@@ -27,6 +27,9 @@ public class Main {
     }
 
     public static void main(String[] args) {
+        // Math may differ in the last bit, but no more, even for a huge angle that is all but a multiple of pi.
+        double angle = 0x1.81ae0dffa3b33p959, sine = StrictMath.sin(angle);
+        System.out.println(Math.abs(Math.sin(angle) - sine) <= Math.ulp(sine));
         unary("sin", StrictMath::sin);
         unary("cos", StrictMath::cos);
         unary("tan", StrictMath::tan);
