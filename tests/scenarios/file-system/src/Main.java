@@ -33,6 +33,10 @@ public class Main {
         show("link", () -> Files.readSymbolicLink(link) + " " + Files.isRegularFile(link) + " " + Files.isRegularFile(link, NOFOLLOW_LINKS));
         show("real", () -> link.toRealPath().endsWith("work/inner/a") + " " + Files.isSameFile(link, file));
         UserPrincipalLookupService users = FileSystems.getDefault().getUserPrincipalLookupService();
+        // Not every file system has user attributes.
+        UserDefinedFileAttributeView user = Files.getFileAttributeView(copy, UserDefinedFileAttributeView.class);
+        show("user", () -> !Files.getFileStore(copy).supportsFileAttributeView("user")
+                || user.write("note", java.nio.ByteBuffer.allocate(5)) == user.size("note"));
         show("owner", () -> users.lookupPrincipalByName(attributes.owner().getName()).equals(attributes.owner()));
         show("store", () -> Files.getFileStore(file).getTotalSpace() > 0);
         try (Stream<Path> all = Files.walk(Paths.get("work"))) {

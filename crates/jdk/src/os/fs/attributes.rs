@@ -93,7 +93,11 @@ fn changing(class: &mut ClassNatives) {
 pub fn extended(class: &mut ClassNatives) {
     class
         .add("fgetxattr0", |t: &mut Thread, fd: Fd, name: Address, value: Address, length: i32| {
-            Ok(fs::fgetxattr(fd, name.c_str(), value.bytes(length)).or_unix(t)? as i32)
+            let size = match length {
+                0 => fs::fgetxattr_query(fd, name.c_str()),
+                _ => fs::fgetxattr(fd, name.c_str(), value.bytes(length)),
+            };
+            Ok(size.or_unix(t)? as i32)
         })
         .add("fsetxattr0", |t: &mut Thread, fd: Fd, name: Address, value: Address, length: i32| {
             fs::fsetxattr(fd, name.c_str(), value.bytes(length), XattrFlags::empty()).or_unix(t)
