@@ -47,6 +47,7 @@ const READ_AT_BOOT: &[&str] = &[
     "sun.misc.",
     "sun.nio.",
     "sun.reflect.",
+    "sun.std",
 ];
 
 /// With one of these, booting loads classes from the class path.

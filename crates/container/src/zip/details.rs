@@ -35,6 +35,10 @@ impl<'a> Entry<'a> {
         self.record.offset
     }
 
+    pub fn encoded_name(&self) -> &'a [u8] {
+        self.record.name
+    }
+
     pub fn flags(&self) -> u16 {
         self.record.flags
     }

@@ -22,6 +22,8 @@ use crate::{Error, ErrorKind, Result, limits, map_file};
 pub enum Rules {
     /// Data may come before and after the archive, and the last entry of a name wins.
     Java,
+    /// The same, but names may be in any encoding, as for JDK 8's `ZipFile`.
+    Java8,
     /// Neither may be, names are unique and local headers must agree, but the encryption flag means nothing.
     Android,
 }
@@ -130,8 +132,11 @@ impl Zip {
     }
 
     pub fn find(&self, name: &str) -> Option<Entry<'_>> {
+        self.find_encoded(name.as_bytes())
+    }
+
+    pub fn find_encoded(&self, name: &[u8]) -> Option<Entry<'_>> {
         let Archive { bytes, by_name, hasher, .. } = &*self.0;
-        let name = name.as_bytes();
         self.0.entry(*by_name.find(hasher.hash_one(name), |&offset| Central::name_at(bytes, offset) == name)?)
     }
 
@@ -167,14 +172,14 @@ impl Archive {
         let mut offset = directory.start;
         // Java goes by the directory's size, since old tools let the count overflow. Android goes by the count.
         while match rules {
-            Rules::Java => offset < directory.end,
+            Rules::Java | Rules::Java8 => offset < directory.end,
             Rules::Android => in_order.len() < directory.count,
         } {
             let record = Central::parse(&bytes[..directory.end], offset).ok_or(ZipFault::BadDirectory.at(offset))?;
             admit(&record, *rules).map_err(|fault| fault.at(offset))?;
             match by_name.entry(hasher.hash_one(record.name), |other| name_at(other) == record.name, rehash) {
                 hash_table::Entry::Vacant(slot) => drop(slot.insert(offset)),
-                hash_table::Entry::Occupied(mut slot) if *rules == Rules::Java => *slot.get_mut() = offset,
+                hash_table::Entry::Occupied(mut slot) if *rules != Rules::Android => *slot.get_mut() = offset,
                 hash_table::Entry::Occupied(_) => return Err(ZipFault::Duplicate.at(offset)),
             }
             in_order.push(offset);
@@ -190,10 +195,14 @@ impl Archive {
 /// The faults of a single entry for which the whole archive is refused.
 fn admit(record: &Central, rules: Rules) -> Result<(), ZipFault> {
     match rules {
-        _ if !record.name.is_ascii() && str::from_utf8(record.name).is_err() => Err(ZipFault::BadName),
+        Rules::Java | Rules::Android if !record.name.is_ascii() && str::from_utf8(record.name).is_err() => {
+            Err(ZipFault::BadName)
+        }
         Rules::Android if record.name.contains(&0) => Err(ZipFault::BadName),
-        Rules::Java if record.is_encrypted() => Err(ZipFault::Encrypted),
-        Rules::Java if !matches!(record.method, STORED | DEFLATED) => Err(ZipFault::Method(record.method)),
+        Rules::Java | Rules::Java8 if record.is_encrypted() => Err(ZipFault::Encrypted),
+        Rules::Java | Rules::Java8 if !matches!(record.method, STORED | DEFLATED) => {
+            Err(ZipFault::Method(record.method))
+        }
         _ => Ok(()),
     }
 }
@@ -201,7 +210,8 @@ fn admit(record: &Central, rules: Rules) -> Result<(), ZipFault> {
 impl<'a> Entry<'a> {
     /// The name as the archive has it. It may hold `..` or start with `/`, so it is no safe path.
     pub fn name(&self) -> &'a str {
-        str::from_utf8(self.record.name).expect("names are checked when the archive opens")
+        // Only JDK 8's rules admit a name that is not UTF-8.
+        str::from_utf8(self.record.name).unwrap_or("\u{fffd}")
     }
 
     /// `archive!name`.

@@ -76,7 +76,7 @@ impl Directory {
         };
         let (size, offset) = (clamp(size), clamp(offset));
         let slack = end.checked_sub(size)?.checked_sub(offset)?;
-        let base = if rules == Rules::Java { slack } else { 0 };
+        let base = if rules == Rules::Android { 0 } else { slack };
         let start = base + offset;
         Some(Directory { start, end: start + size, count: clamp(count).min(size / CENTRAL_SIZE), base, comment })
     }

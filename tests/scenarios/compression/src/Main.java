@@ -1,6 +1,7 @@
 // java.util.zip: checksums, dictionaries, changing the level, damaged data, and an archive written and read back.
 
 import java.io.*;
+import java.nio.charset.Charset;
 import java.util.*;
 import java.util.zip.*;
 
@@ -74,6 +75,13 @@ public class Main {
             byte[] read = new byte[(int) entry.getSize()];
             new DataInputStream(zip.getInputStream(entry)).readFully(read);
             System.out.println(entry.getComment() + " " + entry.getTime() + " " + entry.getCrc() + " " + Arrays.equals(read, TEXT));
+        }
+        Charset legacy = Charset.forName("GBK");
+        try (ZipOutputStream out = new ZipOutputStream(new FileOutputStream("legacy.zip"), legacy)) {
+            out.putNextEntry(new ZipEntry("名"));
+        }
+        try (ZipFile zip = new ZipFile("legacy.zip", legacy)) {
+            System.out.println(Collections.list(zip.entries()) + " " + zip.getEntry("名"));
         }
     }
 }

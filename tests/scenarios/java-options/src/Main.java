@@ -5,6 +5,7 @@ public class Main {
     static class Quiet {}
 
     public static void main(String[] args) {
+        System.err.println("größe");
         System.out.println(Arrays.toString(args));
         for (String name : new String[] {"twice", "empty", "equation", "user.language", "java.io.tmpdir"}) {
             System.out.println(name + "=" + System.getProperty(name));

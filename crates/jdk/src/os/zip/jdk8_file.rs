@@ -83,7 +83,7 @@ fn open(t: &mut Thread, name: Obj, mode: i32, _modified: i64, _may_map: bool) ->
     if size == 0 {
         return Err(t.throw(ZIP_EXCEPTION, "zip file is empty"));
     }
-    let opened = Zip::open(&path, Rules::Java);
+    let opened = Zip::open(&path, Rules::Java8);
     if mode & OPEN_DELETE != 0 {
         // The JDK too goes on if the file cannot be removed.
         let _ = fs::remove_file(&path);
@@ -105,8 +105,9 @@ fn refusal(t: &mut Thread, error: &container::Error) -> Thrown {
 
 fn find_entry(t: &mut Thread, zip: i64, name: Obj, may_be_folder: bool) -> Result<i64> {
     let archive = archive(t, zip)?;
-    let name = String::from_utf8_lossy(t.heap.elements(name));
-    let entry = archive.find(&name).or_else(|| may_be_folder.then(|| archive.find(&format!("{name}/"))).flatten());
+    let name: &[u8] = t.heap.elements(name);
+    let folder = || may_be_folder.then(|| archive.find_encoded(&[name, b"/"].concat())).flatten();
+    let entry = archive.find_encoded(name).or_else(folder);
     Ok(hold(t, &archive, entry))
 }
 
@@ -130,7 +131,7 @@ fn bytes_or_null(t: &mut Thread, bytes: &[u8]) -> Result<Option<Obj>> {
 
 fn entry_bytes(t: &mut Thread, handle: i64, which: i32) -> Result<Option<Obj>> {
     with_entry(t, handle, |t, entry| match which {
-        0 => bytes_or_null(t, entry.name().as_bytes()),
+        0 => bytes_or_null(t, entry.encoded_name()),
         1 => bytes_or_null(t, entry.extra()),
         _ => bytes_or_null(t, entry.comment()),
     })
