@@ -101,9 +101,9 @@ impl Operands<'_> {
     }
 }
 
-/// Decodes the instruction at `pc`, whose `units` are exactly as many as [`width`] says.
-#[inline]
-pub(crate) fn decode(units: &[[u8; 2]], pc: u32) -> Instruction<'_> {
+/// Decodes the instruction at `pc`, whose `units` are those that [`units_at`](crate::CodeItem::units_at) gives.
+#[inline(always)]
+pub fn decode(units: &[[u8; 2]], pc: u32) -> Instruction<'_> {
     use Instruction::*;
     let o = Operands(units);
     let opcode = units[0][0];

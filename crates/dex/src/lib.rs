@@ -27,6 +27,7 @@ pub use annotation::{Annotation, AnnotationSet, AnnotationsDirectory, MemberAnno
 pub use class::{ClassData, ClassDefItem, EncodedField, EncodedMethod};
 pub use code::{Catch, CatchHandlers, CodeItem, Instructions, TryItem};
 pub use debug::{DebugEvent, DebugEvents, DebugInfo, Local};
+pub use decode::decode;
 pub use error::{DexError, DexErrorKind, Result};
 pub use file::DexFile;
 pub use header::{Header, ItemType, MapItem, Table, checksum, is_dex};

@@ -57,10 +57,8 @@ pub(crate) fn for_each_reference(method: Method, mut visit: impl FnMut(u32, Refe
         Some(Code::Dex(code)) => {
             let mut pc = 0;
             while let Ok(units @ [first, ..]) = code.units_at(pc) {
-                if dex::Opcode(first[0]).index_kind().is_some()
-                    && let Ok((instruction, _)) = code.instruction_at(pc)
-                {
-                    of_dex(instruction).into_iter().for_each(|reference| visit(pc, reference));
+                if dex::Opcode(first[0]).index_kind().is_some() {
+                    of_dex(dex::decode(units, pc)).into_iter().for_each(|reference| visit(pc, reference));
                 }
                 pc += units.len() as u32;
             }

@@ -76,15 +76,15 @@ impl Uses {
 
     /// If no code makes a class's instances, reflection or native code does, and a call shows that there is one.
     fn assume_instances(&self, graph: &mut CallGraph) {
-        for method in graph.nodes.all_bodies() {
-            let instance = |edge: &Edge| {
-                let receiver = graph.receivers[graph.nodes.body_of(edge.to)?.index()].filter(|&it| !self.has(it))?;
-                Some(Edge { to: receiver, kind: EdgeKind::Use, ..*edge })
-            };
-            let calls = graph.edges[method as usize].iter().filter(|edge| edge.kind == EdgeKind::Call);
-            let instances: Vec<_> = calls.filter_map(instance).collect();
-            graph.edges[method as usize].extend(instances);
-        }
+        let CallGraph { nodes, edges, receivers } = graph;
+        let instance = |edge: &Edge| {
+            let receiver = receivers[nodes.body_of(edge.to)?.index()].filter(|&it| !self.has(it))?;
+            Some(Edge { to: receiver, kind: EdgeKind::Use, ..*edge })
+        };
+        edges[..receivers.len()].par_iter_mut().for_each(|edges| {
+            let instances: Vec<_> = edges.iter().filter(|it| it.kind == EdgeKind::Call).filter_map(instance).collect();
+            edges.extend(instances);
+        });
     }
 }
 

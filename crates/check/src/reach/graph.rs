@@ -82,7 +82,7 @@ impl Nodes {
 
     /// The method's body, given either of its nodes.
     pub fn body_of(&self, node: Node) -> Option<Node> {
-        (node.0 < 2 * self.methods).then(|| Node(node.0 % self.methods))
+        Some(node.0.checked_sub(self.methods).map_or(node, Node)).filter(|&body| self.is_body(body))
     }
 
     /// The class and the index of the method whose body this is.

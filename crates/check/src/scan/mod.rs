@@ -108,20 +108,24 @@ impl Scan {
             batches(program).into_par_iter().with_max_len(1).map(|it| code::scan(&context, it)).collect();
         let Context { nodes, loads, .. } = context;
 
-        let mut graph =
-            CallGraph { edges: Vec::with_capacity(nodes.count()), receivers: needed_instances(program, &nodes), nodes };
         let (mut sites, mut sensitive, mut named_packages) = (Vec::new(), Vec::new(), BTreeSet::new());
-        for scanned in scanned {
-            graph.edges.extend(scanned.edges);
-            sites.extend(scanned.sites);
-            sensitive.extend(scanned.sensitive);
-            named_packages.extend(scanned.named_packages);
-        }
-        graph.edges.resize_with(graph.nodes.count(), SmallVec::new);
-        for declared in declared {
-            declared.edges.into_iter().for_each(|(from, edge)| graph.add(from, edge));
-            sites.extend(declared.sites);
-        }
+        let merge = || {
+            let mut edges = Vec::with_capacity(nodes.count());
+            for scanned in scanned {
+                edges.extend(scanned.edges);
+                sites.extend(scanned.sites);
+                sensitive.extend(scanned.sensitive);
+                named_packages.extend(scanned.named_packages);
+            }
+            edges.resize_with(nodes.count(), SmallVec::new);
+            for declared in declared {
+                declared.edges.into_iter().for_each(|(from, edge)| edges[from.index()].push(edge));
+                sites.extend(declared.sites);
+            }
+            edges
+        };
+        let (edges, receivers) = rayon::join(merge, || needed_instances(program, &nodes));
+        let graph = CallGraph { nodes, edges, receivers };
         let mut scan = Scan { graph, sites, loads, named_packages };
         for (method, flow) in guards::apply(program, &mut scan, sensitive) {
             reflection::follow(program, &mut scan, method, &flow.named);

@@ -1,6 +1,7 @@
 //! D8 moves a call of a newer API into a method of its own. A fault there is reported where the source has the call.
 
 use clinit_model::{AccessFlags, Method};
+use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::{Place, Scan, Site};
@@ -17,10 +18,15 @@ pub(super) fn move_to_callers(program: &Program, scan: &mut Scan) {
     if calls.is_empty() || !program.is_android() {
         return;
     }
-    for caller in scan.graph.nodes.all_bodies().map(Node) {
-        for edge in scan.graph.edges[caller.index()].iter().filter(|edge| edge.kind == EdgeKind::Call) {
-            calls.get_mut(&edge.to).into_iter().for_each(|calls| calls.push((caller, *edge)));
-        }
+    let calls_in = |caller: Node| {
+        let edges = scan.graph.edges[caller.index()].iter();
+        edges
+            .filter(|edge| edge.kind == EdgeKind::Call && calls.contains_key(&edge.to))
+            .map(move |&edge| (caller, edge))
+    };
+    let found: Vec<_> = scan.graph.nodes.all_bodies().into_par_iter().map(Node).flat_map_iter(calls_in).collect();
+    for (caller, edge) in found {
+        calls.entry(edge.to).or_default().push((caller, edge));
     }
     for site in std::mem::take(&mut scan.sites) {
         let Some(calls) = site.node.and_then(|node| calls.get(&node)).filter(|calls| !calls.is_empty()) else {

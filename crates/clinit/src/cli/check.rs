@@ -1,5 +1,6 @@
 //! `clinit check`: find the linkage errors that a run would throw.
 
+use std::mem::ManuallyDrop;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
@@ -94,10 +95,9 @@ pub fn run(mut args: Args) -> anyhow::Result<ExitCode> {
         rules.extend(IgnoreRule::read_all(file)?);
     }
 
-    let mut report = progress::show_during(&options.progress, || {
-        // The process is about to end, and freeing a large program class by class takes a tenth of the time.
-        Program::open(&graph, &options).map(|program| std::mem::ManuallyDrop::new(program).check())
-    })?;
+    // The process is about to end, and freeing a large program and its report piece by piece takes a tenth of the time.
+    let check = || Program::open(&graph, &options).map(|program| ManuallyDrop::new(program).check());
+    let mut report = ManuallyDrop::new(progress::show_during(&options.progress, check)?);
     mapping.inspect(|mapping| mapping.apply(&mut report));
     for rule in rules.iter().filter(|rule| !rule.apply(&mut report)) {
         terminal::warning(format_args!("the rule `{rule}` ignores nothing"));
@@ -109,7 +109,7 @@ pub fn run(mut args: Args) -> anyhow::Result<ExitCode> {
 
     match args.format {
         Format::Text => terminal::print(&report::render(&report, args.verbose))?,
-        Format::Json => terminal::print_json(&report)?,
+        Format::Json => terminal::print_json(&*report)?,
         Format::Sarif => terminal::print(&sarif::render(&report))?,
     }
     Ok(if report.errors().next().is_some() { ExitCode::FAILURE } else { ExitCode::SUCCESS })

@@ -87,12 +87,10 @@ impl<'a> Layout<'a> {
         self.step_by_pc.resize(size as usize, INSIDE_STEP);
         let mut pc = 0;
         while pc < size {
-            let Ok((instruction, width)) = code.instruction_at(pc) else {
-                reject!("code did not end where expected ({pc} vs. {size})")
-            };
+            let Ok(units) = code.units_at(pc) else { reject!("code did not end where expected ({pc} vs. {size})") };
             self.step_by_pc[pc as usize] = self.steps.len() as u32;
-            self.steps.push(Step { instruction, pc, block: None, within: None });
-            pc += width;
+            self.steps.push(Step { instruction: clinit_dex::decode(units, pc), pc, block: None, within: None });
+            pc += units.len() as u32;
         }
         Ok(())
     }
