@@ -97,18 +97,18 @@ fn defaults(class: &Class, method: &Method) -> Vec<Method> {
 /// Selects among the superinterfaces, since no class declares the method.
 fn select_inherited(platform: Platform, receiver: &Arc<Class>, call: &ResolvedMethod) -> Result<Method, LinkError> {
     let resolved = &call.method;
-    let default = only_default(receiver, resolved);
-    if platform.is_android() || call.invoke != Invoke::Interface || platform.has(Rule::PlainInterfaceSelection) {
-        let fault = || no_single_default(platform, receiver, resolved);
-        return default.ok_or_else(|| fault().unwrap_or_else(|| unimplemented(platform, receiver, call, None)));
-    }
-    // A private or static method of the same signature can keep HotSpot from finding the default.
-    let has_namesake = receiver.lineage().any(|class| class.method(resolved.name(), resolved.descriptor()).is_some());
-    let is_found = || matches!(Filling::of(receiver, resolved), Filling { overpass: None, has_default: true });
-    default.filter(|_| !has_namesake || is_found()).ok_or_else(|| {
-        let overpass =
-            platform.has(Rule::InterfaceCallRunsOverpass).then(|| no_single_default(platform, receiver, resolved));
-        overpass.flatten().unwrap_or_else(|| unimplemented(platform, receiver, call, None))
+    let uses_interface_table =
+        !platform.is_android() && call.invoke == Invoke::Interface && !platform.has(Rule::PlainInterfaceSelection);
+    // There, a private or static method of the same signature can keep HotSpot from finding the default.
+    let is_hidden = || {
+        receiver.lineage().any(|class| class.method(resolved.name(), resolved.descriptor()).is_some())
+            && !matches!(Filling::of(receiver, resolved), Filling { overpass: None, has_default: true })
+    };
+    let default = only_default(receiver, resolved).filter(|_| !(uses_interface_table && is_hidden()));
+    default.ok_or_else(|| {
+        let runs_overpass = !uses_interface_table || platform.has(Rule::InterfaceCallRunsOverpass);
+        let fault = runs_overpass.then(|| no_single_default(platform, receiver, resolved)).flatten();
+        fault.unwrap_or_else(|| unimplemented(platform, receiver, call, None))
     })
 }
 

@@ -9,13 +9,16 @@ use crate::program::Program;
 use crate::reach::{EdgeKind, Node};
 
 pub(super) fn move_to_callers(program: &Program, scan: &mut Scan) {
+    if !program.is_android() {
+        return;
+    }
     let is_outline = |&node: &Node| {
         let (copy, method) = scan.graph.nodes.method_of(node);
         program.def(copy).is_some_and(|def| has_outline_flags(def.method(method)))
     };
     let outlines = scan.sites.iter().filter_map(|site| site.node).filter(|&node| scan.graph.nodes.is_body(node));
     let mut calls: FxHashMap<_, _> = outlines.filter(is_outline).map(|node| (node, Vec::new())).collect();
-    if calls.is_empty() || !program.is_android() {
+    if calls.is_empty() {
         return;
     }
     let calls_in = |caller: Node| {
