@@ -8,12 +8,13 @@ use clinit_container::{
 
 use super::{in_file, owned, touch};
 
-/// Under either rules, each entry is found by its name, and is refused or has its stated size.
+/// Under any rules, each entry is found by its name, and is refused or has its stated size.
 pub fn zip(data: &[u8]) -> bool {
-    for zip in [Rules::Java, Rules::Android].into_iter().flat_map(|rules| Zip::parse(owned(data), "zip".into(), rules))
-    {
+    let all_rules = [Rules::Java, Rules::Java8, Rules::Android];
+    for zip in all_rules.into_iter().flat_map(|rules| Zip::parse(owned(data), "zip".into(), rules)) {
         for entry in zip.entries() {
-            assert_eq!(zip.find(entry.name()).map(|found| found.record_offset()), Some(entry.record_offset()));
+            let found = zip.find_encoded(entry.encoded_name());
+            assert_eq!(found.map(|found| found.record_offset()), Some(entry.record_offset()));
             assert!(entry.read().ok().is_none_or(|content| content.len() as u64 == entry.size()));
         }
         touch((zip.comment(), zip.directory_bytes(), zip.dex_entries(), AppManifest::of(&zip)));

@@ -61,9 +61,9 @@ fn a_class_that_cannot_load_is_traced_to_its_cause() {
 fn a_crash_is_found_in_any_log_and_set_against_the_inputs() {
     let project = Project::drifted(&[]);
     let logs = fixture("crashes.txt");
-    for log in logs.split("\n\n") {
+    for (log, space) in logs.split("\n\n").flat_map(|log| [(log, " "), (log, "\u{a0}")]) {
         let (symbol, log) = log.split_once('\n').unwrap();
-        fs::write(project.path("crash.txt"), log.replace('\n', "\r\n").replace(' ', "\u{a0}")).unwrap();
+        fs::write(project.path("crash.txt"), log.replace('\n', "\r\n").replace(' ', space)).unwrap();
         let (diagnosis, _) = project.json("which -cp main.jar --patch new.jar --crash crash.txt");
         assert_eq!(findings(&diagnosis).map(|it| &it["symbol"]).collect::<Vec<_>>(), [symbol], "{log}");
         let (diagnosis, status) = project.json("which -cp main.jar --patch old.jar --crash crash.txt");
