@@ -3,7 +3,8 @@
 use std::path::Path;
 use std::time::Duration;
 
-use clinit_container::{AppManifest, ComponentKind, MetaValue, Rules, Zip};
+use clinit_apk::{AppManifest, ComponentKind, MetaValue};
+use clinit_container::{Rules, Zip};
 use clinit_device::InstalledApp;
 use clinit_jdk::mirror::{self, optional_string};
 use clinit_vm::{Natives, Obj, Result, Thread, Value};
@@ -59,7 +60,9 @@ pub fn prepare_main_looper(t: &mut Thread) -> Result<()> {
 fn read_manifest(t: &mut Thread, parser: Obj, apk: Obj, is_base: bool) -> Result<()> {
     const IO_EXCEPTION: &str = "java/io/IOException";
     let apk = t.string(apk);
-    let manifest = Zip::open(Path::new(&apk), Rules::Android).and_then(|zip| AppManifest::of(&zip));
+    let manifest = Zip::open(Path::new(&apk), Rules::Android)
+        .map_err(clinit_apk::Error::from)
+        .and_then(|zip| AppManifest::of(&zip));
     let manifest = manifest.map_err(|error| t.throw(IO_EXCEPTION, error))?;
     let manifest = manifest.ok_or_else(|| t.throw(IO_EXCEPTION, format!("{apk}: no AndroidManifest.xml")))?;
 

@@ -18,3 +18,9 @@ impl From<clinit_container::Error> for Error {
         Error(error.to_string())
     }
 }
+
+impl From<clinit_apk::Error> for Error {
+    fn from(error: clinit_apk::Error) -> Error {
+        Error(error.to_string())
+    }
+}

@@ -36,16 +36,10 @@ pub enum ErrorKind {
     JarManifest { line: usize },
     #[error("a section has more headers than the limit of {}", crate::limits::MANIFEST_HEADERS)]
     TooManyHeaders,
-    #[error("damaged binary manifest: {what} (byte {offset})")]
-    AppManifest { what: &'static str, offset: usize },
-    #[error("damaged manifest: {0}")]
-    TextManifest(String),
     #[error("damaged JDK image: {0}")]
     Jimage(&'static str),
     #[error("the image is compressed with {0:?}, which clinit cannot read; make it with `jlink --compress=2` or none")]
     JimageCompression(String),
-    #[error("a set of split APKs needs exactly one base APK, and this has {0}")]
-    BaseApks(usize),
     #[error("no JDK found; install one, then pass --jdk DIR or set JAVA_HOME")]
     NoJdk,
     #[error("not a JDK ({0}); pass --jdk DIR or set JAVA_HOME to the folder that holds bin/java")]
@@ -53,11 +47,11 @@ pub enum ErrorKind {
 }
 
 impl Error {
-    pub(crate) fn new(location: impl Display, kind: ErrorKind) -> Self {
+    pub fn new(location: impl Display, kind: ErrorKind) -> Self {
         Error { location: location.to_string(), kind }
     }
 
-    pub(crate) fn io(path: &Path, error: io::Error) -> Self {
+    pub fn io(path: &Path, error: io::Error) -> Self {
         Error::new(path.display(), ErrorKind::Io(error))
     }
 
@@ -69,6 +63,6 @@ impl Error {
 }
 
 /// An entry's name comes from the input, and must not be able to steer a terminal.
-fn without_controls(text: &str) -> String {
+pub fn without_controls(text: &str) -> String {
     text.chars().map(|c| if c.is_control() { c.escape_default().to_string() } else { c.to_string() }).collect()
 }

@@ -12,7 +12,7 @@ use crate::{Error, ErrorKind, Result, limits};
 const SMALLEST_MAPPING: u64 = 64 << 10;
 
 /// Starts the name of a file that is still being written.
-pub(crate) const DRAFT_PREFIX: &str = ".clinit-";
+pub const DRAFT_PREFIX: &str = ".clinit-";
 
 /// The bytes of a file: mapped if it is large, read if it is small or a pipe.
 #[allow(unsafe_code)]

@@ -14,19 +14,7 @@ pub const CLASS_FILE: u64 = 64 << 20;
 pub const MANIFEST: u64 = 16 << 20;
 /// The headers in one section of a jar's manifest. The specification asks for this many in a whole file.
 pub const MANIFEST_HEADERS: usize = 65_535;
-/// The length of an app's package name, which is copied into the name of each component. Android allows 223.
-pub const PACKAGE_NAME: usize = 255;
 /// The size of a text file that the user supplies. The R8 mapping of a large app takes hundreds of megabytes.
 pub const TEXT_FILE: u64 = 1 << 30;
 /// The most that is read from a pipe or a device, which cannot be mapped.
 pub const STREAM: u64 = 256 << 20;
-/// The length of a string in a binary manifest, in characters. aapt2 writes none longer.
-pub const MANIFEST_STRING: usize = 0x7fff;
-/// The bytes of all the strings taken from one binary manifest, each counted as often as it is used.
-pub const MANIFEST_STRINGS_TOTAL: usize = 64 << 20;
-/// The most that the user's cache holds in snapshots and optimised dex.
-pub const CACHE: u64 = 1 << 30;
-/// The depth of the deepest element that says anything of an app's code: a component's `<meta-data>`.
-pub const MANIFEST_DEPTH: usize = 3;
-/// The size of a layout or another XML resource that is searched for class names.
-pub const XML_RESOURCE: u64 = 4 << 20;

@@ -13,6 +13,8 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 pub enum Error {
     #[error(transparent)]
     Container(#[from] clinit_container::Error),
+    #[error(transparent)]
+    Apk(#[from] clinit_apk::Error),
     #[error("{}: {error}", path.display())]
     Io { path: PathBuf, error: io::Error },
     #[error("{location}: holds no classes.dex; convert its classes with d8")]

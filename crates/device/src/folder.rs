@@ -3,7 +3,8 @@
 use std::path::{self, Path, PathBuf};
 use std::{fs, io};
 
-use clinit_container::{Rules, Zip, cache_folder, create_private_folder, map_file, write_whole};
+use clinit_cache::{cache_folder, create_private_folder};
+use clinit_container::{Rules, Zip, map_file, write_whole};
 
 use crate::{Error, Result, digest};
 

@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 
 use base64::Engine;
 use base64::prelude::BASE64_URL_SAFE;
-use clinit_container::{AppManifest, Entry, PathEntry, Zip, split_apks};
+use clinit_apk::{AppManifest, split_apks};
+use clinit_container::{Entry, PathEntry, Zip};
 use clinit_linker::{Device, Rule};
 
 use crate::folder::update;

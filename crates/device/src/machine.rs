@@ -4,7 +4,8 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use clinit_container::{AppManifest, Jdk};
+use clinit_apk::AppManifest;
+use clinit_container::Jdk;
 use clinit_linker::{Device, Rule};
 
 use crate::{App, BootPath, DeviceFolder, DexStore, Error, InstalledApp, OpenDex, Result};

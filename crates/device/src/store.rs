@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::{self, Path, PathBuf};
 
-use clinit_container::{Shelf, create_private_folder, trim_cache};
+use clinit_cache::{Shelf, create_private_folder, trim_cache};
 use clinit_linker::{Device, Rule};
 
 use crate::source::Source;

@@ -3,7 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use bytes::Bytes;
-use clinit_container::{AppManifest, PathEntry, Zip, split_apks};
+use clinit_apk::{AppManifest, split_apks};
+use clinit_container::{PathEntry, Zip};
 use clinit_dex::DexFile;
 use rayon::prelude::*;
 

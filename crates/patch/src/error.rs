@@ -14,6 +14,8 @@ pub enum Error {
     #[error(transparent)]
     Container(#[from] clinit_container::Error),
     #[error(transparent)]
+    Apk(#[from] clinit_apk::Error),
+    #[error(transparent)]
     Check(#[from] clinit_check::Error),
     #[error("{0}: no dex code in it; give a dex file or an APK, or convert class files with d8 first")]
     NoDex(String),

@@ -1,8 +1,7 @@
 //! Android's packages: APKs, app bundles and AARs.
 
-use clinit_container::{
-    AppManifest, ComponentKind, ErrorKind, MetaValue, Zip, dex_entry_name, limits::MANIFEST, resource_class_names,
-};
+use clinit_apk::{AppManifest, ComponentKind, ManifestFault, MetaValue, resource_class_names};
+use clinit_container::{Zip, dex_entry_name, limits::MANIFEST};
 
 use super::java::is_class_name;
 use super::tree::{Tree, has_extension};
@@ -97,7 +96,7 @@ impl Contents {
         &mut self,
         tree: &Tree,
         file: &str,
-        parse: fn(&[u8]) -> Result<AppManifest, ErrorKind>,
+        parse: fn(&[u8]) -> Result<AppManifest, ManifestFault>,
     ) -> Result<()> {
         let location = tree.location_of(file);
         let bytes = tree.read(file, MANIFEST)?.unwrap_or_default();

@@ -9,7 +9,8 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use bytes::Bytes;
-use clinit_container::{PathEntry, Zip, expand_wildcard, split_apks};
+use clinit_apk::split_apks;
+use clinit_container::{PathEntry, Zip, expand_wildcard};
 
 pub(crate) use self::read::{Definition, Dex, Reader, Unit};
 use self::tree::Tree;

@@ -5,7 +5,8 @@ use std::process::ExitCode;
 
 use anyhow::{Context, bail};
 use clinit_android::{Launch, Startup, launch_app};
-use clinit_container::{AppManifest, ComponentKind, Jdk, PathEntry};
+use clinit_apk::{AppManifest, ComponentKind};
+use clinit_container::{Jdk, PathEntry};
 use clinit_device::{App, Machine};
 
 use super::java_options::JavaOptions;

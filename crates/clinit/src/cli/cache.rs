@@ -6,7 +6,7 @@ use std::io::ErrorKind;
 use std::process::ExitCode;
 
 use anyhow::Context;
-use clinit_container::{Shelf, cache_folder, limits};
+use clinit_cache::{Shelf, cache_folder, limits};
 
 use super::terminal::{self, Safe};
 

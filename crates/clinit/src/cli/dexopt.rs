@@ -5,7 +5,8 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::{bail, ensure};
-use clinit_container::{Jdk, PathEntry, Shelf, split_class_path};
+use clinit_cache::Shelf;
+use clinit_container::{Jdk, PathEntry, split_class_path};
 use clinit_device::{ClassPath, MachineOptions, Notice, Optimized, dexopt, holds_dex};
 
 use super::options::{BootPathOption, JdkOption, LevelOptions};

@@ -4,6 +4,7 @@
 
 #[cfg(target_os = "linux")]
 mod app;
+mod argument_file;
 #[cfg(target_os = "linux")]
 mod boot_options;
 mod cache;

@@ -4,7 +4,8 @@ use std::collections::VecDeque;
 use std::ffi::OsString;
 
 use anyhow::{Context, bail};
-use clinit_container::read_argument_file;
+
+use super::argument_file::read_argument_file;
 
 /// Whole words, and what they stand for. An empty meaning is a hint to HotSpot that has no bearing here.
 const WORDS: &[(&str, &str)] = &[

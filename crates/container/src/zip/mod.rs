@@ -4,6 +4,7 @@
 
 mod bombs;
 mod details;
+mod dex_entries;
 mod records;
 
 use std::hash::BuildHasher;
@@ -14,6 +15,7 @@ use std::{fmt, str};
 use bytes::Bytes;
 use hashbrown::{DefaultHashBuilder, HashTable, hash_table};
 
+pub use self::dex_entries::dex_entry_name;
 use self::records::{Central, DEFLATED, Directory, LOCAL_MAGIC, Local, STORED};
 use crate::raw::{self, Framing};
 use crate::{Error, ErrorKind, Result, limits, map_file};

@@ -2,9 +2,8 @@
 
 use std::path::Path;
 
-use clinit_container::{
-    AppManifest, ErrorKind, Jar, Jimage, Manifest, PathEntry, Rules, Zip, resource_class_names, split_apks,
-};
+use clinit_apk::{AppManifest, ManifestFault, resource_class_names, split_apks};
+use clinit_container::{Jar, Jimage, Manifest, PathEntry, Rules, Zip};
 
 use super::{in_file, owned, touch};
 
@@ -51,6 +50,6 @@ pub fn text_manifest(data: &[u8]) -> bool {
     AppManifest::parse_text(data).is_ok()
 }
 
-fn has_package(manifest: Result<AppManifest, ErrorKind>) -> bool {
+fn has_package(manifest: Result<AppManifest, ManifestFault>) -> bool {
     manifest.inspect(|manifest| assert!(!manifest.package.is_empty())).is_ok()
 }

@@ -4,7 +4,7 @@ use std::fs;
 use std::sync::LazyLock;
 
 use clinit_check::{Baseline, Crash, Graph, IgnoreRule, Levels, Mapping, Program, Report, readable};
-use clinit_container::read_argument_file;
+use clinit_container::read_text;
 use clinit_model::{FieldType, MethodDescriptor, descriptor, mutf8};
 
 use super::{code, in_file, touch};
@@ -27,14 +27,14 @@ pub fn crash_log(data: &[u8]) -> bool {
     Crash::find(&String::from_utf8_lossy(data)).is_some_and(|crash| PROGRAM.diagnose(&crash, None, None).is_ok())
 }
 
-/// Argument files, loader files, baselines and ignore rules.
+/// Loader files, baselines and ignore rules.
 pub fn settings(data: &[u8]) -> bool {
     in_file(data, |path| {
         let mut report = REPORT.clone();
         touch(Graph::default().add_file(path));
         Baseline::read(path).iter().for_each(|baseline| baseline.apply(&mut report));
         IgnoreRule::read_all(path).iter().flatten().for_each(|rule| touch(rule.apply(&mut report)));
-        read_argument_file(path).is_ok()
+        read_text(path).is_ok()
     })
 }
 

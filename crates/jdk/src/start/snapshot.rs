@@ -5,7 +5,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::Path;
 use std::time::SystemTime;
 
-use clinit_container::Shelf;
+use clinit_cache::Shelf;
 use clinit_vm::Thread;
 
 use super::Setup;

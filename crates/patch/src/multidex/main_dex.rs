@@ -2,7 +2,8 @@
 
 use std::path::Path;
 
-use clinit_container::{AppManifest, ComponentKind, read_text};
+use clinit_apk::{AppManifest, ComponentKind};
+use clinit_container::read_text;
 use clinit_dex::TypeIdx;
 use clinit_linker::{Device, Rule};
 use clinit_model::descriptor;

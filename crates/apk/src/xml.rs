@@ -2,9 +2,10 @@
 
 use std::cell::Cell;
 
-use super::element::{self, Name, Value};
-use crate::raw::{slice, u16_at, u32_at};
-use crate::{ErrorKind, limits};
+use clinit_container::raw::{slice, u16_at, u32_at};
+
+use crate::element::{self, Name, Value};
+use crate::{ManifestFault, limits};
 
 const STRING_POOL: u16 = 0x0001;
 const START_ELEMENT: u16 = 0x0102;
@@ -45,13 +46,13 @@ pub struct Element<'a> {
 }
 
 impl<'a> Document<'a> {
-    pub fn parse(file: &'a [u8]) -> Result<Self, ErrorKind> {
+    pub fn parse(file: &'a [u8]) -> Result<Self, ManifestFault> {
         Document::parse_within(file, limits::MANIFEST_STRINGS_TOTAL)
     }
 
     /// `budget` is how many bytes of strings may be decoded.
-    pub fn parse_within(file: &'a [u8], budget: usize) -> Result<Self, ErrorKind> {
-        let fault = |what, offset| ErrorKind::AppManifest { what, offset };
+    pub fn parse_within(file: &'a [u8], budget: usize) -> Result<Self, ManifestFault> {
+        let fault = |what, offset| ManifestFault::Binary { what, offset };
         let root = Chunk::parse(file, 0).ok_or(fault("not binary XML, or cut short", 0))?;
         let (mut pool, mut resource_ids, mut elements, mut depth) = (None, &[][..], Vec::new(), 0_usize);
         let mut offset = root.bytes.len() - root.body.len();

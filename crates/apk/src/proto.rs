@@ -1,7 +1,7 @@
 //! A manifest as an app bundle keeps it: an `XmlNode` of aapt2's `Resources.proto`.
 
-use super::element::Plain;
-use crate::{ErrorKind, limits};
+use crate::element::Plain;
+use crate::{ManifestFault, limits};
 
 const NODE_ELEMENT: u64 = 1;
 const ELEMENT_NAME: u64 = 3;
@@ -24,9 +24,9 @@ enum Field<'a> {
 /// The fields of one message, each with its number.
 struct Message<'a>(Vec<(u64, Field<'a>)>);
 
-pub fn elements(bytes: &[u8]) -> Result<Vec<Plain>, ErrorKind> {
+pub fn elements(bytes: &[u8]) -> Result<Vec<Plain>, ManifestFault> {
     let mut elements = Vec::new();
-    add_node(bytes, 0, &mut elements).ok_or(ErrorKind::AppManifest { what: "not a protocol buffer", offset: 0 })?;
+    add_node(bytes, 0, &mut elements).ok_or(ManifestFault::Binary { what: "not a protocol buffer", offset: 0 })?;
     Ok(elements)
 }
 

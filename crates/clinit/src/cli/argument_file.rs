@@ -4,7 +4,7 @@ use std::iter::Peekable;
 use std::path::Path;
 use std::str::Chars;
 
-use crate::{Result, read_text};
+use clinit_container::{Result, read_text};
 
 /// Reads the arguments that a file holds.
 pub fn read_argument_file(path: &Path) -> Result<Vec<String>> {
@@ -63,6 +63,20 @@ mod tests {
         ];
         for (text, words) in cases {
             assert_eq!(super::split(text), *words, "{text:?}");
+        }
+    }
+
+    #[test]
+    fn every_short_text_splits_into_words_that_survive_quoting() {
+        const SYNTAX: [char; 7] = ['"', '\'', '\\', '#', '\n', ' ', 'n'];
+        let quote = |word: &String| {
+            let escaped = word.replace('\\', r"\\").replace('"', "\\\"").replace('\n', r"\n");
+            format!("\"{escaped}\" ")
+        };
+        for number in 0..SYNTAX.len().pow(6) {
+            let text: String = (0..6).map(|place| SYNTAX[number / SYNTAX.len().pow(place) % SYNTAX.len()]).collect();
+            let words = super::split(&text);
+            assert_eq!(super::split(&words.iter().map(quote).collect::<String>()), words, "{text:?}");
         }
     }
 }

@@ -1,33 +1,11 @@
-//! APKs: their dex files, their manifests, and sets of splits.
-
-mod element;
-mod manifest;
-mod proto;
-mod resources;
-mod text;
-mod xml;
+//! Sets of split APKs.
 
 use std::fs;
 use std::path::Path;
 
-pub use self::manifest::{AppManifest, Component, ComponentKind, MetaValue, UsedLibrary};
-pub use self::resources::resource_class_names;
-use crate::path::has_extension;
-use crate::{Entry, Error, ErrorKind, PathEntry, Result, Rules, Zip};
+use clinit_container::{self as container, PathEntry, Rules, Zip, has_extension};
 
-/// `classes.dex` for 0, `classes2.dex` for 1, and so on.
-pub fn dex_entry_name(index: usize) -> String {
-    if index == 0 { "classes.dex".into() } else { format!("classes{}.dex", index + 1) }
-}
-
-impl Zip {
-    /// The dex files that ART loads, in its order: it stops at the first gap in the numbers. Dalvik takes only the first.
-    pub fn dex_entries(&self) -> Result<Vec<Entry<'_>>> {
-        let entries: Vec<_> = (0..).map_while(|index| self.find(&dex_entry_name(index))).collect();
-        self.check_total_size(entries.iter().copied())?;
-        Ok(entries)
-    }
-}
+use crate::{AppManifest, Error, Result};
 
 /// The APKs of a split app, from an `.apks` or `.xapk` archive or a folder: the base, then the splits by name.
 ///
@@ -49,20 +27,20 @@ pub fn split_apks(entry: &PathEntry) -> Result<Vec<(Zip, AppManifest)>> {
     }
     match apks.iter().filter(|(_, manifest)| manifest.split.is_none()).count() {
         bases if bases == 1 || apks.is_empty() => Ok(apks),
-        bases => Err(Error::new(location, ErrorKind::BaseApks(bases))),
+        count => Err(Error::BaseApks { location, count }),
     }
 }
 
-fn apks_in_folder(folder: &Path) -> Result<Vec<Zip>> {
+fn apks_in_folder(folder: &Path) -> container::Result<Vec<Zip>> {
     let listing = fs::read_dir(folder).and_then(Iterator::collect::<Result<Vec<_>, _>>);
-    let files = listing.map_err(|error| Error::io(folder, error))?.into_iter().map(|file| file.path());
+    let files = listing.map_err(|error| container::Error::io(folder, error))?.into_iter().map(|file| file.path());
     files
         .filter(|file| has_extension(file, "apk") && file.is_file())
         .map(|apk| Zip::open(&apk, Rules::Android))
         .collect()
 }
 
-fn apks_in_archive(set: &Zip) -> Result<Vec<Zip>> {
+fn apks_in_archive(set: &Zip) -> container::Result<Vec<Zip>> {
     if set.entries().any(|entry| entry.name().ends_with(".class")) {
         return Ok(Vec::new());
     }

@@ -1,14 +1,14 @@
 //! The user's cache: files that clinit can make again, private to their owner and bounded in size.
 
+pub mod limits;
+
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 use std::{env, io};
 
+use clinit_container::{DRAFT_PREFIX, Error, Result, write_whole};
 use walkdir::WalkDir;
-
-use crate::files::DRAFT_PREFIX;
-use crate::{Error, Result, limits, write_whole};
 
 /// A draft of this age was left by a process that was killed.
 const ABANDONED_AFTER: Duration = Duration::from_secs(3600);

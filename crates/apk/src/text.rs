@@ -3,13 +3,13 @@
 use quick_xml::Reader;
 use quick_xml::events::{BytesStart, Event};
 
-use super::element::Plain;
-use crate::ErrorKind;
+use crate::ManifestFault;
+use crate::element::Plain;
 
-pub fn elements(bytes: &[u8]) -> Result<Vec<Plain>, ErrorKind> {
+pub fn elements(bytes: &[u8]) -> Result<Vec<Plain>, ManifestFault> {
     let (mut reader, mut elements, mut depth) = (Reader::from_reader(bytes), Vec::new(), 0_usize);
     loop {
-        match reader.read_event().map_err(|error| ErrorKind::TextManifest(error.to_string()))? {
+        match reader.read_event().map_err(|error| ManifestFault::Text(error.to_string()))? {
             Event::Start(tag) => {
                 elements.push(element(&tag, depth));
                 depth += 1;
@@ -25,7 +25,7 @@ pub fn elements(bytes: &[u8]) -> Result<Vec<Plain>, ErrorKind> {
 fn element(tag: &BytesStart, depth: usize) -> Plain {
     let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
     let mut attributes = tag.attributes();
-    let attributes =
-        attributes.with_checks(false).flatten().map(|it| (text(it.key.local_name().as_ref()), text(&it.value)));
+    let readable = attributes.with_checks(false).flatten();
+    let attributes = readable.map(|attribute| (text(attribute.key.local_name().as_ref()), text(&attribute.value)));
     Plain { depth, tag: text(tag.name().as_ref()), attributes: attributes.collect() }
 }

@@ -1,10 +1,12 @@
 //! What `AndroidManifest.xml` says about an app's code.
 
-pub use super::element::Value as MetaValue;
-use super::element::{Element, Name};
-use super::xml::Document;
-use super::{proto, text};
-use crate::{Error, ErrorKind, Result, Zip, limits};
+use clinit_container::Zip;
+
+pub use crate::element::Value as MetaValue;
+use crate::element::{Element, Name};
+use crate::xml::Document;
+use crate::{Error, ManifestFault, Result, limits};
+use crate::{proto, text};
 
 // The numbers are those of `android.R.attr`.
 const PACKAGE: Name = Name("package", None);
@@ -88,26 +90,26 @@ impl AppManifest {
     pub fn of(apk: &Zip) -> Result<Option<AppManifest>> {
         let Some(entry) = apk.find("AndroidManifest.xml") else { return Ok(None) };
         let manifest = AppManifest::parse(&entry.read_at_most(limits::MANIFEST)?);
-        manifest.map(Some).map_err(|kind| Error::new(entry.location(), kind))
+        manifest.map(Some).map_err(|fault| Error::Manifest { location: entry.location(), fault })
     }
 
     /// Reads an APK's manifest, which is binary XML.
-    pub fn parse(bytes: &[u8]) -> Result<AppManifest, ErrorKind> {
+    pub fn parse(bytes: &[u8]) -> Result<AppManifest, ManifestFault> {
         let document = Document::parse(bytes)?;
         let manifest = AppManifest::from_elements(document.elements());
         if document.is_exhausted() {
-            return Err(ErrorKind::TooLarge { limit: limits::MANIFEST_STRINGS_TOTAL as u64 });
+            return Err(ManifestFault::TooManyStrings);
         }
         manifest.with_package()
     }
 
     /// Reads the manifest of an app bundle's module, which is a protocol buffer.
-    pub fn parse_proto(bytes: &[u8]) -> Result<AppManifest, ErrorKind> {
+    pub fn parse_proto(bytes: &[u8]) -> Result<AppManifest, ManifestFault> {
         AppManifest::from_elements(proto::elements(bytes)?).with_package()
     }
 
     /// Reads an AAR's manifest, which is text.
-    pub fn parse_text(bytes: &[u8]) -> Result<AppManifest, ErrorKind> {
+    pub fn parse_text(bytes: &[u8]) -> Result<AppManifest, ManifestFault> {
         Ok(AppManifest::from_elements(text::elements(bytes)?))
     }
 
@@ -124,9 +126,9 @@ impl AppManifest {
         manifest
     }
 
-    fn with_package(self) -> Result<AppManifest, ErrorKind> {
+    fn with_package(self) -> Result<AppManifest, ManifestFault> {
         if self.package.is_empty() {
-            return Err(ErrorKind::AppManifest { what: "no <manifest> with a valid package", offset: 0 });
+            return Err(ManifestFault::Binary { what: "no <manifest> with a valid package", offset: 0 });
         }
         Ok(self)
     }

@@ -2,15 +2,17 @@
 
 use std::collections::BTreeMap;
 
-use super::xml::Document;
-use crate::{Zip, limits};
+use clinit_container::Zip;
+
+use crate::limits;
+use crate::xml::Document;
 
 /// Each string that reads like a class's full name, with one of the files that have it. A resource that cannot be read
 /// fails only when the app inflates it, and so is passed over.
 pub fn resource_class_names(apk: &Zip) -> BTreeMap<String, &str> {
     let is_xml = |name: &str| name.starts_with("res/") && name.ends_with(".xml");
     let has_no_classes =
-        |name: &str| ["res/color", "res/anim", "res/interpolator"].iter().any(|it| name.starts_with(it));
+        |name: &str| ["res/color", "res/anim", "res/interpolator"].iter().any(|folder| name.starts_with(folder));
     let (mut names, mut budget) = (BTreeMap::new(), limits::MANIFEST_STRINGS_TOTAL as u64);
     for entry in apk.entries().filter(|entry| is_xml(entry.name()) && !has_no_classes(entry.name())) {
         let Ok(bytes) = entry.read_at_most(limits::XML_RESOURCE.min(budget)) else { continue };
