@@ -3,7 +3,7 @@
 
 use std::sync::Arc;
 
-use clinit_linker::{Call, Class, Device, Host, LinkError, Method, Rule, find_method, load, resolve_method, select};
+use clinit_linker::{Call, Class, Device, LinkError, Method, Rule, find_method, load, resolve_method, select};
 use clinit_model::descriptor::binary_name;
 use rustc_hash::FxHashSet;
 
@@ -177,8 +177,7 @@ impl Walk<'_> {
         let Reference::Method(index, invoke) = reference else { return None };
         let call = resolve_method(&mut self.probe, from, def.method_ref(index)?, invoke).ok()?;
         let is_on_application = call.call == Call::Select && self.application.is_subtype_of(&call.named);
-        let target =
-            if is_on_application { select(self.probe.platform(), &self.application, &call).ok()? } else { call.method };
+        let target = if is_on_application { select(&self.probe, &self.application, &call).ok()? } else { call.method };
         self.run(&target);
         Some(())
     }

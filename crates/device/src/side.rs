@@ -5,8 +5,8 @@ use std::convert::Infallible;
 use std::sync::Arc;
 
 use clinit_linker::{
-    ArraySupertypes, Class, ClassId, Definition, Failure, Host, LoaderDescription, LoaderId, Lookup, Platform, Thrown,
-    derive,
+    ArraySupertypes, Class, ClassId, Definition, Failure, Host, LoaderDescription, LoaderId, Lookup, Platform,
+    PlatformView, Rule, Thrown, derive,
 };
 use clinit_model::ClassDef;
 use clinit_verify::dex::Assumption;
@@ -141,12 +141,18 @@ impl Side<'_> {
     }
 }
 
+impl PlatformView for Side<'_> {
+    fn has(&self, rule: Rule) -> bool {
+        Platform::Android(self.known.boot.device).has(rule)
+    }
+
+    fn jvm_release(&self) -> Option<u32> {
+        Platform::Android(self.known.boot.device).jvm_release()
+    }
+}
+
 impl Host for Side<'_> {
     type Error = Infallible;
-
-    fn platform(&self) -> Platform {
-        Platform::Android(self.known.boot.device)
-    }
 
     fn find_class(&mut self, loader: LoaderId, name: &str) -> Lookup<Infallible> {
         if let Some(answer) = self.known.answers.get(&loader).and_then(|answers| answers.get(name)) {

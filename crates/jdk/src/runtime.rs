@@ -4,7 +4,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use clinit_container::Jdk;
-use clinit_linker::{Class, LoaderDescription, Lookup};
+use clinit_linker::{Class, LinkError, LoaderDescription, Lookup};
 use clinit_model::{CallSiteIndex, ClassDef, DynamicIndex, MethodHandleIndex};
 use clinit_vm::{
     CallTarget, ClassId, InjectedField, LoaderId, MethodId, Native, Natives, Obj, Result, Runtime, Thread, Thrown,
@@ -45,6 +45,14 @@ pub trait Extension {
 
     fn is_preverified(&self, _t: &mut Thread, _class: &Arc<Class>) -> bool {
         false
+    }
+
+    fn hides_member(&self, _t: &Thread, _searched: &Arc<Class>, _name: &str, _descriptor: &str) -> bool {
+        false
+    }
+
+    fn explain_gap(&self, _t: &mut Thread, _error: &LinkError) -> Option<String> {
+        None
     }
 
     fn loader_unloaded(&self, _t: &mut Thread, _loader: LoaderId) {}
@@ -128,6 +136,14 @@ impl Runtime for JdkRuntime {
 
     fn is_preverified(&self, t: &mut Thread, class: &Arc<Class>) -> bool {
         self.extension.as_ref().is_some_and(|extension| extension.is_preverified(t, class))
+    }
+
+    fn hides_member(&self, t: &Thread, searched: &Arc<Class>, name: &str, descriptor: &str) -> bool {
+        self.extension.as_ref().is_some_and(|extension| extension.hides_member(t, searched, name, descriptor))
+    }
+
+    fn explain_gap(&self, t: &mut Thread, error: &LinkError) -> Option<String> {
+        self.extension.as_ref()?.explain_gap(t, error)
     }
 
     fn describe_loader(&self, t: &mut Thread, loader: LoaderId) -> LoaderDescription {

@@ -24,7 +24,7 @@ pub(crate) fn check_class_access(
         return Err(ClassDenial::NotPublic);
     }
     match host.modules() {
-        Some(modules) if !host.platform().is_android() => modules.check_access(from, class),
+        Some(modules) if !host.is_android() => modules.check_access(from, class),
         _ => Ok(()),
     }
 }

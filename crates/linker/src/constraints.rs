@@ -92,7 +92,7 @@ pub(crate) fn constrain(
     loaders: [LoaderId; 2],
     signature: impl FnOnce() -> Signature,
 ) -> Result<(), LinkError> {
-    if loaders[0] == loaders[1] || host.platform().is_android() && host.constraints().is_none() {
+    if loaders[0] == loaders[1] || host.is_android() && host.constraints().is_none() {
         return Ok(());
     }
     for name in contestable_names(descriptor) {
@@ -117,7 +117,7 @@ fn agree(host: &mut impl Host, name: &str, loaders: [LoaderId; 2]) -> Result<(),
 fn tolerates(host: &mut impl Host, rivals: [ClassId; 2]) -> bool {
     let [first, second] = rivals.map(|id| host.class(id));
     let [first_base, second_base] = [&first, &second].map(|it| it.lineage().find(|it| it.loader == LoaderId::BOOT));
-    let is_tolerable = host.platform().is_android() && first_base == second_base;
+    let is_tolerable = host.is_android() && first_base == second_base;
     if is_tolerable {
         let own = first.lineage().chain(second.lineage()).filter(|it| it.loader != LoaderId::BOOT);
         own.for_each(|class| host.distrust(class));

@@ -8,9 +8,12 @@ use clinit_model::descriptor::java_method;
 
 use crate::access::{check_class_access, module_of};
 use crate::limits::MAX_HIERARCHY_DEPTH;
+use crate::lookup::is_hidden_from;
 use crate::member::methods_of;
 use crate::select::overrides_directly;
-use crate::{Class, ClassId, ErrorClass, Host, LinkError, LoaderId, Platform, Result, Rule, SealedDenial, load};
+use crate::{
+    Class, ClassId, ErrorClass, Host, LinkError, LoaderId, Method, PlatformView, Result, Rule, SealedDenial, load,
+};
 
 /// A class that is about to be derived.
 pub struct Definition {
@@ -32,7 +35,7 @@ impl Definition {
 
 /// Loads the supertypes of a definition and checks that it may extend them.
 pub fn derive<H: Host>(host: &mut H, definition: Definition) -> Result<Arc<Class>, H::Error> {
-    let class = if host.platform().is_android() && definition.loader != LoaderId::BOOT {
+    let class = if host.is_android() && definition.loader != LoaderId::BOOT {
         derive_as_android(host, definition)?
     } else {
         derive_as_hotspot(host, definition)?
@@ -82,7 +85,7 @@ fn derive_as_android<H: Host>(host: &mut H, definition: Definition) -> Result<Ar
     let def = &definition.def;
     let mut load_supertype = |name: &str, as_interface| {
         let rule = if as_interface { Rule::ImplementsItselfMessage } else { Rule::ExtendsItselfMessage };
-        if name == def.name() && host.platform().has(rule) {
+        if name == def.name() && host.has(rule) {
             return Err(LinkError::OwnSupertype { name: name.into(), as_interface }.into());
         }
         load(host, definition.loader, name)
@@ -94,7 +97,7 @@ fn derive_as_android<H: Host>(host: &mut H, definition: Definition) -> Result<Ar
         require_accessible(host, &class, supertype)?;
     }
     let def = class.def().expect("it was assembled from a definition");
-    check_interface_format(host.platform(), &class)?;
+    check_interface_format(host, &class)?;
     if let Some(superclass) = class.superclass() {
         require_not_final(&class, superclass)?;
         require_class(def, &class.location, superclass)?;
@@ -108,13 +111,13 @@ fn derive_as_android<H: Host>(host: &mut H, definition: Definition) -> Result<Ar
 type Check = std::result::Result<(), LinkError>;
 
 /// What the dex format lets an interface have, and ART does not.
-fn check_interface_format(platform: Platform, class: &Arc<Class>) -> Check {
+fn check_interface_format(platform: &impl PlatformView, class: &Arc<Class>) -> Check {
     if !class.is_interface() {
         return Ok(());
     }
     let refuse = |text| Err(LinkError::Rejected { class: class.clone(), thrown: ErrorClass::ClassFormat.saying(text) });
-    if platform.has(Rule::InterfaceExtendsObject)
-        && class.superclass().is_some_and(|it| it.name() != "java/lang/Object")
+    if class.superclass().is_some_and(|it| it.name() != "java/lang/Object")
+        && platform.has(Rule::InterfaceExtendsObject)
     {
         return refuse("Interfaces must have java.lang.Object as superclass".into());
     }
@@ -172,16 +175,19 @@ fn require_permitted(host: &impl Host, class: &Arc<Class>, supertype: &Arc<Class
 }
 
 fn check_final_methods(host: &impl Host, class: &Arc<Class>) -> Check {
-    let platform = host.platform();
     // ART builds no vtable for an interface, so one may redeclare `notify`.
-    if class.is_interface() && platform.is_android() {
+    if class.is_interface() && host.is_android() {
         return Ok(());
     }
     for method in methods_of(class).filter(|method| method.is_virtual()) {
         let (name, descriptor) = (method.name(), method.descriptor());
         let mut inherited = class.lineage().skip(1).filter_map(|ancestor| ancestor.method(name, descriptor));
-        if let Some(inherited) = inherited.find(|it| it.access().is_final() && overrides_directly(platform, class, it))
-        {
+        let forbids_override = |inherited: &Method| {
+            inherited.access().is_final()
+                && overrides_directly(host, class, inherited)
+                && !is_hidden_from(host, class, inherited)
+        };
+        if let Some(inherited) = inherited.find(forbids_override) {
             return Err(LinkError::OverridesFinal { method: method.clone(), inherited });
         }
     }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::{Class, ClassId, LoaderConstraints, LoaderId, Modules, Platform, Result};
+use crate::{Class, ClassId, LoaderConstraints, LoaderId, Modules, PlatformView, Result};
 
 /// A loader's answer to a class name.
 #[derive(Clone, Debug)]
@@ -31,11 +31,9 @@ pub struct LoaderDescription {
 
 /// The world that classes are linked in. The linker holds no borrow of it across a call, so a host may run loaders,
 /// which may in turn call the linker.
-pub trait Host: Sized {
+pub trait Host: PlatformView + Sized {
     /// The host's own failure: a thrown exception in the VM.
     type Error;
-
-    fn platform(&self) -> Platform;
 
     /// Asks `loader` for a class or interface, never an array. It is the host that detects circularity.
     fn find_class(&mut self, loader: LoaderId, name: &str) -> Lookup<Self::Error>;

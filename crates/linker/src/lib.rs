@@ -35,6 +35,7 @@ mod platform;
 mod resolve;
 mod rules;
 mod select;
+mod view;
 mod wording;
 
 pub use access::{can_access_class, can_access_member};
@@ -51,9 +52,10 @@ pub use modules::{Audience, Module, ModuleDeclaration, ModuleError, Modules};
 pub use nest::nest_host;
 pub use platform::{Device, Platform};
 pub use resolve::{
-    Call, ClassUse, FieldAccess, Invoke, ResolvedMethod, check_handle_kind, link_field, link_method, load,
+    Call, ClassUse, FieldAccess, Invoke, ResolvedMethod, check_handle_kind, link_field, link_method, load, load_for,
     resolve_class, resolve_descriptor_class, resolve_field, resolve_method,
 };
 pub use rules::Rule;
 pub use select::select;
+pub use view::PlatformView;
 pub use wording::{ErrorClass, Thrown};

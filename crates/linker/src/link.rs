@@ -8,7 +8,7 @@ use crate::constraints::{constrain, contestable_names};
 use crate::member::methods_of;
 use crate::overpass::{Filling, first_abstract, interface_table};
 use crate::select::{find_override, only_default, overrides_directly};
-use crate::{Class, Host, LinkError, LoaderId, Method, Platform, Result, Signature, load};
+use crate::{Class, Host, LinkError, LoaderId, Method, PlatformView, Result, Signature, load_for};
 
 /// Checks `class` against its supertypes, after it is verified and before it is initialised. The JVM adds loader
 /// constraints and loads nothing (JVMS §5.4.2); Android loads the classes of both signatures and compares them.
@@ -16,13 +16,12 @@ pub fn check_links<H: Host>(host: &mut H, class: &Arc<Class>) -> Result<(), H::E
     if class.is_interface() || class.loader == LoaderId::BOOT {
         return Ok(());
     }
-    let platform = host.platform();
-    for (method, inherited) in overrides_across_loaders(platform, class) {
-        let owner = slot_owner(platform, class, &method, &inherited).unwrap_or_else(|| inherited.class.clone());
+    for (method, inherited) in overrides_across_loaders(host, class) {
+        let owner = slot_owner(host, class, &method, &inherited).unwrap_or_else(|| inherited.class.clone());
         if method.class.loader == owner.loader {
             continue;
         }
-        if platform.is_android() {
+        if host.is_android() {
             compare_signatures(host, class, &method, &inherited)?;
         } else {
             let signature =
@@ -35,7 +34,12 @@ pub fn check_links<H: Host>(host: &mut H, class: &Arc<Class>) -> Result<(), H::E
 
 /// The supertype whose slot in HotSpot's table of virtual methods `method` takes. `None` if it only implements
 /// `inherited`, through the table of an interface.
-pub(crate) fn slot_owner(platform: Platform, class: &Class, method: &Method, inherited: &Method) -> Option<Arc<Class>> {
+pub(crate) fn slot_owner(
+    platform: &impl PlatformView,
+    class: &Class,
+    method: &Method,
+    inherited: &Method,
+) -> Option<Arc<Class>> {
     if !inherited.class.is_interface() || platform.is_android() {
         return Some(inherited.class.clone());
     }
@@ -44,7 +48,7 @@ pub(crate) fn slot_owner(platform: Platform, class: &Class, method: &Method, inh
 }
 
 /// Each method of `class` with one that it overrides or implements, if any may be of another loader.
-fn overrides_across_loaders(platform: Platform, class: &Arc<Class>) -> Vec<(Method, Method)> {
+fn overrides_across_loaders(platform: &impl PlatformView, class: &Arc<Class>) -> Vec<(Method, Method)> {
     let mut pairs = Vec::new();
     // The usual case: besides its own loader's, the class has only supertypes whose signatures nobody can redefine.
     let is_foreign = |it: &Arc<Class>| it.loader != class.loader && !it.name().starts_with("java/");
@@ -83,7 +87,7 @@ fn compare_signatures<H: Host>(
     for (parameter, declared) in descriptor.result().map(|it| (None, it)).into_iter().chain(parameters) {
         let is_contestable = declared.element().class_name().is_some_and(|name| !name.starts_with("java/"));
         let Some(name) = declared.class_name().filter(|_| is_contestable) else { continue };
-        let types = [load(host, method.class.loader, name)?, load(host, inherited.class.loader, name)?];
+        let types = [load_for(host, &method.class, name)?, load_for(host, &inherited.class, name)?];
         if types[0] != types[1] {
             let (class, method, inherited) = (class.clone(), method.clone(), inherited.clone());
             return Err(LinkError::SignatureMismatch { class, method, inherited, parameter, types }.into());

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::{Class, Field, LoaderId, Method};
+use crate::{Class, Field, LoaderId, Method, PlatformView};
 
 /// JVMS §5.4.3.2: the class, then its superinterfaces, then its superclass.
 pub fn find_field(class: &Arc<Class>, name: &str, descriptor: &str) -> Option<Field> {
@@ -43,7 +43,10 @@ pub(crate) fn find_instead_of_uninherited(class: &Arc<Class>, found: &Method) ->
 }
 
 fn find_in_interfaces(class: &Class, name: &str, descriptor: &str) -> Option<Method> {
-    let candidates = maximally_specific(class, name, descriptor);
+    prefer_default(&maximally_specific(class, name, descriptor))
+}
+
+fn prefer_default(candidates: &[Method]) -> Option<Method> {
     candidates.iter().find(|method| !method.access().is_abstract()).or(candidates.first()).cloned()
 }
 
@@ -64,4 +67,53 @@ pub(crate) fn find_polymorphic(class: &Arc<Class>, name: &str) -> Option<Method>
     crate::member::methods_of(class).find(|method| {
         method.name() == name && method.access().is_native() && method.descriptor().starts_with("([Ljava/lang/Object;)")
     })
+}
+
+/// [`find_field`] for the code of `user`, which on Android finds only what the device's API level has.
+pub(crate) fn find_field_for(
+    platform: &impl PlatformView,
+    user: &Class,
+    class: &Arc<Class>,
+    name: &str,
+    descriptor: &str,
+) -> Option<Field> {
+    let found = find_field(class, name, descriptor);
+    let is_apps_own = found.as_ref().is_some_and(|field| field.class.is_dex());
+    if platform.is_android() && !is_apps_own && platform.hides_member(user, class, name, descriptor) {
+        return None;
+    }
+    found
+}
+
+/// [`find_method`] for the code of `user`, which on Android finds only what the device's API level has.
+pub(crate) fn find_method_for(
+    platform: &impl PlatformView,
+    user: &Class,
+    class: &Arc<Class>,
+    name: &str,
+    descriptor: &str,
+) -> Option<Method> {
+    let found = find_method(class, name, descriptor);
+    // A search reaches the interfaces only after the platform's superclasses.
+    let ends_in_app =
+        |method: &Method| method.class.is_dex() && (!method.class.is_interface() || method.class == *class);
+    let has_met_platform = platform.is_android() && !found.as_ref().is_some_and(ends_in_app);
+    if has_met_platform && platform.hides_member(user, class, name, descriptor) {
+        return prefer_default(&maximally_specific_in_app(class, name, descriptor));
+    }
+    found
+}
+
+/// Whether `method` is one that the JDK has and the device's API level lacks, so that `user` knows nothing of it.
+pub(crate) fn is_hidden_from(platform: &impl PlatformView, user: &Class, method: &Method) -> bool {
+    platform.is_android()
+        && !method.class.is_dex()
+        && platform.hides_member(user, &method.class, method.name(), method.descriptor())
+}
+
+/// [`maximally_specific`] among the app's own interfaces.
+pub(crate) fn maximally_specific_in_app(class: &Class, name: &str, descriptor: &str) -> Vec<Method> {
+    let mut candidates = maximally_specific(class, name, descriptor);
+    candidates.retain(|method| method.class.is_dex());
+    candidates
 }

@@ -6,7 +6,7 @@
 use std::sync::Arc;
 
 use crate::lookup::maximally_specific;
-use crate::{Class, LoaderId, Method, Platform};
+use crate::{Class, LoaderId, Method, PlatformView};
 
 /// What a class has for one name and descriptor.
 #[derive(Default)]
@@ -48,7 +48,7 @@ impl Filling {
 }
 
 /// The class that HotSpot takes to declare `method`, when it is resolved as a member of `named`.
-pub(crate) fn holder<'a>(platform: Platform, named: &'a Arc<Class>, method: &'a Method) -> &'a Arc<Class> {
+pub(crate) fn holder<'a>(platform: &impl PlatformView, named: &'a Arc<Class>, method: &'a Method) -> &'a Arc<Class> {
     let may_differ = !platform.is_android() && method.class.is_interface() && method.class != *named;
     let is_own =
         may_differ && named.loader != LoaderId::BOOT && Filling::of(named, method).overpass.as_ref() == Some(named);

@@ -2,12 +2,12 @@
 
 use std::sync::Arc;
 
-use crate::lookup::maximally_specific;
+use crate::lookup::{maximally_specific, maximally_specific_in_app};
 use crate::overpass::{Filling, family, holder};
-use crate::{Call, Class, Invoke, LinkError, Method, Platform, ResolvedMethod, Rule};
+use crate::{Call, Class, Invoke, LinkError, Method, PlatformView, ResolvedMethod, Rule};
 
 /// The method that `call` runs on an instance of `receiver`. It is never abstract.
-pub fn select(platform: Platform, receiver: &Arc<Class>, call: &ResolvedMethod) -> Result<Method, LinkError> {
+pub fn select(platform: &impl PlatformView, receiver: &Arc<Class>, call: &ResolvedMethod) -> Result<Method, LinkError> {
     let resolved = &call.method;
     let through_interface = call.invoke == Invoke::Interface;
     if through_interface {
@@ -23,7 +23,12 @@ pub fn select(platform: Platform, receiver: &Arc<Class>, call: &ResolvedMethod) 
     }
     let is_plain = through_interface && platform.has(Rule::PlainInterfaceSelection);
     let private = is_plain.then(|| private_namesake(receiver, resolved)).flatten();
-    let Some(selected) = private.or_else(|| find_override(platform, receiver, resolved)) else {
+    let selected = private.or_else(|| find_override(platform, receiver, resolved));
+    let has_met_platform = platform.is_android() && !selected.as_ref().is_some_and(|method| method.class.is_dex());
+    if has_met_platform && platform.hides_member(&resolved.class, receiver, resolved.name(), resolved.descriptor()) {
+        return select_in_app(platform, receiver, call);
+    }
+    let Some(selected) = selected else {
         return select_inherited(platform, receiver, call);
     };
     if through_interface && !selected.access().is_public() {
@@ -36,6 +41,21 @@ pub fn select(platform: Platform, receiver: &Arc<Class>, call: &ResolvedMethod) 
     Ok(selected)
 }
 
+/// Selects among the app's own interfaces, for a method that the JDK has too but the device's API level does not.
+fn select_in_app(
+    platform: &impl PlatformView,
+    receiver: &Arc<Class>,
+    call: &ResolvedMethod,
+) -> Result<Method, LinkError> {
+    let mut candidates = maximally_specific_in_app(receiver, call.method.name(), call.method.descriptor());
+    candidates.retain(|method| !method.access().is_abstract());
+    match &candidates[..] {
+        [] => Err(unimplemented(platform, receiver, call, None)),
+        [default] => Ok(default.clone()),
+        _ => Err(LinkError::ConflictingDefaults { receiver: receiver.clone(), candidates }),
+    }
+}
+
 /// The lowest instance method with the signature of `method`, if that is private and no overpass lies below it.
 fn private_namesake(receiver: &Arc<Class>, method: &Method) -> Option<Method> {
     let mut declared = receiver.lineage().filter_map(|class| class.method(method.name(), method.descriptor()));
@@ -45,7 +65,7 @@ fn private_namesake(receiver: &Arc<Class>, method: &Method) -> Option<Method> {
 }
 
 /// Whether a virtual method of `class` with the signature of `inherited` overrides it, with none in between.
-pub(crate) fn overrides_directly(platform: Platform, class: &Class, inherited: &Method) -> bool {
+pub(crate) fn overrides_directly(platform: &impl PlatformView, class: &Class, inherited: &Method) -> bool {
     let access = inherited.access();
     inherited.is_virtual()
         && (access.is_public()
@@ -55,7 +75,7 @@ pub(crate) fn overrides_directly(platform: Platform, class: &Class, inherited: &
 }
 
 /// The lowest method of `receiver` and its superclasses that is `resolved` or overrides it.
-pub(crate) fn find_override(platform: Platform, receiver: &Arc<Class>, resolved: &Method) -> Option<Method> {
+pub(crate) fn find_override(platform: &impl PlatformView, receiver: &Arc<Class>, resolved: &Method) -> Option<Method> {
     let (name, descriptor) = (resolved.name(), resolved.descriptor());
     let candidates =
         || receiver.lineage().filter_map(|class| class.method(name, descriptor)).filter(Method::is_virtual);
@@ -78,7 +98,7 @@ pub(crate) fn find_override(platform: Platform, receiver: &Arc<Class>, resolved:
 }
 
 /// Before class-file version 51, HotSpot does not look past an overriding method that is out of reach.
-fn overrides_transitively(platform: Platform, method: &Method) -> bool {
+fn overrides_transitively(platform: &impl PlatformView, method: &Method) -> bool {
     platform.is_android() || method.class.major_version().is_none_or(|version| version >= 51)
 }
 
@@ -95,7 +115,11 @@ fn defaults(class: &Class, method: &Method) -> Vec<Method> {
 }
 
 /// Selects among the superinterfaces, since no class declares the method.
-fn select_inherited(platform: Platform, receiver: &Arc<Class>, call: &ResolvedMethod) -> Result<Method, LinkError> {
+fn select_inherited(
+    platform: &impl PlatformView,
+    receiver: &Arc<Class>,
+    call: &ResolvedMethod,
+) -> Result<Method, LinkError> {
     let resolved = &call.method;
     let uses_interface_table =
         !platform.is_android() && call.invoke == Invoke::Interface && !platform.has(Rule::PlainInterfaceSelection);
@@ -113,7 +137,11 @@ fn select_inherited(platform: Platform, receiver: &Arc<Class>, call: &ResolvedMe
 }
 
 /// The error of a class that inherits `method` with no single default, if it is more than a missing implementation.
-pub(crate) fn no_single_default(platform: Platform, receiver: &Arc<Class>, method: &Method) -> Option<LinkError> {
+pub(crate) fn no_single_default(
+    platform: &impl PlatformView,
+    receiver: &Arc<Class>,
+    method: &Method,
+) -> Option<LinkError> {
     let class = if platform.is_android() { receiver.clone() } else { Filling::of(receiver, method).overpass? };
     let (receiver, candidates) = (receiver.clone(), defaults(&class, method));
     if candidates.len() > 1 {
@@ -124,7 +152,7 @@ pub(crate) fn no_single_default(platform: Platform, receiver: &Arc<Class>, metho
 }
 
 fn unimplemented(
-    platform: Platform,
+    platform: &impl PlatformView,
     receiver: &Arc<Class>,
     call: &ResolvedMethod,
     selected: Option<Method>,

@@ -45,7 +45,7 @@ fn call(world: &mut World, from: &Arc<Class>, named: &str, receiver: &str) -> Re
     let resolved =
         resolve_method(world, from, reference, if is_interface { Invoke::Interface } else { Invoke::Virtual });
     let (resolved, receiver) = (world.worded(resolved)?, world.load(from.loader, receiver)?);
-    let selected = select(world.platform(), &receiver, &resolved);
+    let selected = select(world, &receiver, &resolved);
     Ok(world.worded(selected)?.class.name().into())
 }
 

@@ -9,7 +9,7 @@ use clinit_container::{BootClasses, Jdk};
 use clinit_dex::DexFile;
 use clinit_linker::{
     ArraySupertypes, Class, ClassId, Definition, Failure, Host, LinkError, LoaderConstraints, LoaderDescription,
-    LoaderId, Lookup, Platform, Thrown, derive, load, record_load,
+    LoaderId, Lookup, Platform, PlatformView, Rule, Thrown, derive, load, record_load,
 };
 use clinit_model::ClassDef;
 
@@ -150,12 +150,18 @@ impl World {
     }
 }
 
+impl PlatformView for World {
+    fn has(&self, rule: Rule) -> bool {
+        self.platform.has(rule)
+    }
+
+    fn jvm_release(&self) -> Option<u32> {
+        self.platform.jvm_release()
+    }
+}
+
 impl Host for World {
     type Error = Thrown;
-
-    fn platform(&self) -> Platform {
-        self.platform
-    }
 
     fn find_class(&mut self, loader: LoaderId, name: &str) -> Lookup<Thrown> {
         match self.give(loader, name) {

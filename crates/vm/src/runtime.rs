@@ -53,6 +53,16 @@ pub trait Runtime {
         false
     }
 
+    /// Whether the platform keeps from dex code a member that `searched` has from the JDK.
+    fn hides_member(&self, _t: &Thread, _searched: &Arc<linker::Class>, _name: &str, _descriptor: &str) -> bool {
+        false
+    }
+
+    /// What to add to the message of an error that the real platform would not throw.
+    fn explain_gap(&self, _t: &mut Thread, _error: &linker::LinkError) -> Option<String> {
+        None
+    }
+
     fn describe_loader(&self, t: &mut Thread, loader: LoaderId) -> LoaderDescription;
 
     /// The fields to add to a boot class. `java/lang/Thread` must end up with `boolean interrupted`.

@@ -5,7 +5,7 @@
 use std::sync::{Arc, RwLockReadGuard};
 
 use clinit_linker::{
-    ArraySupertypes, Class, ClassId, Host, LoaderDescription, LoaderId, Lookup, Modules, Platform, load,
+    ArraySupertypes, Class, ClassId, Host, LoaderDescription, LoaderId, Lookup, Modules, PlatformView, Rule, load,
 };
 
 use super::Fault;
@@ -129,12 +129,18 @@ impl Shared {
     }
 }
 
+impl PlatformView for Probe<'_> {
+    fn has(&self, rule: Rule) -> bool {
+        self.program.platform(self.level).has(rule)
+    }
+
+    fn jvm_release(&self) -> Option<u32> {
+        self.program.platform(self.level).jvm_release()
+    }
+}
+
 impl Host for Probe<'_> {
     type Error = Arc<Fault>;
-
-    fn platform(&self) -> Platform {
-        self.program.platform(self.level)
-    }
 
     fn find_class(&mut self, loader: LoaderId, name: &str) -> Lookup<Arc<Fault>> {
         self.search(loader, name)

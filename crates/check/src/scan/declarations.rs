@@ -237,7 +237,7 @@ type Selection = (Method, Result<Method, Arc<Fault>>);
 /// Selects each method that a concrete class must have. Gives those that fail, and those that are implemented by a
 /// superclass which does not itself override them.
 fn notable_selections(probe: &mut Probe, copy: CopyId) -> Vec<Selection> {
-    let (program, platform) = (probe.program, probe.platform());
+    let program = probe.program;
     let Some(class) = probe.class_of(copy) else { return Vec::new() };
     // A concrete class of the platform has all that it needs, though perhaps outside the API.
     let complete = class.lineage().find(|it| program.copy_of(it).is_none() && !it.access().is_abstract());
@@ -257,7 +257,7 @@ fn notable_selections(probe: &mut Probe, copy: CopyId) -> Vec<Selection> {
             if !declared.is_virtual() {
                 continue;
             }
-            let selected = select(platform, &class, &ResolvedMethod::of(declared.clone()));
+            let selected = select(probe, &class, &ResolvedMethod::of(declared.clone()));
             if !selected.as_ref().is_ok_and(|it| program.copy_of(&it.class).is_some()) {
                 probe.depends_on_member(&class, method.name(), method.descriptor());
             }

@@ -3,7 +3,7 @@
 
 use std::sync::Arc;
 
-use clinit_linker::{Class, Host, Invoke, LinkError, ResolvedMethod, load, resolve_method, select};
+use clinit_linker::{Class, Invoke, LinkError, ResolvedMethod, load, resolve_method, select};
 use clinit_model::{MethodDescriptor, MethodIndex};
 
 use super::{Place, Scan, Site};
@@ -70,7 +70,7 @@ fn mismatch(probe: &mut Probe, user: CopyId, handover: Handover) -> Option<Arc<F
         }
     };
     probe.depends_on_member(&class, call.method.name(), call.method.descriptor());
-    match select(probe.platform(), &class, &call) {
+    match select(probe, &class, &call) {
         Err(error @ LinkError::DoesNotImplement { .. }) => Some(probe.fault(error.into(), from.loader)),
         _ => None,
     }

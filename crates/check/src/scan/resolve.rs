@@ -4,8 +4,8 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use clinit_linker::{
-    self as linker, Call, Class, ClassUse, FieldAccess, Host, Invoke, ResolvedMethod, load, resolve_class,
-    resolve_field, resolve_method, select,
+    self as linker, Call, Class, ClassUse, FieldAccess, Invoke, ResolvedMethod, load, resolve_class, resolve_field,
+    resolve_method, select,
 };
 use clinit_model::descriptor::{class_name_of, internal_name, package_of};
 use clinit_model::{
@@ -350,7 +350,7 @@ impl<'a, 'p> Resolver<'a, 'p> {
             probe.depends_on(levels);
             let receiver = levels.contains(probe.level).then(|| probe.class_of(copy)).flatten();
             if let Some(receiver) = receiver.filter(|receiver| receiver.is_subtype_of(&resolved.named))
-                && let Err(error) = select(probe.platform(), &receiver, resolved)
+                && let Err(error) = select(probe, &receiver, resolved)
             {
                 let (fault, ceiling) =
                     (probe.fault(error.into(), receiver.loader), gap_ceiling(program, copy, &method.class));
@@ -385,7 +385,7 @@ impl<'a, 'p> Resolver<'a, 'p> {
             HandleTarget::Method(method) => {
                 let reference = def.method_ref(method)?;
                 self.attempt(reference.class, |_, probe, from| match load(probe, from.loader, reference.class) {
-                    Ok(named) => Ok(linker::check_handle_kind(probe.platform(), from, index, &named)?),
+                    Ok(named) => Ok(linker::check_handle_kind(probe, from, index, &named)?),
                     // Resolving the method reports it.
                     Err(_) => Ok(()),
                 });

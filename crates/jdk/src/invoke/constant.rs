@@ -121,7 +121,7 @@ impl<'a> Reference<'a> {
         let (kind, class, name, descriptor) = parts.ok_or_else(|| t.bad_constant(from.id()))?;
         let class = t.resolve_class(from.id(), class, ClassUse::Other)?;
         let (from_class, named) = (from.linked(), t.class(class).linked().clone());
-        t.linking(|t| Ok(linker::check_handle_kind(t.platform, from_class, index, &named)?))?;
+        t.linking(|t| Ok(linker::check_handle_kind(t, from_class, index, &named)?))?;
         Ok(Reference { kind, class, name, descriptor })
     }
 

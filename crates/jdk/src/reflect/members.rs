@@ -69,8 +69,10 @@ impl Draft {
 /// The class that a type in a descriptor of `from` means. Access to it is not checked.
 pub fn type_of(t: &mut Thread, from: &Class, of_value: Option<FieldType>) -> Result<ClassId> {
     match of_value.map(|it| (it, it.class_name())) {
-        Some((_, Some(name))) if from.def().is_some_and(|def| def.name() == name) => Ok(from.id),
-        Some((_, Some(name))) => t.load_class(from.loader, name),
+        Some((_, Some(name))) => {
+            let from = t.class(from.id).linked().clone();
+            Ok(t.linking(|t| clinit_linker::load_for(t, &from, name))?.id)
+        }
         Some((primitive, None)) => Ok(t.well_known.primitive(Kind::of(&primitive.descriptor()))),
         None => Ok(t.well_known.primitive(Kind::Void)),
     }

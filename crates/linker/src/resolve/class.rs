@@ -38,11 +38,18 @@ pub fn load<H: Host>(host: &mut H, loader: LoaderId, name: &str) -> Result<Arc<C
 }
 
 /// The class that `name` means to the code of `from`, with no access check. A hidden class is known only to itself.
-pub(crate) fn load_for<H: Host>(host: &mut H, from: &Arc<Class>, name: &str) -> Result<Arc<Class>, H::Error> {
+pub fn load_for<H: Host>(host: &mut H, from: &Arc<Class>, name: &str) -> Result<Arc<Class>, H::Error> {
     if from.def().is_some_and(|def| def.name() == name) {
         return Ok(from.clone());
     }
-    load(host, from.loader, name)
+    match load(host, from.loader, name) {
+        // On Android a class file in an app's loader is a proxy or the like that the JDK has generated. It may name
+        // classes of the JDK that the loader keeps from the app.
+        Err(failure @ Failure::Link { .. }) if host.is_android() && !from.is_dex() && from.loader != LoaderId::BOOT => {
+            load(host, LoaderId::BOOT, name).or(Err(failure))
+        }
+        outcome => outcome,
+    }
 }
 
 /// Resolves the class that an instruction of `from` names.
@@ -92,7 +99,7 @@ pub(super) fn resolve_owner<H: Host>(host: &mut H, from: &Arc<Class>, name: &str
 fn load_for_dex<H: Host>(host: &mut H, from: &Arc<Class>, name: &str, usage: ClassUse) -> Result<Arc<Class>, H::Error> {
     let class = load_for(host, from, name)?;
     let element = class.element();
-    if host.platform().has(Rule::Dalvik)
+    if host.has(Rule::Dalvik)
         && usage != ClassUse::Constant
         && element.loader != LoaderId::BOOT
         && element.is_dex()

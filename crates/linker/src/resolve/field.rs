@@ -6,7 +6,8 @@ use clinit_model::FieldRef;
 
 use super::class::{require_access, resolve_owner};
 use crate::constraints::constrain;
-use crate::{Class, Failure, Field, Host, LinkError, Method, Result, Signature, Symbol};
+use crate::lookup::find_field_for;
+use crate::{Class, Failure, Field, Host, LinkError, Method, PlatformView, Result, Signature, Symbol};
 use crate::{can_access_class, can_access_member, find_field};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -39,7 +40,7 @@ pub fn resolve_field<H: Host>(
 ) -> Result<Field, H::Error> {
     let from = &site.class;
     let named = resolve_owner(host, from, reference.class)?;
-    let field = find(&named, reference.name, reference.descriptor, access)?;
+    let field = find(host, Some(from), &named, reference.name, reference.descriptor, access)?;
     check_access(host, from, &named, &field)?;
     // An old dex may give an interface an instance field, which no object has room for.
     if (field.access().is_static() || field.class.is_interface()) != access.is_static() {
@@ -65,7 +66,7 @@ pub fn link_field<H: Host>(
     descriptor: &str,
     access: FieldAccess,
 ) -> Result<Field, H::Error> {
-    let field = find(named, name, descriptor, access)?;
+    let field = find(host, accessor, named, name, descriptor, access)?;
     if let Some(from) = accessor {
         constrain_field(host, from, &field)?;
     }
@@ -73,13 +74,19 @@ pub fn link_field<H: Host>(
 }
 
 fn find(
+    platform: &impl PlatformView,
+    user: Option<&Arc<Class>>,
     named: &Arc<Class>,
     name: &str,
     descriptor: &str,
     access: FieldAccess,
 ) -> std::result::Result<Field, LinkError> {
     let missing = || LinkError::NoSuchField { symbol: Symbol::new(named, name, descriptor), access };
-    find_field(named, name, descriptor).ok_or_else(missing)
+    let found = match user {
+        Some(user) => find_field_for(platform, user, named, name, descriptor),
+        None => find_field(named, name, descriptor),
+    };
+    found.ok_or_else(missing)
 }
 
 fn check_access<H: Host>(host: &mut H, from: &Arc<Class>, named: &Arc<Class>, field: &Field) -> Result<(), H::Error> {

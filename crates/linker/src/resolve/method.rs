@@ -7,10 +7,10 @@ use clinit_model::{AccessFlags, HandleTarget, MethodHandleIndex, MethodRef};
 use super::class::resolve_owner;
 use crate::access::check_class_access;
 use crate::constraints::constrain;
-use crate::lookup::{find_instead_of_uninherited, find_polymorphic};
+use crate::lookup::{find_instead_of_uninherited, find_method_for, find_polymorphic};
 use crate::overpass::{first_abstract, holder};
 use crate::select::{find_override, no_single_default, only_default};
-use crate::{Class, Host, LinkError, LoaderId, Method, Platform, Result, Rule, Signature, Symbol};
+use crate::{Class, Host, LinkError, LoaderId, Method, PlatformView, Result, Rule, Signature, Symbol};
 use crate::{can_access_class, can_access_member, find_method};
 
 /// The kinds of invoke instruction. Dex's `invoke-polymorphic` is `Virtual`.
@@ -70,8 +70,7 @@ pub fn resolve_method<H: Host>(
     let request =
         Request { from: Some(from), named: &named, name: reference.name, descriptor: reference.descriptor, invoke };
     request.check_class_kind()?;
-    if reference.interface.is_some_and(|claimed| claimed != named.is_interface())
-        && host.platform().has(Rule::CheckedConstantKind)
+    if reference.interface.is_some_and(|claimed| claimed != named.is_interface()) && host.has(Rule::CheckedConstantKind)
     {
         return Err(LinkError::WrongConstantKind { symbol: request.symbol() }.into());
     }
@@ -93,7 +92,12 @@ pub fn link_method<H: Host>(
 }
 
 /// Checks that the method handle at `index` in the pool of `from` takes `named` for the kind of class that it is.
-pub fn check_handle_kind(platform: Platform, from: &Class, index: MethodHandleIndex, named: &Arc<Class>) -> Check {
+pub fn check_handle_kind(
+    platform: &impl PlatformView,
+    from: &Class,
+    index: MethodHandleIndex,
+    named: &Arc<Class>,
+) -> Check {
     let reference = from.def().and_then(|def| match def.method_handle(index)?.target {
         HandleTarget::Method(method) => def.method_ref(method),
         HandleTarget::Field(_) => None,
@@ -126,8 +130,8 @@ impl Request<'_> {
     fn link<H: Host>(&self, host: &mut H) -> Result<ResolvedMethod, H::Error> {
         let polymorphic = find_polymorphic(self.named, self.name);
         let is_polymorphic = polymorphic.is_some();
-        let method = polymorphic.map_or_else(|| self.find(host.platform()), Ok)?;
-        let method = self.settle(host.platform(), method);
+        let method = polymorphic.map_or_else(|| self.find(host), Ok)?;
+        let method = self.settle(host, method);
         if let Some(from) = self.from {
             self.check_access(host, from, &method)?;
             self.constrain(host, from, &method)?;
@@ -138,7 +142,7 @@ impl Request<'_> {
             Invoke::Interface => (method, Call::Select),
             Invoke::Virtual if can_be_overridden(&method) => (method, Call::Select),
             Invoke::Special => (self.special_target(host, method)?, Call::Fixed),
-            Invoke::Super => (self.super_target(host.platform(), method)?, Call::Fixed),
+            Invoke::Super => (self.super_target(host, method)?, Call::Fixed),
             Invoke::Static | Invoke::Direct | Invoke::Virtual => (method, Call::Fixed),
         };
         if call == Call::Fixed && method.access().is_abstract() {
@@ -148,7 +152,7 @@ impl Request<'_> {
     }
 
     /// Without a single default among the superinterfaces, the JVMS lets any of their methods be the resolved one.
-    fn settle(&self, platform: Platform, method: Method) -> Method {
+    fn settle(&self, platform: &impl PlatformView, method: Method) -> Method {
         let is_arbitrary = method.class.is_interface() && method.class != *self.named && !platform.is_android();
         if is_arbitrary && self.named.loader != LoaderId::BOOT && only_default(self.named, &method).is_none() {
             return first_abstract(self.named, &method).unwrap_or(method);
@@ -156,19 +160,26 @@ impl Request<'_> {
         method
     }
 
-    fn find(&self, platform: Platform) -> Check<Method> {
-        let is_art = self.from.is_some_and(|from| from.is_dex()) && platform.has(Rule::InheritedMethodsFirst);
-        match find_method(self.named, self.name, self.descriptor) {
-            Some(found) if is_art => Ok(find_instead_of_uninherited(self.named, &found).unwrap_or(found)),
-            Some(found) => Ok(found),
+    fn find(&self, platform: &impl PlatformView) -> Check<Method> {
+        // The rule is read last, and so only where it makes a difference.
+        let is_art = || self.from.is_some_and(|from| from.is_dex()) && platform.has(Rule::InheritedMethodsFirst);
+        match self.search(platform, self.named) {
+            Some(found) => Ok(find_instead_of_uninherited(self.named, &found).filter(|_| is_art()).unwrap_or(found)),
             // ART blames the kind of call if an interface has the method only as one of `Object`'s protected ones.
             None => Err(match self.named.superclass().and_then(|object| object.method(self.name, self.descriptor)) {
-                Some(method) if is_art => {
+                Some(method) if is_art() => {
                     let (from, named) = (self.from.cloned(), self.named.clone());
                     LinkError::WrongMethodKind { from, named, method, invoke: self.invoke }
                 }
                 _ => self.missing(),
             }),
+        }
+    }
+
+    fn search(&self, platform: &impl PlatformView, class: &Arc<Class>) -> Option<Method> {
+        match self.from {
+            Some(from) => find_method_for(platform, from, class, self.name, self.descriptor),
+            None => find_method(class, self.name, self.descriptor),
         }
     }
 
@@ -208,7 +219,7 @@ impl Request<'_> {
     fn constrain(&self, host: &mut impl Host, from: &Arc<Class>, method: &Method) -> Check {
         let signature = || Signature::Method { from: from.clone(), named: self.named.clone(), method: method.clone() };
         let is_foreign = from.loader != method.class.loader || from.loader != self.named.loader;
-        let holder = if is_foreign { holder(host.platform(), self.named, method) } else { &method.class };
+        let holder = if is_foreign { holder(host, self.named, method) } else { &method.class };
         constrain(host, method.descriptor(), [from.loader, holder.loader], signature)
     }
 
@@ -247,11 +258,11 @@ impl Request<'_> {
         let is_super_call = |from: &&Arc<Class>| *from != self.named && from.is_subclass_of(self.named);
         let caller = self.from.filter(is_super_call).filter(|_| !resolved.is_constructor());
         let Some((from, start)) = caller.and_then(|from| Some((from, from.superclass()?))) else {
-            return inherited_by(host.platform(), self.named, resolved);
+            return inherited_by(host, self.named, resolved);
         };
         let mut declared = start.lineage().filter_map(|class| class.method(self.name, self.descriptor));
         let Some(target) = declared.find(|method| !method.access().is_static()) else {
-            let method = inherited_by(host.platform(), start, resolved)?;
+            let method = inherited_by(host, start, resolved)?;
             if method.access().is_abstract() {
                 return Err(LinkError::AbstractTarget { named: method.class.clone(), method });
             }
@@ -262,7 +273,7 @@ impl Request<'_> {
     }
 
     /// ART's `invoke-super` dispatches on the caller's superclass, or on the interface that it names.
-    fn super_target(&self, platform: Platform, resolved: Method) -> Check<Method> {
+    fn super_target(&self, platform: &impl PlatformView, resolved: Method) -> Check<Method> {
         let Some(from) = self.from else { return Ok(resolved) };
         if !from.is_subtype_of(self.named) {
             return Err(self.missing());
@@ -271,18 +282,14 @@ impl Request<'_> {
             return inherited_by(platform, self.named, resolved);
         }
         let start = from.superclass().ok_or_else(|| self.missing())?;
-        let resolved = if start.is_subtype_of(&resolved.class) {
-            Some(resolved)
-        } else {
-            find_method(start, self.name, self.descriptor)
-        };
+        let resolved = if start.is_subtype_of(&resolved.class) { Some(resolved) } else { self.search(platform, start) };
         let resolved = resolved.filter(Method::is_virtual).ok_or_else(|| self.missing())?;
         find_override(platform, start, &resolved).map_or_else(|| inherited_by(platform, start, resolved), Ok)
     }
 }
 
 /// Resolution settles for any superinterface method, but a call needs the one default among them.
-fn inherited_by(platform: Platform, class: &Arc<Class>, resolved: Method) -> Check<Method> {
+fn inherited_by(platform: &impl PlatformView, class: &Arc<Class>, resolved: Method) -> Check<Method> {
     if !resolved.class.is_interface() || resolved.class == *class {
         return Ok(resolved);
     }

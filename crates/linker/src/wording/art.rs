@@ -4,9 +4,9 @@ use clinit_model::descriptor::{binary_name, java_type};
 
 use super::ErrorClass::*;
 use super::{ErrorClass, Thrown, field_name, pretty_method};
-use crate::{Class, Device, Invoke, LinkError, Method, Rule, Symbol};
+use crate::{Class, Invoke, LinkError, Method, PlatformView, Rule, Symbol};
 
-pub(super) fn render(error: &LinkError, device: Device) -> Option<Thrown> {
+pub(super) fn render(error: &LinkError, platform: &impl PlatformView) -> Option<Thrown> {
     use LinkError as E;
     Some(match error {
         E::NoClassDef { name } if name.starts_with('[') => {
@@ -31,7 +31,7 @@ pub(super) fn render(error: &LinkError, device: Device) -> Option<Thrown> {
         }
         E::FinalSuperclass { class, superclass } => {
             let error =
-                if device.has(Rule::FinalSuperclassFailsVerification) { Verify } else { IncompatibleClassChange };
+                if platform.has(Rule::FinalSuperclassFailsVerification) { Verify } else { IncompatibleClassChange };
             blame(error, class, format!("Superclass {} of {} is declared final", pretty(superclass), pretty(class)))
         }
         E::InaccessibleSupertype { class, supertype, .. } => {
@@ -53,7 +53,7 @@ pub(super) fn render(error: &LinkError, device: Device) -> Option<Thrown> {
         }
 
         E::RejectedSupertype { class, supertype } => {
-            let verb = if device.has(Rule::DefaultMethods) { "sub-type" } else { "sub-class" };
+            let verb = if platform.has(Rule::DefaultMethods) { "sub-type" } else { "sub-class" };
             let (name, supertype) = (pretty(class), pretty(supertype));
             blame(Verify, class, format!("Rejecting class {name} that attempts to {verb} erroneous class {supertype}"))
         }
@@ -154,7 +154,7 @@ pub(super) fn render(error: &LinkError, device: Device) -> Option<Thrown> {
             let [own, other] = types.each_ref().map(|it| format!("java.lang.Class<{}>({:#x})", pretty(it), it.id.0));
             let (name, supertype, method) = (pretty(class), pretty(&inherited.class), pretty_method(method));
             let mut text = format!("Class {name} method {method} resolves differently in {role} {supertype}");
-            if device.has(Rule::DescriptiveSignatureMismatch) {
+            if platform.has(Rule::DescriptiveSignatureMismatch) {
                 text += &format!(": {what} mismatch: {own} vs {other}");
             }
             blame(Linkage, class, text)

@@ -84,7 +84,8 @@ fn as_member_of(class: &Class, method: &Method) -> String {
 }
 
 fn constraint(host: &mut impl Host, signature: &Signature, contested: &str) -> String {
-    let platform = host.platform();
+    let is_through_interface_table = matches!(signature, Signature::Override { class, method, inherited }
+        if slot_owner(host, class, method, inherited).is_none());
     let mut loader_of = |class: &Class| format!("loader (instance of {})", loader(host, class.loader));
     let verdict = format!("have different Class objects for the type {contested} used in the signature");
     match signature {
@@ -106,9 +107,7 @@ fn constraint(host: &mut impl Host, signature: &Signature, contested: &str) -> S
             loader_of(&method.class),
             method.class.name()
         ),
-        Signature::Override { class, method, inherited }
-            if slot_owner(platform, class, method, inherited).is_none() =>
-        {
+        Signature::Override { class, method, inherited } if is_through_interface_table => {
             format!(
                 "loader constraint violation in interface itable initialization: when resolving method \"{}\" the class {} of the \
              current class, {}, and the class {} for interface {} {verdict}",

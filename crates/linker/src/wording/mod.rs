@@ -9,7 +9,7 @@ use std::fmt;
 
 use clinit_model::descriptor::{binary_name, java_method};
 
-use crate::{Field, Host, Invoke, LinkError, Method, Platform, Rule, Symbol};
+use crate::{Field, Host, Invoke, LinkError, Method, Rule, Symbol};
 
 /// The exception classes that linking throws.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -78,24 +78,26 @@ impl LinkError {
     /// The error as the host's platform throws it.
     pub fn render(&self, host: &mut impl Host) -> Thrown {
         // Each dialect words what it has words for. The rest can arise on Android only in the JDK's own code.
-        let platform = host.platform();
-        let own = match platform {
-            Platform::Android(device) if device.has(Rule::Dalvik) => {
-                dalvik::render(self).or_else(|| art::render(self, device))
-            }
-            Platform::Android(device) => art::render(self, device),
-            Platform::Jvm { .. } if platform.has(Rule::DescriptiveErrors) => None,
-            Platform::Jvm { .. } => hotspot_8::render(self, host),
+        let own = if host.has(Rule::Dalvik) {
+            dalvik::render(self).or_else(|| art::render(self, host))
+        } else if host.is_android() {
+            art::render(self, host)
+        } else if host.has(Rule::DescriptiveErrors) {
+            None
+        } else {
+            hotspot_8::render(self, host)
         };
         own.unwrap_or_else(|| hotspot::render(self, host))
     }
 
     /// The same, for an error of [`select`](crate::select) in a call that has worked for another receiver.
     pub fn render_at_linked_call(&self, host: &mut impl Host, invoke: Invoke) -> Thrown {
-        let own = match host.platform() {
-            Platform::Android(_) => None,
-            platform if platform.has(Rule::DescriptiveErrors) => hotspot::render_from_table(self, invoke),
-            Platform::Jvm { .. } => hotspot_8::render_from_table(self),
+        let own = if host.is_android() {
+            None
+        } else if host.has(Rule::DescriptiveErrors) {
+            hotspot::render_from_table(self, invoke)
+        } else {
+            hotspot_8::render_from_table(self)
         };
         own.unwrap_or_else(|| self.render(host))
     }

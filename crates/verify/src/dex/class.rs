@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use clinit_dex::{CodeItem, DexFile, MethodIdx, ProtoId};
-use clinit_linker::{Class, ErrorClass, LinkError, Platform, Rule};
+use clinit_linker::{Class, ErrorClass, LinkError, PlatformView, Rule};
 use clinit_model::descriptor::binary_name;
 use clinit_model::{AccessFlags, Code, Method};
 
@@ -132,7 +132,7 @@ fn describe(method: Method, (stage, Reason(reason)): (Stage, Reason)) -> (String
 }
 
 impl Rejection {
-    pub fn into_error(self, platform: Platform, class: &Arc<Class>) -> LinkError {
+    pub fn into_error(self, platform: &impl PlatformView, class: &Arc<Class>) -> LinkError {
         let name = binary_name(class.name());
         let text = match self {
             Rejection::AbstractAndFinal => format!("Verifier rejected class {name}: class is abstract and final."),

@@ -46,9 +46,8 @@ pub struct Assumption {
 /// Verifies a class from a dex, and says what it had to assume, in order. A class that `host` does not give, for
 /// whatever reason, counts as unresolved.
 pub fn verify<H: Host>(host: &mut H, class: &Arc<Class>) -> Result<Vec<Assumption>, H::Error> {
-    let platform = host.platform();
     let outcome = class::verify_methods(class, &mut |name| load(host, class.loader, name).ok());
-    outcome.map_err(|rejection| rejection.into_error(platform, class).into())
+    outcome.map_err(|rejection| rejection.into_error(host, class).into())
 }
 
 /// Why a method fails, in ART's words.

@@ -12,7 +12,7 @@ mod types;
 
 use std::sync::Arc;
 
-use clinit_linker::{Class, ErrorClass, Failure, Host, LinkError, LoaderId, Platform, Thrown, load};
+use clinit_linker::{Class, ErrorClass, Failure, Host, LinkError, LoaderId, Thrown, load};
 
 use self::context::Context;
 use self::types::Type;
@@ -34,10 +34,7 @@ pub(crate) fn faults<H: Host>(host: &mut H, class: &Arc<Class>) -> Vec<Fault<H::
 }
 
 fn find_faults<H: Host>(host: &mut H, class: &Arc<Class>, wanted: usize) -> Vec<Fault<H::Error>> {
-    let release = match host.platform() {
-        Platform::Jvm { release } => release,
-        Platform::Android(_) => USUAL_RELEASE,
-    };
+    let release = host.jvm_release().unwrap_or(USUAL_RELEASE);
     let mut collector = Collector { host, class, wanted, faults: Vec::new() };
     // The JDK's reflection accessors break the rules on purpose.
     if let Some(file) = class.def().and_then(|def| def.class_file()).filter(|_| !class.is_magic_accessor) {

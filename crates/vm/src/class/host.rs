@@ -3,19 +3,29 @@
 use std::sync::Arc;
 
 use clinit_linker::{
-    self as linker, Failure, Host, LoaderConstraints, LoaderDescription, Lookup, Modules, Platform, Rule,
+    self as linker, Failure, Host, LoaderConstraints, LoaderDescription, Lookup, Modules, PlatformView, Rule,
 };
 
 use crate::{ClassId, Kind, LoaderId, Result, Thread, Thrown, Vm};
 
 type Resolution = linker::Result<Arc<linker::Class>, Thrown>;
 
+impl PlatformView for Thread {
+    fn has(&self, rule: Rule) -> bool {
+        self.platform.has(rule)
+    }
+
+    fn jvm_release(&self) -> Option<u32> {
+        self.platform.jvm_release()
+    }
+
+    fn hides_member(&self, user: &linker::Class, searched: &Arc<linker::Class>, name: &str, descriptor: &str) -> bool {
+        user.is_dex() && self.runtime.hides_member(self, searched, name, descriptor)
+    }
+}
+
 impl Host for Thread {
     type Error = Thrown;
-
-    fn platform(&self) -> Platform {
-        self.platform
-    }
 
     fn find_class(&mut self, loader: LoaderId, name: &str) -> Lookup<Thrown> {
         Thread::find_class(self, loader, name)

@@ -121,7 +121,7 @@ impl Thread {
         if let Some(target) = selector.target(receiver) {
             return Ok(target);
         }
-        let selected = linker::select(self.platform, self.class(receiver).linked(), &selector.call);
+        let selected = linker::select(self, self.class(receiver).linked(), &selector.call);
         let selected = selected.map_err(|error| self.throw_selection_error(&error, selector.call.invoke))?;
         let (class, inherited) = (self.class(receiver).linked(), &selector.call.method);
         if !class.is_subtype_of(&inherited.class) {

@@ -74,7 +74,10 @@ impl Thread {
 
     #[cold]
     pub fn throw_link_error(&mut self, error: &LinkError, cause: Option<Obj>) -> Thrown {
-        let rendered = error.render(self);
+        let mut rendered = error.render(self);
+        if let (Some(message), Some(gap)) = (&mut rendered.message, self.runtime().explain_gap(self, error)) {
+            *message = format!("{message}; {gap}");
+        }
         self.throw_with(rendered.class.name(), rendered.message.as_deref(), cause)
     }
 

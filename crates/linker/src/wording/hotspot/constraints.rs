@@ -22,7 +22,7 @@ impl<H: Host> Wording<'_, H> {
                 self.places_with_parents(from, &field.class)
             ),
             Signature::Method { from, named, method } => {
-                let holder = holder(self.host.platform(), named, method);
+                let holder = holder(self.host, named, method);
                 format!(
                     "loader constraint violation: when resolving {}method '{}' the class loader {} of the current class, {}, and \
                  the class loader {} for the method's defining class, {}, have different Class objects for the type {} used \
@@ -50,7 +50,7 @@ impl<H: Host> Wording<'_, H> {
         inherited: &Method,
         contested: &str,
     ) -> String {
-        let slot_owner = slot_owner(self.host.platform(), class, method, inherited);
+        let slot_owner = slot_owner(self.host, class, method, inherited);
         let supertype = slot_owner.as_ref().unwrap_or(&inherited.class);
         let (name, own, other) = (class.java_name(), method.class.java_name(), supertype.java_name());
         let (own_loader, other_loader) = (self.loader(method.class.loader), self.loader(supertype.loader));

@@ -205,7 +205,7 @@ impl<H: Host> Wording<'_, H> {
     }
 
     fn has(&self, rule: Rule) -> bool {
-        self.host.platform().has(rule)
+        self.host.has(rule)
     }
 
     fn loader(&mut self, loader: LoaderId) -> String {
