@@ -1,6 +1,6 @@
 //! Starting an installed app, and telling `clinit.PackageParser` what its manifest says.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use clinit_apk::{AppManifest, ComponentKind, MetaValue};
@@ -9,7 +9,7 @@ use clinit_device::InstalledApp;
 use clinit_jdk::mirror::{self, optional_string};
 use clinit_vm::{Natives, Obj, Result, Thread, Value};
 
-pub const ACTIVITY_THREAD: &str = "android/app/ActivityThread";
+const ACTIVITY_THREAD: &str = "android/app/ActivityThread";
 const LOOPER: &str = "android/os/Looper";
 
 // Those of `ApplicationInfo`.
@@ -30,21 +30,21 @@ pub fn register(natives: &mut Natives) {
 }
 
 /// Which of an app's components to start, beside its `Application`.
-pub struct Launch {
+pub struct Components {
     pub providers: bool,
     /// The class of an activity.
     pub activity: Option<String>,
 }
 
 /// Starts an app, runs its main thread until it has nothing left to do, and ends the VM.
-pub fn launch_app(t: &mut Thread, app: &InstalledApp, launch: &Launch) -> Result<()> {
+pub fn launch_app(t: &mut Thread, app: &InstalledApp, components: &Components) -> Result<()> {
     let apks: Vec<_> = app.apks.iter().map(|apk| apk.to_string_lossy()).collect();
     let arguments = (
         mirror::strings(t, &apks)?,
         t.new_string(&app.data_folder.to_string_lossy())?,
         t.new_string(&app.library_path)?,
-        launch.providers,
-        optional_string(t, launch.activity.as_ref())?,
+        components.providers,
+        optional_string(t, components.activity.as_ref())?,
     );
     let descriptor = "([Ljava/lang/String;Ljava/lang/String;Ljava/lang/String;ZLjava/lang/String;)V";
     prepare_main_looper(t)?;
@@ -53,6 +53,15 @@ pub fn launch_app(t: &mut Thread, app: &InstalledApp, launch: &Launch) -> Result
     t.call_static("java/lang/System", "exit", "(I)V", (0,))
 }
 
+/// An `Application` that has a package's resources, but is not of the app's own class.
+pub fn bare_application(t: &mut Thread, package: &str, apks: &[PathBuf], data_folder: &Path) -> Result<Obj> {
+    let apks: Vec<_> = apks.iter().map(|apk| apk.to_string_lossy()).collect();
+    let arguments = (mirror::strings(t, &apks)?, t.new_string(package)?, t.new_string(&data_folder.to_string_lossy())?);
+    let descriptor = "([Ljava/lang/String;Ljava/lang/String;Ljava/lang/String;)Landroid/app/Application;";
+    t.call_static(ACTIVITY_THREAD, "bareApplication", descriptor, arguments)
+}
+
+/// Makes the calling thread the one that `Looper.getMainLooper` serves.
 pub fn prepare_main_looper(t: &mut Thread) -> Result<()> {
     t.call_static(LOOPER, "prepareMainLooper", "()V", ())
 }

@@ -4,14 +4,13 @@
 //!
 //! | To | Call |
 //! |---|---|
-//! | start a VM | [`Startup`] |
+//! | boot a VM | [`extension()`] |
+//! | make it a device's process | [`add_properties`], then [`start()`] |
 //! | run a main class | [`run_main`] |
 //! | start an installed app | [`launch_app`] |
-//! | call one method | [`call::Caller`] |
 #![cfg(target_os = "linux")]
 
 mod app;
-pub mod call;
 mod chain;
 mod dex_files;
 mod extension;
@@ -22,12 +21,11 @@ mod lookup;
 mod members;
 mod replaced;
 mod start;
-mod startup;
 mod system;
 mod verify;
 
-pub use app::{Launch, launch_app};
+pub use app::{Components, bare_application, launch_app, prepare_main_looper};
+pub use extension::new as extension;
 pub use gaps::explain_gap;
 pub use libraries::refuse_native_code;
-pub use start::run_main;
-pub use startup::Startup;
+pub use start::{add_properties, run_main, start, system_loader};

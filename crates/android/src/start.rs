@@ -42,7 +42,8 @@ pub(crate) fn running(t: &mut Thread) -> Option<Rc<Run>> {
     t.state::<Option<Rc<Run>>>().clone()
 }
 
-pub(crate) fn system_loader(t: &mut Thread) -> Result<LoaderId> {
+/// The loader of the class path.
+pub fn system_loader(t: &mut Thread) -> Result<LoaderId> {
     let loader = t.get_static(SYSTEM_LOADER)?;
     Ok(t.loader_id(Some(loader)))
 }

@@ -3,11 +3,11 @@
 use std::env;
 use std::path::PathBuf;
 
-use clinit_android::Startup;
-use clinit_android::call::{self, Caller, Package, Request};
+use clinit_call::{Caller, Package, Request};
 use clinit_container::{Jdk, PathEntry};
 use clinit_device::{ClassPath, MachineOptions, holds_dex};
 use clinit_jdk::RunOptions;
+use clinit_launch::Startup;
 use clinit_linker::Device;
 
 /// A call of one method on a VM of its own, as `clinit call` makes it but **with no sandbox and no time limit**.
@@ -77,15 +77,15 @@ impl Call {
     pub fn run(&self) -> Result<Option<String>, CallError> {
         match self.try_run().map_err(|error| CallError::Refused(format!("{error:#}")))? {
             Ok(returned) => Ok(returned.text),
-            Err(call::CallError::Request(reason)) => Err(CallError::Refused(reason)),
-            Err(call::CallError::Threw(call::Exception { class, message, trace })) => {
+            Err(clinit_call::CallError::Request(reason)) => Err(CallError::Refused(reason)),
+            Err(clinit_call::CallError::Threw(clinit_call::Exception { class, message, trace })) => {
                 Err(CallError::Threw { class, message, trace })
             }
-            Err(call::CallError::Exited) => Err(CallError::Exited),
+            Err(clinit_call::CallError::Exited) => Err(CallError::Exited),
         }
     }
 
-    fn try_run(&self) -> anyhow::Result<Result<call::Returned, call::CallError>> {
+    fn try_run(&self) -> anyhow::Result<Result<clinit_call::Returned, clinit_call::CallError>> {
         let levels = Device::OLDEST_API..=Device::NEWEST_API;
         anyhow::ensure!(self.api.is_none_or(|api| levels.contains(&api)), "the API level must be in {levels:?}");
         let jdk = Jdk::find(self.jdk.as_deref())?;

@@ -27,7 +27,6 @@ mod os;
 pub mod reflect;
 mod release;
 mod runtime;
-pub mod sandbox;
 mod stack;
 mod start;
 

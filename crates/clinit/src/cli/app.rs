@@ -4,10 +4,11 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::{Context, bail};
-use clinit_android::{Launch, Startup, launch_app};
+use clinit_android::{Components, launch_app};
 use clinit_apk::{AppManifest, ComponentKind};
 use clinit_container::{Jdk, PathEntry};
 use clinit_device::{App, Machine};
+use clinit_launch::Startup;
 
 use super::java_options::JavaOptions;
 use super::launch::{self, DeviceOptions};
@@ -56,7 +57,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let mut machine = Machine::new(jdk.clone(), &args.device.machine(), Some(app.manifest()))?;
     let installed = machine.install(&app)?;
     let startup = Startup::new(jdk, Some(machine), args.java.run_options(), args.device.uses_cache());
-    let components = Launch { providers: !args.no_providers, activity };
+    let components = Components { providers: !args.no_providers, activity };
     launch::execute(&startup, |t| launch_app(t, &installed, &components))
 }
 

@@ -3,10 +3,10 @@
 use std::path::PathBuf;
 use std::process::{self, ExitCode};
 
-use clinit_android::Startup;
 use clinit_container::Jdk;
 use clinit_device::{ClassPath, MachineOptions};
 use clinit_jdk::BootError;
+use clinit_launch::Startup;
 use clinit_vm::{Thread, Thrown};
 
 use super::options::{BootPathOption, LevelOptions, StorageOptions};

@@ -6,9 +6,9 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::{Context, bail};
-use clinit_android::Startup;
 use clinit_container::{Jar, PathEntry, split_class_path};
 use clinit_jdk::{Agent, Main};
+use clinit_launch::Startup;
 use clinit_model::descriptor::internal_name;
 use clinit_vm::Thread;
 

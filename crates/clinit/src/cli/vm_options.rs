@@ -4,9 +4,9 @@ use std::env;
 use std::path::PathBuf;
 
 use anyhow::bail;
-use clinit_android::Startup;
 use clinit_container::{Jdk, PathEntry};
 use clinit_device::Machine;
+use clinit_launch::Startup;
 
 use super::boot_options::BootOptions;
 use super::java_options::JavaOptions;

@@ -9,11 +9,11 @@ use std::process::ExitCode;
 use std::time::Duration;
 
 use anyhow::Context;
-use clinit_android::Startup;
-use clinit_android::call::{Caller, Package, Request};
+use clinit_call::{Caller, Package, Request};
 use clinit_container::{Jdk, split_class_path};
 use clinit_device::ClassPath;
-use clinit_jdk::sandbox::Policy;
+use clinit_launch::Startup;
+use clinit_sandbox::Policy;
 
 use self::session::{Mode, Session};
 use super::java_options::JavaOptions;

@@ -3,7 +3,7 @@
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read, Write};
 
-use clinit_android::call::{CallError, Caller, Exception, Json, Request, Returned};
+use clinit_call::{CallError, Caller, Exception, Json, Request, Returned};
 use clinit_vm::Thread;
 use serde::{Deserialize, Serialize};
 

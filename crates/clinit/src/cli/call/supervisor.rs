@@ -8,9 +8,9 @@ use std::thread;
 use std::time::Duration;
 
 use anyhow::Context;
-use clinit_android::Startup;
-use clinit_android::call::Json;
-use clinit_jdk::sandbox::{self, Policy};
+use clinit_call::Json;
+use clinit_launch::Startup;
+use clinit_sandbox::{self as sandbox, Policy};
 
 use super::session::{Body, Mode, Reply, Session};
 use super::streams::{Results, take_requests};

@@ -4,8 +4,8 @@ use std::ffi::OsString;
 use std::mem;
 
 use anyhow::bail;
-use clinit_android::Startup;
 use clinit_jdk::{RunOptions, prepare_run};
+use clinit_launch::Startup;
 use clinit_linker::Platform;
 
 use super::{Zygote, absolute, in_vm, inherit, loader};

@@ -2,7 +2,7 @@
 
 use std::{io, path};
 
-use clinit_android::Startup;
+use clinit_launch::Startup;
 
 use crate::cli::vm_options::VmOptions;
 

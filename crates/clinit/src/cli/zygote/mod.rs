@@ -10,8 +10,8 @@ use std::process::{self, ExitCode};
 use std::{env, io};
 
 use anyhow::anyhow;
-use clinit_android::Startup;
 use clinit_container::split_class_path;
+use clinit_launch::Startup;
 use clinit_vm::{JavaType, Obj, Thread};
 use clinit_zygote::Server;
 

@@ -2,6 +2,7 @@
 //!
 //! The kernel does the enforcing, since `Unsafe` lets Java code get round any check in the VM. A seccomp filter on all
 //! threads refuses each system call that the policy has no need of, and Landlock says where files may be used.
+#![cfg(target_os = "linux")]
 
 mod calls;
 

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::fmt::Write;
 
+use clinit_android::system_loader;
 use clinit_linker::Lookup;
 use clinit_model::descriptor::{binary_name, internal_name, java_method};
 use clinit_model::{AccessFlags, FieldType, Method, MethodDescriptor};
@@ -10,7 +11,6 @@ use clinit_vm::{ClassId, FieldId, LoaderId, MethodId, Obj, Thread, Thrown};
 
 use super::arguments::is_supplied;
 use super::{Failure, Result};
-use crate::start::system_loader;
 
 /// A method as the user wrote it.
 #[derive(Debug, PartialEq)]

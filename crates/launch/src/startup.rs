@@ -6,8 +6,6 @@ use clinit_jdk::{BootError, BootOptions, RunOptions, Setup, describe, prepare_ru
 use clinit_linker::Platform;
 use clinit_vm::Thread;
 
-use crate::{extension, start};
-
 /// All that a VM starts from.
 #[derive(Clone)]
 pub struct Startup {
@@ -21,14 +19,14 @@ pub struct Startup {
 
 impl Startup {
     pub fn new(jdk: Jdk, machine: Option<Machine>, mut run_options: RunOptions, use_snapshot: bool) -> Startup {
-        machine.iter().for_each(|machine| start::add_properties(machine, &mut run_options));
+        machine.iter().for_each(|machine| clinit_android::add_properties(machine, &mut run_options));
         Startup { jdk, machine, boot_options: BootOptions::for_run(&run_options), run_options, use_snapshot }
     }
 
     /// The step that is the same for every run. The calling thread needs a VM's stack.
     pub fn boot(&self) -> Result<Thread, BootError> {
         let (platform, extension) = match &self.machine {
-            Some(machine) => (Platform::Android(machine.device()), Some(extension::new())),
+            Some(machine) => (Platform::Android(machine.device()), Some(clinit_android::extension())),
             None => (Platform::Jvm { release: self.jdk.release().into() }, None),
         };
         let (jdk, options) = (self.jdk.clone(), self.boot_options.clone());
@@ -38,7 +36,8 @@ impl Startup {
     /// The step that makes a booted VM this run's own. None of the program's code runs.
     pub fn prepare(&self, t: &mut Thread) -> Result<(), BootError> {
         let prepared = prepare_run(t, &self.run_options);
-        let started = prepared.and_then(|()| self.machine.clone().map_or(Ok(()), |machine| start::start(t, machine)));
+        let started =
+            prepared.and_then(|()| self.machine.clone().map_or(Ok(()), |machine| clinit_android::start(t, machine)));
         started.map_err(|thrown| BootError::Java { home: self.jdk.home().to_owned(), cause: describe(t, thrown) })
     }
 }

@@ -1,10 +1,10 @@
 //! Reading what a method returned or threw.
 
+use clinit_android::explain_gap;
 use clinit_jdk::reflect::unbox;
 use clinit_vm::{ARRAY_BASE, Kind, Obj, Thread, Thrown, Value};
 
 use super::{Exception, Json, Result, Returned};
-use crate::explain_gap;
 
 pub fn read(t: &mut Thread, kind: Kind, value: Value) -> Result<Returned> {
     let (kind, value) = value.object().and_then(|object| unbox(t, object)).unwrap_or((kind, value));

@@ -1,4 +1,5 @@
 //! Calling one method of the class path, with arguments and a result in JSON.
+#![cfg(target_os = "linux")]
 
 mod arguments;
 mod results;
@@ -7,15 +8,14 @@ mod target;
 use std::mem;
 use std::path::PathBuf;
 
+use clinit_android::{bare_application, prepare_main_looper};
 use clinit_device::ClassPath;
-use clinit_jdk::mirror;
 use clinit_vm::{ClassId, Field, GlobalRef, Kind, MethodId, Obj, Thread, Thrown, Value};
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 pub use serde_json::Value as Json;
 
 use self::target::Spelling;
-use crate::app::{ACTIVITY_THREAD, prepare_main_looper};
 
 /// What to call.
 #[derive(Clone, Debug, Default)]
@@ -165,11 +165,7 @@ impl Caller {
         let Some(Package { name, apks, data_folder }) = &self.package else {
             return Err(Failure::Request("only Android has a Context; convert the code with d8".into()));
         };
-        let apks: Vec<_> = apks.iter().map(|apk| apk.to_string_lossy()).collect();
-        let arguments =
-            (mirror::strings(t, &apks)?, t.new_string(name)?, t.new_string(&data_folder.to_string_lossy())?);
-        let descriptor = "([Ljava/lang/String;Ljava/lang/String;Ljava/lang/String;)Landroid/app/Application;";
-        let application = t.call_static(ACTIVITY_THREAD, "bareApplication", descriptor, arguments)?;
+        let application = bare_application(t, name, apks, data_folder)?;
         self.application = Some(t.new_global(application));
         Ok(application)
     }
