@@ -51,7 +51,7 @@ impl<'a> DebugInfo<'a> {
         DebugEvents { reader: self.program, pc: 0, line: self.line_start, ended: false }
     }
 
-    /// The reader, from just past this item. `visit` sees each event on the way.
+    /// Passes each event to `visit`, and returns a reader that stands just past this item.
     #[inline]
     pub(crate) fn walk(&self, mut visit: impl FnMut(DebugEvent) -> Result<()>) -> Result<Reader<'a>> {
         let mut events = self.events();

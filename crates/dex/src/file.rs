@@ -127,7 +127,7 @@ impl DexFile {
     #[inline]
     pub fn string_bytes(&self, index: StringIdx) -> Result<&[u8]> {
         let mut reader = self.reader(u32::from_le_bytes(*self.record(IndexKind::String, index.0)?));
-        // Each UTF-16 unit takes a byte or more, so the terminator is no nearer than this.
+        // The stored length counts UTF-16 units. Each takes a byte or more, so the search for the terminator skips that many.
         let units = reader.uleb128()? as usize;
         let rest = reader.rest();
         let extra = rest.get(units..).and_then(|tail| tail.iter().position(|&byte| byte == 0));
@@ -301,7 +301,7 @@ impl fmt::Debug for DexFile {
     }
 }
 
-/// Text derived from a table's entries, each made once and then lent for the life of the file.
+/// A cache of text that is built from a table's entries. Each is built once, and lives as long as the file.
 #[derive(Default)]
 struct TextCache(OnceLock<Box<[OnceLock<Box<str>>]>>);
 

@@ -23,7 +23,7 @@ pub fn to_string_lossy(bytes: &[u8]) -> String {
 
 /// The order of the string table, by UTF-16 code unit.
 pub fn compare(a: &[u8], b: &[u8]) -> Ordering {
-    // That is byte order, but for U+0000, whose two-byte form alone starts with 0xc0.
+    // Comparing bytes gives the same order, except for U+0000. It is the only unit whose first byte is 0xc0.
     let rank = |byte: u8| if byte == 0xc0 { 0 } else { byte };
     let same_words = a.as_chunks::<8>().0.iter().zip(b.as_chunks::<8>().0).take_while(|(a, b)| a == b).count();
     match a[same_words * 8..].iter().zip(&b[same_words * 8..]).find(|(a, b)| a != b) {

@@ -107,7 +107,7 @@ impl fmt::Display for Opcode {
     }
 }
 
-/// A table, because a walk over code would mispredict a branch at every instruction.
+/// Looked up in a table. With a `match`, a walk over code would mispredict a branch at nearly every instruction.
 static FACTS: [(Format, Option<IndexKind>); 256] = {
     let mut facts = [(Format::F10x, None); 256];
     let mut opcode = 0;

@@ -59,7 +59,8 @@ fn read_value(reader: &mut Reader, depth: u32) -> Result<EncodedValue> {
     let (ty, size) = (tag & 0x1f, tag >> 5);
     let at_most =
         |max, what| if size > max { Err(DexErrorKind::BadValueSize { what, size }.at(offset)) } else { Ok(()) };
-    // The stored bytes at the top of a word, from where a shift extends them as their type asks.
+    // A number is stored in as few bytes as it needs. `top` puts them in the high end of a word. A float or double is
+    // then whole, and a right shift extends an integer with its sign or with zeros.
     let spare_bits = 56 - 8 * u32::from(size);
     let mut top = |max, what| -> Result<u64> {
         at_most(max, what)?;

@@ -1,7 +1,8 @@
 //! Access and property flags of classes and members.
 
 bitflags::bitflags! {
-    /// The flags of JVMS 4.1, 4.5 and 4.6, which dex shares and extends. Some bits have a meaning per kind of owner.
+    /// The flags of JVMS §4.1, §4.5 and §4.6, which dex shares and extends. Some bits have two names, because they
+    /// mean one thing on a method and another on a class or a field.
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
     pub struct AccessFlags: u32 {
         const PUBLIC = 0x0001;

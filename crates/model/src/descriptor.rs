@@ -1,8 +1,8 @@
-//! Field and method descriptors (JVMS 4.3), and how Java source would write them.
+//! Field and method descriptors (JVMS §4.3), and how Java source would write them.
 
 use std::fmt;
 
-use crate::{Kind, Primitive};
+use clinit_classfile::{Kind, Primitive};
 
 /// The type of a field, a parameter or a result. It prints as in Java source: `java.lang.String[]`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -16,7 +16,8 @@ impl<'a> FieldType<'a> {
     /// `None` for `V` and for anything that is not exactly one type.
     #[inline]
     pub fn parse(descriptor: &'a str) -> Option<Self> {
-        Self::split_first(descriptor).filter(|(_, rest)| rest.is_empty()).map(|(first, _)| first)
+        let (first, rest) = Self::split_first(descriptor)?;
+        rest.is_empty().then_some(first)
     }
 
     /// The type that `text` starts with, and what follows it.
@@ -28,10 +29,16 @@ impl<'a> FieldType<'a> {
             let (first, rest) = text.split_at(dimensions + 1);
             return Some((if dimensions == 0 { Self::Primitive(primitive) } else { Self::Reference(first) }, rest));
         }
-        let end = bytes.iter().position(|&byte| byte == b';').filter(|_| bytes[dimensions] == b'L')?;
+        if bytes[dimensions] != b'L' {
+            return None;
+        }
+        let end = bytes.iter().position(|&byte| byte == b';')?;
+        // A class's name cannot start with a bracket. If `L[I;` were read as the name `[I`, it would mean an array.
+        if bytes[dimensions + 1] == b'[' {
+            return None;
+        }
         let name = if dimensions == 0 { &text[1..end] } else { &text[..=end] };
-        // `L[I;` must not pass for an array.
-        (bytes[dimensions + 1] != b'[').then(|| (Self::Reference(name), &text[end + 1..]))
+        Some((Self::Reference(name), &text[end + 1..]))
     }
 
     #[inline]
@@ -64,8 +71,10 @@ impl<'a> FieldType<'a> {
 
     /// The type with every dimension taken off.
     pub fn element(self) -> Self {
-        let element = self.class_name().filter(|name| name.starts_with('[')).map(|name| name.trim_start_matches('['));
-        element.and_then(Self::parse).unwrap_or(self)
+        match self {
+            Self::Reference(name) if name.starts_with('[') => Self::parse(name.trim_start_matches('[')).unwrap_or(self),
+            _ => self,
+        }
     }
 
     pub fn dimensions(self) -> usize {

@@ -2,6 +2,9 @@
 //!
 //! Names are borrowed from the class's bytes. Class names are in internal form (`java/lang/String`, arrays as
 //! descriptors), and method descriptors are in the JVM's style for both formats.
+//!
+//! The files at the top define the terms that the formats share. `dex/` puts a dex class into those terms, and `class/`
+//! is [`ClassDef`], which answers from either format.
 
 mod access;
 mod annotations;
@@ -9,17 +12,14 @@ mod class;
 pub mod descriptor;
 mod dex;
 pub mod limits;
-mod member;
 mod metadata;
-mod name_index;
 mod symbols;
 
 pub use access::AccessFlags;
 pub use annotations::{Annotated, AnnotationConstant, AnnotationTable};
-pub use class::{ClassDef, Format};
+pub use class::{ClassDef, Code, Field, Format, Method};
 pub use clinit_classfile::{Kind, Primitive, ReferenceKind, mutf8};
 pub use descriptor::{FieldType, MethodDescriptor};
-pub use member::{Code, Field, Method};
 pub use metadata::{EnclosingMethod, InnerClass, Parameter, RecordComponent};
 pub use symbols::{
     Bootstrap, CallSiteIndex, ClassIndex, Constant, DynamicIndex, FieldIndex, FieldRef, HandleTarget, MethodHandle,

@@ -1,4 +1,4 @@
-//! Class definitions against what they point to: supertypes, members, static values and annotations.
+//! Checks each class definition against what it points to: supertypes, members, static values and annotations.
 
 use super::ids::TypeInitials;
 use super::items::check_order;

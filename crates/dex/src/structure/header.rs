@@ -1,4 +1,4 @@
-//! The first stages: the header, and the map against it.
+//! The first two stages of the check: the header, and then whether the map agrees with it.
 
 use crate::header::map_items;
 use crate::limits::MAX_IDS;
@@ -56,7 +56,7 @@ fn check_table(dex: &DexFile, table: Table, alignment: usize, name: &str) -> Res
     Ok(())
 }
 
-/// The map, which is then known to be in order and to list each section once at most.
+/// Reads the map, and checks that it is in order and lists no section twice.
 pub(super) fn check_map(dex: &DexFile) -> Result<Vec<MapItem>> {
     let (header, limit) = (dex.header(), dex.bytes().len());
     let at = header.map_offset as usize;

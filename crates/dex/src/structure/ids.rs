@@ -1,4 +1,4 @@
-//! The id tables against each other: their order, and the names and descriptors that they use.
+//! Checks the id tables against each other: their order, and the names and descriptors that they use.
 
 use super::items::check_order;
 use super::sections::Items;

@@ -70,7 +70,7 @@ pub(super) fn class_data(dex: &DexFile, reader: &mut Reader) -> Result<()> {
     Ok(())
 }
 
-/// ART lets a member be listed twice.
+/// The members of a group must be sorted by index. As in ART, the same index may come twice in a row.
 fn check_members(
     dex: &DexFile,
     kind: IndexKind,
@@ -92,7 +92,7 @@ pub(super) fn code(dex: &DexFile, reader: &mut Reader) -> Result<()> {
     let (at, code) = (reader.offset(), CodeItem::read(*reader)?);
     let CodeItem { registers_size, ins_size, outs_size, .. } = code;
     ensure!(ins_size <= registers_size, at, "ins_size ({ins_size}d) > registers_size ({registers_size}d)");
-    // A call that lists its five arguments may name one register for them all.
+    // A call can pass more arguments than the method has registers, by naming one several times. It lists at most five.
     ensure!(outs_size <= registers_size.max(5), at, "outs_size ({outs_size}d) > registers_size ({registers_size}d)");
     reader.bytes(16 + 2 * code.units().len())?;
     if code.tries().len() == 0 {
@@ -132,7 +132,7 @@ fn check_handlers(dex: &DexFile, reader: &mut Reader, insns_size: u32) -> Result
 
 pub(super) fn string_data(reader: &mut Reader) -> Result<()> {
     let (at, size) = (reader.offset(), reader.uleb128()? as usize);
-    // With no early exit, so that it vectorises: nearly every string is ASCII.
+    // Nearly every string is ASCII. The test for that has no early exit, so that the compiler can vectorise it.
     let is_plain = |text: &[u8]| text.iter().fold(true, |plain, &byte| plain & (byte as i8 > 0));
     if reader.rest().get(..size).is_some_and(is_plain) {
         reader.bytes(size)?;

@@ -69,7 +69,14 @@ fn malformed(offset: usize, message: fmt::Arguments) -> DexError {
 /// The first two neighbours that are not in strictly ascending order.
 fn first_disorder<T: Ord + Copy>(values: impl Iterator<Item = T>) -> Option<(T, T)> {
     let mut previous = None;
-    values.filter_map(|value| Some((previous.replace(value)?, value))).find(|(before, after)| before >= after)
+    for value in values {
+        if let Some(before) = previous.replace(value)
+            && before >= value
+        {
+            return Some((before, value));
+        }
+    }
+    None
 }
 
 /// A set of small numbers.
@@ -85,7 +92,7 @@ impl BitSet {
         self.0.get(value / 64).is_some_and(|word| word >> (value % 64) & 1 != 0)
     }
 
-    /// Whether `value` is new.
+    /// Adds `value`, and says whether it was absent.
     #[inline]
     fn insert(&mut self, value: usize) -> bool {
         let is_new = !self.contains(value);

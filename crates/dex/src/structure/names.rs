@@ -25,7 +25,8 @@ fn has_no_empty_part(name: &[u8]) -> bool {
     !doubled && !name.starts_with(b"/") && !name.ends_with(b"/")
 }
 
-/// Simple names and slashes. Spaces came with version 040, but ART takes them in any.
+/// Whether `name` has only slashes and the characters of a `SimpleName`. The format allows spaces from version 040,
+/// but ART accepts them in a file of any version.
 fn is_name(name: &[u8]) -> bool {
     let is_plain = |byte: u8| byte.is_ascii_alphanumeric() | matches!(byte, b'$' | b'-' | b'_' | b' ' | b'/');
     let is_allowed = |c: char| match c {

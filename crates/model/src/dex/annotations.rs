@@ -5,9 +5,10 @@ use rustc_hash::FxHashMap;
 
 use super::DexClass;
 use super::system::items;
+use crate::annotations::{Annotated, AnnotationConstant, AnnotationTable};
 use crate::limits::MAX_ANNOTATION_BYTES;
-use crate::{Annotated, AnnotationConstant, AnnotationTable, ClassDef, Method};
 
+/// An entry of the pool. A float or double is kept as its bits, so that entries can be hashed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 enum Entry {
     Utf8(StringIdx),
@@ -18,13 +19,35 @@ enum Entry {
 }
 
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Encoded {
-    /// Slot one comes first.
+pub(crate) struct EncodedAnnotations {
+    /// As in a class file, indices start at one: entry `n` is at `pool[n - 1]`.
     pool: Vec<Entry>,
     tables: FxHashMap<(Annotated, AnnotationTable), Box<[u8]>>,
 }
 
-impl Encoded {
+impl EncodedAnnotations {
+    /// Encodes the annotations of `class`, whose members have these ids in its dex file.
+    pub fn of(class: &DexClass, field_ids: &[u32], method_ids: &[u32]) -> EncodedAnnotations {
+        let mut encoder = Encoder {
+            class,
+            slots: FxHashMap::default(),
+            out: Vec::new(),
+            budget: MAX_ANNOTATION_BYTES,
+            done: EncodedAnnotations::default(),
+        };
+        encoder.declaration(Annotated::Class, class.class_set());
+        for (index, &id) in (0..).zip(field_ids) {
+            encoder.declaration(Annotated::Field(index), class.field_set(id));
+        }
+        for (index, &id) in (0..).zip(method_ids) {
+            encoder.declaration(Annotated::Method(index), class.method_set(id));
+            encoder.parameters(index, MethodIdx(id));
+        }
+        encoder.defaults(method_ids);
+        encoder.record_components();
+        encoder.done
+    }
+
     pub fn table(&self, owner: Annotated, table: AnnotationTable) -> Option<&[u8]> {
         self.tables.get(&(owner, table)).map(|bytes| &**bytes)
     }
@@ -44,47 +67,19 @@ impl Encoded {
     }
 }
 
-impl DexClass {
-    /// The whole class is encoded at the first call, since all its tables share one pool.
-    pub fn encoded_annotations(&self, def: &ClassDef) -> &Encoded {
-        self.encoded_annotations.get_or_init(|| {
-            let mut encoder = Encoder {
-                class: self,
-                slots: FxHashMap::default(),
-                out: Vec::new(),
-                budget: MAX_ANNOTATION_BYTES,
-                done: Encoded::default(),
-            };
-            encoder.class(def);
-            Box::new(encoder.done)
-        })
-    }
-}
-
-/// Each step gives `None` for what a class file can't express.
+/// Writes the structures of JVMS §4.7.16. Each step gives `None` for what a class file cannot express.
 struct Encoder<'a> {
     class: &'a DexClass,
+    /// The index of each entry that is in the pool already.
     slots: FxHashMap<Entry, u16>,
+    /// The table being written.
     out: Vec<u8>,
+    /// How many more bytes the whole class may take.
     budget: usize,
-    done: Encoded,
+    done: EncodedAnnotations,
 }
 
 impl Encoder<'_> {
-    fn class(&mut self, def: &ClassDef) {
-        let class = self.class;
-        self.declaration(Annotated::Class, class.class_set());
-        for field in def.fields() {
-            self.declaration(Annotated::Field(field.index()), class.field_set(field.slot().id));
-        }
-        for method in def.methods() {
-            self.declaration(Annotated::Method(method.index()), class.method_set(method.slot().id));
-            self.parameters(method);
-        }
-        self.defaults(def);
-        self.record_components();
-    }
-
     /// A table that can't be encoded is left empty, which the JDK reports as an `AnnotationFormatError`.
     fn table(&mut self, owner: Annotated, table: AnnotationTable, write: impl FnOnce(&mut Self) -> Option<()>) {
         self.out.clear();
@@ -98,11 +93,11 @@ impl Encoder<'_> {
         }
     }
 
-    fn parameters(&mut self, method: Method<'_>) {
+    fn parameters(&mut self, index: u32, id: MethodIdx) {
         let directory = self.class.file.annotations(&self.class.item);
-        let sets = directory.and_then(|found| found.of_parameters(MethodIdx(method.slot().id))).unwrap_or_default();
+        let sets = directory.and_then(|found| found.of_parameters(id)).unwrap_or_default();
         if !sets.is_empty() {
-            self.table(Annotated::Method(method.index()), AnnotationTable::Parameters, |encoder| {
+            self.table(Annotated::Method(index), AnnotationTable::Parameters, |encoder| {
                 encoder.write(&[u8::try_from(sets.len()).ok()?])?;
                 sets.into_iter().try_for_each(|set| encoder.set(set))
             });
@@ -110,28 +105,27 @@ impl Encoder<'_> {
     }
 
     /// Dex keeps all of an annotation interface's defaults together, as one instance of it.
-    fn defaults(&mut self, def: &ClassDef) {
+    fn defaults(&mut self, method_ids: &[u32]) {
         let defaults = self.class.element(self.class.class_set(), "AnnotationDefault", "value");
         let Some(EncodedValue::Annotation(defaults)) = defaults else { return };
+        let class = self.class;
+        let mut first_by_name = FxHashMap::default();
+        for (index, &id) in (0..).zip(method_ids) {
+            first_by_name.entry(class.method_name(id).unwrap_or_default()).or_insert(index);
+        }
         for (name, value) in &defaults.elements {
-            if let Some(method) = self.class.file.string(*name).ok().and_then(|name| def.methods_named(name).next()) {
-                self.table(Annotated::Method(method.index()), AnnotationTable::Default, |encoder| encoder.value(value));
+            if let Some(&index) = class.file.string(*name).ok().and_then(|name| first_by_name.get(name)) {
+                self.table(Annotated::Method(index), AnnotationTable::Default, |encoder| encoder.value(value));
             }
         }
     }
 
+    /// The `Record` annotation has two parallel arrays, each with an array for every component.
     fn record_components(&mut self) {
         let column = |element| self.class.array(self.class.class_set(), "Record", element).unwrap_or_default();
         let components = column("componentAnnotations").into_iter().zip(column("componentAnnotationVisibilities"));
         for (index, (annotations, visibilities)) in (0..).zip(components) {
-            let pairs = items(annotations).unwrap_or_default().into_iter().zip(items(visibilities).unwrap_or_default());
-            let visible = pairs.filter_map(|pair| match pair {
-                (EncodedValue::Annotation(value), EncodedValue::Byte(v)) if v == Visibility::Runtime as i8 => {
-                    Some(value)
-                }
-                _ => None,
-            });
-            let visible: Vec<_> = visible.collect();
+            let visible = visible_at_run_time(annotations, visibilities);
             self.table(Annotated::RecordComponent(index), AnnotationTable::Declaration, |encoder| {
                 encoder.list(&visible)
             });
@@ -222,4 +216,19 @@ impl Encoder<'_> {
         self.budget = self.budget.saturating_sub(bytes.len());
         (self.budget > 0).then(|| self.out.extend_from_slice(bytes))
     }
+}
+
+/// Those of a record component's `annotations` whose entry in `visibilities` says that reflection sees them.
+fn visible_at_run_time(annotations: EncodedValue, visibilities: EncodedValue) -> Vec<EncodedAnnotation> {
+    let annotations = items(annotations).unwrap_or_default();
+    let visibilities = items(visibilities).unwrap_or_default();
+    let mut visible = Vec::new();
+    for pair in annotations.into_iter().zip(visibilities) {
+        if let (EncodedValue::Annotation(annotation), EncodedValue::Byte(visibility)) = pair
+            && visibility == Visibility::Runtime as i8
+        {
+            visible.push(annotation);
+        }
+    }
+    visible
 }

@@ -1,18 +1,19 @@
 //! A class inside a dex file, put into the terms that class files use.
 
-pub(crate) mod annotations;
+mod annotations;
 mod system;
 
 use std::sync::{Arc, OnceLock};
 
+use clinit_classfile::ReferenceKind;
 use clinit_dex::{
     CallSiteIdx, ClassDefItem, DexFile, EncodedValue, FieldIdx, IndexKind, MemberIdx, MethodHandleIdx,
     MethodHandleKind, MethodIdx,
 };
 
-use crate::{
-    Bootstrap, ClassIndex, Constant, FieldRef, MethodHandleIndex, MethodRef, MethodTypeIndex, PoolSizes, ReferenceKind,
-    StringIndex,
+pub(crate) use self::annotations::EncodedAnnotations;
+use crate::symbols::{
+    Bootstrap, ClassIndex, Constant, FieldRef, MethodHandleIndex, MethodRef, MethodTypeIndex, PoolSizes, StringIndex,
 };
 
 #[derive(Clone, Debug)]
@@ -20,7 +21,7 @@ pub(crate) struct DexClass {
     pub file: Arc<DexFile>,
     pub index: clinit_dex::ClassIdx,
     pub item: ClassDefItem,
-    pub encoded_annotations: OnceLock<Box<annotations::Encoded>>,
+    pub encoded_annotations: OnceLock<Box<EncodedAnnotations>>,
 }
 
 impl DexClass {
@@ -108,12 +109,13 @@ impl DexClass {
         }
     }
 
-    /// The first values of the leading static fields.
+    /// The initial values of the static fields, in order. The list may stop short of the last ones.
     pub fn static_values(&self) -> Vec<EncodedValue> {
         self.file.static_values(&self.item).unwrap_or_default()
     }
 }
 
+/// `None` for a value that only an annotation can hold, such as an array.
 pub(crate) fn constant(value: &EncodedValue) -> Option<Constant> {
     Some(match *value {
         EncodedValue::Null => Constant::Null,

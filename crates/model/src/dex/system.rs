@@ -3,9 +3,11 @@
 use clinit_dex::{AnnotationSet, EncodedAnnotation, EncodedValue, FieldIdx, MethodIdx};
 
 use super::DexClass;
-use crate::{AccessFlags, EnclosingMethod, InnerClass, Parameter, RecordComponent};
+use crate::access::AccessFlags;
+use crate::metadata::{EnclosingMethod, InnerClass, Parameter, RecordComponent};
 
 impl DexClass {
+    /// The annotations on the class itself.
     pub fn class_set(&self) -> Option<AnnotationSet<'_>> {
         self.file.annotations(&self.item).ok()?.of_class().ok()
     }
@@ -25,9 +27,11 @@ impl DexClass {
     }
 
     fn take_element(&self, annotation: EncodedAnnotation, element: &str) -> Option<EncodedValue> {
-        annotation.elements.into_iter().find(|&(name, _)| self.file.string(name) == Ok(element)).map(|(_, value)| value)
+        let (_, value) = annotation.elements.into_iter().find(|&(name, _)| self.file.string(name) == Ok(element))?;
+        Some(value)
     }
 
+    /// The same, for an element that is an array.
     pub(super) fn array(&self, set: Option<AnnotationSet<'_>>, name: &str, element: &str) -> Option<Vec<EncodedValue>> {
         items(self.element(set, name, element)?)
     }
@@ -50,11 +54,17 @@ impl DexClass {
         self.join(self.element(set, "Signature", "value")?)
     }
 
-    /// A signature is stored in pieces, so that the class names in it can share the file's strings.
+    /// A signature is stored in pieces, so that the class names in it can share the file's strings. One that is
+    /// longer than a class file allows gives `None`.
     fn join(&self, pieces: EncodedValue) -> Option<String> {
-        items(pieces)?.iter().try_fold(String::new(), |text, piece| {
-            Some(text + self.text(piece)?).filter(|text| text.len() <= u16::MAX.into())
-        })
+        let mut signature = String::new();
+        for piece in &items(pieces)? {
+            signature += self.text(piece)?;
+            if signature.len() > u16::MAX.into() {
+                return None;
+            }
+        }
+        Some(signature)
     }
 
     pub fn nest_host(&self) -> Option<&str> {
@@ -92,7 +102,8 @@ impl DexClass {
             let method = self.method_ref(id.0)?;
             return Some(EnclosingMethod { class: method.class, method: Some((method.name, method.descriptor)) });
         }
-        // An anonymous class in an initialiser. A named one there can't be told from a member, by ART either.
+        // A class declared in an initialiser has only an enclosing class, as a member class has. It is known to be local
+        // only if it is anonymous. ART cannot tell the others apart either.
         let class = self.enclosing_class()?;
         self.as_inner_class()?.simple_name.is_none().then_some(EnclosingMethod { class, method: None })
     }
@@ -101,15 +112,17 @@ impl DexClass {
         let column = |element| self.array(self.class_set(), "Record", element);
         let (names, types) = (column("componentNames")?, column("componentTypes")?);
         let mut signatures = column("componentSignatures").unwrap_or_default().into_iter();
-        let component = |(name, ty): (&EncodedValue, &EncodedValue)| {
+        let mut components = Vec::new();
+        for (name, ty) in names.iter().zip(&types) {
             let &EncodedValue::Type(ty) = ty else { return None };
             let signature = match signatures.next() {
                 Some(EncodedValue::Annotation(signature)) => self.join(self.take_element(signature, "value")?),
                 _ => None,
             };
-            Some(RecordComponent { name: self.text(name)?, descriptor: self.file.type_descriptor(ty).ok()?, signature })
-        };
-        names.iter().zip(&types).map(component).collect()
+            let descriptor = self.file.type_descriptor(ty).ok()?;
+            components.push(RecordComponent { name: self.text(name)?, descriptor, signature });
+        }
+        Some(components)
     }
 
     pub fn parameters(&self, method: u32) -> Option<Vec<Parameter<'_>>> {

@@ -2,19 +2,23 @@
 
 use std::fmt;
 
-use crate::class::{Slot, Source};
-use crate::{AccessFlags, ClassDef, Constant, FieldIndex, MethodIndex, descriptor, dex};
+use super::member_table::MemberRow;
+use super::{ClassDef, Storage};
+use crate::access::AccessFlags;
+use crate::symbols::{Constant, FieldIndex, MethodIndex};
+use crate::{descriptor, dex};
 
+/// A field that a class declares.
 #[derive(Clone, Copy)]
 pub struct Field<'a> {
-    pub(crate) class: &'a ClassDef,
-    pub(crate) index: u32,
+    pub(super) class: &'a ClassDef,
+    pub(super) index: u32,
 }
 
 impl<'a> Field<'a> {
     #[inline]
-    pub(crate) fn slot(self) -> Slot {
-        self.class.fields.slots[self.index as usize]
+    pub(super) fn row(self) -> MemberRow {
+        self.class.fields.rows[self.index as usize]
     }
 
     pub fn class(self) -> &'a ClassDef {
@@ -28,30 +32,30 @@ impl<'a> Field<'a> {
 
     #[inline]
     pub fn access(self) -> AccessFlags {
-        self.slot().access
+        self.row().access
     }
 
     /// The field's own id, if it is in a dex file.
     pub fn dex_id(self) -> Option<FieldIndex> {
-        self.class.dex().map(|_| FieldIndex(self.slot().id))
+        self.class.dex().map(|_| FieldIndex(self.row().id))
     }
 
     /// The field as stored, if it is in a class file.
     pub fn class_file_member(self) -> Option<clinit_classfile::Member<'a>> {
-        Some(self.class.class_file()?.field(self.slot().id as usize))
+        Some(self.class.class_file()?.field(self.row().id as usize))
     }
 
     pub fn name(self) -> &'a str {
-        match &self.class.source {
-            Source::ClassFile(file) => self.slot().name_in(file),
-            Source::Dex(class) => class.field_name(self.slot().id).unwrap_or_default(),
+        match &self.class.storage {
+            Storage::ClassFile(file) => self.row().name_in(file),
+            Storage::Dex(class) => class.field_name(self.row().id).unwrap_or_default(),
         }
     }
 
     pub fn descriptor(self) -> &'a str {
-        match &self.class.source {
-            Source::ClassFile(file) => self.slot().descriptor_in(file),
-            Source::Dex(class) => class.field_descriptor(self.slot().id).unwrap_or_default(),
+        match &self.class.storage {
+            Storage::ClassFile(file) => self.row().descriptor_in(file),
+            Storage::Dex(class) => class.field_descriptor(self.row().id).unwrap_or_default(),
         }
     }
 
@@ -60,11 +64,11 @@ impl<'a> Field<'a> {
         if !self.access().is_static() {
             return None;
         }
-        match &self.class.source {
-            Source::ClassFile(file) => {
-                self.class.constant(file.field(self.slot().id as usize).attributes().constant_value()?)
+        match &self.class.storage {
+            Storage::ClassFile(file) => {
+                self.class.constant(file.field(self.row().id as usize).attributes().constant_value()?)
             }
-            Source::Dex(class) => dex::constant(class.static_values().get(self.slot().detail as usize)?),
+            Storage::Dex(class) => dex::constant(class.static_values().get(self.row().position_in_dex_class())?),
         }
     }
 }
@@ -82,16 +86,17 @@ pub enum Code<'a> {
     Dex(clinit_dex::CodeItem<'a>),
 }
 
+/// A method that a class declares.
 #[derive(Clone, Copy)]
 pub struct Method<'a> {
-    pub(crate) class: &'a ClassDef,
-    pub(crate) index: u32,
+    pub(super) class: &'a ClassDef,
+    pub(super) index: u32,
 }
 
 impl<'a> Method<'a> {
     #[inline]
-    pub(crate) fn slot(self) -> Slot {
-        self.class.methods.slots[self.index as usize]
+    pub(super) fn row(self) -> MemberRow {
+        self.class.methods.rows[self.index as usize]
     }
 
     pub fn class(self) -> &'a ClassDef {
@@ -105,30 +110,30 @@ impl<'a> Method<'a> {
 
     #[inline]
     pub fn access(self) -> AccessFlags {
-        self.slot().access
+        self.row().access
     }
 
     /// The method's own id, if it is in a dex file.
     pub fn dex_id(self) -> Option<MethodIndex> {
-        self.class.dex().map(|_| MethodIndex(self.slot().id))
+        self.class.dex().map(|_| MethodIndex(self.row().id))
     }
 
     /// The method as stored, if it is in a class file.
     pub fn class_file_member(self) -> Option<clinit_classfile::Member<'a>> {
-        Some(self.class.class_file()?.method(self.slot().id as usize))
+        Some(self.class.class_file()?.method(self.row().id as usize))
     }
 
     pub fn name(self) -> &'a str {
-        match &self.class.source {
-            Source::ClassFile(file) => self.slot().name_in(file),
-            Source::Dex(class) => class.method_name(self.slot().id).unwrap_or_default(),
+        match &self.class.storage {
+            Storage::ClassFile(file) => self.row().name_in(file),
+            Storage::Dex(class) => class.method_name(self.row().id).unwrap_or_default(),
         }
     }
 
     pub fn descriptor(self) -> &'a str {
-        match &self.class.source {
-            Source::ClassFile(file) => self.slot().descriptor_in(file),
-            Source::Dex(class) => class.method_descriptor(self.slot().id).unwrap_or_default(),
+        match &self.class.storage {
+            Storage::ClassFile(file) => self.row().descriptor_in(file),
+            Storage::Dex(class) => class.method_descriptor(self.row().id).unwrap_or_default(),
         }
     }
 
@@ -142,9 +147,9 @@ impl<'a> Method<'a> {
 
     /// `None` for an abstract or native method, and for a body that the format check would refuse.
     pub fn code(self) -> Option<Code<'a>> {
-        match &self.class.source {
-            Source::ClassFile(file) => file.method(self.slot().id as usize).code().ok()?.map(Code::Jvm),
-            Source::Dex(class) => class.file.code_item(self.slot().detail).ok()?.map(Code::Dex),
+        match &self.class.storage {
+            Storage::ClassFile(file) => file.method(self.row().id as usize).code().ok()?.map(Code::Jvm),
+            Storage::Dex(class) => class.file.code_item(self.row().dex_code_offset()).ok()?.map(Code::Dex),
         }
     }
 
