@@ -2,7 +2,11 @@
 
 use std::sync::Arc;
 
-use crate::{Class, ClassId, LoaderConstraints, LoaderId, Modules, PlatformView, Result};
+use crate::class::{Class, ClassId, LoaderId};
+use crate::constraint_table::LoaderConstraints;
+use crate::error::Result;
+use crate::modules::{Module, Modules};
+use crate::view::PlatformView;
 
 /// A loader's answer to a class name.
 #[derive(Clone, Debug)]
@@ -96,4 +100,9 @@ pub trait Host: PlatformView + Sized {
     fn is_preverified(&mut self, _class: &Arc<Class>) -> bool {
         false
     }
+}
+
+/// The run-time module that `class` is in.
+pub(crate) fn module_of(host: &impl Host, class: &Class) -> Module {
+    host.modules().map_or(Module::unnamed(class.loader), |modules| modules.module_of(class))
 }

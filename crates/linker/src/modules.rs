@@ -5,7 +5,7 @@ use std::sync::Arc;
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 
-use crate::{Class, ClassDenial, LoaderId};
+use crate::class::{Class, LoaderId};
 
 /// A run-time module: a loader has at most one of each name, and one with none.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -26,6 +26,14 @@ impl Module {
     fn is_java_base(&self) -> bool {
         self.loader == LoaderId::BOOT && self.name.as_deref() == Some("java.base")
     }
+}
+
+/// Why one class may not name another (JVMS §5.4.4).
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum ClassDenial {
+    NotPublic,
+    NotRead { from: Module, to: Module },
+    NotExported { from: Module, to: Module },
 }
 
 /// Whom a package is exported to.
@@ -91,9 +99,9 @@ impl Modules {
         if let Some((package, taken)) = packages.iter().find_map(|name| known.get_key_value(name.as_ref())) {
             return Err(ModuleError::PackageTaken { package: package.clone(), owner: taken.module.clone() });
         }
-        known.extend(
-            packages.iter().map(|name| (name.as_ref().into(), Package { module: module.clone(), exports: Vec::new() })),
-        );
+        for name in packages {
+            known.insert(name.as_ref().into(), Package { module: module.clone(), exports: Vec::new() });
+        }
         self.named.insert(module, NamedModule { declaration, reads: FxHashSet::default(), reads_all_unnamed: false });
         Ok(())
     }
@@ -147,7 +155,8 @@ impl Modules {
         self.packages.get(&loader)?.get(name)
     }
 
-    /// Whether `accessor` may name the public class `class`.
+    /// Whether `accessor` may name the public class `class`: its module must read that class's module, which must export
+    /// the package to it (JVMS §5.4.4).
     pub(crate) fn check_access(&self, accessor: &Class, class: &Class) -> Result<(), ClassDenial> {
         let package = self.package(class.loader, class.package());
         let unnamed = Module::unnamed(class.loader);
@@ -164,6 +173,7 @@ impl Modules {
         Ok(())
     }
 
+    /// An unnamed module reads every module, and every module reads `java.base`.
     fn reads(&self, from: &Module, to: &Module) -> bool {
         let has_edge = |from: &NamedModule| from.reads.contains(to) || to.name.is_none() && from.reads_all_unnamed;
         from.name.is_none() || to.is_java_base() || self.named.get(from).is_none_or(has_edge)
@@ -175,6 +185,7 @@ impl Modules {
             Audience::AllUnnamed => reader.name.is_none(),
             Audience::Only(module) => module == reader,
         };
-        package.exports.iter().any(includes_reader) || self.declaration(&package.module).is_some_and(|it| it.is_open)
+        let is_open = || self.declaration(&package.module).is_some_and(|declaration| declaration.is_open);
+        package.exports.iter().any(includes_reader) || is_open()
     }
 }

@@ -1,166 +1,143 @@
-//! Overriding (JVMS §5.4.5) and selecting the method that a call runs (§5.4.6).
+//! Selecting the method that a virtual or interface call runs (JVMS §5.4.6), and the run-time checks of those calls
+//! (§6.5, `invokevirtual` and `invokeinterface`).
 
 use std::sync::Arc;
 
-use crate::lookup::{maximally_specific, maximally_specific_in_app};
-use crate::overpass::{Filling, family, holder};
-use crate::{Call, Class, Invoke, LinkError, Method, PlatformView, ResolvedMethod, Rule};
+use crate::class::{Class, Method};
+use crate::error::{Check, LinkError};
+use crate::instruction::Invoke;
+use crate::platform::Rule;
+use crate::resolve::{Call, ResolvedMethod};
+use crate::search::{InheritedSlot, find_override, holder, maximally_specific_in_app, no_single_default, only_default};
+use crate::view::PlatformView;
 
 /// The method that `call` runs on an instance of `receiver`. It is never abstract.
 pub fn select(platform: &impl PlatformView, receiver: &Arc<Class>, call: &ResolvedMethod) -> Result<Method, LinkError> {
     let resolved = &call.method;
-    let through_interface = call.invoke == Invoke::Interface;
-    if through_interface {
-        // ART looks only for the interface that declares the method.
-        let interface = if platform.is_android() { &resolved.class } else { &call.named };
-        if !receiver.is_subtype_of(interface) {
-            let (receiver, interface) = (receiver.clone(), interface.clone());
-            return Err(LinkError::DoesNotImplement { receiver, interface, method: resolved.clone() });
-        }
+    if call.invoke == Invoke::Interface {
+        require_implements(platform, receiver, call)?;
     }
+
+    // Step 1: a private method is selected as it is, and so is any other that cannot be overridden.
     if call.call != Call::Select || !resolved.is_virtual() {
         return Ok(resolved.clone());
     }
-    let is_plain = through_interface && platform.has(Rule::PlainInterfaceSelection);
-    let private = is_plain.then(|| private_namesake(receiver, resolved)).flatten();
-    let selected = private.or_else(|| find_override(platform, receiver, resolved));
-    let has_met_platform = platform.is_android() && !selected.as_ref().is_some_and(|method| method.class.is_dex());
+
+    // Step 2: the receiver's class and its superclasses.
+    let in_classes = find_in_classes(platform, receiver, call);
+    let has_met_platform = platform.is_android() && !in_classes.as_ref().is_some_and(|method| method.class.is_dex());
     if has_met_platform && platform.hides_member(&resolved.class, receiver, resolved.name(), resolved.descriptor()) {
-        return select_in_app(platform, receiver, call);
+        return select_default_in_app(platform, receiver, call);
     }
-    let Some(selected) = selected else {
-        return select_inherited(platform, receiver, call);
-    };
-    if through_interface && !selected.access().is_public() {
-        let (receiver, resolved) = (receiver.clone(), resolved.clone());
+    match in_classes {
+        Some(selected) => require_callable(platform, receiver, call, selected),
+        // Step 3: the receiver's superinterfaces.
+        None => select_default(platform, receiver, call),
+    }
+}
+
+/// The verifier lets any object pass for an interface, so the call has to check.
+fn require_implements(platform: &impl PlatformView, receiver: &Arc<Class>, call: &ResolvedMethod) -> Check {
+    // The JVM requires the interface that the call names. Android requires only the one that declares the method.
+    let interface = if platform.is_android() { &call.method.class } else { &call.named };
+    if receiver.is_subtype_of(interface) {
+        return Ok(());
+    }
+    let (receiver, interface) = (receiver.clone(), interface.clone());
+    Err(LinkError::DoesNotImplement { receiver, interface, method: call.method.clone() })
+}
+
+fn find_in_classes(platform: &impl PlatformView, receiver: &Arc<Class>, call: &ResolvedMethod) -> Option<Method> {
+    if call.invoke == Invoke::Interface
+        && platform.has(Rule::PlainInterfaceSelection)
+        && let Some(private) = nearest_if_private(receiver, &call.method)
+    {
+        return Some(private);
+    }
+    find_override(platform, receiver, &call.method)
+}
+
+/// The nearest instance method with the name and descriptor of `method`, if it is private. An overpass counts as an
+/// instance method too, so there must be none that is nearer.
+fn nearest_if_private(receiver: &Arc<Class>, method: &Method) -> Option<Method> {
+    let mut declared = receiver.methods_in_lineage(method.name(), method.descriptor());
+    let nearest = declared.find(|method| !method.access().is_static())?;
+    if !nearest.access().is_private() {
+        return None;
+    }
+    let overpass = InheritedSlot::of(receiver, method).overpass;
+    overpass.is_none_or(|class| nearest.class.is_subclass_of(&class)).then_some(nearest)
+}
+
+/// The selected method must have a body, and for an interface call it must be public.
+fn require_callable(
+    platform: &impl PlatformView,
+    receiver: &Arc<Class>,
+    call: &ResolvedMethod,
+    selected: Method,
+) -> Check<Method> {
+    if call.invoke == Invoke::Interface && !selected.access().is_public() {
+        let (receiver, resolved) = (receiver.clone(), call.method.clone());
         return Err(LinkError::ImplementationNotPublic { receiver, selected, resolved });
     }
     if selected.access().is_abstract() {
-        return Err(unimplemented(platform, receiver, call, Some(selected)));
+        return Err(abstract_method(platform, receiver, call, Some(selected)));
     }
     Ok(selected)
 }
 
-/// Selects among the app's own interfaces, for a method that the JDK has too but the device's API level does not.
-fn select_in_app(
-    platform: &impl PlatformView,
-    receiver: &Arc<Class>,
-    call: &ResolvedMethod,
-) -> Result<Method, LinkError> {
+/// No class declares the method, so there must be exactly one default method.
+fn select_default(platform: &impl PlatformView, receiver: &Arc<Class>, call: &ResolvedMethod) -> Check<Method> {
+    let resolved = &call.method;
+    let uses_interface_table =
+        !platform.is_android() && call.invoke == Invoke::Interface && !platform.has(Rule::PlainInterfaceSelection);
+    if let Some(default) = only_default(receiver, resolved)
+        && (!uses_interface_table || interface_table_has_default(receiver, resolved))
+    {
+        return Ok(default);
+    }
+    let runs_overpass = !uses_interface_table || platform.has(Rule::InterfaceCallRunsOverpass);
+    if runs_overpass && let Some(error) = no_single_default(platform, receiver, resolved) {
+        return Err(error);
+    }
+    Err(abstract_method(platform, receiver, call, None))
+}
+
+/// Whether HotSpot put the one default for `method` in the table that interface calls on `receiver` use. A private or
+/// static method of the same name and descriptor, in the class or a superclass, can keep it from doing so.
+fn interface_table_has_default(receiver: &Arc<Class>, method: &Method) -> bool {
+    if receiver.methods_in_lineage(method.name(), method.descriptor()).next().is_none() {
+        return true;
+    }
+    let slot = InheritedSlot::of(receiver, method);
+    slot.has_default && slot.overpass.is_none()
+}
+
+/// Step 3 among the app's own interfaces, for a method that the JDK has too but the device's API level does not.
+fn select_default_in_app(platform: &impl PlatformView, receiver: &Arc<Class>, call: &ResolvedMethod) -> Check<Method> {
     let mut candidates = maximally_specific_in_app(receiver, call.method.name(), call.method.descriptor());
     candidates.retain(|method| !method.access().is_abstract());
     match &candidates[..] {
-        [] => Err(unimplemented(platform, receiver, call, None)),
+        [] => Err(abstract_method(platform, receiver, call, None)),
         [default] => Ok(default.clone()),
         _ => Err(LinkError::ConflictingDefaults { receiver: receiver.clone(), candidates }),
     }
 }
 
-/// The lowest instance method with the signature of `method`, if that is private and no overpass lies below it.
-fn private_namesake(receiver: &Arc<Class>, method: &Method) -> Option<Method> {
-    let mut declared = receiver.lineage().filter_map(|class| class.method(method.name(), method.descriptor()));
-    let lowest = declared.find(|it| !it.access().is_static()).filter(|it| it.access().is_private())?;
-    let overpass = Filling::of(receiver, method).overpass;
-    overpass.is_none_or(|class| lowest.class.is_subclass_of(&class)).then_some(lowest)
-}
-
-/// Whether a virtual method of `class` with the signature of `inherited` overrides it, with none in between.
-pub(crate) fn overrides_directly(platform: &impl PlatformView, class: &Class, inherited: &Method) -> bool {
-    let access = inherited.access();
-    inherited.is_virtual()
-        && (access.is_public()
-            || access.is_protected()
-            || class.is_in_package_of(&inherited.class)
-            || !platform.has(Rule::PackagePrivateOverriding))
-}
-
-/// The lowest method of `receiver` and its superclasses that is `resolved` or overrides it.
-pub(crate) fn find_override(platform: &impl PlatformView, receiver: &Arc<Class>, resolved: &Method) -> Option<Method> {
-    let (name, descriptor) = (resolved.name(), resolved.descriptor());
-    let candidates =
-        || receiver.lineage().filter_map(|class| class.method(name, descriptor)).filter(Method::is_virtual);
-    let lowest = candidates().next();
-    let is_open = resolved.access().is_public() || resolved.access().is_protected();
-    if resolved.class.is_interface() || is_open && lowest.as_ref().is_none_or(|it| overrides_transitively(platform, it))
-    {
-        return lowest;
-    }
-    // A package-private method can be overridden from another package by way of one in between that widens it.
-    let below: Vec<Method> = candidates().take_while(|method| method != resolved).collect();
-    let mut overriders = vec![resolved.clone()];
-    for method in below.into_iter().rev() {
-        let reach = if overrides_transitively(platform, &method) { overriders.len() } else { 1 };
-        if overriders.iter().rev().take(reach).any(|inherited| overrides_directly(platform, &method.class, inherited)) {
-            overriders.push(method);
-        }
-    }
-    overriders.pop()
-}
-
-/// Before class-file version 51, HotSpot does not look past an overriding method that is out of reach.
-fn overrides_transitively(platform: &impl PlatformView, method: &Method) -> bool {
-    platform.is_android() || method.class.major_version().is_none_or(|version| version >= 51)
-}
-
-/// The one default method that `class` inherits for `method`, if there is just one.
-pub(crate) fn only_default(class: &Class, method: &Method) -> Option<Method> {
-    let mut defaults = defaults(class, method);
-    defaults.pop().filter(|_| defaults.is_empty())
-}
-
-fn defaults(class: &Class, method: &Method) -> Vec<Method> {
-    let mut candidates = maximally_specific(class, method.name(), method.descriptor());
-    candidates.retain(|method| !method.access().is_abstract());
-    candidates
-}
-
-/// Selects among the superinterfaces, since no class declares the method.
-fn select_inherited(
-    platform: &impl PlatformView,
-    receiver: &Arc<Class>,
-    call: &ResolvedMethod,
-) -> Result<Method, LinkError> {
-    let resolved = &call.method;
-    let uses_interface_table =
-        !platform.is_android() && call.invoke == Invoke::Interface && !platform.has(Rule::PlainInterfaceSelection);
-    // There, a private or static method of the same signature can keep HotSpot from finding the default.
-    let is_hidden = || {
-        receiver.lineage().any(|class| class.method(resolved.name(), resolved.descriptor()).is_some())
-            && !matches!(Filling::of(receiver, resolved), Filling { overpass: None, has_default: true })
-    };
-    let default = only_default(receiver, resolved).filter(|_| !(uses_interface_table && is_hidden()));
-    default.ok_or_else(|| {
-        let runs_overpass = !uses_interface_table || platform.has(Rule::InterfaceCallRunsOverpass);
-        let fault = runs_overpass.then(|| no_single_default(platform, receiver, resolved)).flatten();
-        fault.unwrap_or_else(|| unimplemented(platform, receiver, call, None))
-    })
-}
-
-/// The error of a class that inherits `method` with no single default, if it is more than a missing implementation.
-pub(crate) fn no_single_default(
-    platform: &impl PlatformView,
-    receiver: &Arc<Class>,
-    method: &Method,
-) -> Option<LinkError> {
-    let class = if platform.is_android() { receiver.clone() } else { Filling::of(receiver, method).overpass? };
-    let (receiver, candidates) = (receiver.clone(), defaults(&class, method));
-    if candidates.len() > 1 {
-        let candidates = if platform.is_android() { candidates } else { family(&class, method) };
-        return Some(LinkError::ConflictingDefaults { receiver, candidates });
-    }
-    (!platform.is_android()).then(|| LinkError::NoDefault { receiver, class, method: method.clone() })
-}
-
-fn unimplemented(
+/// The error for a call that selects an abstract method, or none at all.
+fn abstract_method(
     platform: &impl PlatformView,
     receiver: &Arc<Class>,
     call: &ResolvedMethod,
     selected: Option<Method>,
 ) -> LinkError {
-    let holder = match call.invoke {
-        _ if platform.has(Rule::DescriptiveErrors) => holder(platform, &call.named, &call.method),
-        Invoke::Interface => receiver,
-        _ => &call.named,
+    // The class that the message puts before the method's name.
+    let holder = if platform.has(Rule::DescriptiveErrors) {
+        holder(platform, &call.named, &call.method)
+    } else if call.invoke == Invoke::Interface {
+        receiver
+    } else {
+        &call.named
     };
     let (receiver, resolved, holder) = (receiver.clone(), call.method.clone(), holder.clone());
     LinkError::AbstractMethod { receiver, resolved, holder, selected }

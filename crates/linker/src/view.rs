@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use crate::{Class, Platform, Rule};
+use crate::class::Class;
+use crate::platform::{Platform, Rule};
 
 /// The linker's only window on its platform.
 ///

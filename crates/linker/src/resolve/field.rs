@@ -1,32 +1,18 @@
-//! Resolving a field (JVMS §5.4.3.2), and the checks of the instructions that get and put one.
+//! Resolving a field (JVMS §5.4.3.2), and the linking checks of the instructions that get and put one (§6.5).
 
 use std::sync::Arc;
 
 use clinit_model::FieldRef;
 
-use super::class::{require_access, resolve_owner};
+use super::access::{can_access_class, can_access_member};
+use super::class::{require_access, resolve_named_class};
+use crate::class::{Class, Field, Method};
 use crate::constraints::constrain;
-use crate::lookup::find_field_for;
-use crate::{Class, Failure, Field, Host, LinkError, Method, PlatformView, Result, Signature, Symbol};
-use crate::{can_access_class, can_access_member, find_field};
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum FieldAccess {
-    Get,
-    Put,
-    GetStatic,
-    PutStatic,
-}
-
-impl FieldAccess {
-    pub fn is_static(self) -> bool {
-        matches!(self, FieldAccess::GetStatic | FieldAccess::PutStatic)
-    }
-
-    pub fn is_put(self) -> bool {
-        matches!(self, FieldAccess::Put | FieldAccess::PutStatic)
-    }
-}
+use crate::error::{Check, Failure, LinkError, Result, Signature, Symbol};
+use crate::host::Host;
+use crate::instruction::FieldAccess;
+use crate::search::{find_field, find_field_for};
+use crate::view::PlatformView;
 
 /// From this class-file version, only an initialiser may write a final field.
 const STRICT_FINAL_VERSION: u16 = 53;
@@ -39,25 +25,25 @@ pub fn resolve_field<H: Host>(
     access: FieldAccess,
 ) -> Result<Field, H::Error> {
     let from = &site.class;
-    let named = resolve_owner(host, from, reference.class)?;
-    let field = find(host, Some(from), &named, reference.name, reference.descriptor, access)?;
-    check_access(host, from, &named, &field)?;
-    // An old dex may give an interface an instance field, which no object has room for.
-    if (field.access().is_static() || field.class.is_interface()) != access.is_static() {
-        return Err(LinkError::WrongFieldKind { from: from.clone(), named, field }.into());
+    let named = resolve_named_class(host, from, reference.class)?;
+    let field = look_up(host, Some(from), &named, reference.name, reference.descriptor, access)?;
+    require_accessible(host, from, &named, &field)?;
+    require_kind(from, &named, &field, access)?;
+    if access.is_put() {
+        require_writable(site, &named, &field)?;
     }
-    if access.is_put() && field.access().is_final() && !may_write_final(site, &field) {
-        return Err(LinkError::FinalFieldWrite { writer: site.clone(), named, field }.into());
-    }
+    // HotSpot initialises the class of a static field before it adds the constraints, and the order can be observed.
     if access.is_static() && from.loader != field.class.loader {
         host.initialize(&field.class).map_err(Failure::Host)?;
     }
-    constrain_field(host, from, &field)?;
+    constrain_loaders(host, from, &field)?;
     Ok(field)
 }
 
-/// Finds a field of `named` for a method handle or JNI. It may be static or not, whatever `access` says, and final.
-/// Access to it is for the JDK's code to judge; the accessor only takes on the loader constraints.
+/// Finds a field of `named` for a method handle or JNI.
+///
+/// The JDK's own code checks access, and whether the field is static or final. So this only looks the field up and
+/// constrains the accessor's loader, and `access` matters only to the message for a missing field.
 pub fn link_field<H: Host>(
     host: &mut H,
     accessor: Option<&Arc<Class>>,
@@ -66,30 +52,35 @@ pub fn link_field<H: Host>(
     descriptor: &str,
     access: FieldAccess,
 ) -> Result<Field, H::Error> {
-    let field = find(host, accessor, named, name, descriptor, access)?;
+    let field = look_up(host, accessor, named, name, descriptor, access)?;
     if let Some(from) = accessor {
-        constrain_field(host, from, &field)?;
+        constrain_loaders(host, from, &field)?;
     }
     Ok(field)
 }
 
-fn find(
+fn look_up(
     platform: &impl PlatformView,
-    user: Option<&Arc<Class>>,
+    from: Option<&Arc<Class>>,
     named: &Arc<Class>,
     name: &str,
     descriptor: &str,
     access: FieldAccess,
-) -> std::result::Result<Field, LinkError> {
-    let missing = || LinkError::NoSuchField { symbol: Symbol::new(named, name, descriptor), access };
-    let found = match user {
-        Some(user) => find_field_for(platform, user, named, name, descriptor),
+) -> Check<Field> {
+    let found = match from {
+        Some(from) => find_field_for(platform, from, named, name, descriptor),
         None => find_field(named, name, descriptor),
     };
-    found.ok_or_else(missing)
+    found.ok_or_else(|| LinkError::NoSuchField { symbol: Symbol::new(named, name, descriptor), access })
 }
 
-fn check_access<H: Host>(host: &mut H, from: &Arc<Class>, named: &Arc<Class>, field: &Field) -> Result<(), H::Error> {
+fn require_accessible<H: Host>(
+    host: &mut H,
+    from: &Arc<Class>,
+    named: &Arc<Class>,
+    field: &Field,
+) -> Result<(), H::Error> {
+    // For ART it is enough that one of the declaring class and the named class is accessible.
     if from.is_dex() && !can_access_class(host, from, &field.class) {
         require_access(host, from, named)?;
     }
@@ -99,13 +90,30 @@ fn check_access<H: Host>(host: &mut H, from: &Arc<Class>, named: &Arc<Class>, fi
     Ok(())
 }
 
-fn may_write_final(writer: &Method, field: &Field) -> bool {
-    let version = writer.class.major_version();
-    let initializer = if field.access().is_static() { "<clinit>" } else { "<init>" };
-    writer.class == field.class && (version.is_none_or(|it| it < STRICT_FINAL_VERSION) || writer.name() == initializer)
+/// The field must be static if the instruction is for a static field, and otherwise not.
+fn require_kind(from: &Arc<Class>, named: &Arc<Class>, field: &Field, access: FieldAccess) -> Check {
+    // An old dex may give an interface an instance field. No object has room for one, so it counts as static.
+    let is_static = field.access().is_static() || field.class.is_interface();
+    if is_static != access.is_static() {
+        return Err(LinkError::WrongFieldKind { from: from.clone(), named: named.clone(), field: field.clone() });
+    }
+    Ok(())
 }
 
-fn constrain_field<H: Host>(host: &mut H, from: &Arc<Class>, field: &Field) -> std::result::Result<(), LinkError> {
+/// A final field may be written only by its own class, and in a newer class file only by an initialiser.
+fn require_writable(writer: &Method, named: &Arc<Class>, field: &Field) -> Check {
+    if !field.access().is_final() {
+        return Ok(());
+    }
+    let initializer = if field.access().is_static() { "<clinit>" } else { "<init>" };
+    let needs_initializer = writer.class.major_version().is_some_and(|version| version >= STRICT_FINAL_VERSION);
+    if writer.class != field.class || needs_initializer && writer.name() != initializer {
+        return Err(LinkError::FinalFieldWrite { writer: writer.clone(), named: named.clone(), field: field.clone() });
+    }
+    Ok(())
+}
+
+fn constrain_loaders(host: &mut impl Host, from: &Arc<Class>, field: &Field) -> Check {
     let signature = || Signature::Field { from: from.clone(), field: field.clone() };
     constrain(host, field.descriptor(), [from.loader, field.class.loader], signature)
 }

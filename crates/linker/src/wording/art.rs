@@ -1,10 +1,16 @@
-//! ART's messages, from API 21 on.
+//! ART's messages, from API 21 on. They are those of `runtime/common_throws.cc` and `runtime/class_linker.cc`.
+
+use std::sync::Arc;
 
 use clinit_model::descriptor::{binary_name, java_type};
 
-use super::ErrorClass::*;
-use super::{ErrorClass, Thrown, field_name, pretty_method};
-use crate::{Class, Invoke, LinkError, Method, PlatformView, Rule, Symbol};
+use super::{field_name, pretty_method};
+use crate::class::{Class, Method};
+use crate::error::ErrorClass::{self, *};
+use crate::error::{LinkError, Symbol, Thrown};
+use crate::instruction::Invoke;
+use crate::platform::Rule;
+use crate::view::PlatformView;
 
 pub(super) fn render(error: &LinkError, platform: &impl PlatformView) -> Option<Thrown> {
     use LinkError as E;
@@ -151,7 +157,8 @@ pub(super) fn render(error: &LinkError, platform: &impl PlatformView) -> Option<
             let role = if inherited.class.is_interface() { "interface" } else { "superclass" };
             let what = parameter.map_or("Return types".into(), |index| format!("Parameter {index} type"));
             // ART tells the two apart by address. The class's id stands in for it.
-            let [own, other] = types.each_ref().map(|it| format!("java.lang.Class<{}>({:#x})", pretty(it), it.id.0));
+            let with_address = |class: &Arc<Class>| format!("java.lang.Class<{}>({:#x})", pretty(class), class.id.0);
+            let [own, other] = types.each_ref().map(with_address);
             let (name, supertype, method) = (pretty(class), pretty(&inherited.class), pretty_method(method));
             let mut text = format!("Class {name} method {method} resolves differently in {role} {supertype}");
             if platform.has(Rule::DescriptiveSignatureMismatch) {
@@ -172,7 +179,7 @@ fn declaration(name: &str, location: &str) -> String {
     if location.is_empty() { String::new() } else { format!(" (declaration of '{name}' appears in {location})") }
 }
 
-/// An error that ends by saying which file `class` came from.
+/// An error that ends by saying which file `class` came from, as ART's `AddReferrerLocation` does.
 fn blame(error: ErrorClass, class: &Class, text: String) -> Thrown {
     let location = if class.def().is_some() { &class.location } else { "" };
     error.saying(text + &declaration(&pretty(class), location))

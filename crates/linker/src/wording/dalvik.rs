@@ -1,9 +1,11 @@
 //! Dalvik's messages, up to API 20. They are short: the detail went to the log.
 
-use super::ErrorClass::*;
-use super::{Thrown, field_name};
-use crate::{Class, LinkError};
 use clinit_model::descriptor::binary_name;
+
+use super::field_name;
+use crate::class::Class;
+use crate::error::ErrorClass::*;
+use crate::error::{LinkError, Thrown};
 
 pub(super) fn render(error: &LinkError) -> Option<Thrown> {
     use LinkError as E;

@@ -1,10 +1,12 @@
 //! The messages of JDK 8 that later releases changed.
 
-use super::ErrorClass::*;
 use super::hotspot::expected_method;
-use super::{Thrown, field_name, raw_method};
-use crate::link::slot_owner;
-use crate::{Class, Host, LinkError, LoaderId, Method, Signature, Symbol};
+use super::{field_name, raw_method};
+use crate::class::{Class, LoaderId, Method};
+use crate::error::ErrorClass::*;
+use crate::error::{LinkError, Signature, Symbol, Thrown};
+use crate::host::Host;
+use crate::search::slot_owner;
 
 pub(super) fn render(error: &LinkError, host: &mut impl Host) -> Option<Thrown> {
     use LinkError as E;
@@ -58,7 +60,7 @@ pub(super) fn render(error: &LinkError, host: &mut impl Host) -> Option<Thrown> 
     })
 }
 
-/// The stubs in the tables that a linked call goes through have no message.
+/// A call that has worked before goes through the receiver's table of methods. What it throws then has no message.
 pub(super) fn render_from_table(error: &LinkError) -> Option<Thrown> {
     match error {
         LinkError::AbstractMethod { .. } => Some(AbstractMethod.bare()),

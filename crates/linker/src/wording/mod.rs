@@ -5,79 +5,19 @@ mod dalvik;
 mod hotspot;
 mod hotspot_8;
 
-use std::fmt;
+use clinit_model::descriptor::java_method;
 
-use clinit_model::descriptor::{binary_name, java_method};
-
-use crate::{Field, Host, Invoke, LinkError, Method, Rule, Symbol};
-
-/// The exception classes that linking throws.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum ErrorClass {
-    AbstractMethod,
-    ClassCast,
-    ClassCircularity,
-    ClassFormat,
-    IllegalAccess,
-    IncompatibleClassChange,
-    Instantiation,
-    Linkage,
-    NoClassDefFound,
-    NoSuchField,
-    NoSuchMethod,
-    StackOverflow,
-    UnsupportedClassVersion,
-    Verify,
-}
-
-impl ErrorClass {
-    /// The internal name of the class.
-    pub fn name(self) -> &'static str {
-        match self {
-            ErrorClass::AbstractMethod => "java/lang/AbstractMethodError",
-            ErrorClass::ClassCast => "java/lang/ClassCastException",
-            ErrorClass::ClassCircularity => "java/lang/ClassCircularityError",
-            ErrorClass::ClassFormat => "java/lang/ClassFormatError",
-            ErrorClass::IllegalAccess => "java/lang/IllegalAccessError",
-            ErrorClass::IncompatibleClassChange => "java/lang/IncompatibleClassChangeError",
-            ErrorClass::Instantiation => "java/lang/InstantiationError",
-            ErrorClass::Linkage => "java/lang/LinkageError",
-            ErrorClass::NoClassDefFound => "java/lang/NoClassDefFoundError",
-            ErrorClass::NoSuchField => "java/lang/NoSuchFieldError",
-            ErrorClass::NoSuchMethod => "java/lang/NoSuchMethodError",
-            ErrorClass::StackOverflow => "java/lang/StackOverflowError",
-            ErrorClass::UnsupportedClassVersion => "java/lang/UnsupportedClassVersionError",
-            ErrorClass::Verify => "java/lang/VerifyError",
-        }
-    }
-
-    pub fn saying(self, message: impl Into<String>) -> Thrown {
-        Thrown { class: self, message: Some(message.into()) }
-    }
-
-    fn bare(self) -> Thrown {
-        Thrown { class: self, message: None }
-    }
-}
-
-/// An exception to throw. It displays as `Throwable.toString` would.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Thrown {
-    pub class: ErrorClass,
-    pub message: Option<String>,
-}
-
-impl fmt::Display for Thrown {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&binary_name(self.class.name()))?;
-        self.message.iter().try_for_each(|message| write!(f, ": {message}"))
-    }
-}
+use crate::class::{Field, Method};
+use crate::error::{LinkError, Symbol, Thrown};
+use crate::host::Host;
+use crate::instruction::Invoke;
+use crate::platform::Rule;
 
 impl LinkError {
     /// The error as the host's platform throws it.
     pub fn render(&self, host: &mut impl Host) -> Thrown {
-        // Each dialect words what it has words for. The rest can arise on Android only in the JDK's own code.
+        // The words of a current HotSpot are the fallback. JDK 8 shares them where it has none of its own, and an error
+        // that Android has no words for can arise there only in the JDK's own code.
         let own = if host.has(Rule::Dalvik) {
             dalvik::render(self).or_else(|| art::render(self, host))
         } else if host.is_android() {
@@ -90,7 +30,8 @@ impl LinkError {
         own.unwrap_or_else(|| hotspot::render(self, host))
     }
 
-    /// The same, for an error of [`select`](crate::select) in a call that has worked for another receiver.
+    /// The same, for an error of [`select`](crate::select) in a call that has worked before, for another receiver.
+    /// HotSpot then takes the method from the receiver's table, and throws with less detail.
     pub fn render_at_linked_call(&self, host: &mut impl Host, invoke: Invoke) -> Thrown {
         let own = if host.is_android() {
             None
@@ -109,7 +50,7 @@ fn pretty_method(method: &Method) -> String {
 }
 
 fn pretty_symbol(symbol: &Symbol) -> String {
-    // The class goes in afterwards, since a hidden class's name keeps a slash.
+    // `java_method` would turn the slash in a hidden class's name into a dot, so it is given a placeholder.
     let class = symbol.class.java_name();
     java_method("\0", &symbol.name, &symbol.descriptor).replacen('\0', &class, 1)
 }

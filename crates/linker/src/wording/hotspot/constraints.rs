@@ -1,10 +1,11 @@
 //! The messages for a violated loader constraint.
 
 use super::{Wording, as_member_of, kind};
-use crate::link::slot_owner;
-use crate::overpass::holder;
+use crate::class::{Class, Method};
+use crate::error::Signature;
+use crate::host::Host;
+use crate::search::{holder, slot_owner};
 use crate::wording::pretty_method;
-use crate::{Class, Host, Method, Signature};
 
 impl<H: Host> Wording<'_, H> {
     pub(super) fn constraint(&mut self, signature: &Signature, contested: &str) -> String {

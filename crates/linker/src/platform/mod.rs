@@ -1,8 +1,10 @@
 //! What is being imitated: a release of the JVM, or an Android device.
 
+mod rules;
+
 use serde::{Deserialize, Serialize};
 
-use crate::Rule;
+pub use self::rules::Rule;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Platform {

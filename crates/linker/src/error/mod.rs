@@ -1,10 +1,18 @@
 //! Linkage errors as values. The `wording` module turns them into text.
 
+mod thrown;
+
 use std::sync::Arc;
 
-use crate::{Class, Field, FieldAccess, Invoke, LoaderId, Method, Module, Thrown};
+pub use self::thrown::{ErrorClass, Thrown};
+use crate::class::{Class, Field, LoaderId, Method};
+use crate::instruction::{FieldAccess, Invoke};
+use crate::modules::ClassDenial;
 
 pub type Result<T, E> = std::result::Result<T, Failure<E>>;
+
+/// The outcome of a step that loads no class, and so can fail only with a linkage error.
+pub(crate) type Check<T = ()> = std::result::Result<T, LinkError>;
 
 /// Why the linker has no answer. `E` is the host's own error.
 #[derive(Clone, Debug)]
@@ -39,14 +47,6 @@ impl Symbol {
     }
 }
 
-/// Why one class may not name another (JVMS §5.4.4).
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum ClassDenial {
-    NotPublic,
-    NotRead { from: Module, to: Module },
-    NotExported { from: Module, to: Module },
-}
-
 /// Why a sealed class refuses a subclass (JVMS §5.3.5).
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum SealedDenial {
@@ -55,7 +55,7 @@ pub enum SealedDenial {
     NotListed,
 }
 
-/// The signature that two loaders must agree on, and what made them.
+/// A signature whose classes two loaders must agree on, and the use of it that binds them (JVMS §5.3.4).
 #[derive(Clone, Debug)]
 pub enum Signature {
     /// `from` refers to `field`.
@@ -66,11 +66,12 @@ pub enum Signature {
     Override { class: Arc<Class>, method: Method, inherited: Method },
 }
 
-/// Everything that can go wrong in linking. Names are in internal form. A `class` that failed to be derived is whole
-/// enough to be described, but must not be registered.
+/// Everything that can go wrong in linking. Names are in internal form.
+///
+/// An error of deriving may hold the class that failed. That is only there to be described, and a host must not use it.
 #[derive(Clone, Debug)]
 pub enum LinkError {
-    // Loading. Hosts raise all of these but the first.
+    // Loading. The linker raises the first of these, and hosts the rest.
     NoClassDef {
         name: Box<str>,
     },
@@ -89,7 +90,7 @@ pub enum LinkError {
     FailedInitializer {
         class: Arc<Class>,
     },
-    /// No `LinkageError`, but its text says where classes come from just as theirs do.
+    /// A failed cast. It is not a linkage error, but its message names modules and loaders in the same way.
     ClassCast {
         from: Arc<Class>,
         to: Arc<Class>,
@@ -127,7 +128,7 @@ pub enum LinkError {
         supertype: Arc<Class>,
         why: ClassDenial,
     },
-    /// The class extends the superclass of the JDK's reflection accessors without being one.
+    /// The class extends `MagicAccessorImpl`, but is not one that the JDK generated for reflection.
     FalseAccessor {
         class: Arc<Class>,
     },
@@ -160,7 +161,7 @@ pub enum LinkError {
     Instantiation {
         class: Arc<Class>,
     },
-    /// Only the VM may make a `java.lang.Class`.
+    /// `new` names `java.lang.Class`, whose instances only the VM may make.
     ForgedMirror,
     /// Dalvik: pre-verified `from` found `class` in another dex.
     Preverified {
@@ -244,12 +245,12 @@ pub enum LinkError {
         holder: Arc<Class>,
         selected: Option<Method>,
     },
-    /// A call that selects nothing, such as `super.m()`, reached an abstract method.
+    /// A call that does not depend on its receiver, such as `super.m()`, reached an abstract method.
     AbstractTarget {
         named: Arc<Class>,
         method: Method,
     },
-    /// `class` has default methods, but none for `method`. HotSpot gives such a class a stub that throws.
+    /// The call ran the overpass that HotSpot gave `class`, which inherits default methods but none for `method`.
     NoDefault {
         receiver: Arc<Class>,
         class: Arc<Class>,

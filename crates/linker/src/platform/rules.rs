@@ -2,7 +2,7 @@
 
 use std::ops::RangeBounds;
 
-use crate::Platform;
+use super::Platform;
 
 /// Each row is a rule, and the JVM releases and the API levels that have it. A row that names a target SDK holds only
 /// for apps that declare one in that range.

@@ -1,12 +1,20 @@
-//! A derived class: its definition, its loader and its place in the hierarchy. It never changes.
+//! A class once it has been derived: its definition, its loader and its supertypes. None of these ever changes.
+
+mod definition;
+mod hierarchy;
+mod ids;
+mod member;
+mod nest;
 
 use std::fmt;
 use std::sync::{Arc, OnceLock};
 
 use clinit_model::{AccessFlags, ClassDef, Format};
 
-use crate::nest::Nest;
-use crate::{ClassId, Definition, Field, LoaderId, Method};
+pub use self::definition::Definition;
+pub use self::ids::{ClassId, FieldId, LoaderId, MethodId};
+pub use self::member::{Field, Method};
+pub(crate) use self::nest::{ClaimedHost, Nest, NestFault};
 
 pub struct Class {
     pub id: ClassId,
@@ -18,13 +26,16 @@ pub struct Class {
     access: AccessFlags,
     superclass: Option<Arc<Class>>,
     interfaces: Box<[Arc<Class>]>,
-    /// The superclasses, `Object` first, so that a subclass test is one comparison.
+    /// The superclasses, `Object` first. A class has the same position in the list of each of its subclasses, so a
+    /// subclass test is one comparison.
     ancestors: Box<[ClassId]>,
     all_interfaces: Box<[Arc<Class>]>,
     /// The length of the longest chain of supertypes.
     pub(crate) depth: u32,
-    /// JDK 8 to 21 generate reflection accessors, which may touch anything.
+    /// Whether this extends `MagicAccessorImpl`. JDK 8 to 21 generate such classes to implement reflection, and HotSpot
+    /// neither verifies them nor checks their access.
     pub is_magic_accessor: bool,
+    /// Set when an access to a private member first needs it.
     pub(crate) nest: OnceLock<Nest>,
 }
 
@@ -59,6 +70,7 @@ impl Class {
         Class { is_magic_accessor, nest, ..Class::new(id, loader, location, kind, access, superclass, interfaces) }
     }
 
+    /// The class of arrays of `component`. It has the loader and the visibility of its component (JVMS §5.3.3).
     pub fn array(id: ClassId, component: &Arc<Class>, supertypes: &ArraySupertypes) -> Class {
         let name = format!("[{}", component.descriptor()).into();
         let access = component.access & AccessFlags::PUBLIC | AccessFlags::FINAL | AccessFlags::ABSTRACT;
@@ -83,16 +95,15 @@ impl Class {
         superclass: Option<Arc<Class>>,
         interfaces: Vec<Arc<Class>>,
     ) -> Class {
-        let ancestors = superclass.as_ref().map(|parent| parent.ancestors.iter().copied().chain([parent.id]).collect());
         Class {
             id,
             loader,
             location,
             kind,
             access,
-            ancestors: ancestors.unwrap_or_default(),
-            all_interfaces: all_interfaces(superclass.as_deref(), &interfaces),
-            depth: superclass.iter().chain(&interfaces).map(|supertype| supertype.depth + 1).max().unwrap_or(0),
+            ancestors: hierarchy::ancestors(superclass.as_deref()),
+            all_interfaces: hierarchy::all_interfaces(superclass.as_deref(), &interfaces),
+            depth: hierarchy::depth(superclass.as_deref(), &interfaces),
             superclass,
             interfaces: interfaces.into(),
             is_magic_accessor: false,
@@ -117,7 +128,7 @@ impl Class {
         }
     }
 
-    /// What `Class.getName` gives.
+    /// What `Class.getName` gives. There a hidden class has a slash before its suffix.
     pub fn java_name(&self) -> String {
         let mut name = self.name().replace('/', ".");
         if let Some(plus) = name.rfind('+').filter(|_| self.element().is_hidden()) {
@@ -139,7 +150,7 @@ impl Class {
         self.element().name().rsplit_once('/').map_or("", |(package, _)| package)
     }
 
-    /// JVMS §5.3: a run-time package is a name and a loader.
+    /// Whether both are in one run-time package, which is a package's name together with a loader (JVMS §5.3).
     pub fn is_in_package_of(&self, other: &Class) -> bool {
         self.loader == other.loader && self.package() == other.package()
     }
@@ -193,44 +204,6 @@ impl Class {
         self.component().map_or(self, |component| component.element())
     }
 
-    /// `Object` for an interface or an array.
-    pub fn superclass(&self) -> Option<&Arc<Class>> {
-        self.superclass.as_ref()
-    }
-
-    /// This class and then its superclasses.
-    pub fn lineage(self: &Arc<Class>) -> impl Iterator<Item = &Arc<Class>> {
-        std::iter::successors(Some(self), |class| class.superclass())
-    }
-
-    /// The direct superinterfaces, as declared.
-    pub fn interfaces(&self) -> &[Arc<Class>] {
-        &self.interfaces
-    }
-
-    /// Every superinterface, once: the superclass's first, and each after those that it extends.
-    pub fn all_interfaces(&self) -> &[Arc<Class>] {
-        &self.all_interfaces
-    }
-
-    /// Whether `other` is this class or one of its superclasses.
-    #[inline]
-    pub fn is_subclass_of(&self, other: &Class) -> bool {
-        self.id == other.id || self.ancestors.get(other.ancestors.len()) == Some(&other.id)
-    }
-
-    /// Whether a value of this class may be cast to `other` (JVMS §6.5, `checkcast`).
-    #[inline]
-    pub fn is_subtype_of(&self, other: &Class) -> bool {
-        if self.is_subclass_of(other) {
-            return true;
-        }
-        if other.is_interface() {
-            return self.all_interfaces.iter().any(|interface| interface.id == other.id);
-        }
-        matches!((self.component(), other.component()), (Some(from), Some(to)) if from.is_subtype_of(to))
-    }
-
     /// The method of this name and descriptor that the class itself declares.
     pub fn method(self: &Arc<Class>, name: &str, descriptor: &str) -> Option<Method> {
         Some(Method { class: self.clone(), index: self.def()?.find_method(name, descriptor)?.index() })
@@ -241,31 +214,11 @@ impl Class {
         Some(Field { class: self.clone(), index: self.def()?.find_field(name, descriptor)?.index() })
     }
 
-    /// Whether this is an interface with an instance method that has a body.
-    pub fn declares_default_methods(&self) -> bool {
-        let has_body = |access: AccessFlags| !access.is_abstract() && !access.is_static();
-        self.is_interface() && self.def().is_some_and(|def| def.methods().any(|method| has_body(method.access())))
+    /// The methods that the class itself declares.
+    pub(crate) fn declared_methods(self: &Arc<Class>) -> impl Iterator<Item = Method> {
+        let count = self.def().map_or(0, |def| def.methods().len());
+        (0..count as u32).map(|index| Method { class: self.clone(), index })
     }
-
-    /// The interfaces to initialise, in order, after the superclass and before this class (JVMS §5.5, step 7).
-    pub fn interfaces_to_initialize(&self) -> Vec<Arc<Class>> {
-        if self.is_interface() {
-            return Vec::new();
-        }
-        let mut interfaces = all_interfaces(None, &self.interfaces).into_vec();
-        interfaces.retain(|interface| interface.declares_default_methods());
-        interfaces
-    }
-}
-
-fn all_interfaces(superclass: Option<&Class>, direct: &[Arc<Class>]) -> Box<[Arc<Class>]> {
-    let mut all = superclass.map(|superclass| superclass.all_interfaces.to_vec()).unwrap_or_default();
-    for interface in direct.iter().flat_map(|interface| interface.all_interfaces.iter().chain([interface])) {
-        if all.iter().all(|known| known.id != interface.id) {
-            all.push(interface.clone());
-        }
-    }
-    all.into()
 }
 
 fn primitive_name(descriptor: u8) -> &'static str {

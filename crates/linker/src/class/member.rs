@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use clinit_model::{AccessFlags, ClassDef};
 
-use crate::{Class, FieldId, MethodId};
+use super::{Class, FieldId, MethodId};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Method {
@@ -43,7 +43,7 @@ impl Method {
         self.name() == "<init>"
     }
 
-    /// Whether the method takes part in overriding.
+    /// Whether the method takes part in overriding: it is not static, private or an initialiser.
     pub fn is_virtual(&self) -> bool {
         !self.access().intersects(AccessFlags::STATIC | AccessFlags::PRIVATE) && !self.name().starts_with('<')
     }
@@ -65,10 +65,4 @@ impl Field {
     pub fn access(&self) -> AccessFlags {
         def_of(&self.class).field(self.index).access()
     }
-}
-
-/// The methods that `class` declares.
-pub(crate) fn methods_of(class: &Arc<Class>) -> impl Iterator<Item = Method> {
-    let count = class.def().map_or(0, |def| def.methods().len());
-    (0..count as u32).map(|index| Method { class: class.clone(), index })
 }
