@@ -6,11 +6,11 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 pub enum Error {
     #[error(transparent)]
     Container(#[from] clinit_container::Error),
-    #[error("{}: {fault}", clinit_container::without_controls(location))]
+    #[error("{}: {fault}", clinit_container::Safe(location))]
     Manifest { location: String, fault: ManifestFault },
     #[error(
         "{}: a set of split APKs needs exactly one base APK, and this has {count}",
-        clinit_container::without_controls(location)
+        clinit_container::Safe(location)
     )]
     BaseApks { location: String, count: usize },
 }

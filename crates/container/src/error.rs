@@ -4,12 +4,12 @@ use std::fmt::Display;
 use std::io;
 use std::path::Path;
 
-use crate::ZipFault;
+use crate::{Safe, ZipFault};
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 #[derive(Debug, thiserror::Error)]
-#[error("{}: {kind}", without_controls(location))]
+#[error("{}: {kind}", Safe(location))]
 pub struct Error {
     /// The path as it was given, then `!` and the entry's name if the fault is in an entry.
     pub location: String,
@@ -26,6 +26,14 @@ pub enum ErrorKind {
     UnknownFormat,
     #[error("not UTF-8 text (line {line}); save it as UTF-8")]
     NotText { line: usize },
+    #[error("not UTF-8 text (line {line} has NUL bytes, as UTF-16 without a byte-order mark has); save it as UTF-8")]
+    NulInText { line: usize },
+    #[error("the file was rewritten while clinit was using it; run the command again")]
+    Changed,
+    #[error("it is an input, which is never overwritten; name another output")]
+    OutputIsInput,
+    #[error("it exists and is not a {0}, so it is not overwritten; remove it, or name another output")]
+    OutputIsOtherKind(&'static str),
     #[error("larger than the limit of {} MiB", limit >> 20)]
     TooLarge { limit: u64 },
     #[error("it inflates to over {} MiB, which is the limit for an archive of this size", limit >> 20)]
@@ -60,9 +68,4 @@ impl Error {
         use io::ErrorKind::{NotADirectory, NotFound};
         matches!(&self.kind, ErrorKind::Io(error) if matches!(error.kind(), NotFound | NotADirectory))
     }
-}
-
-/// An entry's name comes from the input, and must not be able to steer a terminal.
-pub fn without_controls(text: &str) -> String {
-    text.chars().map(|c| if c.is_control() { c.escape_default().to_string() } else { c.to_string() }).collect()
 }

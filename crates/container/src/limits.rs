@@ -16,5 +16,9 @@ pub const MANIFEST: u64 = 16 << 20;
 pub const MANIFEST_HEADERS: usize = 65_535;
 /// The size of a text file that the user supplies. The R8 mapping of a large app takes hundreds of megabytes.
 pub const TEXT_FILE: u64 = 1 << 30;
-/// The most that is read from a pipe or a device, which cannot be mapped.
+/// The size of a file that is read whole, as a dex file is.
+pub const WHOLE_FILE: u64 = 4 << 30;
+/// The size of an archive's central directory, which is room for some three million entries.
+pub const ZIP_DIRECTORY: u64 = 256 << 20;
+/// The most that is read from a pipe or a device, whose size is not known beforehand.
 pub const STREAM: u64 = 256 << 20;

@@ -7,7 +7,7 @@ use std::{env, fs};
 use bytes::Bytes;
 use walkdir::WalkDir;
 
-use crate::{Error, ErrorKind, Result, Rules, Zip, ZipFault, map_file};
+use crate::{Error, ErrorKind, InputFile, Result, Rules, Zip, ZipFault, read_file};
 
 /// Splits a class path as the `java` launcher does: an empty entry is the current folder, and `dir/*` its jars.
 pub fn split_class_path(path: &OsStr) -> Vec<PathBuf> {
@@ -39,8 +39,8 @@ pub enum PathEntry {
     Jar(Zip),
     /// An archive with `classes.dex` or a manifest of an app at its root, read by Android's rules.
     Apk(Zip),
-    Dex(Bytes),
-    Class(Bytes),
+    Dex(InputFile),
+    Class(InputFile),
 }
 
 impl PathEntry {
@@ -48,29 +48,33 @@ impl PathEntry {
         if path.is_dir() {
             return Ok(PathEntry::Folder(Folder::new(path)));
         }
-        PathEntry::parse(map_file(path)?, path.display().to_string())
+        PathEntry::of(InputFile::open(path)?)
     }
 
     pub fn parse(bytes: Bytes, location: String) -> Result<PathEntry> {
-        match bytes.first_chunk() {
-            Some(b"dex\n") => Ok(PathEntry::Dex(bytes)),
-            Some(b"\xCA\xFE\xBA\xBE") => Ok(PathEntry::Class(bytes)),
-            _ if bytes.is_empty() => Err(Error::new(location, ErrorKind::Empty)),
-            _ => PathEntry::parse_archive(bytes, location),
+        PathEntry::of(InputFile::in_memory(bytes, &location))
+    }
+
+    fn of(file: InputFile) -> Result<PathEntry> {
+        match &file.head(4)?[..] {
+            b"dex\n" => Ok(PathEntry::Dex(file)),
+            b"\xCA\xFE\xBA\xBE" => Ok(PathEntry::Class(file)),
+            b"" => Err(file.error(ErrorKind::Empty)),
+            magic => PathEntry::of_archive(file, magic),
         }
     }
 
-    fn parse_archive(bytes: Bytes, location: String) -> Result<PathEntry> {
-        match Zip::parse(bytes.clone(), location.clone(), Rules::Java) {
+    fn of_archive(file: InputFile, magic: &[u8]) -> Result<PathEntry> {
+        match Zip::of(file.clone(), Rules::Java) {
             Ok(zip) if is_for_android(&zip) => Ok(PathEntry::Apk(zip.with_rules(Rules::Android)?)),
             Ok(zip) => Ok(PathEntry::Jar(zip)),
             Err(Error { kind: ErrorKind::Zip { fault: ZipFault::NoEndRecord, .. }, .. })
-                if !bytes.starts_with(b"PK") =>
+                if !magic.starts_with(b"PK") =>
             {
-                Err(Error::new(location, ErrorKind::UnknownFormat))
+                Err(file.error(ErrorKind::UnknownFormat))
             }
             Err(error) => {
-                let odd_apk = Zip::parse(bytes, location, Rules::Android).ok().filter(is_for_android);
+                let odd_apk = Zip::of(file, Rules::Android).ok().filter(is_for_android);
                 odd_apk.map(PathEntry::Apk).ok_or(error)
             }
         }
@@ -105,7 +109,7 @@ impl Folder {
     pub fn read(&self, name: &str) -> Result<Option<Bytes>> {
         let stays_inside = Path::new(name).components().all(|part| matches!(part, Component::Normal(_)));
         let path = self.0.join(name);
-        (stays_inside && path.is_file()).then(|| map_file(&path)).transpose()
+        (stays_inside && path.is_file()).then(|| read_file(&path)).transpose()
     }
 
     /// The names of all the files, with `/` between folders, sorted.

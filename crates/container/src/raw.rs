@@ -1,5 +1,7 @@
 //! Checked little-endian reads at an offset, and inflation to a known size.
 
+use std::io;
+
 use bytes::Bytes;
 use memmap2::MmapMut;
 use zlib_rs::{Inflate, InflateFlush};
@@ -36,22 +38,31 @@ pub fn inflate(input: &[u8], size: usize, framing: Framing) -> Option<Bytes> {
     const BEST_RATIO: usize = 1032;
     /// The fast loop stops this far from the end of its output. The slack also shows a stream that runs over.
     const SLACK: usize = 320;
-    const HUGE_PAGE: usize = 2 << 20;
 
     if size / BEST_RATIO > input.len() {
         return None;
     }
-    let fill = |output: &mut [u8]| {
+    let output = filled_buffer(size + SLACK, |output| {
         let mut stream = Inflate::new(framing == Framing::Zlib, 15);
-        stream.decompress(input, output, InflateFlush::Finish).is_ok() && stream.total_out() == size as u64
-    };
+        let is_inflated = stream.decompress(input, output, InflateFlush::Finish).is_ok();
+        if is_inflated && stream.total_out() == size as u64 { Ok(()) } else { Err(io::ErrorKind::InvalidData.into()) }
+    });
+    Some(output.ok()?.slice(..size))
+}
+
+/// A new buffer of `size` bytes, which `fill` has written.
+pub(crate) fn filled_buffer(size: usize, fill: impl FnOnce(&mut [u8]) -> io::Result<()>) -> io::Result<Bytes> {
+    const HUGE_PAGE: usize = 2 << 20;
+
     if size < HUGE_PAGE {
-        let mut output = vec![0; size + SLACK];
-        return fill(&mut output).then(|| Bytes::from(output).slice(..size));
+        let mut buffer = vec![0; size];
+        fill(&mut buffer)?;
+        return Ok(buffer.into());
     }
     // A large dex would otherwise take thousands of page faults.
-    let mut output = MmapMut::map_anon((size + SLACK).next_multiple_of(HUGE_PAGE)).ok()?;
+    let mut buffer = MmapMut::map_anon(size.next_multiple_of(HUGE_PAGE))?;
     #[cfg(target_os = "linux")]
-    let _ = output.advise(memmap2::Advice::HugePage);
-    fill(&mut output[..size + SLACK]).then(|| Bytes::from_owner(output).slice(..size))
+    let _ = buffer.advise(memmap2::Advice::HugePage);
+    fill(&mut buffer[..size])?;
+    Ok(Bytes::from_owner(buffer).slice(..size))
 }

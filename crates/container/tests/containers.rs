@@ -115,6 +115,9 @@ fn text_may_be_utf16_by_its_mark_but_is_never_guessed_at() {
     };
     assert_eq!(read(b"\xFF\xFEa\0\r\0\n\0\xE9\0\r\0").unwrap(), "a\n\u{e9}\n");
     assert_eq!(read(b"a\r\ncaf\xE9\r\n").unwrap_err(), "not UTF-8 text (line 2); save it as UTF-8");
+    for unmarked in [b"a\0\n\0", b"\0a\0\n"] {
+        assert!(read(unmarked).unwrap_err().contains("UTF-16 without a byte-order mark"));
+    }
 }
 
 #[test]
@@ -126,5 +129,26 @@ fn the_installed_jdk_has_its_classes() {
         assert_eq!(image.module_of("java/awt/color"), Some("java.desktop"));
         assert_eq!(image.module_of("java"), None);
         assert_eq!(image.module_infos()[0].module, "java.base");
+    }
+}
+
+#[test]
+fn a_file_that_is_rewritten_in_place_gives_errors_and_none_of_its_new_bytes() {
+    let build = |letter: u8| zip(&[("padding", vec![0; 100_000]), ("a", vec![letter; 10])]);
+    for rewritten in [Vec::new(), build(b'2')] {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        fs::write(&file, build(b'1')).unwrap();
+        // On a system with a coarse clock, two writes in quick succession would have the same time.
+        file.as_file().set_modified(std::time::UNIX_EPOCH).unwrap();
+        let zip = Zip::open(file.path(), Rules::Java).unwrap();
+        let first = zip.read("a").unwrap().unwrap();
+
+        fs::write(&file, rewritten).unwrap();
+        assert_eq!((first, zip.entries().count()), ("1111111111".into(), 2));
+        for error in
+            [zip.read("a").unwrap_err(), zip.file().read_all().unwrap_err(), zip.file().checksum().unwrap_err()]
+        {
+            assert!(matches!(error.kind, ErrorKind::Changed), "{error}");
+        }
     }
 }

@@ -88,7 +88,7 @@ impl App {
                 Some(split) => format!("split_{}.apk", self.checked_name(split)?),
                 None => "base.apk".to_owned(),
             };
-            files.push((name, zip.bytes()));
+            files.push((name, zip.file().read_all()?));
         }
         let code_folder = folder.create(&code_folder(package, device))?;
         let apks: Vec<_> = files.iter().map(|(name, _)| code_folder.join(name)).collect();

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use bytes::Bytes;
-use clinit_container::{Entry, ErrorKind, Rules, Zip, map_file};
+use clinit_container::{Entry, ErrorKind, InputFile, Rules, Zip};
 use clinit_dex::{DexFile, is_dex};
 use clinit_linker::Device;
 use rayon::prelude::*;
@@ -18,7 +18,7 @@ pub(crate) struct Source {
 }
 
 enum Content {
-    Raw(Bytes),
+    Raw(InputFile),
     Archive(Zip),
 }
 
@@ -30,13 +30,14 @@ pub(crate) struct Extracted {
 
 impl Source {
     pub fn open(path: &Path, location: &str, device: Device) -> Result<Source> {
-        let (bytes, location) = (map_file(path)?, location.to_owned());
-        let content = if is_dex(&bytes) {
-            Content::Raw(bytes)
-        } else if bytes.starts_with(b"PK") {
-            Content::Archive(Zip::parse(bytes, location.clone(), Rules::Android)?)
+        let (file, location) = (InputFile::open(path)?.named(location), location.to_owned());
+        let magic = file.head(8)?;
+        let content = if is_dex(&magic) {
+            Content::Raw(file)
+        } else if magic.starts_with(b"PK") {
+            Content::Archive(Zip::of(file, Rules::Android)?)
         } else {
-            let kind = if bytes.is_empty() { ErrorKind::Empty } else { ErrorKind::UnknownFormat };
+            let kind = if magic.is_empty() { ErrorKind::Empty } else { ErrorKind::UnknownFormat };
             return Err(clinit_container::Error { location, kind }.into());
         };
         Ok(Source { location, device, content })
@@ -49,16 +50,14 @@ impl Source {
     /// A checksum for each dex, of its bytes as they lie in the file. An archive's own CRCs need not be true.
     pub fn checksums(&self) -> Result<Vec<u32>> {
         match &self.content {
-            Content::Raw(bytes) => Ok(vec![crc32fast::hash(bytes)]),
-            Content::Archive(zip) => {
-                self.entries(zip)?.iter().map(|entry| Ok(crc32fast::hash(entry.packed()?))).collect()
-            }
+            Content::Raw(file) => Ok(vec![file.checksum()?]),
+            Content::Archive(zip) => self.entries(zip)?.iter().map(|entry| Ok(entry.packed()?.checksum()?)).collect(),
         }
     }
 
     pub fn extract(&self) -> Result<Vec<Extracted>> {
         let entries = match &self.content {
-            Content::Raw(bytes) => return Ok(vec![Extracted::checked(bytes.clone(), &self.location, self.device)?]),
+            Content::Raw(file) => return Ok(vec![Extracted::checked(file.read_all()?, &self.location, self.device)?]),
             Content::Archive(zip) => self.entries(zip)?,
         };
         let extract = |(index, entry): (usize, &Entry)| {

@@ -4,8 +4,9 @@ use std::path::{Path, PathBuf};
 
 use bytes::Bytes;
 use clinit_apk::{AppManifest, split_apks};
-use clinit_container::{PathEntry, Zip};
+use clinit_container::{PathEntry, Zip, dex_entry_name, is_dex_entry_name};
 use clinit_dex::DexFile;
+use hashbrown::HashSet;
 use rayon::prelude::*;
 
 use crate::program::in_order;
@@ -33,12 +34,13 @@ impl Build {
     fn open(path: &Path) -> Result<Build> {
         let location = path.display().to_string();
         let (archives, mut dex_files) = match PathEntry::open(path)? {
-            PathEntry::Dex(bytes) => (Vec::new(), parse(bytes, &location)?),
+            PathEntry::Dex(file) => (Vec::new(), parse(file.read_all()?, &location)?),
             PathEntry::Apk(zip) => (vec![zip], Vec::new()),
             other => (split_apks(&other)?.into_iter().map(|(zip, _)| zip).collect(), Vec::new()),
         };
         for archive in &archives {
             let entries = archive.dex_entries()?;
+            refuse_gap(archive, entries.len())?;
             let parsed = in_order(entries.par_iter().map(|entry| parse(entry.read()?, &entry.location())))?;
             dex_files.extend(parsed.into_iter().flatten());
         }
@@ -47,6 +49,15 @@ impl Build {
         }
         let manifest = archives.first().map(AppManifest::of).transpose()?.flatten();
         Ok(Build { path: path.into(), dex_files, archives, manifest })
+    }
+}
+
+/// Devices load the first `count` dex files. To drop another would lose code, and to take it would change the app.
+fn refuse_gap(archive: &Zip, count: usize) -> Result<()> {
+    let loaded: HashSet<_> = (0..count).map(dex_entry_name).collect();
+    match archive.entries().find(|entry| is_dex_entry_name(entry.name()) && !loaded.contains(entry.name())) {
+        Some(stray) => Err(Error::AfterGap { location: stray.location(), missing: dex_entry_name(count) }),
+        None => Ok(()),
     }
 }
 

@@ -19,6 +19,8 @@ pub enum Error {
     Check(#[from] clinit_check::Error),
     #[error("{0}: no dex code in it; give a dex file or an APK, or convert class files with d8 first")]
     NoDex(String),
+    #[error("{location}: no device loads it, since devices stop at the missing {missing}; renumber it or leave it out")]
+    AfterGap { location: String, missing: String },
     #[error("{location}: damaged dex: {cause}; build it again")]
     Damaged { location: String, cause: DexError },
     #[error("{location}: cannot read class {class}: {cause}")]
@@ -38,8 +40,6 @@ pub enum Error {
     ClassTooLarge { class: String, overflow: Overflow },
     #[error("cannot write {what}: {cause}")]
     Write { what: String, cause: WriteError },
-    #[error("{}: it is an input, which is never overwritten; name another output", .0.display())]
-    OutputIsInput(PathBuf),
     #[error("{}: {cause}", path.display())]
     Output { path: PathBuf, cause: io::Error },
 }

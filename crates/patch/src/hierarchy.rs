@@ -33,11 +33,11 @@ impl<'p> Hierarchy<'p> {
         let classes = HashMap::from_iter(program.map(&types, Detail::Outline, |class| (class.ty, class))?);
         let member_flags = classes.values().flat_map(Class::members).collect();
         let mut hierarchy = Hierarchy { pool, classes, ancestors: HashMap::new(), member_flags };
-        let mut total = 0;
+        let (mut total, mut depths) = (0, HashMap::new());
         for ty in types {
-            let (ancestors, depth) = hierarchy.collect_ancestors(ty);
+            let ancestors = hierarchy.collect_ancestors(ty);
             total += ancestors.len();
-            if total > SUPERTYPES || depth > MAX_HIERARCHY_DEPTH as usize {
+            if total > SUPERTYPES || hierarchy.depth(ty, MAX_HIERARCHY_DEPTH, &mut depths).is_none() {
                 return Err(Error::TooManySupertypes {
                     location: program.location(ty).into(),
                     class: pool.java_name(ty),
@@ -48,15 +48,30 @@ impl<'p> Hierarchy<'p> {
         Ok(hierarchy)
     }
 
-    /// Also gives the length of the chain of superclasses.
-    fn collect_ancestors(&self, ty: TypeIdx) -> (Vec<TypeIdx>, usize) {
+    /// The length of the longest chain of the program's supertypes from `ty` up, or `None` if that passes `limit`.
+    fn depth(&self, ty: TypeIdx, limit: u32, known: &mut HashMap<TypeIdx, u32>) -> Option<u32> {
+        let Some(class) = self.class(ty) else { return Some(0) };
+        if let Some(&depth) = known.get(&ty) {
+            return (depth <= limit).then_some(depth);
+        }
+        // A cycle ends here. It is for the linker to report.
+        known.insert(ty, 0);
+        let (limit_above, mut above) = (limit.checked_sub(1)?, 0);
+        for supertype in class.supertypes() {
+            above = above.max(self.depth(supertype, limit_above, known)?);
+        }
+        known.insert(ty, above + 1);
+        Some(above + 1)
+    }
+
+    fn collect_ancestors(&self, ty: TypeIdx) -> Vec<TypeIdx> {
         let mut found: Set<_> = self.superclasses(ty).map(|class| class.ty).collect();
-        let (depth, mut next) = (found.len(), 0);
+        let mut next = 0;
         while let Some(class) = found.get_index(next) {
             found.extend(self.classes[class].interfaces.iter().filter(|&ty| self.classes.contains_key(ty)));
             next += 1;
         }
-        (found.into_iter().collect(), depth)
+        found.into_iter().collect()
     }
 
     pub fn class(&self, ty: TypeIdx) -> Option<&Class> {

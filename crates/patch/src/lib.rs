@@ -23,5 +23,4 @@ pub use build::Build;
 pub use error::{Error, Result};
 pub use hotfix::{Patch, PatchOptions, PatchedClass};
 pub use multidex::{DexSummary, Multidex, MultidexOptions, PackageUse};
-pub use output::protect_inputs;
 pub use problem::{Problem, ProblemKind};

@@ -223,11 +223,11 @@ impl Contents {
             return splits.into_iter().try_for_each(|(apk, _)| self.add_apk(apk));
         }
         match entry {
-            PathEntry::Dex(bytes) => {
+            PathEntry::Dex(file) => {
                 self.is_android = true;
-                self.push(Code::Dex { location, bytes }, Standing::Own);
+                self.push(Code::Dex { location, bytes: file.read_all()? }, Standing::Own);
             }
-            PathEntry::Class(bytes) => self.push(Code::Class { location, bytes }, Standing::Own),
+            PathEntry::Class(file) => self.push(Code::Class { location, bytes: file.read_all()? }, Standing::Own),
             PathEntry::Apk(apk) => self.add_apk(apk)?,
             PathEntry::Jar(zip) if android::is_bundle(&zip) => self.add_bundle(zip)?,
             PathEntry::Jar(zip) if android::is_aar(&zip) => self.add_aar(Tree::of_zip(zip))?,

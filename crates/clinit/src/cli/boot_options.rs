@@ -1,8 +1,9 @@
 //! The options of `java` that change how the JDK boots: its boot class path and its modules.
 
-use std::env;
 use std::path::PathBuf;
+use std::{env, fs};
 
+use clinit_container::has_extension;
 use clinit_jdk::RunOptions;
 
 #[derive(clap::Args, Clone, Debug, Default, PartialEq)]
@@ -67,6 +68,20 @@ pub struct BootOptions {
 impl BootOptions {
     pub fn needs_modules(&self) -> bool {
         self.module.is_some() || self.module_options().next().is_some()
+    }
+
+    /// The jars and the folders of classes that these options bring in.
+    pub fn paths(&self) -> Vec<PathBuf> {
+        let mut paths = entries(self.boot_append.iter().chain(&self.boot_prepend).chain(&self.boot_class_path));
+        for (_, path) in self.patch_module.iter().filter_map(|patch| patch.split_once('=')) {
+            paths.extend(env::split_paths(path));
+        }
+        for entry in entries(self.module_path.iter().chain(&self.upgrade_module_path)) {
+            let children = fs::read_dir(&entry).into_iter().flatten().flatten().map(|child| child.path());
+            paths.extend(children.filter(|child| child.is_dir() || has_extension(child, "jar")));
+            paths.push(entry);
+        }
+        paths
     }
 
     fn module_options(&self) -> impl Iterator<Item = (&'static str, &str)> {

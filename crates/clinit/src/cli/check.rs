@@ -110,7 +110,7 @@ pub fn run(mut args: Args) -> anyhow::Result<ExitCode> {
     match args.format {
         Format::Text => terminal::print(&report::render(&report, args.verbose))?,
         Format::Json => terminal::print_json(&*report)?,
-        Format::Sarif => terminal::print(&sarif::render(&report))?,
+        Format::Sarif => terminal::print_json_text(&sarif::render(&report))?,
     }
     Ok(if report.errors().next().is_some() { ExitCode::FAILURE } else { ExitCode::SUCCESS })
 }

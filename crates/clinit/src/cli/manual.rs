@@ -1,11 +1,14 @@
 //! `clinit completions` and `clinit man`: what a package installs beside the binary.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
+use std::{fs, io};
 
 use anyhow::Context;
 use clap::CommandFactory;
 use clap_complete::Shell;
+use clap_mangen::Man;
+use clinit_container::{OutputKind, write_whole};
 
 use super::{Cli, terminal};
 
@@ -34,14 +37,29 @@ pub struct ManArgs {
 }
 
 pub fn man(args: ManArgs) -> anyhow::Result<ExitCode> {
-    if let Some(folder) = args.output {
-        std::fs::create_dir_all(&folder)
-            .and_then(|()| clap_mangen::generate_to(Cli::command(), &folder))
-            .with_context(|| format!("cannot write to {}", folder.display()))?;
-    } else {
-        let mut page = Vec::new();
-        clap_mangen::Man::new(Cli::command()).render(&mut page)?;
-        terminal::print(str::from_utf8(&page)?)?;
+    match args.output {
+        Some(folder) => write_pages(&folder)?,
+        None => terminal::print(str::from_utf8(&render(&Man::new(Cli::command()))?)?)?,
     }
     Ok(ExitCode::SUCCESS)
+}
+
+fn write_pages(folder: &Path) -> anyhow::Result<()> {
+    let mut cli = Cli::command().disable_help_subcommand(true);
+    cli.build();
+    let commands = cli.get_subcommands().filter(|command| !command.is_hide_set()).chain([&cli]);
+    let pages: Vec<_> = commands.cloned().map(Man::new).collect();
+    for page in &pages {
+        OutputKind::ManPage.require_replaceable(&folder.join(page.get_filename()), &[])?;
+    }
+    fs::create_dir_all(folder).with_context(|| format!("cannot write to {}", folder.display()))?;
+    for page in &pages {
+        write_whole(&folder.join(page.get_filename()), &render(page)?)?;
+    }
+    Ok(())
+}
+
+fn render(page: &Man) -> io::Result<Vec<u8>> {
+    let mut roff = Vec::new();
+    page.render(&mut roff).map(|()| roff)
 }

@@ -20,9 +20,12 @@ mod loaders;
 mod manual;
 mod multidex;
 pub mod options;
+mod outputs;
 mod patch;
 mod progress;
 pub(crate) mod report;
+#[cfg(unix)]
+mod resource_limits;
 #[cfg(target_os = "linux")]
 mod run;
 mod sarif;
@@ -98,12 +101,14 @@ impl Command {
 
 /// Runs the command that the process's arguments name.
 pub fn main() -> ExitCode {
+    #[cfg(unix)]
+    resource_limits::prepare_process();
     parse(std::env::args_os()).and_then(Command::run).unwrap_or_else(|error| fail(error).into())
 }
 
 fn parse(arguments: impl IntoIterator<Item = OsString>) -> anyhow::Result<Command> {
     let arguments = Vec::from_iter(arguments);
-    let cli = match arguments.get(1) {
+    let mut cli = match arguments.get(1) {
         // Describing the other commands too would be a tenth of a run in a zygote.
         #[cfg(target_os = "linux")]
         Some(name) if name == "run" => {
@@ -112,7 +117,11 @@ fn parse(arguments: impl IntoIterator<Item = OsString>) -> anyhow::Result<Comman
         _ => Cli::command(),
     };
     let arguments = spelling::normalise(&cli, arguments)?;
-    Ok(Cli::from_arg_matches(&cli.get_matches_from(arguments))?.command)
+    let matches = cli.try_get_matches_from_mut(arguments).unwrap_or_else(|usage| usage.exit());
+    if let Some((name, options)) = matches.subcommand() {
+        outputs::require_replaceable(cli.find_subcommand(name).expect("it has just been matched"), options)?;
+    }
+    Ok(Cli::from_arg_matches(&matches)?.command)
 }
 
 /// Prints why clinit could not do what was asked, and gives the exit status for that.

@@ -56,7 +56,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let main_dex_list = args.main_dex_list.as_deref();
     let options = MultidexOptions { max_refs: args.max_refs, main_dex_list, no_preverify: args.no_preverify };
     let layout = Multidex::new(&builds, options)?;
-    layout.save(&args.output, &Vec::from_iter(args.inputs.iter().map(PathBuf::as_path).chain(main_dex_list)))?;
+    layout.save(&args.output, &[&args.inputs, args.main_dex_list.as_slice()].concat())?;
     layout.warnings.iter().for_each(|problem| terminal::warning(explain(problem)));
     let files = layout.summaries();
     match args.format.format {

@@ -7,7 +7,7 @@ use std::process::ExitCode;
 
 use clinit_check::Levels;
 use clinit_model::descriptor::java_type;
-use clinit_patch::{Build, Patch, PatchOptions, Problem, protect_inputs};
+use clinit_patch::{Build, Patch, PatchOptions, Problem};
 use serde::Serialize;
 
 use super::options::{Format, FormatOption};
@@ -51,7 +51,6 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
-    protect_inputs(&args.output, &[&args.old, &args.new])?;
     let builds = Build::open_all(&[&args.old, &args.new])?;
     let patch = Patch::new(&builds[0], &builds[1], PatchOptions { own_loader: args.own_loader, levels: args.api })?;
     patch.save(&args.output)?;

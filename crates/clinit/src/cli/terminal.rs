@@ -1,10 +1,12 @@
 //! Writing to the user: results on standard output, all else on standard error, colour only on a terminal.
 
-use std::fmt::{self, Display, Write as _};
+use std::fmt::{Display, Write as _};
 use std::io::{self, Write as _};
 
 use anstyle::{AnsiColor, Style};
 use anyhow::Context;
+pub use clinit_container::Safe;
+use clinit_container::steers_terminal;
 use serde::Serialize;
 
 pub const ERROR: Style = AnsiColor::Red.on_default().bold();
@@ -13,24 +15,6 @@ pub const NOTE: Style = AnsiColor::Cyan.on_default().bold();
 
 /// The version of every JSON object that clinit prints.
 const SCHEMA: u32 = 1;
-
-/// Displays text that came from input with its control characters escaped, so that it cannot drive the terminal.
-pub struct Safe<T>(pub T);
-
-impl<T: Display> Display for Safe<T> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let mut escaped = String::new();
-        for c in self.0.to_string().chars() {
-            let reorders_text = matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
-            if c.is_control() || reorders_text {
-                write!(escaped, "{}", c.escape_default())?;
-            } else {
-                escaped.push(c);
-            }
-        }
-        f.pad(&escaped)
-    }
-}
 
 /// Writes a command's result as it is, less its styles if standard output is no terminal.
 ///
@@ -59,7 +43,20 @@ impl<T> Versioned<T> {
 
 /// Writes a command's result as one JSON object.
 pub fn print_json(result: &impl Serialize) -> anyhow::Result<()> {
-    print(&(serde_json::to_string_pretty(&Versioned::new(result))? + "\n"))
+    print_json_text(&(serde_json::to_string_pretty(&Versioned::new(result))? + "\n"))
+}
+
+/// JSON lets a string hold DEL, the C1 controls and the marks that reorder text. They are escaped here.
+pub fn print_json_text(json: &str) -> anyhow::Result<()> {
+    let mut escaped = String::with_capacity(json.len());
+    for character in json.chars() {
+        if character >= '\x7f' && steers_terminal(character) {
+            write!(escaped, "\\u{:04x}", u32::from(character))?;
+        } else {
+            escaped.push(character);
+        }
+    }
+    print(&escaped)
 }
 
 pub fn error(message: impl Display) {
@@ -79,14 +76,4 @@ fn report(style: Style, label: &str, message: &dyn Display) {
     let lines: Vec<_> = message.to_string().lines().map(|line| Safe(line).to_string()).collect();
     // If standard error is closed there is nobody left to tell.
     let _ = writeln!(anstream::stderr(), "{style}{label}:{style:#} {}", lines.join("\n  "));
-}
-
-#[cfg(test)]
-mod tests {
-    use super::Safe;
-
-    #[test]
-    fn control_characters_are_escaped() {
-        assert_eq!(Safe("a\x1b[2J\n\u{202e}é").to_string(), r"a\u{1b}[2J\n\u{202e}é");
-    }
 }

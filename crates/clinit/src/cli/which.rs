@@ -92,15 +92,16 @@ fn read_crash(file: &Path) -> anyhow::Result<Crash> {
     if file == Path::new("-") {
         std::io::stdin().take(clinit_container::limits::STREAM).read_to_end(&mut bytes).context("standard input")?;
     } else {
-        bytes.extend(clinit_container::map_file(file)?);
+        bytes.extend(clinit_container::read_file(file)?);
     }
+    let (text, fault) = clinit_container::decode_text(&bytes);
     // A trace that was copied from a web page has no-break spaces.
-    let text = clinit_container::decode_text(&bytes).0.replace('\u{a0}', " ");
-    let log = anstream::adapter::strip_str(&text).to_string();
-    Crash::find(&log).with_context(|| {
-        format!(
+    let log = anstream::adapter::strip_str(&text.replace('\u{a0}', " ")).to_string();
+    Crash::find(&log).with_context(|| match fault {
+        Some(fault @ clinit_container::ErrorKind::NulInText { .. }) => format!("{}: {fault}", file.display()),
+        _ => format!(
             "{}: no error of class loading in it; paste the whole trace, with its `Caused by` lines",
             file.display()
-        )
+        ),
     })
 }

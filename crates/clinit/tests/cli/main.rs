@@ -15,6 +15,8 @@ mod dexopt;
 mod hostile;
 #[cfg(target_os = "linux")]
 mod hotfix;
+#[cfg(target_os = "linux")]
+mod kept_files;
 mod manual;
 #[cfg(target_os = "linux")]
 mod odd_classes;

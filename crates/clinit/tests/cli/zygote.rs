@@ -8,10 +8,11 @@ use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
 use std::thread;
 
-use clinit_testkit::{D8, Outcome, Server, jar, javac, wait_until, write};
+use clinit_testkit::{D8, Outcome, Server, copy_folder, jar, javac, wait_until, write};
 use rustix::process::{Pid, Signal, kill_process};
 use tempfile::TempDir;
 
+use crate::kept_files::large_jar;
 use crate::{clinit, command};
 
 const SHARED: &str = r#"
@@ -190,4 +191,34 @@ fn the_socket_is_private_and_lasts_as_long_as_the_zygote() {
     assert!(zygote.server.0.wait().unwrap().success() && !socket.exists());
     let late = zygote.run(&["Main", "count"]);
     assert!(late.status == Some(2) && late.stderr.contains("sock: no zygote is listening here"));
+}
+
+#[test]
+fn after_a_build_a_child_runs_the_new_code() {
+    let build = |runs: u32| {
+        let shared = format!("public class Shared {{ public static int runs = {runs}; }}");
+        javac(&[("Main.java", MAIN), ("Shared.java", &shared)])
+    };
+    let as_folder = |classes: &Path, folder: &Path| copy_folder(classes, &folder.join("classes"));
+    let as_jar = |classes: &Path, folder: &Path| write(folder.join("app.jar"), large_jar(classes));
+    let as_dex = |classes: &Path, folder: &Path| copy_folder(&D8::new(26).input(classes).convert(), folder);
+    let as_earlier_jar = |classes: &Path, folder: &Path| {
+        let name = if folder.join("lib/b.jar").exists() { "lib/a.jar" } else { "lib/b.jar" };
+        write(folder.join(name), large_jar(classes));
+    };
+    let ways = [as_folder, as_jar, as_dex, as_earlier_jar];
+    for (entry, install) in ["classes", "app.jar", "classes.dex", "lib/*"].into_iter().zip(ways) {
+        let folder = TempDir::new().unwrap();
+        install(&build(10), folder.path());
+        let zygote = Zygote::start(&folder.path().join(entry), "Shared");
+        let before = zygote.run(&["Main", "count"]);
+        assert_eq!((&*before.stdout, &*before.stderr), ("11 zygote\n", ""), "{entry}");
+
+        install(&build(20), folder.path());
+        let after = zygote.run(&["Main", "count"]);
+        assert!(
+            after.stdout == "21 zygote\n" && after.stderr.contains("the zygote has an older"),
+            "{entry}: {after:?}"
+        );
+    }
 }

@@ -14,7 +14,7 @@ impl Zip {
     /// Opens entries that are archives themselves. What they hold counts against this one, so nesting gains nothing.
     pub fn open_nested(&self, entries: &[Entry], rules: Rules) -> Result<Vec<Zip>> {
         self.check_total_size(entries.iter().copied())?;
-        let nested = entries.iter().map(|entry| Zip::parse(entry.read()?, entry.location(), rules));
+        let nested = entries.iter().map(|entry| Zip::of(entry.open()?, rules));
         let nested: Vec<_> = nested.collect::<Result<_>>()?;
         let size = total_size(nested.iter().flat_map(Zip::entries));
         self.0.check_inflation(size).map(|()| nested).map_err(|kind| Error::new(self.location(), kind))
@@ -23,7 +23,7 @@ impl Zip {
 
 impl Archive {
     pub(super) fn check_inflation(&self, size: u64) -> Result<(), ErrorKind> {
-        let limit = limits::INFLATION_FLOOR.max(limits::INFLATION_RATIO * self.bytes.len() as u64);
+        let limit = limits::INFLATION_FLOOR.max(limits::INFLATION_RATIO * self.file.size() as u64);
         if size > limit { Err(ErrorKind::Bomb { limit }) } else { Ok(()) }
     }
 }

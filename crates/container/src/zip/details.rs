@@ -1,7 +1,6 @@
 //! The parts of an archive that loading classes doesn't need, but `java.util.zip.ZipFile` shows.
 
 use super::{Entry, Zip};
-use crate::raw;
 
 impl Zip {
     pub fn entry_count(&self) -> usize {
@@ -15,24 +14,23 @@ impl Zip {
 
     /// The entry with this [`record_offset`](Entry::record_offset).
     pub fn entry_with_record(&self, offset: usize) -> Option<Entry<'_>> {
-        self.0.entry(offset)
+        self.0.entry(offset.checked_sub(self.0.directory.start)?)
     }
 
     pub fn comment(&self) -> &[u8] {
-        let (bytes, start) = (&self.0.bytes, self.0.directory.comment);
-        raw::u16_at(bytes, start - 2).and_then(|length| raw::slice(bytes, start, length.into())).unwrap_or_default()
+        &self.0.directory.comment
     }
 
     /// The central directory, as it is stored.
     pub fn directory_bytes(&self) -> &[u8] {
-        &self.0.bytes[self.0.directory.start..self.0.directory.end]
+        &self.0.directory.records
     }
 }
 
 impl<'a> Entry<'a> {
     /// Where the entry's record is in the archive.
     pub fn record_offset(&self) -> usize {
-        self.record.offset
+        self.archive.directory.start + self.record.offset
     }
 
     pub fn encoded_name(&self) -> &'a [u8] {

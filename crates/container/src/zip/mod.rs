@@ -3,6 +3,7 @@
 //! The two differ on odd archives, and obfuscated APKs are odd on purpose, so the reader is told whose rules to apply.
 
 mod bombs;
+mod content;
 mod details;
 mod dex_entries;
 mod records;
@@ -15,10 +16,9 @@ use std::{fmt, str};
 use bytes::Bytes;
 use hashbrown::{DefaultHashBuilder, HashTable, hash_table};
 
-pub use self::dex_entries::dex_entry_name;
-use self::records::{Central, DEFLATED, Directory, LOCAL_MAGIC, Local, STORED};
-use crate::raw::{self, Framing};
-use crate::{Error, ErrorKind, Result, limits, map_file};
+pub use self::dex_entries::{dex_entry_name, is_dex_entry_name};
+use self::records::{Central, DEFLATED, Directory, LOCAL_MAGIC, STORED};
+use crate::{ErrorKind, InputFile, Result};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Rules {
@@ -80,11 +80,10 @@ impl ZipFault {
 pub struct Zip(Arc<Archive>);
 
 struct Archive {
-    location: String,
-    bytes: Bytes,
+    file: InputFile,
     rules: Rules,
     directory: Directory,
-    /// The offsets of the central records, in the directory's order and by name.
+    /// The offsets of the records in `directory`, in its order and by name.
     in_order: Vec<usize>,
     by_name: HashTable<usize>,
     hasher: DefaultHashBuilder,
@@ -99,15 +98,23 @@ pub struct Entry<'a> {
 
 impl Zip {
     pub fn open(path: &Path, rules: Rules) -> Result<Zip> {
-        Zip::parse(map_file(path)?, path.display().to_string(), rules)
+        Zip::of(InputFile::open(path)?, rules)
     }
 
-    /// Reads the central directory of `bytes`, which errors will call `location`.
+    /// The archive in `bytes`, which errors will call `location`.
     pub fn parse(bytes: Bytes, location: String, rules: Rules) -> Result<Zip> {
-        let directory = Directory::find(&bytes, rules).map_err(|kind| Error::new(&location, kind))?;
-        let (in_order, by_name, hasher) = Default::default();
-        let mut archive = Archive { location, bytes, rules, directory, in_order, by_name, hasher };
-        archive.index().map_err(|kind| Error::new(&archive.location, kind))?;
+        Zip::of(InputFile::in_memory(bytes, &location), rules)
+    }
+
+    /// Reads the central directory, and no more.
+    pub fn of(file: InputFile, rules: Rules) -> Result<Zip> {
+        let archive = Directory::read(&file, rules).and_then(|directory| {
+            let (in_order, by_name, hasher) = Default::default();
+            let mut archive = Archive { file: file.clone(), rules, directory, in_order, by_name, hasher };
+            archive.index().map(|()| archive)
+        });
+        // A file that is being rewritten looks damaged too, but that is not the cause to give.
+        let archive = file.require_unchanged().and(archive).map_err(|kind| file.error(kind))?;
         Ok(Zip(Arc::new(archive)))
     }
 
@@ -116,16 +123,16 @@ impl Zip {
         if self.0.rules == rules {
             return Ok(self.clone());
         }
-        Zip::parse(self.0.bytes.clone(), self.0.location.clone(), rules)
+        Zip::of(self.0.file.clone(), rules)
     }
 
     pub fn location(&self) -> &str {
-        &self.0.location
+        self.0.file.location()
     }
 
     /// The whole archive.
-    pub fn bytes(&self) -> &Bytes {
-        &self.0.bytes
+    pub fn file(&self) -> &InputFile {
+        &self.0.file
     }
 
     /// The entries, folders included, in the directory's order. Of several with one name, only the winner is here.
@@ -138,8 +145,9 @@ impl Zip {
     }
 
     pub fn find_encoded(&self, name: &[u8]) -> Option<Entry<'_>> {
-        let Archive { bytes, by_name, hasher, .. } = &*self.0;
-        self.0.entry(*by_name.find(hasher.hash_one(name), |&offset| Central::name_at(bytes, offset) == name)?)
+        let Archive { directory, by_name, hasher, .. } = &*self.0;
+        let has_name = |&offset: &usize| Central::name_at(&directory.records, offset) == name;
+        self.0.entry(*by_name.find(hasher.hash_one(name), has_name)?)
     }
 
     /// The content of the entry called `name`, if there is one.
@@ -150,39 +158,40 @@ impl Zip {
 
 impl fmt::Debug for Zip {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_tuple("Zip").field(&self.0.location).finish()
+        f.debug_tuple("Zip").field(&self.location()).finish()
     }
 }
 
 impl Archive {
     fn entry(&self, offset: usize) -> Option<Entry<'_>> {
-        Some(Entry { archive: self, record: Central::parse(&self.bytes, offset)? })
+        Some(Entry { archive: self, record: Central::parse(&self.directory.records, offset)? })
     }
 
     fn index(&mut self) -> Result<(), ErrorKind> {
-        let Archive { bytes, rules, directory, in_order, by_name, hasher, .. } = self;
-        let name_at = |&offset: &usize| Central::name_at(bytes, offset);
+        let Archive { file, rules, directory, in_order, by_name, hasher } = self;
+        let name_at = |&offset: &usize| Central::name_at(&directory.records, offset);
         let rehash = |offset: &usize| hasher.hash_one(name_at(offset));
         match rules {
             Rules::Android if directory.count == 0 => return Err(ZipFault::NoEntries.at(directory.start)),
-            Rules::Android if !bytes.starts_with(LOCAL_MAGIC) => return Err(ZipFault::Surrounded.at(0)),
+            Rules::Android if !records::has_magic(file, 0, LOCAL_MAGIC) => return Err(ZipFault::Surrounded.at(0)),
             _ => {}
         }
         in_order.reserve(directory.count);
         by_name.reserve(directory.count, rehash);
 
-        let mut offset = directory.start;
+        let mut offset = 0;
         // Java goes by the directory's size, since old tools let the count overflow. Android goes by the count.
         while match rules {
-            Rules::Java | Rules::Java8 => offset < directory.end,
+            Rules::Java | Rules::Java8 => offset < directory.records.len(),
             Rules::Android => in_order.len() < directory.count,
         } {
-            let record = Central::parse(&bytes[..directory.end], offset).ok_or(ZipFault::BadDirectory.at(offset))?;
-            admit(&record, *rules).map_err(|fault| fault.at(offset))?;
+            let here = |fault: ZipFault| fault.at(directory.start + offset);
+            let record = Central::parse(&directory.records, offset).ok_or_else(|| here(ZipFault::BadDirectory))?;
+            admit(&record, *rules).map_err(here)?;
             match by_name.entry(hasher.hash_one(record.name), |other| name_at(other) == record.name, rehash) {
                 hash_table::Entry::Vacant(slot) => drop(slot.insert(offset)),
                 hash_table::Entry::Occupied(mut slot) if *rules != Rules::Android => *slot.get_mut() = offset,
-                hash_table::Entry::Occupied(_) => return Err(ZipFault::Duplicate.at(offset)),
+                hash_table::Entry::Occupied(_) => return Err(here(ZipFault::Duplicate)),
             }
             in_order.push(offset);
             offset = record.next;
@@ -218,7 +227,7 @@ impl<'a> Entry<'a> {
 
     /// `archive!name`.
     pub fn location(&self) -> String {
-        format!("{}!{}", self.archive.location, self.name())
+        format!("{}!{}", self.archive.file.location(), self.name())
     }
 
     /// The size once inflated, as the directory states it.
@@ -233,50 +242,5 @@ impl<'a> Entry<'a> {
 
     pub fn is_stored(&self) -> bool {
         self.record.method == STORED
-    }
-
-    /// The content. A stored entry is not copied.
-    pub fn read(&self) -> Result<Bytes> {
-        self.read_at_most(limits::INFLATED_ENTRY)
-    }
-
-    pub fn read_at_most(&self, limit: u64) -> Result<Bytes> {
-        self.extract(limit).map_err(|kind| Error::new(self.location(), kind))
-    }
-
-    /// The content as the archive holds it, which is enough to tell whether it has changed.
-    pub fn packed(&self) -> Result<&'a [u8]> {
-        self.locate().map(|(_, data)| data).map_err(|kind| Error::new(self.location(), kind))
-    }
-
-    fn extract(&self, limit: u64) -> Result<Bytes, ErrorKind> {
-        let Entry { archive, record } = self;
-        if record.size > limit {
-            return Err(ErrorKind::TooLarge { limit });
-        }
-        archive.check_inflation(record.size)?;
-        match self.locate()? {
-            (_, data) if self.is_stored() => Ok(archive.bytes.slice_ref(data)),
-            (offset, data) => {
-                raw::inflate(data, record.size as usize, Framing::Raw).ok_or(ZipFault::BadData.at(offset))
-            }
-        }
-    }
-
-    /// The packed content, and its offset.
-    fn locate(&self) -> Result<(usize, &'a [u8]), ErrorKind> {
-        let (archive, record) = (self.archive, &self.record);
-        let offset = archive.directory.base.saturating_add(records::clamp(record.local_offset));
-        let local = Local::parse(&archive.bytes, offset).ok_or(ZipFault::BadLocalHeader.at(offset))?;
-        if archive.rules == Rules::Android && !local.agrees_with(record, &archive.bytes) {
-            return Err(ZipFault::Inconsistent.at(offset));
-        }
-        let length = match record.method {
-            STORED => record.size,
-            DEFLATED => record.packed_size,
-            method => return Err(ZipFault::Method(method).at(offset)),
-        };
-        let data = raw::slice(&archive.bytes, local.data, records::clamp(length));
-        Ok((local.data, data.ok_or(ZipFault::BadData.at(local.data))?))
     }
 }

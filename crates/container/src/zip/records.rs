@@ -1,8 +1,10 @@
 //! The layout of a zip's records (PKWARE's APPNOTE, section 4.3).
 
+use bytes::Bytes;
+
 use super::{Rules, ZipFault};
-use crate::ErrorKind;
 use crate::raw::{array, slice, u16_at, u32_at, u64_at};
+use crate::{ErrorKind, InputFile, limits};
 
 pub const LOCAL_MAGIC: &[u8] = b"PK\x03\x04";
 const CENTRAL_MAGIC: &[u8] = b"PK\x01\x02";
@@ -16,6 +18,7 @@ const CENTRAL_SIZE: usize = 46;
 const END_SIZE: usize = 22;
 const END64_SIZE: usize = 56;
 const LOCATOR_SIZE: usize = 20;
+const DESCRIPTOR_SIZE: usize = 16;
 
 pub const STORED: u16 = 0;
 pub const DEFLATED: u16 = 8;
@@ -32,61 +35,88 @@ pub fn clamp(value: u64) -> usize {
     value.try_into().unwrap_or(usize::MAX)
 }
 
-fn has_magic(bytes: &[u8], offset: usize, magic: &[u8]) -> bool {
-    slice(bytes, offset, magic.len()) == Some(magic)
+pub fn has_magic(file: &InputFile, offset: usize, magic: &[u8]) -> bool {
+    file.read_unchecked(offset, magic.len()).is_ok_and(|found| found == magic)
 }
 
-/// Where the central directory lies.
+/// The `size` bytes at `offset`, if they start with `magic`.
+fn record_at(file: &InputFile, offset: usize, magic: &[u8], size: usize) -> Option<Bytes> {
+    file.read_unchecked(offset, size).ok().filter(|record| record.starts_with(magic))
+}
+
+/// The central directory, in memory.
 pub struct Directory {
+    pub records: Bytes,
+    /// Where the records are in the file.
     pub start: usize,
-    pub end: usize,
     pub count: usize,
     /// What to add to the archive's own offsets: the length of a prefixed script.
     pub base: usize,
-    /// Where the archive's comment starts.
-    pub comment: usize,
+    /// The archive's comment.
+    pub comment: Vec<u8>,
 }
 
 impl Directory {
-    pub fn find(bytes: &[u8], rules: Rules) -> Result<Directory, ErrorKind> {
-        let last = bytes.len().checked_sub(END_SIZE).ok_or(ZipFault::NoEndRecord.at(bytes.len()))?;
-        let mut failure = ZipFault::NoEndRecord.at(bytes.len());
-        let candidates = (last.saturating_sub(u16::MAX.into())..=last).rev();
-        for end in candidates.filter(|&offset| has_magic(bytes, offset, END_MAGIC)) {
-            let ends_the_file = u16_at(bytes, end + 20).is_some_and(|comment| end + usize::from(comment) == last);
-            let directory = Directory::parse(bytes, end, rules).ok_or(ZipFault::BadDirectory.at(end));
-            match directory {
-                _ if ends_the_file => return directory,
-                _ if rules == Rules::Android => return Err(ZipFault::Surrounded.at(end)),
+    pub fn read(file: &InputFile, rules: Rules) -> Result<Directory, ErrorKind> {
+        let End { start, size, count, base, comment } = End::find(file, rules)?;
+        if size as u64 > limits::ZIP_DIRECTORY {
+            return Err(ErrorKind::TooLarge { limit: limits::ZIP_DIRECTORY });
+        }
+        Ok(Directory { records: file.read_unchecked(start, size)?, start, count, base, comment })
+    }
+}
+
+/// What the end record says of the [`Directory`].
+struct End {
+    start: usize,
+    size: usize,
+    count: usize,
+    base: usize,
+    comment: Vec<u8>,
+}
+
+impl End {
+    fn find(file: &InputFile, rules: Rules) -> Result<End, ErrorKind> {
+        const LONGEST: usize = END_SIZE + u16::MAX as usize;
+        let tail_start = file.size().saturating_sub(LONGEST);
+        let tail = file.read_unchecked(tail_start, LONGEST)?;
+        let mut failure = ZipFault::NoEndRecord.at(file.size());
+        let Some(last) = tail.len().checked_sub(END_SIZE) else { return Err(failure) };
+        for place in (0..=last).rev().filter(|&place| tail[place..].starts_with(END_MAGIC)) {
+            let (record, offset) = (&tail[place..], tail_start + place);
+            let ends_the_file = u16_at(record, 20).is_some_and(|comment| place + usize::from(comment) == last);
+            match End::parse(file, record, offset, rules).ok_or(ZipFault::BadDirectory.at(offset)) {
+                end if ends_the_file => return end,
+                _ if rules == Rules::Android => return Err(ZipFault::Surrounded.at(offset)),
                 // The magic may be part of a comment, or the file may be padded: Java looks where the record points.
-                Ok(directory) if has_magic(bytes, directory.start, CENTRAL_MAGIC) => return Ok(directory),
-                _ => failure = ZipFault::BadDirectory.at(end),
+                Ok(end) if has_magic(file, end.start, CENTRAL_MAGIC) => return Ok(end),
+                _ => failure = ZipFault::BadDirectory.at(offset),
             }
         }
         Err(failure)
     }
 
-    fn parse(bytes: &[u8], end: usize, rules: Rules) -> Option<Directory> {
-        let comment = end + END_SIZE;
-        let (end, count, size, offset) = match find_end64(bytes, end) {
-            Some(end) => (end, u64_at(bytes, end + 32)?, u64_at(bytes, end + 40)?, u64_at(bytes, end + 48)?),
-            None => {
-                (end, u16_at(bytes, end + 10)?.into(), u32_at(bytes, end + 12)?.into(), u32_at(bytes, end + 16)?.into())
-            }
+    /// `record` is the rest of the file from `offset` on.
+    fn parse(file: &InputFile, record: &[u8], offset: usize, rules: Rules) -> Option<End> {
+        let comment = slice(record, END_SIZE, u16_at(record, 20)?.into()).unwrap_or_default().to_vec();
+        let (end, count, size, stated_start) = match find_end64(file, offset) {
+            Some((end, wide)) => (end, u64_at(&wide, 32)?, u64_at(&wide, 40)?, u64_at(&wide, 48)?),
+            None => (offset, u16_at(record, 10)?.into(), u32_at(record, 12)?.into(), u32_at(record, 16)?.into()),
         };
-        let (size, offset) = (clamp(size), clamp(offset));
-        let slack = end.checked_sub(size)?.checked_sub(offset)?;
+        let (size, stated_start) = (clamp(size), clamp(stated_start));
+        let slack = end.checked_sub(size)?.checked_sub(stated_start)?;
         let base = if rules == Rules::Android { 0 } else { slack };
-        let start = base + offset;
-        Some(Directory { start, end: start + size, count: clamp(count).min(size / CENTRAL_SIZE), base, comment })
+        Some(End { start: base + stated_start, size, count: clamp(count).min(size / CENTRAL_SIZE), base, comment })
     }
 }
 
-fn find_end64(bytes: &[u8], end: usize) -> Option<usize> {
-    let locator = end.checked_sub(LOCATOR_SIZE).filter(|&offset| has_magic(bytes, offset, LOCATOR_MAGIC))?;
+/// The offset and the bytes of the zip64 end record that goes with the plain one at `end`.
+fn find_end64(file: &InputFile, end: usize) -> Option<(usize, Bytes)> {
+    let locator_offset = end.checked_sub(LOCATOR_SIZE)?;
+    let locator = record_at(file, locator_offset, LOCATOR_MAGIC, LOCATOR_SIZE)?;
     // After a prefixed script the stated offset is off, but the record is still just before its locator.
-    let places = [clamp(u64_at(bytes, locator + 8)?), locator.checked_sub(END64_SIZE)?];
-    places.into_iter().find(|&offset| has_magic(bytes, offset, END64_MAGIC))
+    let places = [clamp(u64_at(&locator, 8)?), locator_offset.checked_sub(END64_SIZE)?];
+    places.into_iter().find_map(|offset| Some((offset, record_at(file, offset, END64_MAGIC, END64_SIZE)?)))
 }
 
 /// Replaces those of `fields` that overflowed with their values from the zip64 extra field.
@@ -169,33 +199,42 @@ pub struct Local<'a> {
     crc: u32,
     /// Inflated, then packed.
     sizes: [u64; 2],
-    /// The offset of the data.
-    pub data: usize,
 }
 
 impl<'a> Local<'a> {
-    pub fn parse(bytes: &'a [u8], offset: usize) -> Option<Self> {
-        let header = &array::<LOCAL_SIZE>(bytes, offset).filter(|header| header.starts_with(LOCAL_MAGIC))?;
-        let name = slice(bytes, offset + LOCAL_SIZE, u16_at(header, 26)?.into())?;
-        let extra = slice(bytes, offset + LOCAL_SIZE + name.len(), u16_at(header, 28)?.into())?;
-        let mut sizes = [u32_at(header, 22)?, u32_at(header, 18)?].map(u64::from);
-        widen(extra, &mut sizes);
-        let data = offset + LOCAL_SIZE + name.len() + extra.len();
-        Some(Local { name, flags: u16_at(header, 6)?, crc: u32_at(header, 14)?, sizes, data })
+    /// Enough for the header that most tools write for this entry.
+    pub fn likely_size(central: &Central) -> usize {
+        const SHORT_EXTRA: usize = 32;
+        LOCAL_SIZE + central.name.len() + SHORT_EXTRA
     }
 
-    pub fn agrees_with(&self, central: &Central, bytes: &[u8]) -> bool {
+    /// The size of the header that `bytes` start with, its name and its extra field included.
+    pub fn size(bytes: &[u8]) -> Option<usize> {
+        let header = &array::<LOCAL_SIZE>(bytes, 0).filter(|header| header.starts_with(LOCAL_MAGIC))?;
+        Some(LOCAL_SIZE + usize::from(u16_at(header, 26)?) + usize::from(u16_at(header, 28)?))
+    }
+
+    pub fn parse(bytes: &'a [u8]) -> Option<Self> {
+        let name = slice(bytes, LOCAL_SIZE, u16_at(bytes, 26)?.into())?;
+        let extra = slice(bytes, LOCAL_SIZE + name.len(), u16_at(bytes, 28)?.into())?;
+        let mut sizes = [u32_at(bytes, 22)?, u32_at(bytes, 18)?].map(u64::from);
+        widen(extra, &mut sizes);
+        Some(Local { name, flags: u16_at(bytes, 6)?, crc: u32_at(bytes, 14)?, sizes })
+    }
+
+    /// `data` is where the entry's content starts in `file`.
+    pub fn agrees_with(&self, central: &Central, file: &InputFile, data: usize) -> bool {
         let stated = match self.flags & FLAG_DESCRIPTOR {
             0 => Some((self.crc, self.sizes)),
-            _ => descriptor(bytes, self.data.saturating_add(clamp(central.packed_size))),
+            _ => descriptor(file, data.saturating_add(clamp(central.packed_size))),
         };
         self.name == central.name && stated == Some((central.crc, [central.size, central.packed_size]))
     }
 }
 
 /// The CRC and the sizes that a streaming writer puts after the data.
-fn descriptor(bytes: &[u8], offset: usize) -> Option<(u32, [u64; 2])> {
-    let fields = bytes.get(offset..)?;
-    let fields = fields.strip_prefix(DESCRIPTOR_MAGIC).unwrap_or(fields);
+fn descriptor(file: &InputFile, offset: usize) -> Option<(u32, [u64; 2])> {
+    let record = file.read_unchecked(offset, DESCRIPTOR_SIZE).ok()?;
+    let fields = record.strip_prefix(DESCRIPTOR_MAGIC).unwrap_or(&record);
     Some((u32_at(fields, 0)?, [u32_at(fields, 8)?, u32_at(fields, 4)?].map(u64::from)))
 }

@@ -55,7 +55,7 @@ impl ClassPath {
         while let Some(source) = self.source(t, index)? {
             match source.read(&file) {
                 Search::Found(bytes) => return Ok(Search::Found((source, bytes))),
-                Search::TooLarge(error) => return Ok(Search::TooLarge(error)),
+                Search::Refused(error) => return Ok(Search::Refused(error)),
                 Search::Unclear => return Ok(Search::Unclear),
                 Search::Absent => index += 1,
             }

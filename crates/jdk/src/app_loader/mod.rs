@@ -35,7 +35,7 @@ fn find_class(t: &mut Thread, loader: Obj, java_name: Obj) -> Result<Option<Obj>
         let name = internal_name(&binary_name);
         match path.search(t, &name)? {
             Search::Absent => return Ok(None),
-            Search::TooLarge(error) => return Err(t.throw("java/lang/ClassFormatError", error)),
+            Search::Refused(error) => return Err(t.throw("java/lang/ClassFormatError", error)),
             Search::Unclear => {}
             Search::Found((source, bytes)) => match define(t, loader, &source, &name, bytes) {
                 // With no stack left, the JDK would drop the jar that it then fails to open.

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use bytes::Bytes;
 use clinit_container::limits::CLASS_FILE;
-use clinit_container::{Error, Folder, Jar, Zip};
+use clinit_container::{Error, ErrorKind, Folder, Jar, Zip};
 use clinit_vm::{ClassId, Field, GlobalRef, Obj, Result, Thread};
 use percent_encoding::percent_decode_str;
 use rustc_hash::FxHashMap;
@@ -13,8 +13,8 @@ use rustc_hash::FxHashMap;
 pub enum Search<T> {
     Found(T),
     Absent,
-    /// The JDK would inflate it whatever its size.
-    TooLarge(Error),
+    /// The JDK would inflate it whatever its size, or take it from a newer build of the jar.
+    Refused(Error),
     /// Only the JDK's own code can tell.
     Unclear,
 }
@@ -78,23 +78,24 @@ impl Source {
         }
     }
 
-    /// The bytes are the caller's own, since a class must not change when its file does.
     pub fn read(&self, file: &str) -> Search<Bytes> {
-        let copy = |bytes: Bytes| Bytes::copy_from_slice(&bytes);
         let found = match &self.content {
-            Content::Folder(folder) => folder.read(file).map(|bytes| bytes.map(copy)),
+            Content::Folder(folder) => folder.read(file),
             Content::Jar { jar, is_signed } => match jar.find(file) {
                 Some(entry) if entry.size() > CLASS_FILE => {
-                    return entry.read_at_most(CLASS_FILE).map_or_else(Search::TooLarge, Search::Found);
+                    return entry.read_at_most(CLASS_FILE).map_or_else(Search::Refused, Search::Found);
                 }
                 Some(_) if *is_signed.get_or_init(|| has_signature(jar.zip())) => return Search::Unclear,
-                Some(entry) if entry.is_stored() => entry.read().map(copy).map(Some),
                 entry => entry.map(|entry| entry.read()).transpose(),
             },
             Content::Missing => Ok(None),
             Content::Unusual => return Search::Unclear,
         };
-        found.map_or(Search::Unclear, |bytes| bytes.map_or(Search::Absent, Search::Found))
+        match found {
+            Ok(bytes) => bytes.map_or(Search::Absent, Search::Found),
+            Err(error) if matches!(error.kind, ErrorKind::Changed) => Search::Refused(error),
+            Err(_) => Search::Unclear,
+        }
     }
 
     /// The `java.util.jar.Manifest`, if there is one.

@@ -2,6 +2,7 @@
 
 use std::io::{self, Write};
 
+use clinit_container::Safe;
 use clinit_vm::{ClassId, Thread};
 
 use crate::start::Started;
@@ -40,6 +41,7 @@ pub fn unloading(t: &mut Thread, class: ClassId) {
 }
 
 fn print(t: &mut Thread, tag: &str, unified: &str, classic: &str) {
+    let (unified, classic) = (Safe(unified), Safe(classic));
     let line = if crate::release(t).has_modules() {
         format!("[{:.3}s][info][class,{tag}] {unified}\n", t.state::<Started>().instant.elapsed().as_secs_f64())
     } else {

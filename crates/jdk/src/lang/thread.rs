@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use clinit_container::Safe;
 use clinit_vm::{ClassNatives, Field, Obj, Result, Thread, Thrown};
 
 use crate::release;
@@ -179,6 +180,7 @@ pub fn end(t: &mut Thread, outcome: Result<()>) -> Result<()> {
 fn report_failed_handler(t: &mut Thread, thread: Obj, thrown: Thrown) -> Result<()> {
     let class = t.class_of(thrown.exception().ok_or(Thrown::Halt)?).binary_name();
     let name = t.get(thread, Field::new(THREAD, "name")).map(|name| t.string(name))?;
+    let (class, name) = (Safe(class), Safe(name));
     eprintln!("\nException: {class} thrown from the UncaughtExceptionHandler in thread \"{name}\"");
     Ok(())
 }

@@ -2,6 +2,7 @@
 
 use std::fmt::Write;
 
+use clinit_container::Safe;
 use clinit_vm::{Result, StackFrame, Thread};
 
 use super::is_hidden;
@@ -14,7 +15,7 @@ pub fn frame_line(t: &Thread, frame: StackFrame) -> String {
     let file = class.def().and_then(|def| def.source_file()).unwrap_or("Unknown Source");
     let file = if method.access().is_native() { "Native Method" } else { file };
     let line = frame.pc.and_then(|pc| method.line_of(pc)).map(|line| format!(":{line}")).unwrap_or_default();
-    format!("\n\tat {}.{}({file}{line})", class.binary_name(), method.name())
+    format!("\n\tat {}.{}({}{line})", Safe(class.binary_name()), Safe(method.name()), Safe(file))
 }
 
 /// What each thread is doing, as `SIGQUIT` asks.
@@ -26,7 +27,7 @@ pub fn of_all_threads(t: &mut Thread) -> Result<String> {
         let _ = write!(text, "\n{:?}{daemon}", t.thread_name(id));
         if let Some(monitor) = t.awaited_monitor(id) {
             let holder = t.monitor_owner(monitor).map(|holder| t.thread_name(holder)).unwrap_or_default();
-            let _ = write!(text, " waiting to lock a {} held by {holder:?}", t.class_of(monitor).binary_name());
+            let _ = write!(text, " waiting to lock a {} held by {holder:?}", Safe(t.class_of(monitor).binary_name()));
         }
         let frames = t.frames_of(id).filter(|frame| !is_hidden(t, frame.method)).take(MAX_DEPTH);
         text.extend(frames.map(|frame| frame_line(t, frame)));

@@ -26,6 +26,8 @@ pub struct MainDex {
 
 impl MainDex {
     pub fn choose(builds: &[Build], list: Option<&Path>, program: &Program, pool: &Pool) -> Result<MainDex> {
+        // This enforces the limits on hierarchies, so it comes first even where no class needs the main dex.
+        let hierarchy = Hierarchy::new(program, pool)?;
         let manifest =
             builds.iter().find_map(|build| build.manifest.as_ref()).filter(|manifest| runs_on_dalvik(manifest));
         if manifest.is_none() && list.is_none() {
@@ -47,7 +49,6 @@ impl MainDex {
         if manifest.is_some() {
             early.extend(startup::early_classes(&Vec::from_iter(builds), pool)?.into_keys());
         }
-        let hierarchy = Hierarchy::new(program, pool)?;
         let with_ancestors = |classes: Vec<_>| -> IndexSet<_> {
             classes.into_iter().flat_map(|ty| hierarchy.ancestors(ty)).copied().collect()
         };

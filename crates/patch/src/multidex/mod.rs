@@ -1,9 +1,10 @@
 //! Lays classes out over `classes.dex`, `classes2.dex` and so on.
 
+mod folder;
 mod main_dex;
 mod summary;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use clinit_container::dex_entry_name;
 use clinit_dex::{DexFile, MethodIdx, TypeIdx};
@@ -15,7 +16,7 @@ pub use self::summary::{DexSummary, PackageUse};
 use crate::program::Program;
 use crate::tree::{Class, Detail, Id, Pool};
 use crate::write::{IdSet, version_for, write};
-use crate::{Build, Error, Problem, ProblemKind, Result, output, preverify};
+use crate::{Build, Error, Problem, ProblemKind, Result, preverify};
 
 #[derive(Clone, Copy, Debug)]
 pub struct MultidexOptions<'a> {
@@ -69,8 +70,8 @@ impl Multidex {
         self.files.iter().enumerate().map(|(index, file)| DexSummary::new(dex_entry_name(index), file)).collect()
     }
 
-    pub fn save(&self, folder: &Path, inputs: &[&Path]) -> Result<()> {
-        output::save_layout(folder, &self.files, inputs)
+    pub fn save(&self, folder: &Path, inputs: &[PathBuf]) -> Result<()> {
+        folder::save(folder, &self.files, inputs)
     }
 }
 

@@ -8,7 +8,7 @@ use clinit_jdk::{RunOptions, prepare_run};
 use clinit_launch::Startup;
 use clinit_linker::Platform;
 
-use super::{Zygote, absolute, in_vm, inherit, loader};
+use super::{Zygote, absolute, expanded, in_vm, inherit, loader};
 use crate::cli::run::Program;
 use crate::cli::{self, Command, launch, terminal};
 
@@ -19,18 +19,20 @@ impl Zygote {
 
     fn run(mut self, arguments: Vec<OsString>) -> anyhow::Result<u8> {
         let Command::Run(args) = cli::parse(arguments)? else { bail!("a zygote serves only `clinit run`") };
+        let outdated = self.catch_up();
         let program = args.program(&self.path)?;
         let options = inherit::merge(&self.options, args.vm)?;
         let has_own_path = self.path.is_empty() || absolute(&program.path)? != self.path;
         let is_alike = options.jdk.jdk == self.options.jdk.jdk && options.device == self.options.device;
-        let mut startup = program.complete(match is_alike && !has_own_path {
+        let mut startup = program.complete(match is_alike && !has_own_path && outdated.is_none() {
             true => options.startup_on(self.startup.jdk.clone(), self.startup.machine.clone(), &program.path)?,
             false => options.startup(&program.path)?,
         })?;
 
         // The zygote's dex files are installed on its own device.
         let is_misplaced = startup.machine.is_some() && !is_alike && !has_own_path;
-        if let Some(what) = self.difference_from(&startup).or(is_misplaced.then_some("another device")) {
+        let difference = self.difference_from(&startup).or(is_misplaced.then_some("another device"));
+        if let Some(what) = outdated.as_deref().or(difference) {
             terminal::warning(format_args!("the zygote has {what}, so this run starts a VM of its own"));
             // To free the zygote's would only copy the pages that it shares.
             mem::forget(self.t);
@@ -46,6 +48,15 @@ impl Zygote {
             in_vm(&mut self.t, |t| prepare_run(t, &startup.run_options))?;
         }
         Ok(clinit_jdk::run_to_exit(&mut self.t, |t| program.run(t)) as u8)
+    }
+
+    /// Expands the class path's wildcards anew. Says what the zygote has that is out of date, if it has any such thing.
+    fn catch_up(&mut self) -> Option<String> {
+        let earlier = mem::replace(&mut self.path, expanded(&self.path_patterns));
+        match self.stamps.first_changed() {
+            Some(file) => Some(format!("an older build of {} until it is restarted", file.display())),
+            None => (earlier != self.path).then(|| "an older list of jars until it is restarted".to_owned()),
+        }
     }
 
     /// What a fork cannot change.

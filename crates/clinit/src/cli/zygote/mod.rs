@@ -4,18 +4,20 @@ mod child;
 mod inherit;
 mod loader;
 pub mod preload;
+mod stamps;
 
 use std::path::{self, Path, PathBuf};
 use std::process::{self, ExitCode};
 use std::{env, io};
 
 use anyhow::anyhow;
-use clinit_container::split_class_path;
+use clinit_container::{Jdk, expand_wildcard};
 use clinit_launch::Startup;
 use clinit_vm::{JavaType, Obj, Thread};
 use clinit_zygote::Server;
 
 use self::preload::PreloadList;
+use self::stamps::Stamps;
 use super::launch;
 use super::vm_options::VmOptions;
 
@@ -56,11 +58,17 @@ struct Zygote {
     loader: Obj,
     /// Absolute, since children work in other folders.
     path: Vec<PathBuf>,
+    /// The same before its wildcards were expanded.
+    path_patterns: Vec<PathBuf>,
+    stamps: Stamps,
 }
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let list = args.preload.as_deref().map(PreloadList::read).transpose()?.unwrap_or_default();
-    let path = absolute(&args.class_path.map(|path| split_class_path(path.as_ref())).unwrap_or_default())?;
+    let path_patterns = absolute(&Vec::from_iter(args.class_path.iter().flat_map(env::split_paths)))?;
+    let path = expanded(&path_patterns);
+    let code_paths = [path.clone(), args.vm.boot.paths(), args.vm.device.boot_path.entries()].concat();
+    let mut stamps = Stamps::of_paths(&Jdk::find(args.vm.jdk.jdk.as_deref())?, absolute(&code_paths)?);
     let startup = args.vm.startup(&path)?;
     let options = inherit::settle(args.vm, &startup)?;
     let server = Server::new(&args.socket)?;
@@ -71,9 +79,10 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         in_vm(&mut t, |t| list.load(t, !path.is_empty()))?;
         in_vm(&mut t, clinit_jdk::rehearse)?;
         let loader = in_vm(&mut t, loader::system)?;
+        stamps.add_loaded_classes(&startup.jdk, &t);
         t.collect_garbage();
         t.heap.seal();
-        let zygote = Zygote { t, options, startup, loader, path };
+        let zygote = Zygote { t, options, startup, loader, path, path_patterns, stamps };
         server.serve(|arguments| zygote.run_child(arguments))?;
         // Threads that were started during the preload have never run, so the VM has no shutdown to go through.
         process::exit(0)
@@ -92,4 +101,8 @@ fn in_vm<T: JavaType>(t: &mut Thread, work: impl FnOnce(&mut Thread) -> clinit_v
 
 fn absolute(path: &[PathBuf]) -> io::Result<Vec<PathBuf>> {
     path.iter().map(|entry| path::absolute(Path::new(".").join(entry))).collect()
+}
+
+fn expanded(patterns: &[PathBuf]) -> Vec<PathBuf> {
+    patterns.iter().cloned().flat_map(expand_wildcard).collect()
 }

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use anyhow::Context;
-use clinit_container::{read_text, write_whole};
+use clinit_container::{PRELOAD_LIST_TITLE, read_text, steers_terminal, write_whole};
 use clinit_linker::Lookup;
 use clinit_model::descriptor::internal_name;
 use clinit_vm::{Class, LoaderId, Result, Thread};
@@ -72,19 +72,28 @@ pub fn write_at_halt(t: &mut Thread, path: PathBuf, main_class: Option<String>) 
     }
     clinit_jdk::at_halt(t, move |t, _| {
         let is_listed = |class: &&Class| {
-            let has_name = class.def().is_some_and(|def| def.name() == class.name());
-            // The others were made as the program ran, as proxies are.
-            let has_file = class.linked().location.contains('/') || class.linked().location.contains('.');
             let is_left_out = class.name() == NEVER_WRITTEN || Some(class.name()) == main_class.as_deref();
-            class.is_initialized() && loaders.contains(&class.loader()) && has_name && has_file && !is_left_out
+            // A line break in a name would make two lines of it.
+            let fits_a_line = !class.name().contains(steers_terminal);
+            class.is_initialized()
+                && loaders.contains(&class.loader())
+                && has_file(class)
+                && fits_a_line
+                && !is_left_out
         };
         let mut classes: Vec<_> = t.all_classes().map(|class| &**class).filter(is_listed).collect();
         classes.sort_by_key(|class| class.initialization_rank());
         let lines: String = classes.iter().map(|class| class.binary_name() + "\n").collect();
-        let text = format!("# For `clinit zygote --preload`: the classes that a run initialised.\n{lines}");
+        let text = format!("{PRELOAD_LIST_TITLE}\n{lines}");
         if let Err(error) = write_whole(&path, text.as_bytes()).context("cannot write the preload list") {
             terminal::error(format_args!("{error:#}"));
         }
     });
     Ok(())
+}
+
+/// Whether a class was read from a file, and not made as the program ran, as proxies and lambdas are.
+pub fn has_file(class: &Class) -> bool {
+    let has_own_name = class.def().is_some_and(|def| def.name() == class.name());
+    has_own_name && class.linked().location.contains(['/', '.'])
 }

@@ -81,7 +81,18 @@ fn a_hierarchy_that_is_too_deep() {
 
     let app = Case::new("deep.apk", apk().stored("classes.dex", dex_of(&chain, |_, _| {})).finish());
     app.throws(&[RUN, CALL, APP, CHECK, WHICH], "java.lang.StackOverflowError");
-    app.is_refused(&[PATCH, MULTIDEX], "past clinit's limits on a hierarchy's depth");
+    let of_classes = Case::new("deep.dex", dex_of(&chain, |_, _| {}));
+    let of_interfaces = Case::new(
+        "deep.dex",
+        dex_of(&chain, |class, pool| {
+            class.access_flags |= clinit_dex::access::INTERFACE | clinit_dex::access::ABSTRACT;
+            let object = pool.add_type("Ljava/lang/Object;");
+            class.interfaces.extend(class.superclass.replace(object).filter(|&parent| parent != object));
+        }),
+    );
+    for case in [&app, &of_classes, &of_interfaces] {
+        case.is_refused(&[PATCH, MULTIDEX], "past clinit's limits on a hierarchy's depth");
+    }
     assert!(app.run(DEXOPT).stdout.ends_with(" left for run time, 0 rejected\n"));
 
     let add = |jar: ZipWriter, (name, superclass): &(String, String)| {

@@ -3,6 +3,7 @@
 mod damage;
 mod escapes;
 mod limits;
+mod names;
 
 use std::process::Command;
 

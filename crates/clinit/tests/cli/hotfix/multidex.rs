@@ -1,6 +1,8 @@
 use std::fs;
+use std::os::unix::fs::MetadataExt;
+use std::path::PathBuf;
 
-use clinit_testkit::files_under;
+use clinit_testkit::{files_under, write, zip};
 use serde_json::json;
 
 use super::{Bench, INSTALLER, apk, dex, kinds};
@@ -75,4 +77,46 @@ fn bad_input_is_named_and_nothing_is_overwritten() {
     bench.fails("multidex a.dex --max-refs 5 -o out", "p.C0 alone needs 11 method references");
     bench.fails("multidex classes2.dex -o .", "classes2.dex: it is an input");
     assert_eq!(files_under(&bench.path("")).len(), 3);
+}
+
+#[test]
+fn a_dex_after_a_gap_in_the_numbers_is_not_dropped_in_silence() {
+    let [first, second] = [&library()[..5], &library()[5..]].map(dex);
+    let gap = zip(&[("classes.dex", &first), ("classes3.dex", &second)]);
+    let bench = Bench::with(&[("gap.zip", &gap), ("a.dex", &first)]);
+    for command in ["multidex gap.zip -o out", "patch a.dex gap.zip -o out"] {
+        bench
+            .fails(command, "gap.zip!classes3.dex: no device loads it, since devices stop at the missing classes2.dex");
+    }
+    assert!(!bench.path("out").exists());
+}
+
+#[test]
+fn a_list_in_utf16_without_its_mark_is_refused() {
+    let list = Vec::from_iter("p/C9.class\r\n".encode_utf16().flat_map(u16::to_le_bytes));
+    let bench = Bench::with(&[("in.dex", &dex(&library())), ("main.txt", &list)]);
+    bench.fails("multidex in.dex --main-dex-list main.txt -o out", "main.txt: not UTF-8 text (line 1 has NUL bytes");
+}
+
+#[test]
+fn a_folder_with_nothing_but_a_layout_is_replaced_in_one_step() {
+    let code = dex(&library());
+    let bench = Bench::with(&[("in.dex", &code), ("out/classes.dex", &code), ("out/classes5.dex", &code)]);
+    // What a run leaves if it is killed while it writes.
+    write(bench.path(".clinit-out/classes2.dex"), "dex");
+    let inode = || fs::metadata(bench.path("out")).unwrap().ino();
+    let before = inode();
+    bench.json("multidex in.dex --max-refs 60 -o out", 0);
+    assert_ne!(inode(), before);
+    assert_eq!(files_under(&bench.path("")), ["in.dex", "out/classes.dex", "out/classes2.dex"].map(PathBuf::from));
+}
+
+#[test]
+fn other_files_in_the_folder_stay_and_abandoned_drafts_go() {
+    let code = dex(&library());
+    let bench = Bench::with(&[("in.dex", &code), ("out/classes5.dex", &code), ("out/res/a.txt", b"kept")]);
+    write(bench.path("out/.clinit-a1b2c3/classes.dex"), "dex");
+    bench.json("multidex in.dex --max-refs 60 -o out", 0);
+    let expected = ["in.dex", "out/classes.dex", "out/classes2.dex", "out/res/a.txt"];
+    assert_eq!(files_under(&bench.path("")), expected.map(PathBuf::from));
 }

@@ -203,6 +203,6 @@ fn bad_input_is_named_and_nothing_is_overwritten() {
     bench.fails("patch a.dex empty.dex -o patch.dex", "empty.dex: the file is empty");
     bench.fails("patch a.dex a.dex -o ./a.dex", "it is an input");
     clinit_testkit::write(bench.path("splits/base.apk"), apk(21, &[("classes.dex", &code)]));
-    bench.fails("patch splits a.dex -o splits/base.apk", "it is an input");
+    bench.fails("patch splits a.dex -o splits/base.apk", "it exists and is not a patch");
     assert!(!bench.path("patch.dex").exists());
 }

@@ -25,7 +25,10 @@ pub fn zip_file(class: &mut ClassNatives) {
         .add("open", open)
         .add("close", handles::free::<Zip>)
         .add("getTotal", |t: &mut Thread, zip: i64| Ok(archive(t, zip)?.entry_count() as i32))
-        .add("startsWithLOC", |t: &mut Thread, zip: i64| Ok(archive(t, zip)?.bytes().starts_with(b"PK\x03\x04")))
+        .add("startsWithLOC", |t: &mut Thread, zip: i64| {
+            let magic = archive(t, zip)?.file().head(4);
+            Ok(magic.is_ok_and(|magic| magic == b"PK\x03\x04"[..]))
+        })
         .add("getManifestNum", |t: &mut Thread, zip: i64| {
             let is_manifest = |entry: &Entry| entry.name().eq_ignore_ascii_case("META-INF/MANIFEST.MF");
             Ok(archive(t, zip)?.entries().filter(is_manifest).count() as i32)
@@ -98,6 +101,7 @@ fn refusal(t: &mut Thread, error: &container::Error) -> Thrown {
         container::ErrorKind::Zip { fault: ZipFault::Encrypted, .. } => "invalid CEN header (encrypted entry)",
         container::ErrorKind::Zip { fault: ZipFault::Method(_), .. } => "invalid CEN header (bad compression method)",
         container::ErrorKind::Zip { fault: ZipFault::BadLocalHeader, .. } => "invalid LOC header (bad signature)",
+        container::ErrorKind::Changed => &error.to_string(),
         _ => "error in opening zip file",
     };
     t.throw(ZIP_EXCEPTION, message)
@@ -140,11 +144,8 @@ fn entry_bytes(t: &mut Thread, handle: i64, which: i32) -> Result<Option<Obj>> {
 /// Reads the entry as it is stored; Java inflates it.
 fn read(t: &mut Thread, _zip: i64, handle: i64, position: i64, array: Obj, offset: i32, length: i32) -> Result<i32> {
     with_entry(t, handle, |t, entry| {
-        let stored = entry.packed().map_err(|error| refusal(t, &error))?;
-        let (rest, buffer) =
-            (stored.get(position as usize..).unwrap_or_default(), array_range(t, array, offset, length)?);
-        let count = rest.len().min(buffer.len());
-        buffer[..count].copy_from_slice(&rest[..count]);
-        Ok(count as i32)
+        let piece = entry.read_packed(position as usize, length as usize).map_err(|error| refusal(t, &error))?;
+        array_range(t, array, offset, length)?[..piece.len()].copy_from_slice(&piece);
+        Ok(piece.len() as i32)
     })
 }
