@@ -1,5 +1,6 @@
 //! Build chores, run as `cargo xtask CHORE`. Each chore has a file of its own.
 
+mod agree;
 mod api_table;
 mod example;
 mod framework;
@@ -13,6 +14,8 @@ use clap::Parser;
 #[derive(Parser)]
 #[command(bin_name = "cargo xtask")]
 enum Chore {
+    /// Hold run, check, which and java against each other on generated programs, in a release build
+    Agree(agree::Args),
     /// Generate the table of the Android API that `check` embeds (needs Maven, and downloads 2 GB)
     ApiTable {
         /// The home of a JDK 21
@@ -28,6 +31,7 @@ enum Chore {
 
 fn main() -> anyhow::Result<()> {
     match Chore::parse() {
+        Chore::Agree(args) => agree::run(&args),
         Chore::ApiTable { jdk } => api_table::run(&jdk),
         Chore::Example => example::run(),
         Chore::Framework(args) => framework::run(&args),

@@ -93,7 +93,7 @@ impl<'a> Finding<'a> {
 
     /// The places that need the symbol, the most severe first.
     pub fn uses(self) -> impl ExactSizeIterator<Item = Use<'a>> {
-        self.0.uses.iter().map(Use)
+        self.0.uses.iter().map(move |place| Use(place, self.0))
     }
 }
 
@@ -105,7 +105,7 @@ impl fmt::Display for Finding<'_> {
 
 /// A place that needs a symbol.
 #[derive(Clone, Copy, Debug)]
-pub struct Use<'a>(&'a clinit_check::Use);
+pub struct Use<'a>(&'a clinit_check::Use, &'a clinit_check::Finding);
 
 impl<'a> Use<'a> {
     /// How much the fault matters here.
@@ -126,5 +126,10 @@ impl<'a> Use<'a> {
     /// The line in the source, if the class file or dex has kept it.
     pub fn line(self) -> Option<u32> {
         self.0.line
+    }
+
+    /// What a run throws here, as `Throwable.toString` gives it. One root cause may surface as several exceptions.
+    pub fn throws(self) -> String {
+        self.0.throws.clone().unwrap_or_else(|| self.1.thrown())
     }
 }

@@ -1,36 +1,52 @@
-//! One case: a small hierarchy of classes, and probes that use it.
+//! One generated program: two builds of a small hierarchy, the files that its classes are in, and probes that use it.
 
 use clinit_model::AccessFlags;
 
-/// A class, by its place in [`Case::classes`].
+use crate::setup::{FileRef, LoaderRef};
+
+/// A class, by its place in a [`Hierarchy`].
 pub type ClassRef = usize;
+/// A probe, by its place in [`Case::probes`].
+pub type ProbeRef = usize;
 
-/// What the platform under test can express.
-#[derive(Clone, Copy)]
-pub struct Features {
-    /// Java 7 has no default methods, 11 adds nests, and 17 sealed classes.
-    pub release: u32,
-    /// Things that D8 refuses or rewrites: cycles of supertypes, nests, sealing, method handles.
-    pub beyond_dex: bool,
-    /// Errors whose words `check` cannot know: those that depend on what a call met before or on which loader loaded
-    /// a class first, and those that the JDK's Java code throws for a method handle.
-    pub beyond_check: bool,
-}
-
-#[derive(Clone, Debug)]
+#[derive(Clone, Default)]
 pub struct Case {
     pub seed: u64,
-    pub classes: Vec<Class>,
+    /// What the probes were compiled against.
+    pub old: Hierarchy,
+    /// The same classes, after some edits.
+    pub new: Hierarchy,
+    pub copies: Vec<Placement>,
     pub probes: Vec<Probe>,
+    /// What the driver does, in order.
+    pub steps: Vec<Step>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Default)]
+pub struct Hierarchy(pub Vec<Class>);
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Build {
+    Old,
+    New,
+}
+
+/// One copy of a class.
+#[derive(Clone, Copy)]
+pub struct Placement {
+    pub class: ClassRef,
+    pub build: Build,
+    pub file: FileRef,
+}
+
+#[derive(Clone, PartialEq, Eq)]
 pub struct Class {
     pub name: String,
     pub flags: AccessFlags,
-    pub home: Home,
     pub superclass: Option<ClassRef>,
     pub interfaces: Vec<ClassRef>,
+    /// An interface that only some platforms have.
+    pub platform_interface: Option<&'static str>,
     pub members: Vec<Member>,
     pub initializer: Initializer,
     pub nest_host: Option<ClassRef>,
@@ -38,17 +54,7 @@ pub struct Class {
     pub permitted: Vec<ClassRef>,
 }
 
-/// Which loaders have a class.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Home {
-    Host,
-    Plugin,
-    Both,
-    Neither,
-}
-
-/// Every initialiser first says that it runs.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Initializer {
     Plain,
     Instantiates(ClassRef),
@@ -56,25 +62,27 @@ pub enum Initializer {
 }
 
 /// A field or a method, as its descriptor says.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, PartialEq, Eq)]
 pub struct Member {
     pub name: &'static str,
     pub descriptor: String,
     pub flags: AccessFlags,
 }
 
-/// One use, as a compiler would have written it before the edits.
-#[derive(Clone, Debug)]
+/// A class that makes one use, as a compiler would have written it for the old build.
+#[derive(Clone)]
 pub struct Probe {
-    /// The class of the hierarchy whose code it is in, if any.
+    /// The class of the hierarchy whose code the use is in, if any. The probe's own class then only calls that code.
     pub caller: Option<ClassRef>,
-    /// The probe's own class, which holds the use or calls the caller, is in the package of this one.
+    /// The probe's own class is in the package of this one.
     pub neighbour: ClassRef,
-    pub home: Home,
+    pub file: FileRef,
     pub action: Action,
+    /// The probe whose call this one repeats, on a receiver that the driver hands it.
+    pub witness_of: Option<ProbeRef>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub enum Action {
     New(ClassRef),
     ClassConstant(ClassRef),
@@ -95,45 +103,64 @@ pub enum Action {
     Handle {
         target: Target,
     },
+    CallPlatform(PlatformMethod),
+}
+
+/// A static method that only some platforms have.
+#[derive(Clone, Copy)]
+pub struct PlatformMethod {
+    pub class: &'static str,
+    pub name: &'static str,
+    pub descriptor: &'static str,
+    /// The first JDK that has it, which a run on Android needs for its code.
+    pub release: u32,
 }
 
 /// A member as code names it, with the flags that it and its class had at the time.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct Target {
     pub class: ClassRef,
     pub is_interface: bool,
     pub member: Member,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Use {
     /// A call or a read, on a new instance of this class, or else on null.
     Read(Option<ClassRef>),
-    /// A call on an instance that the driver makes, by way of this loader, so that the caller need not see its class.
-    CallOn(ClassRef, Home),
+    /// A call on the instance that the driver hands over, so that the caller need not see its class.
+    CallOnArgument,
     Write,
     /// `super.m()`
     Super,
 }
 
-impl Home {
-    fn includes(self, loader: Home) -> bool {
-        self == loader || self == Home::Both
-    }
+/// A class, as one loader gives it.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Request {
+    pub class: ClassRef,
+    pub loader: LoaderRef,
+}
 
-    pub fn loaders(self) -> impl Iterator<Item = Home> {
-        [Home::Host, Home::Plugin].into_iter().filter(move |&loader| self.includes(loader))
-    }
-
-    /// What the driver calls a loader, and its archive.
-    pub fn unit(self) -> &'static str {
-        if self == Home::Host { "host" } else { "plugin" }
-    }
+#[derive(Clone, Copy)]
+pub enum Step {
+    /// Loads a class, and says which file it came from.
+    Load(Request),
+    /// Initialises a class, and makes an instance if it can have one.
+    Make(Request),
+    Run {
+        probe: ProbeRef,
+        receiver: Option<Request>,
+    },
 }
 
 impl Member {
     pub fn is_method(&self) -> bool {
         self.descriptor.starts_with('(')
+    }
+
+    pub fn is_instance_method(&self) -> bool {
+        self.is_method() && !self.flags.is_static()
     }
 }
 
@@ -147,40 +174,54 @@ impl Class {
     }
 }
 
-impl Case {
+impl Hierarchy {
     /// The class and all its supertypes.
     pub fn ancestry(&self, class: ClassRef) -> Vec<ClassRef> {
         let mut found = vec![class];
         for next in 0.. {
             let Some(&class) = found.get(next) else { break };
-            let new: Vec<_> = self.classes[class].supertypes().filter(|it| !found.contains(it)).collect();
+            let new: Vec<_> = self.0[class].supertypes().filter(|supertype| !found.contains(supertype)).collect();
             found.extend(new);
         }
         found
     }
 
+    /// The concrete classes whose instances are of this type.
     pub fn instances_of(&self, class: ClassRef) -> Vec<ClassRef> {
-        (0..self.classes.len())
-            .filter(|&it| self.classes[it].is_concrete() && self.ancestry(it).contains(&class))
+        (0..self.0.len())
+            .filter(|&other| self.0[other].is_concrete() && self.ancestry(other).contains(&class))
             .collect()
     }
+}
 
-    /// The lines that tell the driver what to do.
-    pub fn script(&self, features: Features) -> String {
-        let for_each_class = |verb: &str| -> String {
-            let copies = self.classes.iter().flat_map(|class| class.home.loaders().map(|it| (it.unit(), &class.name)));
-            copies.map(|(unit, name)| format!("{verb} {unit} {name}\n")).collect()
-        };
-        let loads = if features.beyond_check { String::new() } else { for_each_class("load") };
-        let copies =
-            self.probes.iter().enumerate().flat_map(|(index, it)| it.home.loaders().map(move |it| (it, index)));
-        let runs: String =
-            copies.map(|(it, index)| format!("run {} {}\n", it.unit(), self.probe_name(index))).collect();
-        (loads + &runs + &for_each_class("make")).replace('/', ".")
+impl Case {
+    pub fn class_count(&self) -> usize {
+        self.old.0.len()
     }
 
-    pub fn probe_name(&self, index: usize) -> String {
-        let (package, _) = self.classes[self.probes[index].neighbour].name.rsplit_once('/').unwrap();
-        format!("{package}/P{index}")
+    pub fn name(&self, class: ClassRef) -> &str {
+        &self.old.0[class].name
     }
+
+    pub fn class_of(&self, copy: Placement) -> &Class {
+        match copy.build {
+            Build::Old => &self.old.0[copy.class],
+            Build::New => &self.new.0[copy.class],
+        }
+    }
+
+    pub fn probe_name(&self, probe: ProbeRef) -> String {
+        let (package, _) = self.name(self.probes[probe].neighbour).rsplit_once('/').unwrap();
+        format!("{package}/P{probe}")
+    }
+
+    /// The probe itself, or the one that it is a witness of.
+    pub fn original(&self, probe: ProbeRef) -> ProbeRef {
+        self.probes[probe].witness_of.unwrap_or(probe)
+    }
+}
+
+/// The seed of the program that a class or a member belongs to, from its smali form `Ls17/a/C2;->m()V`.
+pub fn seed_in(symbol: &str) -> Option<u64> {
+    symbol.strip_prefix("Ls")?.split_once('/')?.0.parse().ok()
 }
