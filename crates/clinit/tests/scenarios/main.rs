@@ -1,5 +1,6 @@
 //! Runs each folder of `tests/scenarios` in every way that it allows. The README there describes the folders.
 
+mod prediction;
 mod scenario;
 mod stage;
 mod way;
@@ -16,7 +17,12 @@ fn main() -> ExitCode {
     let jdks = clinit_testkit::jdks();
     let mut trials = Vec::new();
     for scenario in Scenario::all().into_iter().map(Arc::new) {
-        for way in Way::all(&scenario, &jdks) {
+        let ways = Way::all(&scenario, &jdks);
+        if ways.is_empty() {
+            let needed = format!("{}::needs_jdk{}", scenario.name, scenario.oldest_jdk());
+            trials.push(Trial::test(needed, || Err("there is no such JDK".into())).with_ignored_flag(true));
+        }
+        for way in ways {
             let scenario = Arc::clone(&scenario);
             trials.push(Trial::test(format!("{}::{way}", scenario.name), move || way.test(&scenario)));
         }

@@ -1,5 +1,6 @@
 //! A scenario's folder and its `scenario.toml`.
 
+use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -36,6 +37,20 @@ pub struct Settings {
     pub stderr: Vec<String>,
     pub clinit_stderr: Vec<String>,
     pub no_stress: bool,
+    pub check: CheckSettings,
+}
+
+/// The loaders that the program makes, and where it goes beyond what `check` can know.
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+pub struct CheckSettings {
+    pub patches: Vec<String>,
+    pub plugins: Vec<String>,
+    pub child_first_plugins: Vec<String>,
+    /// Part of the text of an error that is printed but not predicted, and why.
+    pub unforeseen: BTreeMap<String, String>,
+    /// Part of the text of an error that is predicted but not printed, and why.
+    pub unprinted: BTreeMap<String, String>,
 }
 
 impl Scenario {
@@ -57,6 +72,20 @@ impl Scenario {
     /// The Java release that its sources are written for.
     pub fn release(&self) -> u32 {
         self.settings.release.unwrap_or(8)
+    }
+
+    pub fn oldest_jdk(&self) -> u32 {
+        self.settings.jdks.iter().copied().min().unwrap_or(self.release())
+    }
+
+    /// The units on the class path.
+    pub fn class_path(&self) -> Vec<&str> {
+        let units = &self.settings.class_path;
+        if units.is_empty() { vec!["src"] } else { units.iter().map(String::as_str).collect() }
+    }
+
+    pub fn main_class(&self) -> &str {
+        self.settings.main.as_deref().unwrap_or("Main")
     }
 
     /// The folders that each become a jar and a dex.

@@ -9,7 +9,7 @@ use libtest_mimic::Failed;
 use tempfile::TempDir;
 
 use crate::scenario::{Platform, Scenario};
-use crate::stage;
+use crate::{prediction, stage};
 
 const LOCALE: &str = "C.UTF-8";
 const NEWEST_API: u32 = 36;
@@ -31,6 +31,8 @@ enum Start {
     Stress,
     /// In a fork of a zygote that has preloaded the JDK's classes that an earlier run needed.
     Zygote,
+    /// No start at all: `clinit check` must predict the errors in the expected output.
+    Check,
 }
 
 pub struct Way {
@@ -56,6 +58,7 @@ impl Way {
                     (Start::Cold, is_thorough),
                     (Start::Stress, is_thorough && !settings.no_stress),
                     (Start::Zygote, is_thorough),
+                    (Start::Check, true),
                 ];
                 let starts = starts.into_iter().filter(|&(_, applies)| applies);
                 ways.extend(starts.map(|(start, _)| Way { jdk: jdk.clone(), input, start }));
@@ -65,6 +68,37 @@ impl Way {
     }
 
     pub fn test(&self, scenario: &Scenario) -> Result<(), Failed> {
+        if self.start == Start::Check { self.check(scenario) } else { self.run(scenario) }
+    }
+
+    fn check(&self, scenario: &Scenario) -> Result<(), Failed> {
+        let (stage, settings) = (self.stage(scenario), &scenario.settings.check);
+        let mut command = self.clinit("check");
+        command.current_dir(&stage).args(["--format=json", "--entry", scenario.main_class()]);
+        command.args(scenario.class_path().into_iter().map(|unit| self.file_of(unit)));
+        command.args(options_for_check(&scenario.settings.options));
+        let loaders = [
+            ("--patch", &settings.patches),
+            ("--plugin", &settings.plugins),
+            ("--child-first-plugin", &settings.child_first_plugins),
+        ];
+        let extension = if self.input == Input::Classes { "jar" } else { "dex" };
+        for (option, units) in loaders {
+            command.args(units.iter().map(|unit| format!("{option}={unit}.{extension}")));
+        }
+        let outcome = clinit_testkit::run(&mut command);
+        let report = serde_json::from_str(&outcome.stdout).map_err(|_| format!("{command:?}\n{}", outcome.stderr))?;
+
+        let output = fs::read_to_string(self.expected_file(scenario))? + &scenario.settings.stderr.join("\n");
+        let disagreements = prediction::disagreements(&report, &output, settings);
+        if disagreements.is_empty() {
+            return Ok(());
+        }
+        let _kept_for_the_user = stage.keep();
+        Err(format!("{}\n--- to repeat\n{command:?}", disagreements.join("\n")).into())
+    }
+
+    fn run(&self, scenario: &Scenario) -> Result<(), Failed> {
         let stage = self.stage(scenario);
         let zygote = (self.start == Start::Zygote).then(|| self.start_zygote(scenario));
         let mut command = match self.start {
@@ -114,20 +148,21 @@ impl Way {
 
     fn add_program(&self, command: &mut Command, scenario: &Scenario, stage: &Path) {
         let settings = &scenario.settings;
-        let extension = if self.input == Input::Classes { "jar" } else { "dex.zip" };
-        let mut class_path: Vec<_> = settings.class_path.iter().map(|unit| format!("{unit}.{extension}")).collect();
-        if class_path.is_empty() {
-            class_path.push(format!("src.{extension}"));
-        }
+        let class_path: Vec<_> = scenario.class_path().into_iter().map(|unit| self.file_of(unit)).collect();
         command.current_dir(stage).env("LC_ALL", LOCALE).args(&settings.options);
-        command.args(["-cp", &class_path.join(":"), settings.main.as_deref().unwrap_or("Main")]).args(&settings.args);
+        command.args(["-cp", &class_path.join(":"), scenario.main_class()]).args(&settings.args);
+    }
+
+    fn file_of(&self, unit: &str) -> String {
+        format!("{unit}.{}", if self.input == Input::Classes { "jar" } else { "dex.zip" })
     }
 
     fn clinit(&self, subcommand: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_clinit"));
         command.env("XDG_CACHE_HOME", env!("CARGO_TARGET_TMPDIR")).args([subcommand, "--jdk"]).arg(&self.jdk.home);
         if let Input::Dex { api } = self.input {
-            command.args(["--device", "device"]).args(api.map(|api| format!("--api={api}")));
+            command.args((self.start != Start::Check).then_some("--device=device"));
+            command.args(api.map(|api| format!("--api={api}")));
         }
         command
     }
@@ -159,6 +194,11 @@ fn inputs(scenario: &Scenario) -> Vec<Input> {
         inputs.extend(apis.is_empty().then_some(Input::Dex { api: None }));
     }
     inputs
+}
+
+/// Those of a run's options that `check` takes too.
+fn options_for_check(options: &[String]) -> impl Iterator<Item = &String> {
+    options.iter().filter(|option| option.starts_with("--add-exports=") || option.starts_with("--target-sdk="))
 }
 
 fn first_fault(scenario: &Scenario, start: Start, expected: &str, outcome: &Outcome) -> Option<String> {
@@ -193,6 +233,7 @@ impl fmt::Display for Way {
             Start::Cold => "::cold",
             Start::Stress => "::stress",
             Start::Zygote => "::zygote",
+            Start::Check => "::check",
         })
     }
 }

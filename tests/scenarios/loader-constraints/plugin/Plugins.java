@@ -11,6 +11,6 @@ public class Plugins {
 
     public static class Overrider extends Main.Service {
         @Override
-        public void handle(Main.Token token) {}
+        public void handle(Token token) {}
     }
 }
