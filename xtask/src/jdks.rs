@@ -6,13 +6,13 @@ use std::{env, fs};
 
 use anyhow::{Context, ensure};
 use clinit_container::Jdk;
+use clinit_testkit::JDK_RELEASES;
 
-const RELEASES: [u16; 4] = [17, 8, 21, 25];
 const SYSTEM_FOLDER: &str = "/usr/lib/jvm";
 
 /// Prints the homes as `CLINIT_TEST_JDKS` takes them.
 pub fn run() -> anyhow::Result<()> {
-    let homes = RELEASES.into_iter().map(|release| installed(release).map_or_else(|| install(release), Ok));
+    let homes = JDK_RELEASES.into_iter().map(|release| installed(release).map_or_else(|| install(release), Ok));
     println!("{}", env::join_paths(homes.collect::<anyhow::Result<Vec<_>>>()?)?.display());
     Ok(())
 }

@@ -8,9 +8,9 @@ use std::{env, fs};
 use crate::cache::Key;
 use crate::{files_under, jdk, jdks, run, tools};
 
-/// Compiles `(file name, text)` pairs for Java 17 and returns the folder of classes.
+/// Compiles `(file name, text)` pairs for Java 17, or with JDK 8 for Java 8, and returns the folder of classes.
 pub fn javac(sources: &[(&str, &str)]) -> PathBuf {
-    sources.iter().fold(Javac::new(17), |javac, (name, text)| javac.source(name, text)).compile()
+    sources.iter().fold(Javac::new(jdk().release.min(17)), |javac, (name, text)| javac.source(name, text)).compile()
 }
 
 /// One run of javac.
@@ -64,7 +64,9 @@ impl Javac {
             let sources = tempfile::tempdir().unwrap();
             let mut args: Vec<OsString> =
                 ["-nowarn", "-proc:none", "-implicit:none", "-encoding", "UTF-8"].map(Into::into).into();
-            args.extend(self.release.map(|release| format!("--release={release}").into()));
+            // JDK 8's javac has no such option, and needs none.
+            let release = self.release.filter(|&release| release.max(jdk().release) > 8);
+            args.extend(release.map(|release| format!("--release={release}").into()));
             args.extend(self.options.iter().map(Into::into));
             args.extend(["-d".into(), classes.into()]);
             args.extend(["-cp".into(), env::join_paths(&self.class_path).unwrap()]);
@@ -84,7 +86,8 @@ impl Javac {
 
 /// Runs the javac of one of the other [`jdks`], for sources that the default one is too old for.
 fn newer_javac(release: u32, args: &[OsString]) {
-    let jdk = jdks().into_iter().find(|jdk| jdk.release >= release).expect("a JDK that is new enough");
+    let jdk = jdks().into_iter().find(|jdk| jdk.release >= release);
+    let jdk = jdk.unwrap_or_else(|| panic!("the test needs JDK {release}, and must ask `skips_before_jdk` first"));
     let outcome = run(Command::new(jdk.tool("javac")).arg("-J-XX:TieredStopAtLevel=1").args(args));
     assert_eq!(outcome.status, Some(0), "{}", outcome.stderr);
 }
@@ -143,7 +146,7 @@ impl D8 {
 
     /// Returns the folder that holds `classes.dex`; [`jar`] makes an archive of it.
     pub fn convert(self) -> PathBuf {
-        let key = Key::new(("d8", tools::R8_VERSION, &jdk().home, self.min_api, &self.options));
+        let key = Key::new(("d8", tools::r8_release().version, &jdk().home, self.min_api, &self.options));
         key.contents(&self.inputs).contents(&self.class_path).folder(|out| {
             let mut args: Vec<OsString> = vec![crate::r8_jar().into(), "--output".into(), out.into()];
             args.extend(["--min-api".into(), self.min_api.to_string().into(), "--lib".into(), (&jdk().home).into()]);

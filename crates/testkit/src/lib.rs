@@ -25,7 +25,7 @@ use std::path::{Path, PathBuf};
 pub use apk::{apk, binary_manifest};
 pub use build::{D8, Javac, jar, javac, native_library};
 pub use class_writer::ClassWriter;
-pub use jdk::{Jdk, jdk, jdks};
+pub use jdk::{JDK_RELEASES, Jdk, jdk, jdks, skips_before_jdk};
 pub use process::{Outcome, run, wait_until};
 pub use server::Server;
 pub use tools::{maven_jar, r8_jar};

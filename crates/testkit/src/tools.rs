@@ -7,10 +7,23 @@ use std::process::{Child, Command, Stdio};
 use std::sync::{LazyLock, Mutex, PoisonError};
 use std::{env, iter};
 
-use crate::{cache, jdk};
+use crate::cache::{self, Key};
+use crate::{jdk, run};
 
-pub(crate) const R8_VERSION: &str = "8.5.35";
-const R8_SHA256: &str = "4733945987ee0a840fafc34080b135259e01678412e07212b23f706334290294";
+pub(crate) struct R8Release {
+    pub version: &'static str,
+    sha256: &'static str,
+}
+
+/// D8 must run on the JDK and read its class library, and no one release does both for every JDK.
+pub(crate) fn r8_release() -> R8Release {
+    let (version, sha256) = match jdk().release {
+        8 => ("4.0.48", "f77d9a9ebda9e32092eac4dd8e11644a7362dfa60ed6a3a9d0d32de570bbf524"),
+        ..=21 => ("8.5.35", "4733945987ee0a840fafc34080b135259e01678412e07212b23f706334290294"),
+        _ => ("8.13.25", "0d4f2f68c4fcbc9434eff122f41feb6fb1d98efd2faa530cec1abacab1cea03d"),
+    };
+    R8Release { version, sha256 }
+}
 
 /// The jar that holds D8 and R8: the one that `CLINIT_TEST_R8` names, else one fetched once from Maven Central.
 pub fn r8_jar() -> &'static Path {
@@ -19,8 +32,9 @@ pub fn r8_jar() -> &'static Path {
 }
 
 fn fetch_r8() -> PathBuf {
-    let artifact = format!("com.android.tools:r8:{R8_VERSION}");
-    fetch(&artifact, R8_SHA256).unwrap_or_else(|cause| {
+    let R8Release { version, sha256 } = r8_release();
+    let artifact = format!("com.android.tools:r8:{version}");
+    fetch(&artifact, sha256).unwrap_or_else(|cause| {
         panic!("cannot fetch {artifact}; set CLINIT_TEST_R8 to an Android SDK's d8.jar\n{cause}")
     })
 }
@@ -56,9 +70,15 @@ fn try_call(tool: &str, args: &[OsString]) -> Result<(), String> {
 }
 
 fn start() -> Child {
+    let source = [Path::new(env!("CARGO_MANIFEST_DIR")).join("src/Tools.java")];
+    let classes = Key::new(("tools", &jdk().home)).contents(&source).folder(|classes| {
+        let outcome = run(Command::new(jdk().tool("javac")).arg("-d").arg(classes).args(&source));
+        assert_eq!(outcome.status, Some(0), "{}", outcome.stderr);
+    });
     Command::new(jdk().tool("java"))
-        .args(["-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC"])
-        .arg(Path::new(env!("CARGO_MANIFEST_DIR")).join("src/Tools.java"))
+        .args(["-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-cp"])
+        .arg(classes)
+        .arg("Tools")
         .stdin(Stdio::piped())
         .stdout(Stdio::piped())
         .spawn()

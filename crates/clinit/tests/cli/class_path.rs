@@ -64,6 +64,9 @@ fn sign(folder: &Path, jar: &str) {
 
 #[test]
 fn classes_come_from_where_java_takes_them() {
+    if clinit_testkit::skips_before_jdk(17) {
+        return;
+    }
     let folder = tempfile::tempdir().unwrap();
     let at = |name: &str| folder.path().join(name);
     let first = "Implementation-Version: 1.2\nClass-Path: lib/named%20one.jar gone.jar lib/classes/ first.jar\n\n\

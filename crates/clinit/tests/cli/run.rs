@@ -85,6 +85,9 @@ fn verbose_class_names_each_class_and_its_source() {
 
 #[test]
 fn a_module_runs_from_the_module_path() {
+    if clinit_testkit::skips_before_jdk(17) {
+        return;
+    }
     let main = "package p; public class M { public static void main(String[] a) throws Exception {
         String.class.getDeclaredField(\"value\").setAccessible(true); System.out.println(M.class.getModule()); } }";
     let module = Javac::new(17).source("module-info.java", "module m {}").source("p/M.java", main).compile();
@@ -95,6 +98,9 @@ fn a_module_runs_from_the_module_path() {
 
 #[test]
 fn a_patch_replaces_a_class_of_a_module() {
+    if clinit_testkit::skips_before_jdk(17) {
+        return;
+    }
     let stack = r#"package java.util; public class Stack { public String toString() { return "patched"; } }"#;
     let patch = Javac::new(8).source("java/util/Stack.java", stack).compile();
     let main = "class M { public static void main(String[] a) throws Exception {
@@ -105,6 +111,9 @@ fn a_patch_replaces_a_class_of_a_module() {
 
 #[test]
 fn a_source_file_is_compiled_and_run() {
+    if clinit_testkit::skips_before_jdk(17) {
+        return;
+    }
     let folder = program();
     let source = "class Script { public static void main(String[] a) { Show.main(a); } }";
     write(folder.path().join("Script.java"), source);

@@ -13,11 +13,19 @@ use crate::command;
 const FACTS: &str = r#"
 import java.util.*;
 public class Facts {
+    static String pid() throws Exception {
+        if (System.getProperty("java.version").startsWith("1.")) {
+            return java.lang.management.ManagementFactory.getRuntimeMXBean().getName().split("@")[0];
+        }
+        Class<?> handle = Class.forName("java.lang.ProcessHandle");
+        return handle.getMethod("pid").invoke(handle.getMethod("current").invoke(null)).toString();
+    }
+
     public static void main(String[] args) throws Exception {
         System.out.println(System.getProperty("who") + " " + System.getenv("WHO") + " " + TimeZone.getDefault().getID());
         System.out.println(Locale.getDefault() + " " + (Runtime.getRuntime().maxMemory() >> 20));
-        System.out.println(java.nio.file.Path.of("").toAbsolutePath().equals(new java.io.File(args[0]).toPath()));
-        System.out.println(ProcessHandle.current().pid() == Long.parseLong(new java.io.File("/proc/self").getCanonicalFile().getName()));
+        System.out.println(java.nio.file.Paths.get("").toAbsolutePath().equals(new java.io.File(args[0]).toPath()));
+        System.out.println(pid().equals(new java.io.File("/proc/self").getCanonicalFile().getName()));
         System.err.println(java.util.concurrent.ThreadLocalRandom.current().nextLong() + " " + Math.random());
     }
 }"#;

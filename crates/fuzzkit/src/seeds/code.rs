@@ -34,7 +34,8 @@ fn contents(folder: PathBuf) -> impl Iterator<Item = Vec<u8>> {
 
 /// Those that need no other class to load; and again as version 49, whose verifier infers types.
 pub fn class_files() -> Vec<Vec<u8>> {
-    let folders = SAMPLES.map(|sample| compile(8, sample)).into_iter().chain([compile(17, MODERN)]);
+    let modern = (clinit_testkit::jdk().release >= 17).then(|| compile(17, MODERN));
+    let folders = SAMPLES.map(|sample| compile(8, sample)).into_iter().chain(modern);
     let as_version_49 = |bytes: Vec<u8>| [[&bytes[..7], &[49], &bytes[8..]].concat(), bytes];
     let all = folders.flat_map(contents).flat_map(as_version_49).chain([with_subroutine()]);
     all.filter(|bytes| ClassFile::parse(bytes.clone().into()).is_ok_and(|class| stands_alone(&class))).collect()

@@ -15,10 +15,17 @@ const MAJOR_VERSION: usize = 7;
 
 #[test]
 fn any_byte_changed() {
-    let whole = |file: &ClassFile| Vec::from_iter(std::iter::once(0..file.bytes().len()));
-    for (library, version) in [(modern(), None), (sample(), None), (sample(), Some(46))] {
-        expect_variety(&damage(library, version, whole), &["ClassFormatError", "linked"]);
+    for version in [None, Some(46)] {
+        expect_variety(&damage(sample(), version, whole), &["ClassFormatError", "linked"]);
     }
+}
+
+#[test]
+fn any_byte_of_a_modern_class_changed() {
+    if clinit_testkit::skips_before_jdk(17) {
+        return;
+    }
+    expect_variety(&damage(modern(), None, whole), &["ClassFormatError", "linked"]);
 }
 
 #[test]
@@ -49,6 +56,10 @@ fn sample() -> PathBuf {
 
 fn modern() -> PathBuf {
     Javac::new(17).option("-parameters").source("Modern.java", include_str!("Modern.java")).compile()
+}
+
+fn whole(file: &ClassFile) -> Vec<Range<usize>> {
+    Vec::from_iter(std::iter::once(0..file.bytes().len()))
 }
 
 /// Where each method's instructions are, with its sizes, its handlers and its stack map.

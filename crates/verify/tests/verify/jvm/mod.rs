@@ -33,6 +33,9 @@ fn define(world: &mut World, bytes: Vec<u8>) -> Arc<Class> {
 
 #[test]
 fn the_jdks_own_classes_pass() {
+    if clinit_testkit::skips_before_jdk(17) {
+        return;
+    }
     let release = jdk().release;
     let mut world = World::new(Platform::Jvm { release });
     let boot = Jdk::open(&jdk().home).unwrap().boot_classes().unwrap();

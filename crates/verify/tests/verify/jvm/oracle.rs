@@ -124,7 +124,7 @@ fn ask_java(cases: &[Case], library: &Path) -> Vec<Outcome> {
     clinit_testkit::write(&file, cases.iter().flat_map(record).collect::<Vec<u8>>());
 
     let mut java = Command::new(jdk().tool("java"));
-    java.arg("--add-opens=java.base/java.lang=ALL-UNNAMED");
+    java.args((jdk().release > 8).then_some("--add-opens=java.base/java.lang=ALL-UNNAMED"));
     java.args(["-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-cp"]).arg(env::join_paths([&oracle, library]).unwrap());
     let output = run(java.arg("Oracle").arg(file.path()));
     assert_eq!(output.status, Some(0), "{}", output.stderr);
