@@ -6,7 +6,7 @@ use std::time::Duration;
 use clinit_apk::{AppManifest, ComponentKind, MetaValue};
 use clinit_container::{Rules, Zip};
 use clinit_device::InstalledApp;
-use clinit_jdk::mirror::{self, optional_string};
+use clinit_reflect::mirror::{self, optional_string};
 use clinit_vm::{Natives, Obj, Result, Thread, Value};
 
 const ACTIVITY_THREAD: &str = "android/app/ActivityThread";

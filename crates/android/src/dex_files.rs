@@ -8,20 +8,20 @@ use std::sync::Arc;
 
 use bytes::Bytes;
 use clinit_device::OpenDex;
-use clinit_jdk::mirror;
 use clinit_linker::{Class, Rule};
 use clinit_model::descriptor::{binary_name, internal_name};
+use clinit_reflect::mirror;
 use clinit_vm::{ClassId, FieldId, Kind, LoaderId, Natives, NewClass, Obj, Result, Thread, Value};
 use rustc_hash::FxHashMap;
 
 use crate::failures::unless_failed;
-use crate::start::Run;
+use crate::state::{current_run, state};
 use crate::system::device;
 
 const IO_EXCEPTION: &str = "java/io/IOException";
 
 #[derive(Default)]
-struct Cookies {
+pub(crate) struct Cookies {
     open: FxHashMap<i32, Cookie>,
     last: i32,
 }
@@ -43,9 +43,7 @@ pub fn register(natives: &mut Natives) {
             .add("classNames", class_names)
             .add("size", |t: &mut Thread, cookie| Ok(require_open(t, cookie)?.size() as i64))
             .add("needsOptimizing", needs_optimizing)
-            .add("isInstalled", |t: &mut Thread, path| {
-                Ok(t.shared::<Run>().machine.is_installed(t.string(path).as_ref()))
-            })
+            .add("isInstalled", |t: &mut Thread, path| Ok(current_run(t).machine.is_installed(t.string(path).as_ref())))
             .add("isForeign", |t: &mut Thread, path| {
                 Ok(fs::metadata(t.string(path)).is_ok_and(|file| file.uid() != rustix::process::getuid().as_raw()))
             });
@@ -54,7 +52,7 @@ pub fn register(natives: &mut Natives) {
 
 fn open(t: &mut Thread, source: Obj, output: Option<Obj>) -> Result<i32> {
     let (source, output) = (t.string(source), output.map(|output| PathBuf::from(t.string(output))));
-    let run = t.shared::<Run>();
+    let run = current_run(t);
     let machine = &run.machine;
     // By its mode bits, so that root sees the rule too.
     let is_writable = || fs::metadata(&source).is_ok_and(|file| !file.permissions().readonly());
@@ -79,20 +77,20 @@ fn open_bytes(t: &mut Thread, arrays: Obj) -> Result<i32> {
 }
 
 fn add(t: &mut Thread, dex: Arc<OpenDex>) -> i32 {
-    let cookies = t.state::<Cookies>();
+    let cookies = &mut state(t).cookies;
     cookies.last += 1;
     cookies.open.insert(cookies.last, Cookie { dex, owners: FxHashMap::default(), preverified: FxHashMap::default() });
     cookies.last
 }
 
 fn close(t: &mut Thread, cookie: i32) -> Result<()> {
-    t.state::<Cookies>().open.remove(&cookie).iter().for_each(save);
+    state(t).cookies.open.remove(&cookie).iter().for_each(save);
     Ok(())
 }
 
 /// Keeps this run's verification results for the next.
 pub fn save_all(t: &mut Thread) {
-    t.state::<Cookies>().open.values().for_each(save);
+    state(t).cookies.open.values().for_each(save);
 }
 
 fn save(cookie: &Cookie) {
@@ -111,11 +109,11 @@ pub fn opened_by(t: &mut Thread, file: Obj) -> Option<(i32, Arc<OpenDex>)> {
         }
         number => number.bits() as i32,
     };
-    Some((cookie, t.state::<Cookies>().open.get(&cookie)?.dex.clone()))
+    Some((cookie, state(t).cookies.open.get(&cookie)?.dex.clone()))
 }
 
 fn require_open(t: &mut Thread, cookie: i32) -> Result<Arc<OpenDex>> {
-    match t.state::<Cookies>().open.get(&cookie).map(|open| open.dex.clone()) {
+    match state(t).cookies.open.get(&cookie).map(|open| open.dex.clone()) {
         Some(dex) => Ok(dex),
         None if t.platform.has(Rule::Dalvik) => Err(t.throw("java/lang/RuntimeException", "invalid DexFile cookie")),
         None => Err(t.throw("java/lang/NullPointerException", "dex_file_address == null")),
@@ -130,7 +128,7 @@ fn define_native(t: &mut Thread, cookie: i32, name: Obj, loader: Option<Obj>) ->
 
 /// Defines a class in `loader`, if the cookie's files have it. A class that the loader already has by that name stays.
 pub fn define(t: &mut Thread, cookie: i32, name: &str, loader: LoaderId) -> Result<Option<ClassId>> {
-    let Some(open) = t.state::<Cookies>().open.get_mut(&cookie) else { return Ok(None) };
+    let Some(open) = state(t).cookies.open.get_mut(&cookie) else { return Ok(None) };
     let dex = open.dex.clone();
     let Some(class) = dex.find(name) else { return Ok(None) };
     let location = class.location().clone();
@@ -155,7 +153,7 @@ fn class_names(t: &mut Thread, cookie: i32) -> Result<Obj> {
 }
 
 fn needs_optimizing(t: &mut Thread, source: Obj) -> Result<bool> {
-    let (source, run) = (t.string(source), t.shared::<Run>());
+    let (source, run) = (t.string(source), current_run(t));
     if !Path::new(&source).exists() {
         return Err(t.throw("java/io/FileNotFoundException", source));
     }
@@ -164,14 +162,14 @@ fn needs_optimizing(t: &mut Thread, source: Obj) -> Result<bool> {
 }
 
 pub fn is_preverified(t: &mut Thread, class: &Class) -> bool {
-    let boot = t.shared::<Run>().machine.boot.clone();
+    let boot = current_run(t).machine.boot.clone();
     let has_class = |open: &&mut Cookie| class.def().is_some_and(|def| open.dex.origin_of(def).is_some());
-    let Some(Cookie { dex, preverified, .. }) = t.state::<Cookies>().open.values_mut().find(has_class) else {
+    let Some(Cookie { dex, preverified, .. }) = state(t).cookies.open.values_mut().find(has_class) else {
         return false;
     };
     *preverified.entry(class.name().into()).or_insert_with(|| clinit_device::is_preverified(&boot, dex, class.name()))
 }
 
 pub fn forget_loader(t: &mut Thread, loader: LoaderId) {
-    t.state::<Cookies>().open.values_mut().for_each(|open| open.owners.retain(|_, owner| *owner != loader));
+    state(t).cookies.open.values_mut().for_each(|open| open.owners.retain(|_, owner| *owner != loader));
 }

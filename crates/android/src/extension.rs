@@ -1,5 +1,6 @@
 //! Where Android mode hooks into the JDK's runtime.
 
+use std::any::Any;
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -9,6 +10,7 @@ use clinit_model::ClassDef;
 use clinit_vm::{ClassId, LoaderId, Natives, Obj, Result, Thread, Thrown};
 
 use crate::start::running;
+use crate::state::State;
 use crate::{app, dex_files, failures, libraries, lookup, members, replaced, system, verify};
 
 struct Android;
@@ -19,6 +21,10 @@ pub fn new() -> Rc<dyn Extension> {
 }
 
 impl Extension for Android {
+    fn new_state(&self) -> Box<dyn Any> {
+        Box::new(State::default())
+    }
+
     fn register(&self, natives: &mut Natives) {
         let tables = [
             app::register,

@@ -21,6 +21,7 @@ mod lookup;
 mod members;
 mod replaced;
 mod start;
+mod state;
 mod system;
 mod verify;
 

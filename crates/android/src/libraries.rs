@@ -2,23 +2,20 @@
 
 use std::path::{Path, PathBuf};
 
-use clinit_jdk::jni::{LoadFailure, load_library, unload_library};
+use clinit_jdk::native_libraries;
+use clinit_jni::LoadFailure;
 use clinit_linker::Rule;
 use clinit_vm::{Natives, Obj, Result, Thread};
 
 use crate::replaced::{is_android_code, original};
-use crate::start::Run;
+use crate::state::{current_run, state};
 
 const LIBRARIES: &str = "clinit/NativeLibraries";
 const UNSATISFIED: &str = "java/lang/UnsatisfiedLinkError";
 
-/// Why an app's code may load no library, if it may not.
-#[derive(Default)]
-struct Refusal(Option<&'static str>);
-
 /// From now on, loading a library throws `UnsatisfiedLinkError` with this reason.
 pub fn refuse_native_code(t: &mut Thread, reason: &'static str) {
-    *t.state() = Refusal(Some(reason));
+    state(t).native_code_refusal = Some(reason);
 }
 
 pub fn register(natives: &mut Natives) {
@@ -45,7 +42,7 @@ pub fn register(natives: &mut Natives) {
                 .add("open", open)
                 .add("close", |t: &mut Thread, file| {
                     let file = PathBuf::from(t.string(file));
-                    unload_library(t, &file)
+                    native_libraries(t).close_if_orphaned(t, &file)
                 });
         });
 }
@@ -54,7 +51,7 @@ fn load(t: &mut Thread, method: &str, this: Obj, caller: Option<Obj>, name: Obj)
     let Some(class) = caller.map(|caller| t.mirrored(caller)).filter(|&class| is_android_code(t, class)) else {
         return original(t, (this, caller, name));
     };
-    if let Refusal(Some(reason)) = *t.state() {
+    if let Some(reason) = state(t).native_code_refusal {
         let name = t.string(name);
         return Err(t.throw(UNSATISFIED, format!("{name}: {reason}")));
     }
@@ -68,7 +65,7 @@ fn load(t: &mut Thread, method: &str, this: Obj, caller: Option<Obj>, name: Obj)
 /// Gives the file that was opened.
 fn open(t: &mut Thread, path: Obj, loader: Option<Obj>) -> Result<Obj> {
     let path = t.string(path);
-    let folder = t.shared::<Run>().machine.store.folder.clone();
+    let folder = current_run(t).machine.store.folder.clone();
     let file = match path.split_once("!/") {
         Some((archive, entry)) => folder.unpack_library(archive.as_ref(), entry).map_err(|error| error.to_string()),
         // The host's own libraries are no part of the device.
@@ -76,7 +73,7 @@ fn open(t: &mut Thread, path: Obj, loader: Option<Obj>) -> Result<Obj> {
         None => Path::new(&path).canonicalize().map_err(|error| error.to_string()),
     };
     let failure = match file {
-        Ok(file) => match load_library(t, loader, &file)? {
+        Ok(file) => match native_libraries(t).load(t, loader, &file)? {
             Ok(()) => return t.new_string(&file.to_string_lossy()),
             Err(failure) => failure,
         },

@@ -6,7 +6,8 @@ use clinit_vm::{ClassId, LoaderId, Natives, Obj, Result, Thread, Thrown};
 
 use crate::chain::{BASE_LOADER, Reach, Walk};
 use crate::dex_files;
-use crate::start::{CLASS_LOADER, Run, running};
+use crate::start::{CLASS_LOADER, running};
+use crate::state::current_run;
 
 /// Every class of the JDK's platform loader is under one of these, so an app's classes need not ask it.
 const PLATFORM_PACKAGES: &[&str] =
@@ -113,7 +114,7 @@ fn find_boot_class(t: &mut Thread, name: &str) -> Result<Option<ClassId>> {
 
 fn explain_missing(t: &mut Thread, name: Obj) -> Result<Option<Obj>> {
     let name = t.string(name);
-    if !t.shared::<Run>().machine.boot.is_unprovided(&internal_name(&name)) {
+    if !current_run(t).machine.boot.is_unprovided(&internal_name(&name)) {
         return Ok(None);
     }
     t.new_string(&format!("{name}: clinit doesn't provide this class of Android's; add your own with --boot PATH"))

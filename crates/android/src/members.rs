@@ -5,13 +5,14 @@
 
 use std::sync::Arc;
 
-use clinit_jdk::reflect::{new_executable, new_field};
 use clinit_linker::{Class, Rule};
 use clinit_model::{self as model, AccessFlags};
+use clinit_reflect::{new_executable, new_field};
 use clinit_vm::{Field, FieldId, LoaderId, MethodId, Natives, Obj, Result, Thread};
 use rustc_hash::FxHashMap;
 
 use crate::replaced::{is_called_by_android, original};
+use crate::state::state;
 
 const FIELD_BY_NAME: &str = "(Ljava/lang/String;)Ljava/lang/reflect/Field;";
 const METHOD_BY_NAME: &str = "(Ljava/lang/String;[Ljava/lang/Class;)Ljava/lang/reflect/Method;";
@@ -32,7 +33,7 @@ enum Member {
 
 /// The objects that callers get copies of, which share an accessor. Each is kept alive by its class.
 #[derive(Default)]
-struct Roots(FxHashMap<LoaderId, FxHashMap<Member, Obj>>);
+pub(crate) struct Roots(FxHashMap<LoaderId, FxHashMap<Member, Obj>>);
 
 pub fn register(natives: &mut Natives) {
     natives.class("java/lang/Class", |class| {
@@ -49,7 +50,7 @@ pub fn register(natives: &mut Natives) {
 }
 
 pub fn forget_loader(t: &mut Thread, loader: LoaderId) {
-    t.state::<Roots>().0.remove(&loader);
+    state(t).roots.0.remove(&loader);
 }
 
 fn dex_class(t: &Thread, mirror: Obj) -> Option<Arc<Class>> {
@@ -97,7 +98,7 @@ fn constructor(t: &mut Thread, this: Obj, parameters: Option<Obj>, which: i32) -
     let Some(class) = dex_class(t, this) else { return original(t, (this, parameters, which)) };
     let root =
         executable(t, &class, "<init>", parameters, if which == 0 { Scope::DeclaredPublic } else { Scope::Declared })?;
-    if t.shared::<clinit_jdk::JdkRuntime>().jdk.release() > 8 {
+    if t.jdk_has_modules() {
         return Ok(root);
     }
     t.call_virtual(root, "copy", "()Ljava/lang/reflect/Constructor;", ())
@@ -133,7 +134,7 @@ fn executable(t: &mut Thread, class: &Arc<Class>, name: &str, parameters: Option
 fn root(t: &mut Thread, member: Member) -> Result<Obj> {
     let (Member::Field(FieldId { class, .. }) | Member::Method(MethodId { class, .. })) = member;
     let class = t.class(class).clone();
-    if let Some(&root) = t.state::<Roots>().0.get(&class.loader()).and_then(|roots| roots.get(&member)) {
+    if let Some(&root) = state(t).roots.0.get(&class.loader()).and_then(|roots| roots.get(&member)) {
         return Ok(root);
     }
     let root = match member {
@@ -141,7 +142,7 @@ fn root(t: &mut Thread, member: Member) -> Result<Obj> {
         Member::Method(method) => new_executable(t, method)?,
     };
     class.retain(root);
-    t.state::<Roots>().0.entry(class.loader()).or_default().insert(member, root);
+    state(t).roots.0.entry(class.loader()).or_default().insert(member, root);
     Ok(root)
 }
 

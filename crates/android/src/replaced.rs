@@ -3,9 +3,9 @@
 //! The JDK's own code keeps its view: its classes have a null loader, which it takes to mean trusted, and its loaders
 //! define class files. Android's code sees `BootClassLoader` in their place, and no modules.
 
-use clinit_jdk::callers;
-use clinit_jdk::mirror::optional_string;
 use clinit_model::descriptor::binary_name;
+use clinit_reflect::frames::callers;
+use clinit_reflect::mirror::optional_string;
 use clinit_vm::{ClassId, ClassNatives, Field, JavaType, LoaderId, Natives, Obj, Result, Thread, Value};
 
 use crate::start::{CLASS_LOADER, PARENT, running};

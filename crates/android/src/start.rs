@@ -11,6 +11,7 @@ use clinit_vm::{Field, GlobalRef, LoaderId, Obj, Result, Thread};
 use rustc_hash::FxHashSet;
 
 use crate::dex_files;
+use crate::state::state;
 
 pub(crate) const CLASS_LOADER: &str = "java/lang/ClassLoader";
 pub(crate) const PARENT: Field<Option<Obj>> = Field::new(CLASS_LOADER, "parent");
@@ -39,7 +40,7 @@ impl Run {
 
 /// `None` while the JDK boots.
 pub(crate) fn running(t: &mut Thread) -> Option<Rc<Run>> {
-    t.state::<Option<Rc<Run>>>().clone()
+    state(t).run.clone()
 }
 
 /// The loader of the class path.
@@ -83,7 +84,7 @@ pub fn start(t: &mut Thread, machine: Machine) -> Result<()> {
     };
     let provided = earlier.map(|run| run.provided.clone()).unwrap_or_default();
     let run = Rc::new(Run { machine, platform_loader, boot_loader: Cell::default(), provided });
-    t.share(run.clone());
+    state(t).run = Some(run.clone());
     at_halt(t, |t, _| dex_files::save_all(t));
     t.scope(|t| {
         let boot: Obj =

@@ -7,7 +7,7 @@ use clinit_device::Abi;
 use clinit_linker::{Device, Rule};
 use clinit_vm::{Natives, Obj, Result, Thread};
 
-use crate::start::Run;
+use crate::state::current_run;
 
 pub fn register(natives: &mut Natives) {
     natives
@@ -35,7 +35,7 @@ pub fn device(t: &Thread) -> Device {
 }
 
 fn folder(t: &mut Thread, path: Obj) -> Result<Obj> {
-    let (path, device) = (t.string(path), t.shared::<Run>().machine.store.folder.clone());
+    let (path, device) = (t.string(path), current_run(t).machine.store.folder.clone());
     let folder = device.create(&path).or_else(|_| device.locate(&path));
     let folder = folder.map_err(|error| t.throw("java/lang/IllegalStateException", error))?;
     t.new_string(&folder.to_string_lossy())

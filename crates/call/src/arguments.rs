@@ -1,7 +1,7 @@
 //! Making a Java value from JSON or text, by the parameter's type.
 
-use clinit_jdk::reflect::{box_value, wrapper_name};
 use clinit_model::FieldType;
+use clinit_reflect::{box_value, wrapper_name};
 use clinit_vm::{ARRAY_BASE, JavaString, Kind, LoaderId, MethodId, Obj, Thread, Value};
 
 use super::target::parameters;

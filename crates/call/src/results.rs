@@ -1,7 +1,7 @@
 //! Reading what a method returned or threw.
 
 use clinit_android::explain_gap;
-use clinit_jdk::reflect::unbox;
+use clinit_reflect::unbox;
 use clinit_vm::{ARRAY_BASE, Kind, Obj, Thread, Thrown, Value};
 
 use super::{Exception, Json, Result, Returned};

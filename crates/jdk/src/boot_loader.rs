@@ -10,7 +10,7 @@ use clinit_container::{Jdk, Jimage, PathEntry, Result, expand_wildcard};
 use clinit_linker::{LoaderId, Module, Modules};
 use clinit_model::descriptor::package_of;
 
-use crate::BootOptions;
+use crate::options::BootOptions;
 
 pub struct BootLoader {
     pub image: Option<Jimage>,

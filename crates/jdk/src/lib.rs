@@ -8,35 +8,40 @@
 //! | [`prepare_run`] | the process and [`RunOptions`] | sets properties, and redoes the statics that hold on to them |
 //! | [`run_to_exit`] | the program | lets threads start, runs it, and shuts down as `java` does |
 //!
-//! What differs between JDKs is in `release/`, one file for each.
+//! Each module uses only those below it:
+//!
+//! | Module | Has |
+//! |---|---|
+//! | `boot` | Opening a JDK, and booting it or restoring its snapshot |
+//! | `runtime` | The answers to what the VM asks of a platform |
+//! | `release` | What differs between JDKs, in one file or folder for each |
+//! | `start` | The steps of a run that all JDKs share |
+//! | `management`, `misc`, `lang`, `loading`, `stack`, `zip`, `intrinsics` | Natives, by package |
+//! | `state` | What the natives keep between calls |
+//!
+//! Reflection, `java.lang.invoke`, JNI and system calls are crates of their own.
 #![cfg(target_os = "linux")]
 
-mod agent;
-mod app_loader;
+mod boot;
 mod boot_loader;
 mod intrinsics;
-mod invoke;
-pub mod jni;
 mod lang;
+mod loading;
 mod management;
-pub mod mirror;
 mod misc;
 mod null_message;
 mod options;
-mod os;
-pub mod reflect;
+mod properties;
 mod release;
 mod runtime;
 mod stack;
 mod start;
+mod state;
+mod zip;
 
-pub use crate::agent::Agent;
-pub use crate::lang::define::define_class;
-pub use crate::options::{BootOptions, RunOptions};
-use crate::release::release;
-pub use crate::runtime::{Extension, JdkRuntime};
-pub use crate::stack::callers;
-pub use crate::start::{
-    BootError, Main, Setup, at_halt, boot, describe, invoke_main, launch, on_vm_stack, prepare_run, print_version,
-    rehearse, run_to_exit, tune_malloc,
-};
+pub use crate::boot::{BootError, Setup, boot, on_vm_stack, tune_malloc};
+pub use crate::loading::define::define_class;
+pub use crate::options::{Agent, BootOptions, RunOptions};
+pub use crate::runtime::Extension;
+pub use crate::start::{Main, describe, invoke_main, launch, prepare_run, print_version, rehearse, run_to_exit};
+pub use crate::state::{at_halt, extension_state, native_libraries};

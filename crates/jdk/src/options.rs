@@ -3,8 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use crate::Agent;
-use crate::start::locale;
+use clinit_os::locale;
 
 /// Everything besides the JDK that shapes a booted VM. Runs with equal options can share a snapshot.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -164,4 +163,11 @@ impl RunOptions {
         let preview = self.enable_preview.then(|| "--enable-preview".to_owned());
         properties.chain(assertions).chain(sizes).chain(agents).chain(preview).collect()
     }
+}
+
+/// What `-javaagent:JAR=OPTIONS` names.
+#[derive(Clone, Debug)]
+pub struct Agent {
+    pub jar: PathBuf,
+    pub options: Option<String>,
 }

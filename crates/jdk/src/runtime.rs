@@ -1,9 +1,11 @@
 //! The JDK's answers to what the VM asks of a platform.
 
+use std::any::Any;
 use std::rc::Rc;
 use std::sync::Arc;
 
-use clinit_container::Jdk;
+use clinit_invoke::{self as invoke, LambdaCount};
+use clinit_jni::{Libraries, ThreadHooks};
 use clinit_linker::{Class, LinkError, LoaderDescription, Lookup};
 use clinit_model::{CallSiteIndex, ClassDef, DynamicIndex, MethodHandleIndex};
 use clinit_vm::{
@@ -11,17 +13,16 @@ use clinit_vm::{
     Value,
 };
 
-use crate::boot_loader::BootLoader;
-use crate::lang::{class_loader, class_log, module, thread};
-use crate::release::Release;
-use crate::start::run_options;
-use crate::{
-    BootError, BootOptions, Setup, agent, app_loader, intrinsics, invoke, lang, management, misc, null_message, os,
-    reflect, stack,
-};
+use crate::lang::thread;
+use crate::loading::{class_loader, class_log, module};
+use crate::state::{OpenJdk, State, native_libraries, run_options};
+use crate::{intrinsics, lang, loading, management, misc, null_message, stack, zip};
 
 /// A platform that is built on the JDK's class library, as Android is here. `None` leaves a question to the JDK.
 pub trait Extension {
+    /// What its natives keep from one call to the next. They reach it with [`extension_state`](crate::extension_state).
+    fn new_state(&self) -> Box<dyn Any>;
+
     /// Adds natives. They win over the JDK's.
     fn register(&self, _natives: &mut Natives) {}
 
@@ -58,41 +59,32 @@ pub trait Extension {
     fn loader_unloaded(&self, _t: &mut Thread, _loader: LoaderId) {}
 }
 
-/// One JDK, opened. Natives reach it with `t.shared::<JdkRuntime>()`.
 pub struct JdkRuntime {
-    pub jdk: Jdk,
-    pub options: BootOptions,
-    pub(crate) release: &'static Release,
-    pub(crate) boot_loader: BootLoader,
+    jdk: Rc<OpenJdk>,
     extension: Option<Rc<dyn Extension>>,
+    lambdas: LambdaCount,
 }
 
 impl JdkRuntime {
-    pub(crate) fn open(setup: &Setup) -> Result<JdkRuntime, BootError> {
-        let Setup { jdk, options, extension, .. } = setup.clone();
-        let release = Release::of(&jdk)?;
-        if release.has_modules() && (options.class_path.is_some() || !options.prepend.is_empty()) {
-            return Err(BootError::BootClassPath);
-        }
-        let boot_loader = BootLoader::open(&jdk, &options)?;
-        Ok(JdkRuntime { jdk, options, release, boot_loader, extension })
+    pub fn new(jdk: OpenJdk, extension: Option<Rc<dyn Extension>>) -> JdkRuntime {
+        JdkRuntime { jdk: Rc::new(jdk), extension, lambdas: LambdaCount::default() }
     }
 
-    pub(crate) fn natives(&self) -> Natives {
+    pub fn natives(&self) -> Natives {
         let mut natives = Natives::default();
         let tables = [
             lang::register,
-            agent::register,
-            app_loader::register,
-            reflect::register,
+            loading::register,
+            clinit_reflect::register,
             stack::register,
             misc::register,
             management::register,
             intrinsics::register,
             invoke::register,
-            os::register,
+            clinit_os::register,
+            zip::register,
         ];
-        for register in tables.into_iter().chain([self.release.register]) {
+        for register in tables.into_iter().chain([self.jdk.release.register]) {
             register(&mut natives);
         }
         self.extension.iter().for_each(|extension| extension.register(&mut natives));
@@ -101,8 +93,18 @@ impl JdkRuntime {
 }
 
 impl Runtime for JdkRuntime {
+    fn jdk_release(&self) -> u16 {
+        self.jdk.release.number
+    }
+
+    fn new_state(&self) -> Box<dyn Any> {
+        let libraries = Libraries::new(ThreadHooks { attach: thread::attach, end: thread::end });
+        let of_extension = self.extension.as_ref().map_or(Box::new(()) as _, |extension| extension.new_state());
+        Box::new(State::new(self.jdk.clone(), libraries, of_extension))
+    }
+
     fn find_boot_class(&self, t: &mut Thread, name: &str) -> Result<Option<(ClassDef, Arc<str>)>> {
-        let found = self.boot_loader.find(&t.modules, name);
+        let found = self.jdk.boot_loader.find(&t.modules, name);
         match (found.map_err(|error| t.throw("java/lang/ClassFormatError", error))?, &self.extension) {
             (Some((bytes, location)), _) => {
                 let def = ClassDef::parse(bytes).map_err(|error| t.throw("java/lang/ClassFormatError", error))?;
@@ -119,10 +121,10 @@ impl Runtime for JdkRuntime {
     }
 
     fn class_created(&self, t: &mut Thread, class: ClassId) -> Result<()> {
-        if self.release.has_modules() {
+        if self.jdk.release.has_modules() {
             module::assign(t, class)?;
         }
-        (self.release.complete_mirror)(t, class)?;
+        (self.jdk.release.complete_mirror)(t, class)?;
         class_log::loaded(t, class);
         self.extension.as_ref().map_or(Ok(()), |extension| extension.class_created(t, class))
     }
@@ -151,16 +153,16 @@ impl Runtime for JdkRuntime {
     }
 
     fn injected_fields(&self, class: &str) -> &'static [InjectedField] {
-        let own = self.release.injected_fields.iter().find(|(name, _)| *name == class);
+        let own = self.jdk.release.injected_fields.iter().find(|(name, _)| *name == class);
         own.map_or_else(|| invoke::injected_fields(class), |(_, fields)| fields)
     }
 
     fn bind_native(&self, t: &mut Thread, method: MethodId) -> Result<Native> {
-        os::bind_native(t, method)
+        native_libraries(t).bind(t, method)
     }
 
-    fn link_call_site(&self, t: &mut Thread, caller: MethodId, pc: u32, site: CallSiteIndex) -> Result<CallTarget> {
-        invoke::link_call_site(t, caller, pc, site)
+    fn link_call_site(&self, t: &mut Thread, caller: MethodId, _pc: u32, site: CallSiteIndex) -> Result<CallTarget> {
+        invoke::link_call_site(t, caller, site, &self.lambdas)
     }
 
     fn link_polymorphic(

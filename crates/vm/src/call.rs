@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use crate::{Arguments, ClassId, JavaType, Kind, MethodId, Obj, Result, Thread, Value};
+use crate::{ClassId, JavaType, Kind, MethodId, Obj, Result, Thread, Value};
 
 type Values = SmallVec<[Value; 8]>;
 type Run = fn(&mut Thread, MethodId, &[u32]) -> Result<u64>;
@@ -118,4 +118,32 @@ impl Thread {
         debug_assert!(T::KIND != Kind::Reference || result.kind() == Kind::Reference);
         T::from_bits(result.bits()).ok_or_else(|| self.null_pointer())
     }
+}
+
+/// The arguments of a call into Java: a tuple of [`JavaType`]s and [`Value`]s, or a slice of `Value`s.
+pub trait Arguments {
+    fn append_to(self, values: &mut impl Extend<Value>);
+}
+
+impl Arguments for &[Value] {
+    fn append_to(self, values: &mut impl Extend<Value>) {
+        values.extend(self.iter().copied());
+    }
+}
+
+macro_rules! tuple_arguments {
+    ($(($($name:ident)*))*) => {$(
+        #[allow(non_snake_case)]
+        impl<$($name: Into<Value>),*> Arguments for ($($name,)*) {
+            fn append_to(self, values: &mut impl Extend<Value>) {
+                let ($($name,)*) = self;
+                values.extend::<[Value; _]>([$($name.into()),*]);
+            }
+        }
+    )*};
+}
+
+tuple_arguments! {
+    () (A) (A B) (A B C) (A B C D) (A B C D E) (A B C D E F) (A B C D E F G) (A B C D E F G H)
+    (A B C D E F G H I) (A B C D E F G H I J) (A B C D E F G H I J K) (A B C D E F G H I J K L)
 }

@@ -1,4 +1,4 @@
-//! The heap, interpreter, threads and class initialisation. It knows no JDK natives: a [`Runtime`] supplies them.
+//! Classes, threads, the interpreter and the collector. It knows no JDK natives: a [`Runtime`] supplies them.
 //!
 //! One thread at a time owns the [`Vm`], and a [`Thread`] dereferences to it. Whatever can run Java code, collect or
 //! block takes `&mut Thread`, so no borrow of the VM outlives such a step.
@@ -14,7 +14,6 @@
 mod call;
 mod class;
 mod gc;
-mod heap;
 mod interpreter;
 mod intrinsic;
 pub mod limits;
@@ -23,18 +22,19 @@ mod object;
 mod runtime;
 mod snapshot;
 mod thread;
-mod value;
+mod thrown;
 mod vm;
 
+pub use clinit_heap::{ARRAY_BASE, Element, Heap, JavaType, Kind, Obj, Value};
 pub use clinit_linker::{ClassId, FieldId, LoaderId, MethodId};
 
+pub use crate::call::Arguments;
 pub use crate::class::{Class, ClassState, NewClass, Phase, Signature, Span, Trace, WellKnown};
 pub use crate::gc::GlobalRef;
-pub use crate::heap::{ARRAY_BASE, Element, Heap};
 pub use crate::intrinsic::IntrinsicFn;
-pub use crate::native::{ClassNatives, Native, NativeFn, Natives};
+pub use crate::native::{ClassNatives, Native, NativeFn, Natives, Parameter};
 pub use crate::object::{Field, JavaString};
 pub use crate::runtime::{CallTarget, Dispatcher, InjectedField, Runtime};
 pub use crate::thread::{Handle, StackFrame, Thread, ThreadId};
-pub use crate::value::{Arguments, JavaType, Kind, Obj, Result, Thrown, Value};
+pub use crate::thrown::{Result, Thrown};
 pub use crate::vm::{Options, StartError, Vm};

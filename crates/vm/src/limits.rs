@@ -1,14 +1,10 @@
 //! The VM's caps and defaults.
 
+pub use clinit_heap::limits::MAX_HEAP;
+
 const KIB: usize = 1 << 10;
 const MIB: usize = 1 << 20;
 
-/// References are 32-bit offsets, so the heap's mapping can be no larger.
-pub(crate) const HEAP_MAPPING: usize = 4096 * MIB - 2 * MIB;
-/// The most that `-Xmx` can give, and its default. The rest of the mapping absorbs fragmentation.
-pub const MAX_HEAP: usize = 3584 * MIB;
-/// The least that is allocated between two collections.
-pub(crate) const MIN_ALLOCATION_BUDGET: usize = 8 * MIB;
 /// A heap that may grow past this asks for huge pages.
 pub(crate) const HUGE_PAGES_FROM: usize = 16 * MIB;
 /// The least number of classes that are defined between two collections, if nothing else calls for one.

@@ -36,21 +36,49 @@ pub trait NativeFn<Parameters>: 'static {
     fn into_native(self) -> Native;
 }
 
-#[inline(always)]
-pub(crate) fn next_argument<T: JavaType>(slots: &mut &[u32]) -> Option<T> {
-    let (own, rest) = slots.split_at(T::KIND.slots());
-    *slots = rest;
-    T::from_bits(own.iter().rev().fold(0, |bits, &slot| bits << 32 | u64::from(slot)))
+/// What a native can take: any [`JavaType`], or a type that only an argument from Java code may become.
+#[allow(unsafe_code)]
+pub trait Parameter: Sized + 'static {
+    const PASSED_AS: Kind;
+
+    /// `None` for a null that the type cannot hold.
+    ///
+    /// # Safety
+    /// Java code must have passed `bits` to the running native, for a parameter that is declared with this type.
+    unsafe fn from_argument(bits: u64) -> Option<Self>;
 }
+
+#[allow(unsafe_code)]
+impl<T: JavaType> Parameter for T {
+    const PASSED_AS: Kind = T::KIND;
+
+    #[inline(always)]
+    unsafe fn from_argument(bits: u64) -> Option<T> {
+        T::from_bits(bits)
+    }
+}
+
+#[inline(always)]
+#[allow(unsafe_code)]
+pub(crate) fn next_argument<T: Parameter>(slots: &mut &[u32]) -> Option<T> {
+    let (own, rest) = slots.split_at(T::PASSED_AS.slots());
+    *slots = rest;
+    let bits = own.iter().rev().fold(0, |bits, &slot| bits << 32 | u64::from(slot));
+    // SAFETY: the slots are the argument registers of a call, and a native is bound only where its kinds fit.
+    unsafe { T::from_argument(bits) }
+}
+
+/// A function that takes some state of its own before the thread. See [`ClassNatives::add_with`].
+pub struct WithState<S, F>(Rc<S>, F);
 
 macro_rules! native_functions {
     ($(($($name:ident)*))*) => {$(
         #[allow(non_snake_case, unused_mut, unused_variables)]
-        impl<Function, R: JavaType, $($name: JavaType),*> NativeFn<(R, $($name,)*)> for Function
+        impl<Function, R: JavaType, $($name: Parameter),*> NativeFn<(R, $($name,)*)> for Function
         where
             Function: Fn(&mut Thread, $($name),*) -> Result<R> + 'static,
         {
-            const PARAMETERS: &'static [Kind] = &[$($name::KIND),*];
+            const PARAMETERS: &'static [Kind] = &[$($name::PASSED_AS),*];
             const RESULT: Kind = R::KIND;
 
             fn into_native(self) -> Native {
@@ -58,6 +86,21 @@ macro_rules! native_functions {
                     $(let Some($name) = next_argument::<$name>(&mut slots) else { return Err(t.null_pointer()) };)*
                     self(t, $($name),*).map(R::into_bits)
                 })
+            }
+        }
+
+        #[allow(non_snake_case)]
+        impl<State: 'static, Function, R: JavaType, $($name: Parameter),*> NativeFn<(R, $($name,)*)>
+            for WithState<State, Function>
+        where
+            Function: Fn(&State, &mut Thread, $($name),*) -> Result<R> + 'static,
+        {
+            const PARAMETERS: &'static [Kind] = &[$($name::PASSED_AS),*];
+            const RESULT: Kind = R::KIND;
+
+            fn into_native(self) -> Native {
+                let WithState(state, function) = self;
+                (move |t: &mut Thread, $($name: $name),*| function(&state, t, $($name),*)).into_native()
             }
         }
     )*};
@@ -108,6 +151,24 @@ impl ClassNatives {
         self.push(name, Shape::of::<P, F>(), function.into_native(), false)
     }
 
+    /// Adds a native that keeps state from one call to the next, or shares it with others. It takes `&S` first.
+    pub fn add_with<S, P, F>(&mut self, name: &'static str, state: &Rc<S>, function: F) -> &mut Self
+    where
+        WithState<S, F>: NativeFn<P>,
+    {
+        self.add(name, WithState(state.clone(), function))
+    }
+
+    /// Adds one native under several names, as when a JDK has renamed it.
+    pub fn add_as<P>(&mut self, names: &[&'static str], function: impl NativeFn<P> + Copy) -> &mut Self {
+        names.iter().fold(self, |class, name| class.add(name, function))
+    }
+
+    /// Adds a static native that has no parameters and always gives `value`, such as the size of a C type.
+    pub fn constant<T: JavaType>(&mut self, name: &'static str, value: T) -> &mut Self {
+        self.add(name, move |_: &mut Thread| Ok(value))
+    }
+
     /// Binds every overload of `name`.
     pub fn add_untyped(&mut self, name: &'static str, native: Native) -> &mut Self {
         self.push(name, Shape::Any, native, false)
@@ -155,9 +216,11 @@ impl ClassNatives {
     }
 }
 
+type Filler = dyn Fn(&mut ClassNatives);
+
 #[derive(Default)]
 struct LazyClassNatives {
-    fillers: SmallVec<[fn(&mut ClassNatives); 2]>,
+    fillers: SmallVec<[Box<Filler>; 2]>,
     filled: OnceCell<ClassNatives>,
 }
 
@@ -169,8 +232,8 @@ pub struct Natives {
 
 impl Natives {
     /// Adds to the natives of a class. Later additions win.
-    pub fn class(&mut self, name: &'static str, fill: fn(&mut ClassNatives)) -> &mut Self {
-        self.classes.entry(name).or_default().fillers.push(fill);
+    pub fn class(&mut self, name: &'static str, fill: impl Fn(&mut ClassNatives) + 'static) -> &mut Self {
+        self.classes.entry(name).or_default().fillers.push(Box::new(fill));
         self
     }
 

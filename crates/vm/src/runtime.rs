@@ -1,5 +1,7 @@
 //! What the VM asks of the platform above it.
 
+use std::any::Any;
+use std::rc::Rc;
 use std::sync::Arc;
 
 use clinit_linker::{self as linker, LoaderDescription, Lookup};
@@ -15,7 +17,7 @@ pub struct InjectedField {
 }
 
 /// Chooses a method for one call, given the call's argument registers.
-pub type Dispatcher = fn(&mut Thread, &[u32]) -> Result<MethodId>;
+pub type Dispatcher = dyn Fn(&mut Thread, &[u32]) -> Result<MethodId>;
 
 /// What a dynamic call site or a signature-polymorphic call is linked to. No frame stands between it and its caller.
 #[derive(Clone)]
@@ -23,7 +25,7 @@ pub enum CallTarget {
     /// A static method, given the call's arguments and then the appendix, if any. Its class is initialised first.
     Method { method: MethodId, appendix: Option<Obj> },
     /// A method that is chosen at every call and given as many of the arguments as it takes: `invokeBasic`, `linkTo*`.
-    Computed(Dispatcher),
+    Computed(Rc<Dispatcher>),
     /// A native, given the call's arguments. It has no frame. `keep` is an object that it needs alive.
     Native { native: Native, keep: Option<Obj> },
 }
@@ -32,6 +34,12 @@ pub enum CallTarget {
 ///
 /// The VM keeps alive, for as long as the class `from` lives, every object and method that it is given for that class.
 pub trait Runtime {
+    /// The release of the JDK that the class library is from.
+    fn jdk_release(&self) -> u16;
+
+    /// What the runtime's natives keep from one call to the next. It roots no object, and is no part of a snapshot.
+    fn new_state(&self) -> Box<dyn Any>;
+
     /// A class of the boot loader, and its location. Runs no Java code but to make an exception.
     fn find_boot_class(&self, t: &mut Thread, name: &str) -> Result<Option<(ClassDef, Arc<str>)>>;
 

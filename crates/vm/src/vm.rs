@@ -1,11 +1,10 @@
 //! The state that all threads share, and how a VM starts.
 
-use std::any::{Any, TypeId};
+use std::any::Any;
 use std::io;
 use std::rc::Rc;
 
 use clinit_linker::{LoaderConstraints, Modules, Platform};
-use rustc_hash::FxHashMap;
 
 use crate::class::{Classes, Loaders, SubtypeCache, Trace, WellKnown};
 use crate::gc::Collector;
@@ -57,7 +56,7 @@ pub struct Vm {
     pub(crate) threads: Threads,
     pub(crate) monitors: Monitors,
     pub(crate) trace: Option<Trace>,
-    states: FxHashMap<TypeId, Box<dyn Any>>,
+    runtime_state: Box<dyn Any>,
 }
 
 impl Vm {
@@ -76,6 +75,7 @@ impl Vm {
             modules: Modules::default(),
             well_known: WellKnown::default(),
             natives,
+            runtime_state: runtime.new_state(),
             runtime,
             classes: Classes::default(),
             initializations: 0,
@@ -88,7 +88,6 @@ impl Vm {
             threads: Threads::new(options.stack_size),
             monitors: Monitors::default(),
             trace: None,
-            states: FxHashMap::default(),
         })
     }
 
@@ -96,20 +95,18 @@ impl Vm {
         self.runtime.clone()
     }
 
-    /// This VM's one value of a type that natives keep their state in. It is no root, and no part of a snapshot.
-    pub fn state<T: Default + 'static>(&mut self) -> &mut T {
-        let state = self.states.entry(TypeId::of::<T>()).or_insert_with(|| Box::new(T::default()));
-        state.downcast_mut().expect("states are keyed by their type")
+    /// The release of the JDK whose class library runs. On Android, `platform` does not say.
+    pub fn jdk_release(&self) -> u16 {
+        self.runtime.jdk_release()
     }
 
-    /// Sets the value that [`shared`](Self::shared) gives, for state that has no default.
-    pub fn share<T: 'static>(&mut self, value: Rc<T>) {
-        *self.state() = Some(value);
+    /// Whether that JDK has modules, which came with JDK 9.
+    pub fn jdk_has_modules(&self) -> bool {
+        self.jdk_release() >= 9
     }
 
-    /// # Panics
-    /// If no value of the type was [shared](Self::share).
-    pub fn shared<T: 'static>(&mut self) -> Rc<T> {
-        self.state::<Option<Rc<T>>>().clone().expect("the runtime shares its state when it starts")
+    /// What [`Runtime::new_state`] gave. The runtime knows its type.
+    pub fn runtime_state(&mut self) -> &mut dyn Any {
+        &mut *self.runtime_state
     }
 }

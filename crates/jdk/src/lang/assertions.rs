@@ -1,15 +1,15 @@
 //! `-ea` and `-da`.
 
+use clinit_reflect::mirror;
 use clinit_vm::{ClassNatives, Field, LoaderId, Obj, Result, Thread};
 
-use crate::start::run_options;
-use crate::{JdkRuntime, mirror};
+use crate::state::{open_jdk, run_options};
 
 pub fn class_natives(class: &mut ClassNatives) {
     class.add("desiredAssertionStatus0", |t: &mut Thread, mirror| {
         let (class, options) = (mirror::class_of(t, mirror), run_options(t));
         let rules = Rules::parse(&options.assertions);
-        let of_system = t.shared::<JdkRuntime>().options.system_assertions;
+        let of_system = open_jdk(t).options.system_assertions;
         let default = if class.loader == LoaderId::BOOT { of_system } else { rules.default };
         Ok(rules.for_class(&class.java_name()).unwrap_or(default))
     });

@@ -3,21 +3,18 @@
 use clinit_linker::{self as linker, Failure, LinkError};
 use clinit_model::AccessFlags;
 use clinit_model::descriptor::internal_name;
+use clinit_reflect::mirror::{self, class_of};
 use clinit_vm::{ClassNatives, Field, Kind, Obj, Result, Thread};
 
-use crate::mirror::{self, class_of};
-
-const NAME: Field<Option<Obj>> = Field::new("java/lang/Class", "name");
 const SIGNERS: Field<Option<Obj>> = Field::new("java/lang/Class", "signers");
-pub const PROTECTION_DOMAIN: Field<Option<Obj>> = Field::new("java/lang/Class", "protectionDomain");
 
 pub fn natives(class: &mut ClassNatives) {
     class
         .nothing_to_do("registerNatives")
         .add("forName0", for_name)
         .add("getPrimitiveClass", primitive_class)
-        .add("initClassName", name)
-        .add("getName0", name)
+        .add("initClassName", mirror::name)
+        .add("getName0", mirror::name)
         .add("isArray", |t: &mut Thread, this| Ok(linked(t, this).is_array()))
         .add("isHidden", |t: &mut Thread, this| Ok(linked(t, this).is_hidden()))
         .add("isInterface", |t: &mut Thread, this| Ok(linked(t, this).is_interface()))
@@ -38,7 +35,7 @@ pub fn natives(class: &mut ClassNatives) {
             let interfaces: Vec<_> = linked(t, this).interfaces().iter().map(|interface| interface.id).collect();
             mirror::array(t, &interfaces)
         })
-        .add("getProtectionDomain0", protection_domain)
+        .add("getProtectionDomain0", mirror::protection_domain)
         .add("getSigners", |t: &mut Thread, this| t.get(this, SIGNERS)?.map(|it| t.clone_object(it)).transpose())
         .add("setSigners", |t: &mut Thread, this, signers| t.set(this, SIGNERS, signers));
 }
@@ -46,15 +43,6 @@ pub fn natives(class: &mut ClassNatives) {
 #[inline]
 fn linked(t: &Thread, mirror: Obj) -> &linker::Class {
     t.class(t.mirrored(mirror)).linked()
-}
-
-/// `Class.getName`.
-pub fn name(t: &mut Thread, mirror: Obj) -> Result<Obj> {
-    if let Some(name) = t.get(mirror, NAME)? {
-        return Ok(name);
-    }
-    let name = t.interned(&linked(t, mirror).java_name())?;
-    t.set(mirror, NAME, Some(name)).map(|()| name)
 }
 
 /// `Class.getModifiers`: those in the source, which for a nested class are not those that linking goes by.
@@ -68,13 +56,9 @@ pub fn modifiers(class: &linker::Class) -> u16 {
     access.bits() as u16
 }
 
-pub fn protection_domain(t: &mut Thread, mirror: Obj) -> Result<Option<Obj>> {
-    t.get(t.mirror(linked(t, mirror).element().id), PROTECTION_DOMAIN)
-}
-
 fn class_file_version(t: &mut Thread, this: Obj) -> Result<i32> {
     let version = class_of(t, this).element().def().and_then(|def| Some(def.class_file()?.version()));
-    let newest = i32::from(crate::release(t).number) + 44;
+    let newest = i32::from(t.jdk_release()) + 44;
     Ok(version.map_or(newest, |version| i32::from(version.minor) << 16 | i32::from(version.major)))
 }
 

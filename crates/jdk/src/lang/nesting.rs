@@ -4,9 +4,8 @@ use std::sync::Arc;
 
 use clinit_linker::{self as linker, Class, Host};
 use clinit_model::InnerClass;
+use clinit_reflect::mirror::{self, class_of, nest_host, optional_string, resolve};
 use clinit_vm::{ClassId, ClassNatives, Obj, Result, Thread};
-
-use crate::mirror::{self, class_of, optional_string, resolve};
 
 pub fn natives(class: &mut ClassNatives) {
     class
@@ -63,11 +62,6 @@ fn enclosing_method(t: &mut Thread, this: Obj) -> Result<Option<Obj>> {
     let (name, descriptor) = enclosing.method.unzip();
     let parts = [Some(t.mirror(outer.id)), optional_string(t, name)?, optional_string(t, descriptor)?];
     t.object_array_from(t.well_known.object, parts, |_, part| Ok(part)).map(Some)
-}
-
-pub fn nest_host(t: &mut Thread, mirror: Obj) -> Result<Arc<Class>> {
-    let class = class_of(t, mirror);
-    t.linking(|t| linker::nest_host(t, &class))
 }
 
 fn nest_members(t: &mut Thread, this: Obj) -> Result<Obj> {

@@ -3,12 +3,13 @@
 use std::time::{Duration, SystemTime};
 
 use clinit_model::Constant;
+use clinit_reflect::mirror;
 use clinit_vm::{ClassNatives, Field, Natives, Obj, Result, Thread};
 use rustix::time::{ClockId, clock_gettime};
 
 use super::array_copy::array_copy;
-use crate::start::{halt, properties};
-use crate::{JdkRuntime, mirror};
+use crate::properties;
+use crate::state::{halt, open_jdk};
 
 const SYSTEM: &str = "java/lang/System";
 const RAW_PROPERTIES: &str = "jdk/internal/util/SystemProps$Raw";
@@ -39,8 +40,7 @@ fn system_natives(class: &mut ClassNatives) {
         .add("arraycopy", array_copy)
         .add("identityHashCode", |_: &mut Thread, object: Option<Obj>| Ok(object.map_or(0, Obj::identity_hash)))
         .add("currentTimeMillis", |_: &mut Thread| Ok(since_epoch().as_millis() as i64))
-        .add("nanoTime", nano_time)
-        .add("mapLibraryName", |t: &mut Thread, name| t.new_string(&format!("lib{}.so", t.string(name))));
+        .add("nanoTime", nano_time);
     for (setter, field) in [("setIn0", "in"), ("setOut0", "out"), ("setErr0", "err")] {
         class.add(setter, move |t: &mut Thread, stream: Option<Obj>| t.set_static(Field::new(SYSTEM, field), stream));
     }
@@ -84,8 +84,8 @@ fn platform_properties(t: &mut Thread) -> Result<Obj> {
         _ => None,
     };
     let array = t.new_object_array(t.well_known.string, constant("FIXED_LENGTH").unwrap_or_default())?;
-    let runtime = t.shared::<JdkRuntime>();
-    let encoding = t.new_string(&runtime.options.encoding)?;
+    let opened = open_jdk(t);
+    let encoding = t.new_string(&opened.options.encoding)?;
     let places =
         ["_file_encoding_NDX", "_native_encoding_NDX", "_sun_jnu_encoding_NDX"].into_iter().filter_map(constant);
     places.into_iter().try_for_each(|index| t.set_element(array, index, Some(encoding))).map(|()| array)

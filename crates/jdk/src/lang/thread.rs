@@ -5,8 +5,8 @@ use std::time::Duration;
 use clinit_container::Safe;
 use clinit_vm::{ClassNatives, Field, Obj, Result, Thread, Thrown};
 
-use crate::release;
 use crate::stack::trace;
+use crate::state::{release, state};
 
 const THREAD: &str = "java/lang/Thread";
 /// The kernel's id for the thread once it runs, and 1 before. The JDK asks only whether it is zero.
@@ -113,7 +113,8 @@ fn start(t: &mut Thread, this: Obj) -> Result<()> {
     let stack_size = holder(t, this)?.map_or(Ok(0), |holder| t.get(holder, field))?;
     let is_daemon = is_daemon(t, this)?;
     t.start_thread(this, is_daemon, usize::try_from(stack_size).ok().filter(|&size| size > 0))?;
-    crate::management::thread_started(t);
+    let live = t.thread_objects().len();
+    state(t).thread_counts.note_start(live);
     t.set(this, ALIVE, 1)?;
     set_status(t, this, Status::Runnable)
 }

@@ -9,11 +9,9 @@ use std::time::SystemTime;
 
 use clinit_vm::{ClassNatives, Field, Natives, Obj, Thread};
 
-pub use self::threads::thread_started;
-use crate::lang::class_log::ClassLog;
 use crate::lang::system::processors;
 use crate::misc::vm_arguments;
-use crate::start::Started;
+use crate::state::state;
 
 const VM_MANAGEMENT: &str = "sun/management/VMManagementImpl";
 const SUPPORTED: [&str; 4] = [
@@ -30,7 +28,7 @@ pub fn register(natives: &mut Natives) {
         .class("sun/management/ThreadImpl", threads::natives)
         .class("sun/management/ClassLoadingImpl", |class| {
             class.add("setVerboseClass", |t: &mut Thread, is_verbose| {
-                t.state::<ClassLog>().is_verbose = is_verbose;
+                state(t).class_log.is_verbose = is_verbose;
                 Ok(())
             });
         });
@@ -49,7 +47,7 @@ pub fn register(natives: &mut Natives) {
 fn vm_natives(class: &mut ClassNatives) {
     class
         .add("getVersion0", |t: &mut Thread| {
-            let version = if crate::release(t).has_modules() { "4.0" } else { "1.2" };
+            let version = if t.jdk_has_modules() { "4.0" } else { "1.2" };
             t.new_string(version)
         })
         .add("initOptionalSupportFields", |t: &mut Thread| {
@@ -59,15 +57,15 @@ fn vm_natives(class: &mut ClassNatives) {
         .add("getProcessId", |_: &mut Thread, _: Obj| Ok(std::process::id() as i32))
         .add("getAvailableProcessors", |_: &mut Thread, _: Obj| Ok(processors()))
         .add("getVmArguments0", |t: &mut Thread, _: Obj| vm_arguments(t))
-        .add("getUptime0", |t: &mut Thread, _: Obj| Ok(t.state::<Started>().instant.elapsed().as_millis() as i64))
+        .add("getUptime0", |t: &mut Thread, _: Obj| Ok(state(t).start_time.instant.elapsed().as_millis() as i64))
         .add("getStartupTime", |t: &mut Thread, _: Obj| {
-            Ok(t.state::<Started>().time.duration_since(SystemTime::UNIX_EPOCH).unwrap_or_default().as_millis() as i64)
+            Ok(state(t).start_time.time.duration_since(SystemTime::UNIX_EPOCH).unwrap_or_default().as_millis() as i64)
         })
-        .add("getVerboseClass", |t: &mut Thread, _: Obj| Ok(t.state::<ClassLog>().is_verbose))
-        .add("getUnloadedClassCount", |t: &mut Thread, _: Obj| Ok(t.state::<ClassLog>().unloaded))
+        .add("getVerboseClass", |t: &mut Thread, _: Obj| Ok(state(t).class_log.is_verbose))
+        .add("getUnloadedClassCount", |t: &mut Thread, _: Obj| Ok(state(t).class_log.unloaded))
         .add("getTotalClassCount", |t: &mut Thread, _: Obj| {
             let loaded = t.all_classes().filter(|class| class.def().is_some()).count();
-            Ok(loaded as i64 + t.state::<ClassLog>().unloaded)
+            Ok(loaded as i64 + state(t).class_log.unloaded)
         });
     for name in ["getVerboseGC", "isThreadAllocatedMemoryEnabled", "isThreadContentionMonitoringEnabled"] {
         class.add(name, |_: &mut Thread, _: Obj| Ok(false));

@@ -7,6 +7,7 @@ use nix::time::ClockId;
 
 use super::locks::{self, Held, Locks};
 use crate::lang::thread;
+use crate::state::state;
 
 const THREAD: &str = "java/lang/Thread";
 const INFO: &str = "java/lang/management/ThreadInfo";
@@ -16,31 +17,15 @@ const ID: Field<i64> = Field::new(THREAD, "tid");
 const USER_TIME: i32 = 5;
 const TOTAL_TIME: i32 = 6;
 
-#[derive(Default)]
-struct Counts {
-    peak: usize,
-    started: usize,
-    /// The threads that a snapshot brought with it.
-    at_first: Option<usize>,
-}
-
-pub fn thread_started(t: &mut Thread) {
-    let live = t.thread_objects().len();
-    let counts = t.state::<Counts>();
-    counts.at_first.get_or_insert(live - 1);
-    counts.started += 1;
-    counts.peak = counts.peak.max(live);
-}
-
 pub fn count_natives(class: &mut ClassNatives) {
     class
         .add("getLiveThreadCount", |t: &mut Thread, _: Obj| Ok(t.thread_objects().len() as i32))
         .add("getPeakThreadCount", |t: &mut Thread, _: Obj| {
-            Ok(t.thread_objects().len().max(t.state::<Counts>().peak) as i32)
+            Ok(t.thread_objects().len().max(state(t).thread_counts.peak) as i32)
         })
         .add("getTotalThreadCount", |t: &mut Thread, _: Obj| {
             let live = t.thread_objects().len();
-            let counts = t.state::<Counts>();
+            let counts = &mut state(t).thread_counts;
             Ok((counts.at_first.unwrap_or(live) + counts.started) as i64)
         })
         .add("getDaemonThreadCount", |t: &mut Thread, _: Obj| {
@@ -56,7 +41,7 @@ pub fn natives(class: &mut ClassNatives) {
         .nothing_to_do("setThreadCpuTimeEnabled0")
         .add("getThreads", thread::all)
         .add("resetPeakThreadCount0", |t: &mut Thread| {
-            t.state::<Counts>().peak = 0;
+            state(t).thread_counts.peak = 0;
             Ok(())
         })
         .add("getThreadInfo1", |t: &mut Thread, ids, depth, result| {

@@ -1,19 +1,23 @@
 //! The natives of `jdk.internal.misc`, which is `sun.misc` on JDK 8.
 
 pub mod memory;
+pub mod signal;
 mod unsafe_access;
 mod unsafe_runtime;
 
+use std::cell::Cell;
 use std::time::Instant;
 
+use clinit_reflect::frames;
+use clinit_reflect::mirror;
 use clinit_vm::{ClassNatives, Native, Natives, Obj, Result, Thread};
 use rustix::process;
 
 use crate::lang::system::{nano_time, since_epoch};
-use crate::start::run_options;
-use crate::{JdkRuntime, mirror, stack};
+use crate::state::{open_jdk, run_options};
 
 pub fn register(natives: &mut Natives) {
+    signal::register(natives);
     for name in ["jdk/internal/misc/Unsafe", "sun/misc/Unsafe"] {
         natives.class(name, unsafe_access::natives).class(name, unsafe_runtime::natives).class(name, memory::natives);
     }
@@ -48,8 +52,8 @@ pub fn page_size() -> i32 {
 fn vm_natives(class: &mut ClassNatives) {
     class
         .nothing_to_do("initialize")
-        .add("latestUserDefinedLoader", stack::latest_user_defined_loader)
-        .add("latestUserDefinedLoader0", stack::latest_user_defined_loader)
+        .add("latestUserDefinedLoader", frames::latest_user_defined_loader)
+        .add("latestUserDefinedLoader0", frames::latest_user_defined_loader)
         .add("getRuntimeArguments", vm_arguments)
         .add("getNanoTimeAdjustment", nanoseconds_since)
         .add("getuid", |_: &mut Thread| Ok(i64::from(process::getuid().as_raw())))
@@ -60,7 +64,7 @@ fn vm_natives(class: &mut ClassNatives) {
 
 pub fn vm_arguments(t: &mut Thread) -> Result<Obj> {
     let mut arguments = run_options(t).as_arguments();
-    arguments.extend(t.shared::<JdkRuntime>().options.as_arguments());
+    arguments.extend(open_jdk(t).options.as_arguments());
     mirror::strings(t, &arguments)
 }
 
@@ -85,12 +89,15 @@ fn counter_natives(class: &mut ClassNatives) {
 
 /// RMI asks how long ago the whole heap was last looked at, so as to collect at least once an hour.
 fn collector_natives(class: &mut ClassNatives) {
-    struct LastSeen(u64, Instant);
-    class.add("maxObjectInspectionAge", |t: &mut Thread| {
-        let collections = t.collections();
-        let seen = t.state::<Option<LastSeen>>();
-        seen.take_if(|seen| seen.0 != collections);
-        Ok(seen.get_or_insert_with(|| LastSeen(collections, Instant::now())).1.elapsed().as_millis() as i64)
+    // The number of collections that the last call saw, and when a call first saw that number.
+    let last_seen = Cell::new(None);
+    class.add("maxObjectInspectionAge", move |t: &mut Thread| {
+        let since = match last_seen.get() {
+            Some((collections, since)) if collections == t.collections() => since,
+            _ => Instant::now(),
+        };
+        last_seen.set(Some((t.collections(), since)));
+        Ok(since.elapsed().as_millis() as i64)
     });
 }
 

@@ -2,14 +2,14 @@
 
 use std::time::Duration;
 
+use clinit_reflect::field_of;
+use clinit_reflect::mirror::class_of;
 use clinit_vm::{ARRAY_BASE, ClassNatives, FieldId, Kind, Obj, Result, Thread, Thrown};
 
 use super::page_size;
-use crate::lang::define;
 use crate::lang::system::since_epoch;
 use crate::lang::thread::{self, Status};
-use crate::mirror::class_of;
-use crate::reflect::field_of;
+use crate::loading::define;
 
 pub fn natives(class: &mut ClassNatives) {
     // JDK 8 has these without the digit.

@@ -3,13 +3,12 @@
 use clinit_vm::{Field, InjectedField, Obj, Result, Thread};
 
 use super::{PrintStreamFactory, Release, ThreadFields, reference};
-use crate::JdkRuntime;
 use crate::misc::page_size;
-use crate::start::launcher::MainShape;
-use crate::start::properties::{Property, join_paths, owned};
-use crate::start::redo::Redo::{self, Forget, Initializer, Step};
+use crate::properties::{join_paths, owned};
 use crate::start::redo::{self, EVERY_JDK};
-use crate::start::{halt, initialize_all, run_options, start_main_thread};
+use crate::start::{initialize_all, start_main_thread};
+use crate::state::Redo::{self, Forget, Initializer, Step};
+use crate::state::{MainShape, OpenJdk, Property, halt, run_options};
 
 pub const RELEASE: Release = Release {
     number: 17,
@@ -29,7 +28,6 @@ pub const RELEASE: Release = Release {
     default_file_system: |t| {
         t.call_static("sun/nio/fs/DefaultFileSystemProvider", "theFileSystem", "()Ljava/nio/file/FileSystem;", ())
     },
-    constant_pool_class: "jdk/internal/reflect/ConstantPool",
 };
 
 pub type Injected = (&'static str, &'static [InjectedField]);
@@ -81,12 +79,12 @@ pub fn keep_reflection_native(t: &mut Thread, factory: &'static str) -> Result<(
     t.set_static(Field::new(factory, "inflationThreshold"), i32::MAX)
 }
 
-fn properties(runtime: &JdkRuntime) -> Vec<Property> {
+fn properties(opened: &OpenJdk) -> Vec<Property> {
     owned([
-        ("java.vm.specification.version", &*runtime.release.number.to_string()),
-        ("jdk.boot.class.path.append", &join_paths(&runtime.boot_loader.paths)),
+        ("java.vm.specification.version", &*opened.release.number.to_string()),
+        ("jdk.boot.class.path.append", &join_paths(&opened.boot_loader.paths)),
         ("jdk.debug", "release"),
-        ("sun.boot.library.path", &runtime.jdk.home().join("lib").to_string_lossy()),
+        ("sun.boot.library.path", &opened.jdk.home().join("lib").to_string_lossy()),
     ])
     .collect()
 }

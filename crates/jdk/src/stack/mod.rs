@@ -1,13 +1,11 @@
-//! Looking at the Java stack: traces, walkers, callers and access-control contexts.
+//! Looking at the Java stack: traces, walkers and access-control contexts.
 
-pub mod dump;
 mod security;
 pub mod throwable;
 pub mod trace;
 pub mod walker;
 
-use clinit_model::{Annotated, AnnotationConstant, AnnotationTable};
-use clinit_vm::{ClassId, LoaderId, MethodId, Natives, Obj, Result, Thread, Vm};
+use clinit_vm::Natives;
 
 pub fn register(natives: &mut Natives) {
     natives
@@ -18,57 +16,4 @@ pub fn register(natives: &mut Natives) {
         .class("java/lang/StackStreamFactory$AbstractStackWalker", walker::natives)
         .class("java/security/AccessController", security::natives)
         .class("java/lang/SecurityManager", security::manager_natives);
-}
-
-/// Whether a method of the JDK has one of these marker annotations, which HotSpot honours only there.
-fn is_marked(vm: &Vm, method: MethodId, markers: &[&str]) -> bool {
-    let class = vm.class(method.class);
-    let Some(def) = class.def().filter(|_| class.loader() == LoaderId::BOOT) else { return false };
-    let table = def.annotations(Annotated::Method(method.index), AnnotationTable::Declaration).unwrap_or_default();
-    // A marker is the index of its name and then a count of zero elements. No element's value names a marker's type.
-    let indices = table.windows(4).skip(2).filter(|it| it[2..] == [0, 0]).map(|it| u16::from_be_bytes([it[0], it[1]]));
-    let is_marker = |name: &[u8]| markers.iter().any(|marker| marker.as_bytes() == name);
-    let mut names = indices.filter_map(|index| def.annotation_constant(index));
-    names.any(|name| matches!(name, AnnotationConstant::Utf8(name) if is_marker(name)))
-}
-
-pub fn is_caller_sensitive(vm: &Vm, method: MethodId) -> bool {
-    is_marked(vm, method, &["Ljdk/internal/reflect/CallerSensitive;", "Lsun/reflect/CallerSensitive;"])
-}
-
-/// Whether stack traces leave the method out.
-pub fn is_hidden(vm: &Vm, method: MethodId) -> bool {
-    let class = vm.class(method.class);
-    let may_be_marked =
-        || ["java/lang/", "java/security/", "jdk/internal/"].iter().any(|it| class.name().starts_with(it));
-    let markers = ["Ljdk/internal/vm/annotation/Hidden;", "Ljava/lang/invoke/LambdaForm$Hidden;"];
-    class.linked().is_hidden() || may_be_marked() && is_marked(vm, method, &markers)
-}
-
-/// Whether the method only carries a reflective or method-handle call, and so is nobody's caller.
-fn is_plumbing(vm: &Vm, method: MethodId) -> bool {
-    let is_accessor = |name: &str| name.ends_with("/reflect/MethodAccessorImpl");
-    let class = vm.class(method.class);
-    let name = class.name();
-    vm.superclasses(method.class).any(|it| it.loader() == LoaderId::BOOT && is_accessor(it.name()))
-        || name == "java/lang/reflect/Method" && vm.method(method).name() == "invoke"
-        || name.starts_with("java/lang/invoke/") && is_marked(vm, method, &["Ljava/lang/invoke/LambdaForm$Compiled;"])
-}
-
-/// The classes of the frames that count as callers, from that of the running native outwards.
-pub fn callers(t: &Thread) -> impl Iterator<Item = ClassId> {
-    t.frames().filter(|frame| !is_plumbing(t, frame.method)).map(|frame| frame.method.class)
-}
-
-/// `Reflection.getCallerClass`: the caller of the method that asks.
-pub fn caller_class(t: &mut Thread) -> Result<Option<Obj>> {
-    let caller = t.frames().skip(2).find(|frame| !is_plumbing(t, frame.method));
-    Ok(caller.map(|frame| t.mirror(frame.method.class)))
-}
-
-/// The loader of the innermost caller that is not the JDK's, in which `ObjectInputStream` looks for classes.
-pub fn latest_user_defined_loader(t: &mut Thread) -> Result<Option<Obj>> {
-    const JDK_LOADERS: [&str; 2] = ["ClassLoaders$PlatformClassLoader", "reflect/DelegatingClassLoader"];
-    let mut loaders = callers(t).filter_map(|class| t.loader_object(t.class(class).loader()));
-    Ok(loaders.find(|&loader| !JDK_LOADERS.iter().any(|name| t.class_of(loader).name().ends_with(name))))
 }

@@ -1,10 +1,8 @@
 //! What `AccessController` and `SecurityManager` learn from the stack.
 
+use clinit_reflect::frames::is_plumbing;
+use clinit_reflect::mirror::{self, PROTECTION_DOMAIN};
 use clinit_vm::{ClassId, ClassNatives, Field, Obj, Result, StackFrame, Thread};
-
-use super::is_plumbing;
-use crate::lang::class::{self, PROTECTION_DOMAIN};
-use crate::mirror;
 
 const CONTROLLER: &str = "java/security/AccessController";
 const CONTEXT: &str = "java/security/AccessControlContext";
@@ -16,7 +14,7 @@ pub fn natives(class: &mut ClassNatives) {
             let inherited = Field::<Option<Obj>>::new("java/lang/Thread", "inheritedAccessControlContext");
             t.thread_object().map_or(Ok(None), |thread| t.get(thread, inherited))
         })
-        .add("getProtectionDomain", class::protection_domain)
+        .add("getProtectionDomain", mirror::protection_domain)
         .nothing_to_do("ensureMaterializedForStackWalk");
 }
 

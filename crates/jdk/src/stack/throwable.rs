@@ -3,10 +3,11 @@
 //! Its `backtrace` is an `Object[]`: an `int[]` with three numbers for each frame, and then the mirrors that keep
 //! those frames' classes from being unloaded.
 
+use clinit_reflect::frames::is_hidden;
+use clinit_reflect::mirror;
 use clinit_vm::{ClassId, ClassNatives, Field, LoaderId, MethodId, Obj, Result, StackFrame, Thread};
 
-use super::is_hidden;
-use crate::{mirror, null_message};
+use crate::null_message;
 
 const BACKTRACE: Field<Option<Obj>> = Field::new("java/lang/Throwable", "backtrace");
 const DEPTH: Field<i32> = Field::new("java/lang/Throwable", "depth");
@@ -45,7 +46,7 @@ fn fill_in(t: &mut Thread, this: Obj, _: i32) -> Result<Obj> {
     mirrors.insert(0, t.array_from(&numbers)?);
     let backtrace = t.object_array_from(t.well_known.object, mirrors, |_, object| Ok(object))?;
     t.set(this, BACKTRACE, Some(backtrace))?;
-    if crate::release(t).has_modules() {
+    if t.jdk_has_modules() {
         t.set(this, DEPTH, depth as i32)?;
     }
     t.set(this, STACK_TRACE, None).map(|()| this)

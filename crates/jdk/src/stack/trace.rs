@@ -1,10 +1,11 @@
 //! Frames as `StackTraceElement`s.
 
+use clinit_reflect::frames::is_hidden;
+use clinit_reflect::mirror;
 use clinit_vm::{ClassNatives, Field, Obj, Result, StackFrame, Thread, ThreadId};
 
 use super::throwable::{self, MAX_DEPTH};
-use super::{is_hidden, walker};
-use crate::lang::class;
+use super::walker;
 
 const ELEMENT: &str = "java/lang/StackTraceElement";
 const NATIVE_LINE: i32 = -2;
@@ -57,11 +58,11 @@ pub fn fill(t: &mut Thread, element: Obj, frame: StackFrame) -> Result<()> {
         None => method.line_of(0).map_or(UNKNOWN_LINE, |line| line as i32),
     };
     t.set(element, Field::new(ELEMENT, "lineNumber"), line)?;
-    let class_name = class::name(t, mirror)?;
+    let class_name = mirror::name(t, mirror)?;
     t.set(element, Field::new(ELEMENT, "declaringClass"), class_name)?;
     set_text(t, element, "methodName", Some(method.name()))?;
     set_text(t, element, "fileName", def.source_file())?;
-    if !crate::release(t).has_modules() {
+    if !t.jdk_has_modules() {
         return Ok(());
     }
     t.set(element, Field::new(ELEMENT, "declaringClassObject"), mirror)?;

@@ -1,10 +1,9 @@
 //! `StackWalker`. It takes frames in batches, while the native that began the walk is still on the stack.
 
+use clinit_reflect::frames::{is_caller_sensitive, is_hidden};
 use clinit_vm::{ClassNatives, Field, LoaderId, Obj, Result, StackFrame, Thread};
-use rustc_hash::FxHashMap;
 
-use super::{is_caller_sensitive, is_hidden};
-use crate::invoke;
+use crate::state::state;
 
 const FRAME_INFO: &str = "java/lang/StackFrameInfo";
 const MEMBER_NAME: Field<Obj> = Field::new(FRAME_INFO, "memberName");
@@ -12,13 +11,6 @@ const BYTECODE_INDEX: Field<i32> = Field::new(FRAME_INFO, "bci");
 
 const GET_CALLER_CLASS: i64 = 0x4;
 const SHOW_HIDDEN_FRAMES: i64 = 0x20;
-
-/// The frames that each open walk has yet to hand out, outermost first, by the walk's anchor.
-#[derive(Default)]
-struct Walks {
-    open: FxHashMap<i64, Vec<StackFrame>>,
-    last_anchor: i64,
-}
 
 pub fn factory_natives(class: &mut ClassNatives) {
     class.add("checkStackWalkModes", |_: &mut Thread| Ok(true));
@@ -69,12 +61,12 @@ pub fn with_open_walk<T>(
         return Err(t.throw("java/lang/UnsupportedOperationException", message));
     }
     frames.reverse();
-    let walks = t.state::<Walks>();
+    let walks = &mut state(t).stack_walks;
     walks.last_anchor += 1;
     let anchor = walks.last_anchor;
     walks.open.insert(anchor, frames);
     let result = consume(t, anchor);
-    t.state::<Walks>().open.remove(&anchor);
+    state(t).stack_walks.open.remove(&anchor);
     result
 }
 
@@ -90,7 +82,7 @@ pub fn fetch(
     let wants_classes = t.class_of(buffer).component_id() == Some(t.well_known.class);
     let end = start.saturating_add(count).min(t.heap.array_length(buffer) as i32);
     for index in start..end {
-        let Some(frame) = t.state::<Walks>().open.get_mut(&anchor).and_then(Vec::pop) else { return Ok(index) };
+        let Some(frame) = state(t).stack_walks.open.get_mut(&anchor).and_then(Vec::pop) else { return Ok(index) };
         match t.get_element(buffer, index)? {
             Some(info) if !wants_classes => fill(t, info, frame)?,
             _ => t.set_element(buffer, index, Some(t.mirror(frame.method.class)))?,
@@ -101,13 +93,13 @@ pub fn fetch(
 
 fn fill_frame_info(t: &mut Thread, info: Obj, frame: StackFrame) -> Result<()> {
     let member = t.get(info, MEMBER_NAME)?;
-    invoke::init_member_name(t, member, frame.method)?;
+    clinit_invoke::init_member_name(t, member, frame.method)?;
     t.set(info, BYTECODE_INDEX, frame.pc.unwrap_or_default() as i32)
 }
 
 /// The frame that a `StackFrameInfo` stands for.
 pub fn frame_of(t: &mut Thread, info: Obj) -> Result<StackFrame> {
     let (member, pc) = (t.get(info, MEMBER_NAME)?, t.get(info, BYTECODE_INDEX)? as u32);
-    let method = invoke::method_of_member(t, member)?;
+    let method = clinit_invoke::method_of_member(t, member)?;
     Ok(StackFrame { method, pc: Some(pc).filter(|_| !t.method(method).access().is_native()) })
 }

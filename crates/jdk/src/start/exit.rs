@@ -1,32 +1,16 @@
 //! The life of the main thread, and the end of the VM.
 
-use std::mem;
-
 use clinit_vm::{Result, Thread, Thrown};
 
-use crate::lang::thread;
-use crate::os;
-use crate::stack::{dump, throwable};
-
-type HaltHook = Box<dyn FnOnce(&mut Thread, i32)>;
-
-#[derive(Default)]
-struct HaltHooks(Vec<HaltHook>);
-
-/// Runs `hook` with the exit status on whichever thread halts the VM, after Java's shutdown hooks. The last one to be
-/// added runs first. A command ends its process from one, since other threads may be blocked in the system for ever.
-pub fn at_halt(t: &mut Thread, hook: impl FnOnce(&mut Thread, i32) + 'static) {
-    t.state::<HaltHooks>().0.push(Box::new(hook));
-}
-
-pub fn halt(t: &mut Thread, status: i32) -> Thrown {
-    mem::take(&mut t.state::<HaltHooks>().0).into_iter().rev().for_each(|hook| hook(t, status));
-    t.halt(status)
-}
+use crate::lang::{thread, thread_dump};
+use crate::misc::signal;
+use crate::stack::throwable;
+use crate::state::halt;
 
 /// Runs `main` as the body of the main thread, waits for the other threads, shuts down, and gives the exit status.
 pub fn run_to_exit(t: &mut Thread, main: impl FnOnce(&mut Thread) -> Result<()>) -> i32 {
-    let begun = thread::note_os_thread(t).and_then(|()| t.run_queued_threads()).and_then(|()| os::begin_run(t));
+    let begun =
+        thread::note_os_thread(t).and_then(|()| t.run_queued_threads()).and_then(|()| signal::start_listening(t));
     let outcome = begun.and_then(|()| t.scope(main));
     // Whatever stops the shutdown short has halted the VM with a status of its own, or leaves the status as it is.
     let _ = shut_down(t, outcome);
@@ -57,7 +41,7 @@ pub fn describe(t: &mut Thread, thrown: Thrown) -> String {
             text = text + ": " + &message;
         }
         let frames = throwable::frames_of(t, exception).map(Vec::from_iter).unwrap_or_default();
-        text.extend(frames.into_iter().map(|frame| dump::frame_line(t, frame)));
+        text.extend(frames.into_iter().map(|frame| thread_dump::frame_line(t, frame)));
         next = t.cause_of(exception).ok().flatten();
     }
     text

@@ -1,21 +1,13 @@
 //! Finding and calling `main`, through the JDK's own `LauncherHelper` so that its checks and messages are `java`'s.
 
+use clinit_reflect::mirror;
 use clinit_vm::{ClassId, Obj, Result, Thread, Value};
 
-use crate::{agent, mirror};
+use crate::loading::agent;
+use crate::state::{MainShape, release};
 
 pub const HELPER: &str = "sun/launcher/LauncherHelper";
 const TAKES_ARGUMENTS: &str = "([Ljava/lang/String;)V";
-
-/// Which `main` the launcher's helper chose.
-pub struct MainShape {
-    pub is_static: bool,
-    pub takes_arguments: bool,
-}
-
-impl MainShape {
-    pub const CLASSIC: MainShape = MainShape { is_static: true, takes_arguments: true };
-}
 
 /// Where a program starts.
 #[derive(Clone, Debug)]
@@ -36,19 +28,19 @@ pub fn launch(t: &mut Thread, main: &Main, arguments: &[String]) -> Result<()> {
         Main::Class(name) => (1, name.as_str(), None),
         Main::Jar(path) => (2, path.as_str(), None),
         Main::Module(name) => (3, name.as_str(), None),
-        Main::Source(path) => (4, crate::release(t).source_launcher, Some(path)),
+        Main::Source(path) => (4, release(t).source_launcher, Some(path)),
     };
     let arguments: Vec<_> = source.into_iter().chain(arguments).cloned().collect();
     let name = t.new_string(name)?;
     let class: Obj =
         t.call_static(HELPER, "checkAndLoadMain", "(ZILjava/lang/String;)Ljava/lang/Class;", (true, mode, name))?;
-    let shape = (crate::release(t).main_shape)(t)?;
+    let shape = (release(t).main_shape)(t)?;
     call_main(t, t.mirrored(class), shape, &arguments)
 }
 
 /// Prints what `java -version` does.
 pub fn print_version(t: &mut Thread) -> Result<()> {
-    if crate::release(t).has_modules() {
+    if t.jdk_has_modules() {
         let to_standard_error = true;
         t.call_static("java/lang/VersionProps", "print", "(Z)V", (to_standard_error,))
     } else {

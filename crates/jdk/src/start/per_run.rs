@@ -1,40 +1,23 @@
 //! The step that makes a booted VM this run's own, whether it was just booted, restored or forked.
 
 use std::rc::Rc;
-use std::time::{Instant, SystemTime};
 
 use clinit_vm::{Field, Obj, Result, Thread, limits};
 
-use super::properties;
-use crate::lang::class_log;
-use crate::{JdkRuntime, RunOptions, release};
+use crate::loading::class_log;
+use crate::options::RunOptions;
+use crate::properties;
+use crate::state::{StartTime, open_jdk, release, state};
 
 /// The allocations from one collection to the next in stress mode.
 const STRESS_INTERVAL: u32 = 97;
 
 const PROPERTIES: Field<Obj> = Field::new("java/lang/System", "props");
 
-/// When this run began.
-pub struct Started {
-    pub instant: Instant,
-    pub time: SystemTime,
-}
-
-impl Default for Started {
-    fn default() -> Started {
-        Started { instant: Instant::now(), time: SystemTime::now() }
-    }
-}
-
-/// The options of the current run; the defaults while the JDK boots.
-pub fn run_options(t: &mut Thread) -> Rc<RunOptions> {
-    t.state::<Rc<RunOptions>>().clone()
-}
-
 /// Takes on the options, and this process's identity, folder, environment, locale and streams. Starts no thread.
 pub fn prepare_run(t: &mut Thread, options: &RunOptions) -> Result<()> {
-    *t.state() = Started::default();
-    *t.state() = Rc::new(options.clone());
+    state(t).start_time = StartTime::now();
+    state(t).run_options = Rc::new(options.clone());
     t.heap.set_limit(options.max_heap.unwrap_or(limits::MAX_HEAP));
     let stack_size = options.stack_size.unwrap_or(limits::DEFAULT_STACK);
     t.set_stack_size(stack_size).map_err(|error| t.throw("java/lang/OutOfMemoryError", error))?;
@@ -50,14 +33,14 @@ pub fn prepare_run(t: &mut Thread, options: &RunOptions) -> Result<()> {
 }
 
 fn set_properties(t: &mut Thread, options: &RunOptions) -> Result<()> {
-    let runtime = t.shared::<JdkRuntime>();
+    let opened = open_jdk(t);
     let of_process = properties::of_process();
     let of_process = of_process.iter().map(|(name, value)| (*name, value.as_deref()));
     let class_path = options.class_path.as_deref().map(|path| ("java.class.path", Some(path)));
     // The JDK has hidden or rewritten some of those that it booted with.
-    let is_new = |(name, value): &&(String, String)| runtime.options.properties.get(name) != Some(value);
+    let is_new = |(name, value): &&(String, String)| opened.options.properties.get(name) != Some(value);
     let given = options.properties.iter().filter(is_new).map(|(name, value)| (name.as_str(), Some(value.as_str())));
-    let defaults = of_process.chain(class_path).filter(|(name, _)| !runtime.options.properties.contains_key(*name));
+    let defaults = of_process.chain(class_path).filter(|(name, _)| !opened.options.properties.contains_key(*name));
     let map = t.get_static(PROPERTIES)?;
     defaults.chain(given).try_for_each(|(name, value)| set_property(t, map, name, value))
 }

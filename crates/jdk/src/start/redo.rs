@@ -6,17 +6,9 @@ use std::hash::{BuildHasher, RandomState};
 
 use clinit_vm::{ClassId, ClassState, Field, LoaderId, Obj, Result, Thread};
 
-use super::{properties, run_options};
-
-pub enum Redo {
-    /// Runs the class's initialiser again.
-    Initializer(&'static str),
-    /// Sets a static that is filled on demand back to null.
-    Forget(&'static str, &'static str),
-    Step(&'static str, fn(&mut Thread) -> Result<()>),
-}
-
-use Redo::{Forget, Initializer, Step};
+use crate::properties;
+use crate::state::Redo::{self, Forget, Initializer, Step};
+use crate::state::{release, run_options};
 
 /// What every JDK needs, once its `StaticProperty` is fresh.
 pub const EVERY_JDK: &[Redo] = &[
@@ -86,7 +78,7 @@ fn standard_streams(t: &mut Thread) -> Result<()> {
     let input = open(t, "java/io/FileInputStream", "in")?;
     let input = t.construct("java/io/BufferedInputStream", "(Ljava/io/InputStream;)V", (input,))?;
     t.set_static(Field::new(SYSTEM, "in"), input)?;
-    let factory = crate::release(t).new_print_stream;
+    let factory = release(t).new_print_stream;
     for name in ["out", "err"] {
         let file = open(t, "java/io/FileOutputStream", name)?;
         let encoding = property(t, &format!("{}std{name}.encoding", factory.property_prefix))?;
@@ -99,7 +91,7 @@ fn standard_streams(t: &mut Thread) -> Result<()> {
 
 fn default_directory(t: &mut Thread) -> Result<()> {
     const FILE_SYSTEM: &str = "sun/nio/fs/UnixFileSystem";
-    let file_system = (crate::release(t).default_file_system)(t)?;
+    let file_system = (release(t).default_file_system)(t)?;
     let folder = property(t, "user.dir")?.map(|folder| t.string(folder)).unwrap_or_default();
     let bytes = t.byte_array_from(folder.as_bytes())?;
     t.set(file_system, Field::new(FILE_SYSTEM, "defaultDirectory"), bytes)?;

@@ -8,7 +8,7 @@ use clinit_container::write_whole_with;
 use clinit_vm::{Result, Span, Thread, Trace};
 use serde_json::{Value, json};
 
-use super::exit::at_halt;
+use crate::state::at_halt;
 
 /// Traces from now on, and writes the file when the VM halts. An empty trace goes there first, so that a path that
 /// cannot be written stops the program before it starts.

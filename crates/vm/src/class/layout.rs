@@ -2,11 +2,11 @@
 
 use std::ops::Range;
 
+use clinit_heap::{GRANULE, HEADER_SIZE};
 use clinit_ir::Insn;
 use clinit_linker as linker;
 use clinit_model::ClassDef;
 
-use crate::heap::{GRANULE, HEADER_SIZE};
 use crate::{InjectedField, Kind, LoaderId};
 
 /// Static fields follow a mirror's own. The place is fixed, since `Class` has supertypes to prepare before it.

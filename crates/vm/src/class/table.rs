@@ -2,11 +2,11 @@
 
 use std::rc::Rc;
 
+use clinit_heap::array_size;
 use clinit_linker as linker;
 use clinit_model as model;
 
 use super::{Class, Signature, Tracing};
-use crate::heap::array_size;
 use crate::{ClassId, FieldId, Kind, MethodId, Obj, Vm};
 
 pub(crate) struct Classes {

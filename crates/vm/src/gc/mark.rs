@@ -2,8 +2,9 @@
 
 use std::mem;
 
+use clinit_heap::Marks;
+
 use crate::class::{Class, ClassState, Strength, Tracing};
-use crate::heap::Marks;
 use crate::interpreter::frames_from;
 use crate::thread::Roots;
 use crate::{ClassId, Kind, LoaderId, Obj, Vm};

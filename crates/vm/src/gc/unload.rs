@@ -1,6 +1,7 @@
 //! Unloading (JLS §12.7): a class goes when its mirror does, and a loader when its object does.
 
-use crate::heap::Marks;
+use clinit_heap::Marks;
+
 use crate::{ClassId, LoaderId, Obj, Thread};
 
 impl Thread {

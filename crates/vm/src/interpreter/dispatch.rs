@@ -7,11 +7,11 @@ use std::cmp::Ordering;
 use std::ptr::NonNull;
 use std::sync::atomic::Ordering::Relaxed;
 
+use clinit_heap::{ARRAY_BASE, ARRAY_LENGTH, GRANULE, LOCK_WORD};
 use clinit_ir::Reg;
 
 use super::Frame;
 use super::op::{Binary, ElementAccess, FewArgs, Jump, ManyArgs, Op, Unary, WithLiteral};
-use crate::heap::{ARRAY_BASE, ARRAY_LENGTH, GRANULE, LOCK_WORD};
 use crate::thread::{try_enter, try_exit};
 use crate::{ClassId, Obj, Thread, Thrown};
 

@@ -10,7 +10,7 @@ use clinit_model::{MethodIndex, MethodTypeIndex};
 use super::Code;
 use super::link::{Linked, Site};
 use super::op::{FewArgs, Op};
-use crate::{CallTarget, ClassId, MethodId, Obj, Result, Thread};
+use crate::{CallTarget, ClassId, Dispatcher, MethodId, Obj, Result, Thread};
 
 /// The operands that every call has.
 #[derive(Clone, Copy)]
@@ -78,7 +78,8 @@ impl Thread {
                 Ok(Linked { op, initialized: Some(method.class) })
             }
             Call::Fixed if kind == InvokeKind::Special && self.has_unproven_receiver(site, &resolved, shape) => {
-                Ok(Op::CallComputed { dispatcher: Thread::check_special_receiver }.into())
+                let dispatcher: &'static Dispatcher = &Thread::check_special_receiver;
+                Ok(Op::CallComputed { dispatcher: dispatcher.into() }.into())
             }
             Call::Fixed => {
                 let target = self.code_of(method)?;
@@ -127,8 +128,8 @@ impl Thread {
 
     pub(super) fn link_target(&mut self, target: CallTarget, shape: CallShape) -> Result<Linked> {
         match target {
-            CallTarget::Computed(dispatcher) => Ok(Op::CallComputed { dispatcher }.into()),
-            // The class remembers the call site, and so the native.
+            // The class remembers the call site, which keeps the dispatcher or the native alive.
+            CallTarget::Computed(dispatcher) => Ok(Op::CallComputed { dispatcher: NonNull::from(&*dispatcher) }.into()),
             CallTarget::Native { native, .. } => Ok(Op::CallNative { native: NonNull::from(&*native.0) }.into()),
             CallTarget::Method { method, appendix } => {
                 self.initialize(method.class)?;

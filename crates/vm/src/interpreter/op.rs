@@ -173,7 +173,7 @@ pub(super) enum Op {
     NullCheck { object: Reg },
     ConstCached { dst: Reg, object: Reg, receiver: ClassId, value: i32 },
     GetByteCached(FieldAccess, ClassId), Get32Cached(FieldAccess, ClassId),
-    CallComputed { dispatcher: Dispatcher },
+    CallComputed { dispatcher: NonNull<Dispatcher> },
     /// A call site's own native, which runs with no frame.
     CallNative { native: NonNull<UntypedNative> },
 

@@ -1,11 +1,11 @@
 //! What the dispatch loop leaves to ordinary code: rare instructions, and common ones that cannot take their fast path.
 
+use clinit_heap::ARRAY_BASE;
 use clinit_ir::{self as ir, ArrayData, Body, CallResult, Insn, InvokeKind, Reg};
 use smallvec::SmallVec;
 
 use super::Frame;
 use super::op::Op;
-use crate::heap::ARRAY_BASE;
 use crate::{ClassId, Obj, Result, Thread, Thrown};
 
 type Slots = SmallVec<[u32; 16]>;
@@ -113,6 +113,8 @@ impl Thread {
         // SAFETY: what an op points to belongs to a class that the frame's class, or the receiver, keeps alive.
         match (op, receiver) {
             (Op::CallComputed { dispatcher }, _) => {
+                // SAFETY: it is static, or the class of this frame remembers it with its call site.
+                let dispatcher = unsafe { dispatcher.as_ref() };
                 let code = dispatcher(self, &slots).and_then(|method| self.code_of(method))?;
                 return self.enter(frame, code, &slots, result.dst);
             }
@@ -121,7 +123,7 @@ impl Thread {
                 frame.go_to(frame.position() + 1);
             }
             (Op::CallNative { native }, _) => {
-                // SAFETY: as above.
+                // SAFETY: the class of this frame remembers the native with its call site.
                 let bits = unsafe { native.as_ref() }(self, &slots)?;
                 match result.kind {
                     Some(ir::Kind::Wide) => frame.set(result.dst, bits),

@@ -1,8 +1,8 @@
 //! Arrays. The elements of a primitive array are a slice: see [`Heap::elements`](crate::Heap::elements).
 
+use clinit_heap::ARRAY_BASE;
 use clinit_linker::LinkError;
 
-use crate::heap::ARRAY_BASE;
 use crate::{ClassId, Element, JavaType, Kind, Obj, Result, Thread, Thrown};
 
 impl Thread {

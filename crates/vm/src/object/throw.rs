@@ -12,15 +12,6 @@ const CAUSE: Field<Option<Obj>> = Field::new("java/lang/Throwable", "cause");
 /// Making an exception can throw one, but no sound JDK does so again and again.
 const MAX_NESTED_THROWS: u32 = 16;
 
-impl Thrown {
-    pub fn exception(self) -> Option<Obj> {
-        match self {
-            Thrown::Exception(exception) => Some(exception),
-            Thrown::Halt => None,
-        }
-    }
-}
-
 impl Thread {
     /// A new exception of a boot class, such as `java/io/IOException`. If making it fails, that failure.
     #[cold]

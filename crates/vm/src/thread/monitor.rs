@@ -7,10 +7,10 @@ use std::collections::VecDeque;
 use std::num::NonZeroU16;
 use std::time::Duration;
 
+use clinit_heap::LOCK_WORD;
 use rustc_hash::FxHashMap;
 
 use super::{Awaited, ThreadId};
-use crate::heap::LOCK_WORD;
 use crate::{Obj, Result, Thread, Vm};
 
 const OWNER: u32 = 0xFFFF;

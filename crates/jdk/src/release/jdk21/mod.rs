@@ -7,9 +7,10 @@ use clinit_vm::{Field, Natives, Result, Thread};
 
 use super::jdk17::{self, CLASS_FIELDS, Injected, LOADER_FIELDS, MODULE_FIELDS, SINCE_MODULES, STATIC_PROPERTIES};
 use super::{PrintStreamFactory, Release, ThreadFields, reference};
-use crate::start::launcher::{HELPER, MainShape};
-use crate::start::redo::{EVERY_JDK, Redo};
-use crate::start::{initialize_all, run_options};
+use crate::start::initialize_all;
+use crate::start::launcher::HELPER;
+use crate::start::redo::EVERY_JDK;
+use crate::state::{MainShape, Redo, run_options};
 
 pub const RELEASE: Release = Release {
     number: 21,

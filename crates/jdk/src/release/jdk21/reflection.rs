@@ -3,11 +3,10 @@
 //! The JDK's own accessors are made with no handle in them, and only their calls of the handle are replaced. So their
 //! checks, messages and stack frames stay as they are.
 
+use clinit_invoke::is_polymorphic;
+use clinit_reflect::call::{Arguments, Misfit, convert};
+use clinit_reflect::{box_value, field_of, method_of};
 use clinit_vm::{ClassNatives, Field, FieldId, JavaType, Kind, Natives, Obj, Result, Thread, Thrown, Value};
-
-use crate::invoke::is_polymorphic;
-use crate::reflect::call::{Arguments, Misfit, convert};
-use crate::reflect::{box_value, field_of, method_of};
 
 pub const METHOD_ACCESSOR: &str = "jdk/internal/reflect/DirectMethodHandleAccessor";
 pub const CONSTRUCTOR_ACCESSOR: &str = "jdk/internal/reflect/DirectConstructorHandleAccessor";

@@ -8,7 +8,8 @@ use super::jdk17::{LOADER_FIELDS, MODULE_FIELDS};
 use super::jdk21::{CONSTRUCTOR_ACCESSOR, METHOD_ACCESSOR, THREAD_FIELDS};
 use super::{Release, jdk21};
 use crate::lang::class;
-use crate::start::launcher::{HELPER, MainShape};
+use crate::start::launcher::HELPER;
+use crate::state::MainShape;
 
 pub const RELEASE: Release = Release {
     number: 25,

@@ -1,10 +1,11 @@
 //! `StackWalker`, whose natives now count frames, and whose frames no longer hold a `MemberName`.
 
+use clinit_reflect::frames::{is_caller_sensitive, is_hidden};
 use clinit_vm::{Field, InjectedField, Kind, MethodId, Natives, Obj, Result, StackFrame, Thread};
 
 use crate::release::jdk17::Injected;
+use crate::stack::trace;
 use crate::stack::walker::{self, with_open_walk};
-use crate::stack::{is_caller_sensitive, is_hidden, trace};
 
 const CLASS_INFO: &str = "java/lang/ClassFrameInfo";
 const FRAME_INFO: &str = "java/lang/StackFrameInfo";

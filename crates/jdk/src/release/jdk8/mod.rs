@@ -6,11 +6,11 @@ use clinit_vm::{Field, InjectedField, Kind, Obj, Result, Thread};
 
 use super::jdk17::{CLASS_FIELDS, keep_reflection_native};
 use super::{Release, jdk17};
-use crate::JdkRuntime;
-use crate::start::properties::{Property, architecture, join_paths, owned};
-use crate::start::redo::Redo::{self, Forget, Initializer, Step};
+use crate::properties::{architecture, join_paths, owned};
 use crate::start::redo::{self, EVERY_JDK};
 use crate::start::{initialize_all, start_main_thread};
+use crate::state::Redo::{self, Forget, Initializer, Step};
+use crate::state::{OpenJdk, Property};
 
 pub const RELEASE: Release = Release {
     number: 8,
@@ -25,7 +25,6 @@ pub const RELEASE: Release = Release {
     default_file_system: |t| {
         t.call_static("java/nio/file/FileSystems", "getDefault", "()Ljava/nio/file/FileSystem;", ())
     },
-    constant_pool_class: "sun/reflect/ConstantPool",
     ..jdk17::RELEASE
 };
 
@@ -55,9 +54,9 @@ fn boot(t: &mut Thread) -> Result<()> {
     keep_reflection_native(t, "sun/reflect/ReflectionFactory")
 }
 
-fn properties(runtime: &JdkRuntime) -> Vec<Property> {
-    let library = runtime.jdk.home().join("lib").to_string_lossy().into_owned();
-    let encoding = &*runtime.options.encoding;
+fn properties(opened: &OpenJdk) -> Vec<Property> {
+    let library = opened.jdk.home().join("lib").to_string_lossy().into_owned();
+    let encoding = &*opened.options.encoding;
     owned([
         ("awt.toolkit", "sun.awt.X11.XToolkit"),
         ("file.encoding", encoding),
@@ -73,9 +72,9 @@ fn properties(runtime: &JdkRuntime) -> Vec<Property> {
         ("java.vendor", "Oracle Corporation"),
         ("java.vendor.url", "http://java.oracle.com/"),
         ("java.vendor.url.bug", "http://bugreport.sun.com/bugreport/"),
-        ("java.version", runtime.jdk.version()),
+        ("java.version", opened.jdk.version()),
         ("java.vm.specification.version", "1.8"),
-        ("sun.boot.class.path", &join_paths(&runtime.boot_loader.paths)),
+        ("sun.boot.class.path", &join_paths(&opened.boot_loader.paths)),
         ("sun.boot.library.path", &format!("{library}/{}", architecture())),
         ("sun.cpu.isalist", ""),
         ("sun.jnu.encoding", encoding),

@@ -3,15 +3,17 @@
 use bytes::Bytes;
 use clinit_classfile::CpIndex;
 use clinit_model::Constant;
+use clinit_reflect::mirror;
+use clinit_reflect::mirror::nest_host;
 use clinit_vm::{ARRAY_BASE, Field, JavaType, Natives, NewClass, Obj, Result, Thread, Thrown, Value};
 use rustix::process::{getegid, geteuid, getgid, getuid};
 
-use crate::lang::nesting::nest_host;
-use crate::lang::{class, class_loader, define, thread};
+use crate::lang::thread;
+use crate::loading::{class_loader, define};
 use crate::misc::memory::copy_swapped;
+use crate::properties;
 use crate::stack::{throwable, trace};
-use crate::start::properties;
-use crate::{JdkRuntime, mirror};
+use crate::state::open_jdk;
 
 pub fn register(natives: &mut Natives) {
     natives
@@ -178,7 +180,7 @@ fn handle_pending_reference(t: &mut Thread, waits: bool) -> Result<bool> {
 
 /// What later became hidden classes. It has its host's rights, and objects in place of some of its strings.
 fn define_anonymous_class(t: &mut Thread, _: Obj, host: Obj, bytes: Obj, patches: Option<Obj>) -> Result<Obj> {
-    let (nest_host, domain) = (nest_host(t, host)?, class::protection_domain(t, host)?);
+    let (nest_host, domain) = (nest_host(t, host)?, mirror::protection_domain(t, host)?);
     let bytes = Bytes::copy_from_slice(t.heap.elements(bytes));
     let def = define::read(t, nest_host.loader, None, bytes)?;
     let class = NewClass::new(nest_host.loader, def, nest_host.java_name().into());
@@ -195,8 +197,8 @@ fn define_anonymous_class(t: &mut Thread, _: Obj, host: Obj, bytes: Obj, patches
 
 /// Parses a version such as `1.8.0_412`.
 fn jdk_version_info(t: &mut Thread) -> Result<()> {
-    let runtime = t.shared::<JdkRuntime>();
-    let numbers = runtime.jdk.version().split(['.', '_', '-']).map_while(|number| number.parse::<i32>().ok());
+    let opened = open_jdk(t);
+    let numbers = opened.jdk.version().split(['.', '_', '-']).map_while(|number| number.parse::<i32>().ok());
     let fields = ["jdk_major_version", "jdk_minor_version", "jdk_micro_version", "jdk_update_version"];
     numbers.zip(fields).try_for_each(|(number, field)| t.set_static(Field::new("sun/misc/Version", field), number))
 }

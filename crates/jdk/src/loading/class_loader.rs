@@ -1,0 +1,124 @@
+//! Asking a `ClassLoader` for a class, and what it may ask of the VM.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use clinit_linker::{LinkError, LoaderDescription, Lookup};
+use clinit_model::descriptor::{binary_name, internal_name};
+use clinit_reflect::mirror::{self, class_of};
+use clinit_vm::{ClassNatives, Field, LoaderId, Obj, Result, Thread, Thrown};
+
+use super::module;
+use crate::state::{LoadRequest, state};
+
+const LOADER: &str = "java/lang/ClassLoader";
+const PARENT: Field<Option<Obj>> = Field::new(LOADER, "parent");
+const LOCKS_BY_NAME: Field<Option<Obj>> = Field::new(LOADER, "parallelLockMap");
+
+pub fn natives(class: &mut ClassNatives) {
+    class
+        .nothing_to_do("registerNatives")
+        .add("findBootstrapClass", find_bootstrap_class)
+        .add("findBootstrapClass", |t: &mut Thread, _: Obj, name| find_bootstrap_class(t, name))
+        .add("findLoadedClass0", |t: &mut Thread, this: Obj, name: Option<Obj>| {
+            let loader = t.loader_id(Some(this));
+            let class = name.and_then(|name| t.loaded_class(loader, &internal_name(&t.string(name))));
+            Ok(class.map(|class| t.mirror(class)))
+        })
+        // HotSpot links nothing here either.
+        .add("resolveClass0", |_: &mut Thread, _: Obj, _class: Obj| Ok(()));
+}
+
+pub fn boot_loader_natives(class: &mut ClassNatives) {
+    class
+        .add("setBootLoaderUnnamedModule0", module::adopt_boot_classes)
+        .add("getSystemPackageNames", |t: &mut Thread| mirror::strings(t, &boot_packages(t)))
+        .add("getSystemPackageLocation", |t: &mut Thread, name| {
+            let location = boot_package_location(t, &t.string(name));
+            mirror::optional_string(t, location)
+        });
+}
+
+/// Calls `loadClass`, holding the loader's lock unless it is parallel capable.
+pub fn ask(t: &mut Thread, loader: Obj, name: &str) -> Lookup<Thrown> {
+    let load = |t: &mut Thread| {
+        let name = t.new_string(&binary_name(name))?;
+        t.call_virtual::<Option<Obj>>(loader, "loadClass", "(Ljava/lang/String;)Ljava/lang/Class;", (name,))
+    };
+    let answer = t.scope(|t| match t.get(loader, LOCKS_BY_NAME)? {
+        Some(_) => load(t),
+        None => t.synchronized(loader, |t| without_recursion(t, loader, name, load))?,
+    });
+    match answer {
+        Ok(Some(mirror)) if t.platform.is_android() && class_of(t, mirror).name() != name => {
+            let (kind, given, asked) =
+                (t.class_of(loader).binary_name(), class_of(t, mirror).java_name(), binary_name(name));
+            let message = format!("Initiating class loader of type {kind} returned class {given} instead of {asked}.");
+            Lookup::Failed(t.throw("java/lang/NoClassDefFoundError", message))
+        }
+        Ok(Some(mirror)) => Lookup::Found(class_of(t, mirror)),
+        Ok(None) if t.platform.is_android() => {
+            let message = format!("ClassLoader.loadClass returned null for {}", binary_name(name));
+            Lookup::Failed(t.throw("java/lang/NullPointerException", message))
+        }
+        Ok(None) => Lookup::Missing(None),
+        Err(thrown) if t.is_exception(thrown, "java/lang/ClassNotFoundException") => Lookup::Missing(Some(thrown)),
+        Err(thrown) => Lookup::Failed(thrown),
+    }
+}
+
+/// HotSpot does not ask such a loader for a class while the thread is already asking it for that one.
+fn without_recursion<T>(
+    t: &mut Thread,
+    loader: Obj,
+    name: &str,
+    load: impl FnOnce(&mut Thread) -> Result<T>,
+) -> Result<T> {
+    let request = LoadRequest { thread: t.id(), loader, name: name.to_owned() };
+    if state(t).load_requests.contains(&request) && !t.platform.is_android() {
+        return Err(t.throw_link_error(&LinkError::Circularity { name: name.into() }, None));
+    }
+    state(t).load_requests.push(request.clone());
+    let answer = load(t);
+    state(t).load_requests.retain(|other| *other != request);
+    answer
+}
+
+pub fn describe(t: &mut Thread, id: LoaderId) -> Result<LoaderDescription> {
+    let loader = t.loader_object(id);
+    let class_name = loader.map(|loader| t.class_of(loader).name().to_owned()).unwrap_or_default();
+    let is_built_in = class_name.starts_with("jdk/internal/loader/ClassLoaders$");
+    let parent = loader.filter(|_| !is_built_in).map(|loader| t.get(loader, PARENT)).transpose()?;
+    let parent = parent.map(|parent| t.loader_id(parent));
+    let mut description = LoaderDescription { class_name, parent, ..LoaderDescription::default() };
+    if t.jdk_has_modules() {
+        let name: Option<Obj> = loader.map_or(Ok(None), |loader| t.get(loader, Field::new(LOADER, "nameAndId")))?;
+        description.name_and_id = name.map_or_else(|| "'bootstrap'".into(), |name| t.string(name));
+        description.unnamed_module_hash = module::unnamed(t, loader)?.map_or(0, Obj::identity_hash) as u32;
+    }
+    Ok(description)
+}
+
+fn find_bootstrap_class(t: &mut Thread, name: Option<Obj>) -> Result<Option<Obj>> {
+    let Some(name) = name.map(|name| internal_name(&t.string(name))) else { return Ok(None) };
+    match t.find_class(LoaderId::BOOT, &name) {
+        Lookup::Found(class) => Ok(Some(t.mirror(class.id))),
+        Lookup::Failed(thrown) => Err(thrown),
+        Lookup::Missing(_) | Lookup::Unknown => Ok(None),
+    }
+}
+
+fn boot_classes(t: &Thread) -> impl Iterator<Item = &clinit_linker::Class> {
+    let classes = t.all_classes().map(|class| &**class.linked());
+    classes.filter(|class| class.loader == LoaderId::BOOT && class.def().is_some() && !class.is_hidden())
+}
+
+/// The packages in which the boot loader has defined a class, in internal form.
+pub fn boot_packages(t: &Thread) -> Vec<String> {
+    let packages: BTreeSet<_> = boot_classes(t).map(|class| class.package()).filter(|it| !it.is_empty()).collect();
+    packages.into_iter().map(String::from).collect()
+}
+
+pub fn boot_package_location(t: &Thread, package: &str) -> Option<Arc<str>> {
+    boot_classes(t).find(|class| class.package() == package).map(|class| class.location.clone())
+}
