@@ -5,6 +5,7 @@ mod api_table;
 mod example;
 mod framework;
 mod jdks;
+mod tidy;
 
 use std::path::{Path, PathBuf};
 
@@ -27,6 +28,8 @@ enum Chore {
     Framework(framework::Args),
     /// Print the homes of JDK 8, 17, 21 and 25 for CLINIT_TEST_JDKS, installing those that are missing with micromamba
     Jdks,
+    /// Check that dependencies point one way, between crates and between the folders of each
+    Tidy,
 }
 
 fn main() -> anyhow::Result<()> {
@@ -36,6 +39,7 @@ fn main() -> anyhow::Result<()> {
         Chore::Example => example::run(),
         Chore::Framework(args) => framework::run(&args),
         Chore::Jdks => jdks::run(),
+        Chore::Tidy => tidy::run(),
     }
 }
 
