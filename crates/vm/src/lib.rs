@@ -5,6 +5,7 @@
 //!
 //! | To | See |
 //! |---|---|
+//! | see what the VM is made of | `machine/`, and the plain data in `tables/` |
 //! | write a native | [`ClassNatives`] |
 //! | use fields, arrays, strings and exceptions | `object/` |
 //! | call Java | `call.rs` |
@@ -15,26 +16,24 @@ mod call;
 mod class;
 mod gc;
 mod interpreter;
-mod intrinsic;
 pub mod limits;
-mod native;
+mod machine;
 mod object;
-mod runtime;
 mod snapshot;
+mod tables;
 mod thread;
 mod thrown;
-mod vm;
 
 pub use clinit_heap::{ARRAY_BASE, Element, Heap, JavaType, Kind, Obj, Value};
 pub use clinit_linker::{ClassId, FieldId, LoaderId, MethodId};
 
 pub use crate::call::Arguments;
-pub use crate::class::{Class, ClassState, NewClass, Phase, Signature, Span, Trace, WellKnown};
-pub use crate::gc::GlobalRef;
-pub use crate::intrinsic::IntrinsicFn;
-pub use crate::native::{ClassNatives, Native, NativeFn, Natives, Parameter};
+pub use crate::class::NewClass;
+pub use crate::machine::{
+    CallTarget, Class, ClassNatives, ClassState, Dispatcher, IntrinsicFn, Native, NativeFn, Natives, Options,
+    Parameter, Runtime, StartError, Thread, Vm,
+};
 pub use crate::object::{Field, JavaString};
-pub use crate::runtime::{CallTarget, Dispatcher, InjectedField, Runtime};
-pub use crate::thread::{Handle, StackFrame, Thread, ThreadId};
+pub use crate::tables::{GlobalRef, InjectedField, Phase, Signature, Span, ThreadId, Trace, WellKnown};
+pub use crate::thread::{Handle, StackFrame};
 pub use crate::thrown::{Result, Thrown};
-pub use crate::vm::{Options, StartError, Vm};

@@ -58,7 +58,10 @@ mod tests {
     fn only_a_lower_row_may_be_depended_on() {
         let order = Order::parse("| Crate | Job |\n|---|---|\n| `top` | Uses `low`. |\n| `a`, `b` | |\n| `low` | |\n");
         let faults = |name, manifest| order.faults_of(name, manifest).unwrap().len();
-        assert_eq!(faults("a", "[dependencies]\nclinit-low = '1'\nlibc = '1'\n[dev-dependencies]\nclinit-top = '1'"), 0);
+        assert_eq!(
+            faults("a", "[dependencies]\nclinit-low = '1'\nlibc = '1'\n[dev-dependencies]\nclinit-top = '1'"),
+            0
+        );
         assert_eq!(faults("a", "[dependencies]\nclinit-b = '1'"), 1);
         assert_eq!(faults("low", "[target.'cfg(unix)'.dependencies]\nclinit-top = '1'"), 1);
         assert_eq!(faults("unlisted", ""), 1);

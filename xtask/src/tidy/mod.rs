@@ -12,7 +12,8 @@ use anyhow::{Context, ensure};
 pub fn run() -> anyhow::Result<()> {
     let root = crate::workspace_root();
     let order = crates::Order::parse(&read(&root.join(crates::ORDER_FILE))?);
-    let mut members: Vec<_> = fs::read_dir(root.join("crates"))?.map(|entry| Ok(entry?.path())).collect::<std::io::Result<_>>()?;
+    let mut members: Vec<_> =
+        fs::read_dir(root.join("crates"))?.map(|entry| Ok(entry?.path())).collect::<std::io::Result<_>>()?;
     members.retain(|member| member.join("Cargo.toml").is_file());
     members.sort();
 

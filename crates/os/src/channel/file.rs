@@ -10,7 +10,7 @@ use rustix::io::Errno;
 use super::status::{io_exception, status_or};
 use crate::descriptor::Fd;
 use crate::error::{OrThrow, SysResult, from_c};
-use crate::io::available;
+use crate::io::{available, file_size};
 
 pub fn dispatcher(class: &mut ClassNatives) {
     class
@@ -51,15 +51,6 @@ pub fn key(class: &mut ClassNatives) {
             t.set(first, Field::new("sun/nio/ch/FileKey", "st_dev"), device)?;
             t.set(first, Field::new("sun/nio/ch/FileKey", "st_ino"), inode)
         });
-}
-
-pub fn file_size(fd: Fd) -> SysResult<i64> {
-    let stat = fs::fstat(fd)?;
-    if !FileType::from_raw_mode(stat.st_mode).is_block_device() {
-        return Ok(stat.st_size);
-    }
-    let (position, end) = (fs::tell(fd)?, fs::seek(fd, SeekFrom::End(0))?);
-    fs::seek(fd, SeekFrom::Start(position)).map(|_| end as i64)
 }
 
 fn close(fd: Fd) -> SysResult<()> {

@@ -9,7 +9,6 @@ mod util;
 
 use clinit_vm::Natives;
 
-pub use self::file::file_size;
 pub use self::status::{INTERRUPTED, UNAVAILABLE, io_exception, status_or};
 pub use self::util::socket_pair;
 

@@ -7,7 +7,7 @@ mod streams;
 
 use clinit_vm::Natives;
 
-pub use self::streams::available;
+pub use self::streams::{available, file_size};
 
 pub fn register(natives: &mut Natives) {
     natives

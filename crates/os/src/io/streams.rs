@@ -6,7 +6,6 @@ use clinit_vm::{ClassNatives, Field, Obj, Result, Thread};
 use rustix::fs::{self, FileType, Mode, OFlags, SeekFrom};
 use rustix::io::{self, Errno};
 
-use crate::channel::file_size;
 use crate::descriptor::{FD, Fd};
 use crate::error::{IO_EXCEPTION, OrThrow, SysResult, describe, uninterrupted};
 use crate::memory::array_range;
@@ -187,6 +186,15 @@ fn set_length(fd: Fd, length: u64) -> SysResult<()> {
 
 fn file_type(fd: impl std::os::fd::AsFd) -> SysResult<FileType> {
     Ok(FileType::from_raw_mode(fs::fstat(fd)?.st_mode))
+}
+
+pub fn file_size(fd: Fd) -> SysResult<i64> {
+    let stat = fs::fstat(fd)?;
+    if !FileType::from_raw_mode(stat.st_mode).is_block_device() {
+        return Ok(stat.st_size);
+    }
+    let (position, end) = (fs::tell(fd)?, fs::seek(fd, SeekFrom::End(0))?);
+    fs::seek(fd, SeekFrom::Start(position)).map(|_| end as i64)
 }
 
 /// How many bytes can be read without waiting.

@@ -1,50 +1,48 @@
-//! Finding a class among its own supertypes (JVMS §5.3.5), also when several threads each load a part of the cycle.
+//! Finding a class among its own supertypes (JVMS §5.3.5, steps 3 and 4).
+//!
+//! The VM lists each class whose supertypes a thread is loading. A thread that needs a class which it has itself put on
+//! that list has gone round a cycle.
 
 use clinit_linker::LinkError;
 
-use crate::{LoaderId, Result, Thread, ThreadId};
-
-/// A class that waits for its supertypes to be loaded.
-pub(crate) struct Derivation {
-    thread: ThreadId,
-    loader: LoaderId,
-    name: Box<str>,
-    superclass: Option<Box<str>>,
-}
-
-impl Derivation {
-    fn is_of(&self, loader: LoaderId, name: &str) -> bool {
-        self.loader == loader && *self.name == *name
-    }
-}
+use crate::tables::Derivation;
+use crate::{LoaderId, Result, Thread};
 
 impl Thread {
-    /// Runs `step`, which loads supertypes of the class, unless this thread is doing so already.
+    /// Runs `load_supertypes` with the class on the list, or throws `ClassCircularityError` if this thread has already
+    /// put it there.
     pub(super) fn deriving<T>(
         &mut self,
         loader: LoaderId,
         name: Box<str>,
         superclass: Option<Box<str>>,
-        step: impl FnOnce(&mut Thread) -> Result<T>,
+        load_supertypes: impl FnOnce(&mut Thread) -> Result<T>,
     ) -> Result<T> {
         let thread = self.id;
-        if self.loaders.derivations.iter().any(|it| it.thread == thread && it.is_of(loader, &name)) {
+        let is_own = |derivation: &Derivation| derivation.thread == thread;
+        if self.loaders.derivations.iter().any(|derivation| is_own(derivation) && derivation.is_of(loader, &name)) {
             return Err(self.throw_link_error(&LinkError::Circularity { name }, None));
         }
         self.loaders.derivations.push(Derivation { thread, loader, name, superclass });
-        let outcome = step(self);
-        let own = self.loaders.derivations.iter().rposition(|it| it.thread == thread).expect("it was pushed above");
-        self.loaders.derivations.remove(own);
+        let outcome = load_supertypes(self);
+        // Other threads may have added entries since.
+        let position = self.loaders.derivations.iter().rposition(is_own).expect("it was pushed above");
+        self.loaders.derivations.remove(position);
         outcome
     }
 
-    /// Call before asking `loader` for a class. If another thread is deriving it, the loader may make this one wait. So
-    /// as in HotSpot this one first loads the superclass itself, and meets any cycle without waiting.
+    /// Throws `ClassCircularityError` if asking `loader` for this class would go round a cycle.
+    ///
+    /// Two threads may each be deriving one class of a cycle. Each would then wait, in the loader, for the other's
+    /// class. So, as in HotSpot, a thread that needs a class which another is deriving first loads that class's
+    /// superclass itself. If there is a cycle, this leads the thread back to its own class before it can wait.
     pub(super) fn refuse_circularity(&mut self, loader: LoaderId, name: &str) -> Result<()> {
-        let Some(derivation) = self.loaders.derivations.iter().find(|it| it.is_of(loader, name)) else { return Ok(()) };
-        let superclass = derivation.superclass.clone().filter(|_| !self.platform.is_android());
-        self.deriving(loader, name.into(), superclass.clone(), |t| {
-            superclass.map_or(Ok(()), |superclass| t.load_class(loader, &superclass).map(drop))
+        let under_way = self.loaders.derivations.iter().find(|derivation| derivation.is_of(loader, name));
+        let Some(under_way) = under_way else { return Ok(()) };
+        let superclass = if self.platform.is_android() { None } else { under_way.superclass.clone() };
+        self.deriving(loader, name.into(), superclass.clone(), |t| match superclass {
+            Some(superclass) => t.load_class(loader, &superclass).map(drop),
+            None => Ok(()),
         })
     }
 }

@@ -1,31 +1,18 @@
 //! Resolving a class's constants and call sites, each of them once (JVMS §5.4.3).
+//!
+//! The first outcome stands: a value is given again, and a `LinkageError` is thrown again.
 
 use std::cell::RefCell;
 
 use clinit_linker::{self as linker, ClassUse};
 use clinit_model::{CallSiteIndex, ClassIndex, Constant, FieldType, StringIndex, mutf8};
 use rustc_hash::FxHashMap;
-use serde::{Deserialize, Serialize};
 
-use super::Running;
-use crate::{CallTarget, ClassId, JavaString, Kind, MethodId, Obj, Result, Thread, Thrown, Value};
+use crate::machine::Symbol;
+use crate::{CallTarget, Class, ClassId, JavaString, Kind, MethodId, Obj, Result, Thread, Thrown, Value};
 
-/// Something in a class whose resolution is remembered.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub(crate) enum Symbol {
-    MethodType(u32),
-    MethodHandle(u32),
-    Dynamic(u32),
-    PatchedString(u32),
-    /// In dex, instructions share a call site.
-    CallSite(u32),
-    Instruction {
-        method: u32,
-        pc: u32,
-    },
-}
-
-type Memory<T> = RefCell<FxHashMap<Symbol, Result<T, Obj>>>;
+/// How each symbol of one class has resolved. An `Err` is a `LinkageError`.
+type Outcomes<T> = RefCell<FxHashMap<Symbol, Result<T, Obj>>>;
 
 impl Thread {
     /// The value of a loadable constant of the class `from`.
@@ -62,7 +49,7 @@ impl Thread {
         let linked = self.class(from).linked().clone();
         let def = linked.def().expect("only a defined class has constants");
         let name = def.class_ref(index).ok_or_else(|| self.bad_constant(from))?;
-        // Dex can name primitive types.
+        // Unlike a class file, a dex file can name a primitive type here.
         if name.len() == 1 && !matches!(def.type_ref(index), Some(FieldType::Reference(_))) {
             return Ok(self.well_known.primitive(Kind::of(name)));
         }
@@ -116,16 +103,14 @@ impl Thread {
         symbol: Symbol,
         resolve: impl FnOnce(&mut Thread) -> Result<Value>,
     ) -> Result<Value> {
-        self.once(
-            from,
-            symbol,
-            |running| &running.constants,
-            |t| {
-                let value = resolve(t)?;
-                value.object().inspect(|&object| t.class(from).retain(object));
-                Ok(value)
-            },
-        )
+        let class = self.class(from).clone();
+        self.resolve_symbol_once(&class, &class.running().constants, symbol, |t| {
+            let value = resolve(t)?;
+            if let Some(object) = value.object() {
+                class.retain(object);
+            }
+            Ok(value)
+        })
     }
 
     fn call_site_once(
@@ -134,35 +119,32 @@ impl Thread {
         symbol: Symbol,
         link: impl FnOnce(&mut Thread) -> Result<CallTarget>,
     ) -> Result<CallTarget> {
-        self.once(
-            from,
-            symbol,
-            |running| &running.call_sites,
-            |t| {
-                let target = link(t)?;
-                let needed = match target {
-                    CallTarget::Method { method, appendix } => [appendix, Some(t.mirror(method.class))],
-                    CallTarget::Native { keep, .. } => [keep, None],
-                    CallTarget::Computed(_) => [None, None],
-                };
-                needed.into_iter().flatten().for_each(|object| t.class(from).retain(object));
-                Ok(target)
-            },
-        )
+        let class = self.class(from).clone();
+        self.resolve_symbol_once(&class, &class.running().call_sites, symbol, |t| {
+            let target = link(t)?;
+            // What the target needs must live as long as the class that calls it.
+            let needed = match target {
+                CallTarget::Method { method, appendix } => [appendix, Some(t.mirror(method.class))],
+                CallTarget::Native { keep, .. } => [keep, None],
+                CallTarget::Computed(_) => [None, None],
+            };
+            for object in needed.into_iter().flatten() {
+                class.retain(object);
+            }
+            Ok(target)
+        })
     }
 
-    /// Threads may resolve a symbol side by side. The first to finish decides for all.
-    fn once<T: Clone>(
+    /// Repeats the outcome that `symbol` has had, or else resolves it and remembers how that went.
+    fn resolve_symbol_once<T: Clone>(
         &mut self,
-        from: ClassId,
+        class: &Class,
+        outcomes: &Outcomes<T>,
         symbol: Symbol,
-        memory: fn(&Running) -> &Memory<T>,
         resolve: impl FnOnce(&mut Thread) -> Result<T>,
     ) -> Result<T> {
-        let class = self.class(from).clone();
-        let memory = memory(class.running());
-        let known = memory.borrow().get(&symbol).cloned();
-        if let Some(outcome) = known {
+        let earlier = outcomes.borrow().get(&symbol).cloned();
+        if let Some(outcome) = earlier {
             return outcome.map_err(|error| self.repeat_error(error));
         }
         self.check_native_stack()?;
@@ -172,13 +154,15 @@ impl Thread {
                 class.retain(error);
                 Err(error)
             }
+            // Any other error, such as running out of memory, may not happen the next time.
             Err(thrown) => return Err(thrown),
         };
-        let outcome = memory.borrow_mut().entry(symbol).or_insert(outcome).clone();
-        outcome.map_err(|error| self.throw_object(error))
+        // Threads may resolve a symbol side by side. The first to finish decides for all.
+        let first = outcomes.borrow_mut().entry(symbol).or_insert(outcome).clone();
+        first.map_err(|error| self.throw_object(error))
     }
 
-    /// Verified code never names one.
+    /// The error for an index that names no constant of the right kind. Verified code has none.
     #[cold]
     pub fn bad_constant(&mut self, class: ClassId) -> Thrown {
         let message = format!("Bad constant reference in class {}", self.class(class).binary_name());

@@ -1,15 +1,12 @@
-//! Making classes: from a definition (JVMS §5.3.5), and array classes (§5.3.3).
+//! Defining a class: deriving it from its definition (JVMS §5.3.5), and preparing it (§5.4.2).
 
 use std::sync::Arc;
 
-use clinit_linker::{self as linker, ArraySupertypes, Definition, LinkError};
+use clinit_linker::{self as linker, Definition, LinkError};
 use clinit_model::ClassDef;
 
-use super::{Class, Layout};
-use crate::{ClassId, InjectedField, Kind, LoaderId, Obj, Result, Thread, Vm};
-
-/// JVMS §4.4.1.
-const MAX_DIMENSIONS: usize = 255;
+use crate::tables::{ID_FIELD, Layout};
+use crate::{Class, ClassId, InjectedField, Kind, LoaderId, Result, Thread, Vm};
 
 /// A class to define. Its format has been checked, and its name is the one that was asked for.
 pub struct NewClass {
@@ -32,36 +29,6 @@ impl NewClass {
     }
 }
 
-impl Vm {
-    /// Prepares a derived class and gives it its place in the table. It has no mirror yet.
-    pub(crate) fn insert_class(&mut self, linked: Arc<linker::Class>) {
-        let injected = if linked.loader == LoaderId::BOOT { self.injected_fields(linked.name()) } else { [].into() };
-        let parent = linked.superclass().map(|parent| &self.class(parent.id).layout);
-        let layout = Layout::new(&linked, parent, injected);
-        if let Some(component) = linked.component() {
-            self.class(component.id).array.set(Some(linked.id));
-        }
-        self.classes.insert(Class::new(linked, layout));
-    }
-
-    fn injected_fields(&self, class: &str) -> Box<[InjectedField]> {
-        let own = matches!(class, "java/lang/Class" | "java/lang/ClassLoader");
-        let own = own.then_some(InjectedField { name: super::core::ID_FIELD, kind: Kind::Int });
-        own.into_iter().chain(self.runtime.injected_fields(class).iter().copied()).collect()
-    }
-
-    pub(crate) fn derive_array(&self, id: ClassId, component: ClassId) -> Arc<linker::Class> {
-        let linked = |id| self.class(id).linked().clone();
-        let known = &self.well_known;
-        let supertypes = ArraySupertypes {
-            object: linked(known.object),
-            cloneable: linked(known.cloneable),
-            serializable: linked(known.serializable),
-        };
-        Arc::new(linker::Class::array(id, self.class(component).linked(), &supertypes))
-    }
-}
-
 impl Thread {
     /// Loads a definition's supertypes and makes the class. Its mirror is rooted. The caller keeps the loader alive.
     pub fn define_class(&mut self, new: NewClass) -> Result<ClassId> {
@@ -77,22 +44,17 @@ impl Thread {
         if loader != LoaderId::BOOT || is_hidden {
             self.note_unloadable_class();
         }
-        let hidden_name = is_hidden.then(|| {
-            self.classes.hidden_count += 1;
-            format!("{}+0x{:016x}", name.as_deref().unwrap_or(def.name()), self.classes.hidden_count << 10).into()
-        });
+        let hidden_name = is_hidden.then(|| self.unique_hidden_name(name.as_deref().unwrap_or(def.name())));
         let nest_host = nest_host_id.map(|host| self.class(host).linked().clone());
         let id = self.classes.reserve();
-        let made = self.derive(Definition { id, loader, location, def, hidden_name, nest_host }).and_then(|linked| {
-            self.insert_class(linked);
-            self.create_mirror(id)?;
-            if is_hidden { Ok(id) } else { self.claim_name(id) }
-        });
-        if made != Ok(id) {
+        let created = self.create(Definition { id, loader, location, def, hidden_name, nest_host });
+        if created != Ok(id) {
+            // It failed, or another thread defined the class first.
             self.abandon(id);
-            return made;
+            return created;
         }
         if let Some(host) = nest_host_id {
+            // A hidden class does not name its host, so nothing else would keep that alive.
             self.class(id).retain(self.mirror(host));
         }
         if is_hidden && is_strong {
@@ -103,80 +65,73 @@ impl Thread {
         Ok(id)
     }
 
+    /// The steps that can fail. Gives the class that now has the definition's name.
+    fn create(&mut self, definition: Definition) -> Result<ClassId> {
+        let (id, is_hidden) = (definition.id, definition.hidden_name.is_some());
+        let derived = self.derive(definition)?;
+        self.insert_class(derived);
+        self.create_mirror(id)?;
+        if is_hidden { Ok(id) } else { self.claim_name(id) }
+    }
+
+    /// JVMS §5.3.5, steps 3 and 4: the linker loads the supertypes, and checks that the class may have them.
     fn derive(&mut self, definition: Definition) -> Result<Arc<linker::Class>> {
         let name = definition.hidden_name.clone().unwrap_or_else(|| definition.def.name().into());
         let (loader, superclass) = (definition.loader, definition.def.super_name().map(Into::into));
         self.deriving(loader, name, superclass, |t| t.linking(|t| linker::derive(t, definition)))
     }
 
-    /// Enters a new class in its loader's table. Where threads may race to define it, the first one's stands.
+    /// JVMS §5.3.5, step 5: records the class in its defining loader.
+    ///
+    /// A loader that has the name already gets a `LinkageError`. But the boot loader and Android's let threads race to
+    /// define a class, and then all of them get the first one's.
     fn claim_name(&mut self, id: ClassId) -> Result<ClassId> {
         let linked = self.class(id).linked().clone();
-        let winner = self.record_load(linked.loader, id)?;
-        if winner == id || linked.is_dex() || linked.loader == LoaderId::BOOT {
-            return Ok(winner);
+        let first = self.record_load(linked.loader, id)?;
+        let allows_races = linked.is_dex() || linked.loader == LoaderId::BOOT;
+        if first == id || allows_races {
+            return Ok(first);
         }
-        let existing = self.class(winner).linked().clone();
+        let existing = self.class(first).linked().clone();
         Err(self.throw_link_error(&LinkError::DuplicateDefinition { loader: linked.loader, existing }, None))
     }
 
-    /// Drops a class that nothing has seen. If it has a mirror, the collector takes the two together.
+    /// Gives up a class that no Java code has seen. One that has a mirror is left for the collector to unload.
     fn abandon(&mut self, id: ClassId) {
-        if self.classes.get(id).is_none_or(|class| class.mirror.get().is_none()) {
+        let has_mirror = self.classes.get(id).is_some_and(|class| class.mirror.get().is_some());
+        if !has_mirror {
             self.classes.remove(id);
         }
     }
+}
 
-    /// The class of arrays of `component`.
-    #[inline]
-    pub fn array_class(&mut self, component: ClassId) -> Result<ClassId> {
-        match self.class(component).array.get() {
-            Some(array) => Ok(array),
-            None => self.define_array_class(component),
+impl Vm {
+    /// Prepares a derived class, by laying out its fields, and enters it in the table. It has no mirror yet.
+    pub(crate) fn insert_class(&mut self, linked: Arc<linker::Class>) {
+        let injected = self.injected_fields(&linked);
+        let inherited = linked.superclass().map(|superclass| &self.class(superclass.id).layout);
+        let layout = Layout::new(&linked, inherited, injected);
+        if let Some(component) = linked.component() {
+            self.class(component.id).array.set(Some(linked.id));
         }
+        self.classes.insert(Class::new(linked, layout));
     }
 
-    fn define_array_class(&mut self, component: ClassId) -> Result<ClassId> {
-        let class = self.class(component);
-        if class.kind() == Kind::Void || class.name().bytes().take_while(|&it| it == b'[').count() == MAX_DIMENSIONS {
-            return Err(self.throw_with("java/lang/IllegalArgumentException", None, None));
+    /// The fields that the VM and the runtime add to a boot class for their own use.
+    fn injected_fields(&self, class: &linker::Class) -> Box<[InjectedField]> {
+        let mut fields = Vec::new();
+        if class.loader == LoaderId::BOOT {
+            if matches!(class.name(), "java/lang/Class" | "java/lang/ClassLoader") {
+                fields.push(InjectedField { name: ID_FIELD, kind: Kind::Int });
+            }
+            fields.extend(self.runtime.injected_fields(class.name()));
         }
-        // The mirror comes first, since allocating may fail, or let another thread make the class.
-        let mirror = self.allocate(self.well_known.class, super::layout::STATICS_BASE as usize)?;
-        if let Some(array) = self.class(component).array.get() {
-            return Ok(array);
-        }
-        let id = self.classes.reserve();
-        let linked = self.derive_array(id, component);
-        self.insert_class(linked);
-        self.attach_mirror(id, mirror);
-        self.announce(id)?;
-        Ok(id)
+        fields.into()
     }
 
-    /// Does nothing until `java.lang.Class` itself is there.
-    pub(super) fn create_mirror(&mut self, id: ClassId) -> Result<()> {
-        if self.well_known.has_mirrors() {
-            let mirror = self.allocate(self.well_known.class, self.class(id).layout.mirror_size as usize)?;
-            self.attach_mirror(id, mirror);
-        }
-        Ok(())
-    }
-
-    fn attach_mirror(&mut self, id: ClassId, mirror: Obj) {
-        let (class, offsets) = (self.class(id).clone(), self.well_known.offsets);
-        class.mirror.set(Some(mirror));
-        self.heap.write(mirror, offsets.mirrored_class, id.0 as i32);
-        let loader = self.loader_object(class.loader());
-        self.heap.write(mirror, offsets.mirror_loader, loader);
-        if let Some((offset, component)) = offsets.mirror_component.zip(class.component_id()) {
-            let component = self.mirror(component);
-            self.heap.write(mirror, offset, component);
-        }
-    }
-
-    /// The core classes are announced together, once they are all there.
-    fn announce(&mut self, id: ClassId) -> Result<()> {
-        if self.well_known.is_complete() { self.runtime().class_created(self, id) } else { Ok(()) }
+    /// HotSpot ends a hidden class's name with the class's address. Ours ends with a count that looks like one.
+    fn unique_hidden_name(&mut self, name: &str) -> Box<str> {
+        self.classes.hidden_count += 1;
+        format!("{name}+0x{:016x}", self.classes.hidden_count << 10).into()
     }
 }

@@ -64,6 +64,7 @@ impl Host for Thread {
         self.guard_fields_of(class.id);
     }
 
+    /// JVMS §5.4.3: once a class has failed to resolve a name with a `LinkageError`, it always fails in that way.
     fn resolve_once(
         &mut self,
         from: &linker::Class,

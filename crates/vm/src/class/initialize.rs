@@ -1,11 +1,16 @@
-//! Initialisation (JVMS §5.5).
+//! Initialisation (JVMS §5.5). The steps are numbered as they are there.
+//!
+//! The specification gives each class an initialisation lock. Here the VM lock serves for all: a thread holds it from
+//! reading a class's state to changing it.
 
-use clinit_linker::{LinkError, Rule};
+use std::sync::Arc;
+
+use clinit_linker::{self as linker, LinkError, Rule};
+use clinit_model::ClassDef;
 use clinit_model::descriptor::class_name_of;
 
-use super::{ClassState, Phase};
-use crate::thread::Awaited;
-use crate::{ClassId, FieldId, MethodId, Obj, Result, Thread, Thrown};
+use crate::machine::Awaited;
+use crate::{Class, ClassId, ClassState, FieldId, MethodId, Obj, Phase, Result, Thread, Thrown};
 
 const INITIALIZER_ERROR: &str = "java/lang/ExceptionInInitializerError";
 
@@ -13,89 +18,131 @@ impl Thread {
     /// Returns once the class is initialised, or is being initialised by this thread.
     #[inline]
     pub fn initialize(&mut self, id: ClassId) -> Result<()> {
-        if self.class(id).is_initialized() { Ok(()) } else { self.scope(|t| t.take_initialization(id)) }
+        if self.class(id).is_initialized() { Ok(()) } else { self.scope(|t| t.link_and_initialize(id)) }
     }
 
-    fn take_initialization(&mut self, id: ClassId) -> Result<()> {
+    fn link_and_initialize(&mut self, id: ClassId) -> Result<()> {
         let class = self.class(id).clone();
         self.root(class.mirror());
         self.link(id)?;
-        loop {
-            match class.state() {
-                ClassState::Initialized => return Ok(()),
-                ClassState::Initializing(thread) if thread == self.id => return Ok(()),
-                ClassState::Initializing(_) => self
-                    .wait_for(Awaited::Initialization(id), |_| !matches!(class.state(), ClassState::Initializing(_)))?,
-                ClassState::Erroneous(cause) => {
-                    let error = LinkError::FailedInitializer { class: class.linked().clone() };
-                    return Err(self.throw_link_error(&error, cause));
-                }
-                ClassState::Loaded | ClassState::Linked => break,
+        self.wait_for_other_initializer(&class)?;
+        match class.state() {
+            // Step 3: this thread has come back to the class from its initialiser. Step 4: nothing is left to do.
+            ClassState::Initializing(_) | ClassState::Initialized => Ok(()),
+            // Step 5: an earlier attempt failed, and there is no second.
+            ClassState::Erroneous(cause) => {
+                let error = LinkError::FailedInitializer { class: class.linked().clone() };
+                Err(self.throw_link_error(&error, cause))
+            }
+            ClassState::Loaded | ClassState::Linked => {
+                self.tracing(Phase::Initialize, id, |t| t.initialize_now(&class))
             }
         }
-        self.tracing(Phase::Initialize, id, |t| t.initialize_now(id))
     }
 
-    fn initialize_now(&mut self, id: ClassId) -> Result<()> {
-        let class = self.class(id).clone();
+    /// Step 2: waits while another thread is initialising the class.
+    fn wait_for_other_initializer(&mut self, class: &Class) -> Result<()> {
+        let me = self.id;
+        let is_taken_by_other = || matches!(class.state(), ClassState::Initializing(thread) if thread != me);
+        if is_taken_by_other() {
+            self.wait_for(Awaited::Initialization(class.id()), |_| !is_taken_by_other())?;
+        }
+        Ok(())
+    }
+
+    /// Steps 6 to 12, on the one thread that initialises the class.
+    fn initialize_now(&mut self, class: &Class) -> Result<()> {
+        // Step 6 begins by claiming the class.
         class.state.set(ClassState::Initializing(self.id));
         self.initializations = self.initializations.saturating_add(1);
         class.initialization_rank.set(self.initializations);
-        let outcome = self.run_initializers(id);
+
+        let outcome = self.run_initializers(class);
         match outcome {
-            Ok(()) => {
-                self.provisional.confirm(id);
-                class.state.set(ClassState::Initialized);
-            }
-            Err(Failed { original, .. }) => {
-                let cause = original.and_then(|original| self.lasting_cause(original).ok().flatten());
-                self.provisional.revert();
-                class.state.set(ClassState::Erroneous(cause));
-            }
+            Ok(()) => self.mark_initialized(class),
+            Err(failed) => self.mark_erroneous(class, failed),
         }
-        self.threads.wake_awaiting(Awaited::Initialization(id));
+        self.threads.wake_awaiting(Awaited::Initialization(class.id()));
         outcome.map_err(|failed| failed.thrown)
     }
 
-    /// Steps 6 to 11.
-    fn run_initializers(&mut self, id: ClassId) -> Result<(), Failed> {
-        let class = self.class(id).clone();
-        let linked = class.linked();
-        let def = linked.def().expect("arrays and primitive types start out initialised");
-        for (field, constant) in def.static_values() {
-            let value = self.resolve_constant(id, constant)?;
-            if let Some(object) = value.object().filter(|_| linked.is_dex()) {
-                self.check_static_value(id, field.descriptor(), object)?;
-            }
-            self.set_field(class.mirror(), FieldId { class: id, index: field.index() }, value);
-        }
-        if let Some(superclass) = linked.superclass().filter(|_| !linked.is_interface()) {
-            self.initialize(superclass.id)?;
-        }
-        for interface in linked.interfaces_to_initialize() {
-            self.initialize(interface.id)?;
-        }
+    fn run_initializers(&mut self, class: &Class) -> Result<(), Failed> {
+        let def = class.def().expect("arrays and primitive types start out initialised");
+        self.set_constant_fields(class, def)?;
+        self.initialize_supertypes(class.linked())?;
+        // Step 9. Step 8, which asks whether assertions are enabled, is part of the code that javac puts in here.
         let Some(initializer) = def.find_method("<clinit>", "()V") else { return Ok(()) };
-        match self.interpret(MethodId { class: id, index: initializer.index() }, &[]) {
+        match self.interpret(MethodId { class: class.id(), index: initializer.index() }, &[]) {
             Ok(_) => Ok(()),
-            Err(thrown @ Thrown::Exception(exception)) if !self.is_exception(thrown, "java/lang/Error") => {
-                let wrapped = self.construct(INITIALIZER_ERROR, "(Ljava/lang/Throwable;)V", (exception,));
-                let thrown = wrapped.map_or_else(|failure| failure, Thrown::Exception);
-                let original = if self.platform.is_android() { thrown.exception() } else { Some(exception) };
-                Err(Failed { thrown, original })
-            }
-            Err(thrown) => Err(thrown.into()),
+            Err(thrown) => Err(self.wrap_unless_error(thrown)),
         }
     }
 
-    /// The dex format lets any object be the first value of a field of any class, and ART stores it unchecked.
+    /// Step 6: gives static fields the values that the class's definition has for them.
+    fn set_constant_fields(&mut self, class: &Class, def: &ClassDef) -> Result<()> {
+        for (field, constant) in def.static_values() {
+            let value = self.resolve_constant(class.id(), constant)?;
+            if let Some(object) = value.object()
+                && class.linked().is_dex()
+            {
+                self.check_static_value(class.id(), field.descriptor(), object)?;
+            }
+            self.set_field(class.mirror(), FieldId { class: class.id(), index: field.index() }, value);
+        }
+        Ok(())
+    }
+
+    /// Step 7: a class initialises its superclass, and then the superinterfaces that have default methods.
+    fn initialize_supertypes(&mut self, class: &Arc<linker::Class>) -> Result<()> {
+        if let Some(superclass) = class.superclass()
+            && !class.is_interface()
+        {
+            self.initialize(superclass.id)?;
+        }
+        for interface in class.interfaces_to_initialize() {
+            self.initialize(interface.id)?;
+        }
+        Ok(())
+    }
+
+    /// Step 10. The ops that this thread linked to the class meanwhile become safe for every thread.
+    fn mark_initialized(&mut self, class: &Class) {
+        self.provisional.confirm(class.id());
+        class.state.set(ClassState::Initialized);
+    }
+
+    /// Step 11: an exception that is not an `Error` is thrown as the cause of an `ExceptionInInitializerError`.
+    fn wrap_unless_error(&mut self, thrown: Thrown) -> Failed {
+        let exception = match thrown {
+            Thrown::Exception(exception) if !self.is_exception(thrown, "java/lang/Error") => exception,
+            _ => return thrown.into(),
+        };
+        let wrapped = match self.construct(INITIALIZER_ERROR, "(Ljava/lang/Throwable;)V", (exception,)) {
+            Ok(error) => Thrown::Exception(error),
+            Err(while_wrapping) => while_wrapping,
+        };
+        // ART remembers the wrapper, and HotSpot what it wraps.
+        let original = if self.platform.is_android() { wrapped.exception() } else { Some(exception) };
+        Failed { thrown: wrapped, original }
+    }
+
+    /// Step 12. The ops that this thread linked to the class meanwhile are unlinked, so that they throw from now on.
+    fn mark_erroneous(&mut self, class: &Class, failed: Failed) {
+        // If making the cause fails too, later errors go without one.
+        let cause = failed.original.and_then(|original| self.lasting_cause(original).unwrap_or(None));
+        self.provisional.revert();
+        class.state.set(ClassState::Erroneous(cause));
+    }
+
+    /// A dex file may give a static field a first value of the wrong class, and ART stores it unchecked. The
+    /// interpreter trusts the types of fields, so here it is a `VerifyError`.
     fn check_static_value(&mut self, id: ClassId, descriptor: &str, value: Obj) -> Result<()> {
         let declared = self.load_class(self.class(id).loader(), class_name_of(descriptor))?;
         if self.is_instance(value, declared) {
             return Ok(());
         }
-        let [class, found, wanted] =
-            [self.class(id), self.class_of(value), self.class(declared)].map(|it| it.source_name());
+        let class = self.class(id).source_name();
+        let (found, wanted) = (self.class_of(value).source_name(), self.class(declared).source_name());
         Err(self.throw("java/lang/VerifyError", format_args!("a static field of {class} uses a {found} as a {wanted}")))
     }
 

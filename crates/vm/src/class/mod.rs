@@ -1,212 +1,28 @@
-//! Classes at run time: their life cycle from definition to initialisation (JVMS §5).
+//! The life of a class, in the order of JVMS §5.
+//!
+//! | Step | JVMS | File | Starts at |
+//! |---|---|---|---|
+//! | Ask a loader for a class | §5.3.1, §5.3.2 | `load.rs` | `Thread::find_class` |
+//! | Derive it from its definition, and prepare it | §5.3.5, §5.4.2 | `define.rs` | `Thread::define_class` |
+//! | Make an array class | §5.3.3 | `array.rs` | `Thread::array_class` |
+//! | Link it, which verifies it | §5.4.1 | `link.rs` | `Thread::link` |
+//! | Initialise it | §5.5 | `initialize.rs` | `Thread::initialize` |
+//! | Resolve a constant, at its first use | §5.4.3 | `constant.rs` | `Thread::resolve_constant` |
+//!
+//! The rules that `check` shares are in `clinit-linker`, which asks the VM for classes through `host.rs`. This folder
+//! adds what only a running VM has: loaders that are Java code, threads, and a `java.lang.Class` for each class. That
+//! object is called the class's mirror, and holds its static fields.
 
+mod array;
 mod circularity;
 mod constant;
 mod core;
 mod define;
 mod host;
 mod initialize;
-mod layout;
 mod link;
-mod loader;
-mod signature;
-mod subtype;
-mod table;
+mod load;
+mod mirror;
 mod trace;
 
-use std::cell::{Cell, OnceCell, RefCell};
-use std::rc::Rc;
-use std::sync::Arc;
-
-use clinit_linker::{self as linker, Failure};
-use clinit_model::ClassDef;
-use clinit_model::descriptor::java_type;
-use clinit_verify::dex::Assumption;
-use rustc_hash::FxHashMap;
-
-pub(crate) use self::constant::Symbol;
-pub use self::core::WellKnown;
 pub use self::define::NewClass;
-pub(crate) use self::layout::{Layout, Slot, Strength, Tracing};
-pub(crate) use self::loader::Loaders;
-pub use self::signature::Signature;
-pub(crate) use self::subtype::SubtypeCache;
-pub(crate) use self::table::Classes;
-pub use self::trace::{Phase, Span, Trace};
-use crate::interpreter::{Method, Selector};
-use crate::{CallTarget, ClassId, Kind, LoaderId, MethodId, Obj, ThreadId, Thrown, Value};
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum ClassState {
-    Loaded,
-    /// Verified, as are its supertypes.
-    Linked,
-    Initializing(ThreadId),
-    Initialized,
-    /// Its initialiser threw. Holds the cause that later errors give.
-    Erroneous(Option<Obj>),
-}
-
-/// What the VM keeps of a class beside the linker's view of it. Its static fields are in its mirror.
-pub struct Class {
-    linked: Arc<linker::Class>,
-    pub(crate) layout: Layout,
-    pub(crate) mirror: Cell<Option<Obj>>,
-    pub(crate) state: Cell<ClassState>,
-    pub(crate) initialization_rank: Cell<u32>,
-    /// The class of arrays of this one, once there is one.
-    pub(crate) array: Cell<Option<ClassId>>,
-    /// Most classes never run, so all that running needs comes later.
-    running: OnceCell<Box<Running>>,
-}
-
-/// What a class gathers as it is used.
-#[derive(Default)]
-pub(crate) struct Running {
-    pub methods: Box<[OnceCell<Box<Method>>]>,
-    /// The dispatched calls that name this class.
-    pub selectors: RefCell<FxHashMap<MethodId, Rc<Selector>>>,
-    /// The objects that live as long as the class does.
-    pub retained: RefCell<Vec<Obj>>,
-    /// These three make each resolution end the same way every time (JVMS §5.4.3). An `Err` is a `LinkageError`.
-    pub constants: RefCell<FxHashMap<Symbol, Result<Value, Obj>>>,
-    pub call_sites: RefCell<FxHashMap<Symbol, Result<CallTarget, Obj>>>,
-    pub failed_classes: RefCell<FxHashMap<Box<str>, Failure<Thrown>>>,
-    /// Why a class from a dex failed to link.
-    pub rejection: Cell<Option<Obj>>,
-    /// Whether an instance of another loader's class may pass for one of this.
-    pub has_rival: Cell<bool>,
-    /// What the dex verifier left for the code itself to check.
-    pub assumptions: OnceCell<Box<[Assumption]>>,
-}
-
-impl Class {
-    pub(crate) fn new(linked: Arc<linker::Class>, layout: Layout) -> Class {
-        let state = if linked.def().is_some() { ClassState::Loaded } else { ClassState::Initialized };
-        Class {
-            linked,
-            layout,
-            mirror: Cell::new(None),
-            state: Cell::new(state),
-            initialization_rank: Cell::new(0),
-            array: Cell::new(None),
-            running: OnceCell::new(),
-        }
-    }
-
-    #[inline]
-    pub fn id(&self) -> ClassId {
-        self.linked.id
-    }
-
-    /// The linker's view: supertypes, access flags, location.
-    #[inline]
-    pub fn linked(&self) -> &Arc<linker::Class> {
-        &self.linked
-    }
-
-    /// `None` for an array or a primitive type.
-    #[inline]
-    pub fn def(&self) -> Option<&ClassDef> {
-        self.linked.def()
-    }
-
-    /// `java/lang/String`, `[I`, `int`.
-    #[inline]
-    pub fn name(&self) -> &str {
-        self.linked.name()
-    }
-
-    /// What `Class.getName` gives.
-    pub fn binary_name(&self) -> String {
-        self.linked.java_name()
-    }
-
-    /// `java.lang.String[]`
-    pub fn source_name(&self) -> String {
-        if self.linked.is_array() { java_type(self.name()) } else { self.binary_name() }
-    }
-
-    #[inline]
-    pub fn loader(&self) -> LoaderId {
-        self.linked.loader
-    }
-
-    /// The `java.lang.Class`. It is not rooted, but lives as long as the class does.
-    #[inline]
-    pub fn mirror(&self) -> Obj {
-        self.mirror.get().expect("a class has a mirror before it can be used")
-    }
-
-    #[inline]
-    /// Grows in the order in which initialisations began. It is zero for a class from a snapshot.
-    pub fn initialization_rank(&self) -> u32 {
-        self.initialization_rank.get()
-    }
-
-    pub fn state(&self) -> ClassState {
-        self.state.get()
-    }
-
-    #[inline]
-    pub fn is_initialized(&self) -> bool {
-        self.state() == ClassState::Initialized
-    }
-
-    /// For an array class, the kind of its elements.
-    #[inline]
-    pub fn element_kind(&self) -> Option<Kind> {
-        match self.layout.tracing {
-            Tracing::Array(element) => Some(element),
-            _ => None,
-        }
-    }
-
-    #[inline]
-    pub fn component_id(&self) -> Option<ClassId> {
-        self.linked.component().map(|component| component.id)
-    }
-
-    /// The kind of a value of this type.
-    pub fn kind(&self) -> Kind {
-        self.linked.primitive_descriptor().map_or(Kind::Reference, Kind::of_letter)
-    }
-
-    /// Keeps `object` alive for as long as the class lives.
-    pub fn retain(&self, object: Obj) {
-        self.running().retained.borrow_mut().push(object);
-    }
-
-    /// Makes the class's code check what verifying it had to assume.
-    pub fn assume(&self, assumptions: Vec<Assumption>) {
-        if !assumptions.is_empty() {
-            self.running().assumptions.get_or_init(|| assumptions.into());
-        }
-    }
-
-    /// A field that the class itself declares or was injected with.
-    pub(crate) fn slot_named(&self, name: &str) -> Option<Slot> {
-        let def = self.def()?;
-        let injected = || Some(def.fields().len() + self.layout.injected.iter().position(|it| it.name == name)?);
-        let index = def.fields_named(name).next().map(|field| field.index() as usize).or_else(injected)?;
-        Some(self.layout.slots[index])
-    }
-
-    pub(crate) fn running(&self) -> &Running {
-        self.running.get_or_init(|| {
-            let methods = (0..self.def().map_or(0, |def| def.methods().len())).map(|_| OnceCell::new()).collect();
-            Box::new(Running { methods, ..Running::default() })
-        })
-    }
-
-    pub(crate) fn running_if_used(&self) -> Option<&Running> {
-        self.running.get().map(Box::as_ref)
-    }
-
-    pub(crate) fn runtime_method(&self, index: u32) -> &Method {
-        self.running().methods[index as usize].get_or_init(|| {
-            let declared = self.def().expect("only a defined class has methods").method(index);
-            Box::new(Method::new(Signature::new(declared.descriptor(), declared.access().is_static())))
-        })
-    }
-}

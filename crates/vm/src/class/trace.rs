@@ -1,67 +1,12 @@
-//! A record of each class's loading, verification and initialisation, and of what set each off.
+//! Tracing each class's loading, verification and initialisation, with what set each off.
 
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use clinit_model::Code;
 use clinit_model::descriptor::binary_name;
 use rustc_hash::FxHashMap;
 
-use crate::limits::MAX_TRACE_SPANS;
-use crate::{ClassId, LoaderId, Result, StackFrame, Thread, ThreadId, Thrown};
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Phase {
-    Load,
-    Verify,
-    Initialize,
-}
-
-#[derive(Clone, Debug)]
-pub struct Span {
-    pub phase: Phase,
-    pub class: String,
-    /// The defining loader, or if nothing was defined, the one that was asked.
-    pub loader: String,
-    /// `None` if nothing was defined.
-    pub source: Option<String>,
-    pub trigger: String,
-    /// The class of what was thrown.
-    pub error: Option<String>,
-    pub thread: String,
-    /// Since the trace began.
-    pub start: Duration,
-    pub end: Duration,
-}
-
-#[derive(Debug)]
-pub struct Trace {
-    pub spans: Vec<(ThreadId, Span)>,
-    /// How many spans there was no room for.
-    pub omitted: usize,
-    began: Instant,
-    /// For each thread, the spans that it is in, each with the depth of the stack at its start.
-    open: FxHashMap<ThreadId, Vec<(Span, usize)>>,
-}
-
-impl Phase {
-    pub fn verb(self) -> &'static str {
-        match self {
-            Phase::Load => "load",
-            Phase::Verify => "verify",
-            Phase::Initialize => "initialize",
-        }
-    }
-}
-
-impl Trace {
-    fn close(&mut self, thread: ThreadId, span: Span) {
-        if self.spans.len() < MAX_TRACE_SPANS {
-            self.spans.push((thread, Span { end: self.began.elapsed(), ..span }));
-        } else {
-            self.omitted += 1;
-        }
-    }
-}
+use crate::{ClassId, LoaderId, Phase, Result, Span, StackFrame, Thread, Thrown, Trace};
 
 impl Thread {
     pub fn start_trace(&mut self) {
@@ -145,7 +90,7 @@ impl Thread {
     }
 
     fn close_span(&mut self, thrown: Option<Thrown>) {
-        let (id, error) = (self.id, thrown.and_then(|it| it.exception()).map(|it| self.class_of(it).binary_name()));
+        let (id, error) = (self.id, thrown.and_then(Thrown::exception).map(|error| self.class_of(error).binary_name()));
         let Some(trace) = &mut self.trace else { return };
         let Some((span, _)) = trace.open.get_mut(&id).and_then(Vec::pop) else { return };
         // A request that delegation answered with a class that was there already has loaded nothing.
@@ -155,11 +100,14 @@ impl Thread {
     }
 
     fn loader_name(&mut self, loader: LoaderId) -> String {
-        // Loaders have had names since JDK 9.
-        match self.runtime().describe_loader(self, loader) {
-            _ if loader == LoaderId::BOOT => "bootstrap".into(),
-            it if it.name_and_id.is_empty() => binary_name(&it.class_name),
-            it => it.name_and_id.replace('\'', ""),
+        let description = self.runtime().describe_loader(self, loader);
+        if loader == LoaderId::BOOT {
+            "bootstrap".into()
+        } else if description.name_and_id.is_empty() {
+            // Before JDK 9, a loader has no name.
+            binary_name(&description.class_name)
+        } else {
+            description.name_and_id.replace('\'', "")
         }
     }
 
@@ -170,7 +118,7 @@ impl Thread {
             Code::Jvm(code) => clinit_classfile::mnemonic(*code.bytecode.get(pc as usize)?),
             Code::Dex(code) => code.opcode_at(pc).map(|opcode| opcode.name()),
         });
-        let mut text = mnemonic.map(|it| format!("{it} at ")).unwrap_or_default() + &self.place(top);
+        let mut text = mnemonic.map(|mnemonic| format!("{mnemonic} at ")).unwrap_or_default() + &self.place(top);
         let own = self.frames().find(|frame| self.class(frame.method.class).loader() != LoaderId::BOOT);
         text.extend(own.filter(|&own| own != top).map(|own| format!(", called from {}", self.place(own))));
         text

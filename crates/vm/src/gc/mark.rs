@@ -4,10 +4,9 @@ use std::mem;
 
 use clinit_heap::Marks;
 
-use crate::class::{Class, ClassState, Strength, Tracing};
-use crate::interpreter::frames_from;
-use crate::thread::Roots;
-use crate::{ClassId, Kind, LoaderId, Obj, Vm};
+use crate::machine::{Roots, frames_from};
+use crate::tables::{Strength, Tracing};
+use crate::{Class, ClassId, ClassState, Kind, LoaderId, Obj, Vm};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum SoftReferences {

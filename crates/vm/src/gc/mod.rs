@@ -7,35 +7,8 @@ mod unload;
 
 use std::iter::successors;
 
-pub use self::global::GlobalRef;
-pub(crate) use self::global::Globals;
 use self::mark::{Marker, SoftReferences};
 use crate::{Obj, Thread, Vm, limits};
-
-#[derive(Default)]
-pub(crate) struct Collector {
-    pub globals: Globals,
-    /// The references that await the reference handler, linked by their `discovered` fields.
-    pub pending: Option<Obj>,
-    pub last_out_of_memory: Option<Obj>,
-    /// In stress mode, the allocations from one collection to the next.
-    stress_interval: Option<u32>,
-    allocations: u32,
-    /// Classes take memory outside the heap, so defining many is a reason to collect too.
-    classes_since_collection: usize,
-    classes_at_collection: usize,
-    collections: u64,
-}
-
-impl Collector {
-    #[inline]
-    pub fn is_stress_due(&mut self) -> bool {
-        self.stress_interval.is_some_and(|interval| {
-            self.allocations += 1;
-            self.allocations >= interval
-        })
-    }
-}
 
 impl Thread {
     pub fn collect_garbage(&mut self) {

@@ -2,8 +2,8 @@
 
 use std::time::Duration;
 
-use crate::class::Strength;
-use crate::thread::Awaited;
+use crate::machine::Awaited;
+use crate::tables::Strength;
 use crate::{Obj, Result, Thread};
 
 /// How long an allocation that is about to fail waits for cleaners and finalizers to let go of memory.

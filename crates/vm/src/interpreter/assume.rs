@@ -4,8 +4,8 @@ use clinit_ir::{Insn, Reg};
 use clinit_linker::ClassUse;
 use clinit_model::ClassIndex;
 
-use super::Frame;
-use super::op::{Op, TypeTest, Unary};
+use crate::machine::Frame;
+use crate::machine::op::{Op, TypeTest, Unary};
 use crate::{ClassId, MethodId, Obj, Result, Thread, Thrown};
 
 impl Thread {

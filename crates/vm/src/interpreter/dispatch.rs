@@ -10,9 +10,9 @@ use std::sync::atomic::Ordering::Relaxed;
 use clinit_heap::{ARRAY_BASE, ARRAY_LENGTH, GRANULE, LOCK_WORD};
 use clinit_ir::Reg;
 
-use super::Frame;
-use super::op::{Binary, ElementAccess, FewArgs, Jump, ManyArgs, Op, Unary, WithLiteral};
-use crate::thread::{try_enter, try_exit};
+use crate::machine::Frame;
+use crate::machine::op::{Binary, ElementAccess, FewArgs, Jump, ManyArgs, Op, Unary, WithLiteral};
+use crate::tables::{try_enter, try_exit};
 use crate::{ClassId, Obj, Thread, Thrown};
 
 /// Why the loop stopped. The op that the frame is at has had no effect, unless it is a native that threw.

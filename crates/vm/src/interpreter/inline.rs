@@ -7,9 +7,9 @@ use clinit_ir::{Body, Insn, InvokeKind, Reg};
 use clinit_linker::FieldAccess as Access;
 use clinit_model::{FieldIndex, MethodIndex};
 
-use super::Code;
 use super::link_call::CallShape;
-use super::op::{FieldAccess, Op};
+use crate::machine::Code;
+use crate::machine::op::{FieldAccess, Op};
 use crate::{ClassId, MethodId, Thread};
 
 /// How many constructors deep to look for one that does something.

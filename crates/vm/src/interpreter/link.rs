@@ -1,34 +1,13 @@
 //! Resolving an instruction's symbol when it first runs, and writing the op that it runs as from then on.
 
-use std::cell::Cell;
-use std::ptr::NonNull;
-
 use clinit_ir::{self as ir, Args, ArrayType, Body, Insn, Reg};
 use clinit_linker::{self as linker, ClassUse, FieldAccess as Access};
 use clinit_model::{Constant, FieldIndex};
 
-use super::Frame;
 use super::link_call::CallShape;
-use super::op::{FieldAccess, Op, StaticAccess, TypeTest, Unary};
+use crate::machine::Frame;
+use crate::machine::op::{FieldAccess, Op, StaticAccess, TypeTest, Unary};
 use crate::{ClassId, FieldId, Kind, MethodId, Obj, Result, Thread, Value};
-
-/// The ops that count on a class that this thread is still initialising. Other threads must not run them, and nor may
-/// this one if the initialiser fails.
-#[derive(Default)]
-pub(crate) struct Provisional(Vec<(ClassId, NonNull<Cell<Op>>)>);
-
-impl Provisional {
-    pub fn confirm(&mut self, class: ClassId) {
-        self.0.retain(|&(awaited, _)| awaited != class);
-    }
-
-    pub fn revert(&mut self) {
-        for (_, op) in self.0.drain(..) {
-            // SAFETY: this runs before any code is unloaded, and before another thread can unload any.
-            unsafe { op.as_ref() }.set(Op::Unlinked);
-        }
-    }
-}
 
 /// The instruction that is being linked.
 #[derive(Clone, Copy)]
@@ -108,7 +87,7 @@ impl Thread {
         let Linked { op, initialized } = self.link_insn(Site { frame, method: code.method, body: &bytecode.body })?;
         frame.op().set(op);
         if let Some(class) = initialized.filter(|&class| !self.class(class).is_initialized()) {
-            self.provisional.0.push((class, frame.op().into()));
+            self.provisional.add(class, frame.op());
         }
         Ok(())
     }

@@ -7,9 +7,9 @@ use clinit_ir::{Insn, InvokeKind, Reg};
 use clinit_linker::{self as linker, Call, Invoke, LinkError, ResolvedMethod};
 use clinit_model::{MethodIndex, MethodTypeIndex};
 
-use super::Code;
 use super::link::{Linked, Site};
-use super::op::{FewArgs, Op};
+use crate::machine::Code;
+use crate::machine::op::{FewArgs, Op};
 use crate::{CallTarget, ClassId, Dispatcher, MethodId, Obj, Result, Thread};
 
 /// The operands that every call has.

@@ -5,13 +5,11 @@
 #![allow(unsafe_code)]
 
 mod assume;
-mod code;
 mod dispatch;
-mod frame;
 mod inline;
 mod link;
 mod link_call;
-mod op;
+mod prepare;
 mod rivals;
 mod selector;
 mod slow;
@@ -23,11 +21,8 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use clinit_ir::Reg;
 
-pub(crate) use self::code::{Code, Method};
 use self::dispatch::Stop;
-pub(crate) use self::frame::{Frame, Stack, frames_from};
-pub(crate) use self::link::Provisional;
-pub(crate) use self::selector::Selector;
+use crate::machine::{Code, Frame};
 use crate::{MethodId, Result, Thread};
 
 impl Thread {

@@ -5,8 +5,8 @@ use clinit_ir::{Insn, Reg};
 use clinit_linker::{self as linker, FieldAccess as Access, Signature};
 use clinit_model::FieldIndex;
 
-use super::Frame;
-use super::op::Op;
+use crate::machine::Frame;
+use crate::machine::op::Op;
 use crate::{ClassId, FieldId, LoaderId, Obj, Result, Thread, Value, Vm};
 
 impl Vm {

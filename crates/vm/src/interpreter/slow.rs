@@ -4,8 +4,8 @@ use clinit_heap::ARRAY_BASE;
 use clinit_ir::{self as ir, ArrayData, Body, CallResult, Insn, InvokeKind, Reg};
 use smallvec::SmallVec;
 
-use super::Frame;
-use super::op::Op;
+use crate::machine::Frame;
+use crate::machine::op::Op;
 use crate::{ClassId, Obj, Result, Thread, Thrown};
 
 type Slots = SmallVec<[u32; 16]>;

@@ -4,7 +4,7 @@ use std::ptr::NonNull;
 
 use clinit_ir::{Body, CompareOp, Condition, Element, FloatOp, Insn, IntOp, Label, UnaryOp};
 
-use super::op::{Binary, ElementAccess, Jump, LiteralTest, Op, Test, Unary, WithLiteral};
+use crate::machine::op::{Binary, ElementAccess, Jump, LiteralTest, Op, Test, Unary, WithLiteral};
 
 /// The op for the instruction at `position`. It may point into `body`'s tables.
 pub(super) fn translate(body: &Body, position: usize) -> Op {

@@ -3,7 +3,7 @@
 use clinit_ir::{Insn, Label};
 use clinit_linker::ClassUse;
 
-use super::Frame;
+use crate::machine::Frame;
 use crate::{Result, Thread, Thrown};
 
 impl Thread {

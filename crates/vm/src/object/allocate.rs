@@ -2,7 +2,7 @@
 
 use clinit_heap::{ARRAY_LENGTH, HEADER_SIZE, array_size};
 
-use crate::class::Tracing;
+use crate::tables::Tracing;
 use crate::{ClassId, Kind, Obj, Result, Thread, Thrown, Vm, limits};
 
 /// For intrinsics, which cannot collect. These give `None` where [`Thread`]'s would have more to do. Nothing is rooted.

@@ -2,8 +2,7 @@
 
 use std::marker::PhantomData;
 
-use rustc_hash::FxHashMap;
-
+use crate::tables::Place;
 use crate::{FieldId, JavaType, Kind, Obj, Result, Thread, Value};
 
 /// A field of a boot class, by name: `const FD: Field<i32> = Field::new("java/io/FileDescriptor", "fd");`
@@ -22,17 +21,6 @@ impl<T> Field<T> {
         Field { class, name, value: PhantomData }
     }
 }
-
-#[derive(Clone, Copy)]
-struct Place {
-    /// The mirror that holds a static field.
-    holder: Option<Obj>,
-    offset: u32,
-}
-
-/// Where the [`Field`]s that have been used are, keyed by the addresses of their names so that no text is hashed.
-#[derive(Default)]
-pub(crate) struct MemberCache(FxHashMap<(*const str, *const str), Place>);
 
 impl Thread {
     #[inline]

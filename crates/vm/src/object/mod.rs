@@ -4,9 +4,8 @@ mod allocate;
 mod array;
 mod field;
 mod string;
+mod subtype;
 mod throw;
 
 pub use self::field::Field;
-pub(crate) use self::field::MemberCache;
 pub use self::string::JavaString;
-pub(crate) use self::string::{StringLayout, Strings};

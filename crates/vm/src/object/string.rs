@@ -1,13 +1,12 @@
-//! Strings, and the table of interned ones.
+//! Strings: reading, making and interning them.
 
 use std::borrow::Cow;
 use std::fmt::{self, Write};
 use std::hash::BuildHasher;
 
-use hashbrown::HashTable;
 use rustc_hash::FxBuildHasher;
-use serde::{Deserialize, Serialize};
 
+use crate::tables::StringLayout;
 use crate::{Kind, Obj, Result, Thread, Vm};
 
 /// A string's characters, borrowed from the heap or from a class.
@@ -86,44 +85,6 @@ impl fmt::Display for JavaString<'_> {
     }
 }
 
-/// Where `java.lang.String` keeps its characters.
-#[derive(Clone, Copy, Default, Serialize, Deserialize)]
-pub(crate) struct StringLayout {
-    pub value: u32,
-    /// Before JDK 9 there is none, and `value` is a `char[]`.
-    pub coder: Option<u32>,
-}
-
-#[derive(Default)]
-pub(crate) struct Strings {
-    /// Weak. Each entry has its hash, so that growing the table reads no string.
-    interned: HashTable<(u32, Obj)>,
-}
-
-impl Strings {
-    pub fn insert(&mut self, hash: u32, string: Obj) {
-        self.interned.insert_unique(spread(hash), (hash, string), |&(hash, _)| spread(hash));
-    }
-
-    pub fn extend(&mut self, entries: Vec<(u32, Obj)>) {
-        self.interned.reserve(entries.len(), |&(hash, _)| spread(hash));
-        entries.into_iter().for_each(|(hash, string)| self.insert(hash, string));
-    }
-
-    pub fn retain(&mut self, is_alive: impl Fn(Obj) -> bool) {
-        self.interned.retain(|&mut (_, string)| is_alive(string));
-    }
-
-    pub fn entries(&self) -> impl Iterator<Item = (u32, Obj)> {
-        self.interned.iter().copied()
-    }
-}
-
-/// The table uses both ends of a 64-bit hash.
-fn spread(hash: u32) -> u64 {
-    u64::from(hash) << 32 | u64::from(hash)
-}
-
 impl Vm {
     #[inline(always)]
     pub fn chars(&self, string: Obj) -> JavaString<'_> {
@@ -156,8 +117,7 @@ impl Vm {
     }
 
     fn find_interned(&self, hash: u32, chars: JavaString) -> Option<Obj> {
-        let is_match = |&(other, string): &(u32, Obj)| other == hash && self.chars(string) == chars;
-        self.strings.interned.find(spread(hash), is_match).map(|&(_, string)| string)
+        self.strings.find(hash, |string| self.chars(string) == chars)
     }
 }
 

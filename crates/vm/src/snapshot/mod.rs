@@ -11,9 +11,9 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
-use crate::class::{Symbol, WellKnown};
-use crate::gc::Globals;
-use crate::{ClassId, LoaderId, Obj, Value};
+use crate::machine::Symbol;
+use crate::tables::Globals;
+use crate::{ClassId, LoaderId, Obj, Result, Value, WellKnown};
 
 /// Ends in the version of the format.
 const MAGIC: &[u8; 8] = b"clinit\x00\x01";

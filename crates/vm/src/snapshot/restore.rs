@@ -10,7 +10,7 @@ use clinit_model::ClassDef;
 use memmap2::MmapOptions;
 
 use super::{CHECKED_FROM, HEADER_SIZE, MAGIC, Origin, Progress, SavedClass, SavedLoader, State};
-use crate::{ClassId, ClassState, Natives, Options, Runtime, StartError, Thread, Vm};
+use crate::{ClassId, ClassState, Natives, Options, Result, Runtime, StartError, Thread, Vm};
 
 impl Vm {
     /// As [`Vm::start`], from what [`Thread::snapshot`] gave. The runtime hears of none of the classes.

@@ -1,7 +1,7 @@
 //! Naming the cycle when threads deadlock in class initialisers. They stay deadlocked, as on any JVM.
 
-use super::{Awaited, ThreadId};
-use crate::{ClassState, Field, Obj, Thread, Vm};
+use crate::machine::Awaited;
+use crate::{ClassState, Field, Obj, Thread, ThreadId, Vm};
 
 const NAME: Field<Option<Obj>> = Field::new("java/lang/Thread", "name");
 

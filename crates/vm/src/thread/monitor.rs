@@ -1,65 +1,13 @@
 //! Monitors (JVMS §2.11.10).
-//!
-//! An object's lock word holds its owner, how often that has entered, and whether the side table has more to say.
-//! The VM lock makes atomics needless.
 
-use std::collections::VecDeque;
 use std::num::NonZeroU16;
 use std::time::Duration;
 
 use clinit_heap::LOCK_WORD;
-use rustc_hash::FxHashMap;
 
-use super::{Awaited, ThreadId};
-use crate::{Obj, Result, Thread, Vm};
-
-const OWNER: u32 = 0xFFFF;
-const ONE_ENTRY: u32 = 1 << 16;
-const ENTRIES: u32 = 0x7FFF << 16;
-/// Leaving the monitor must look at the side table.
-const INFLATED: u32 = 1 << 31;
-
-/// The lock word after `thread` has entered, if that needs no waiting and no side table.
-#[inline(always)]
-pub(crate) fn try_enter(word: u32, thread: ThreadId) -> Option<u32> {
-    let me = u32::from(thread.0.get());
-    if word == 0 {
-        return Some(me | ONE_ENTRY);
-    }
-    (word & OWNER == me && word & ENTRIES != ENTRIES).then(|| word + ONE_ENTRY)
-}
-
-/// The lock word after `thread` has left, if it is the owner and no side table is involved.
-#[inline(always)]
-pub(crate) fn try_exit(word: u32, thread: ThreadId) -> Option<u32> {
-    let me = u32::from(thread.0.get());
-    if word == me | ONE_ENTRY {
-        return Some(0);
-    }
-    (word & (OWNER | INFLATED) == me).then(|| word - ONE_ENTRY)
-}
-
-#[derive(Default)]
-struct Monitor {
-    entering: VecDeque<ThreadId>,
-    waiting: VecDeque<ThreadId>,
-    /// Entries that the lock word has no room for.
-    excess_entries: u64,
-}
-
-/// The monitors that are contended, waited on or deeply entered.
-#[derive(Default)]
-pub(crate) struct Monitors(FxHashMap<Obj, Monitor>);
-
-impl Monitors {
-    fn of(&mut self, object: Obj) -> &mut Monitor {
-        self.0.entry(object).or_default()
-    }
-
-    pub fn objects(&self) -> impl Iterator<Item = Obj> {
-        self.0.keys().copied()
-    }
-}
+use crate::machine::Awaited;
+use crate::tables::{ENTRIES, INFLATED, Monitor, ONE_ENTRY, try_enter, try_exit};
+use crate::{Obj, Result, Thread, ThreadId, Vm};
 
 impl Vm {
     pub fn monitor_owner(&self, object: Obj) -> Option<ThreadId> {

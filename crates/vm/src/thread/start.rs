@@ -3,16 +3,8 @@
 use std::sync::Arc;
 use std::{io, mem};
 
-use super::{Awaited, ThreadId, VmLock};
-use crate::interpreter::Stack;
+use crate::machine::{Awaited, QueuedStart, Stack, VmLock};
 use crate::{Obj, Result, Thread, limits};
-
-/// A thread that Java code has started, and that has no OS thread yet.
-#[derive(Clone, Copy)]
-pub(crate) struct QueuedStart {
-    pub id: ThreadId,
-    pub stack_size: Option<usize>,
-}
 
 impl Thread {
     /// `Thread.start0`. Until [`run_queued_threads`](Self::run_queued_threads) the thread counts as alive but does not

@@ -3,9 +3,8 @@
 use std::mem;
 use std::time::{Duration, Instant};
 
-use super::registry::Activity;
-use super::{Awaited, ThreadId};
-use crate::{Field, Result, Thread, Thrown, Vm};
+use crate::machine::{Activity, Awaited};
+use crate::{Field, Result, Thread, ThreadId, Thrown, Vm};
 
 const INTERRUPTED: Field<bool> = Field::new("java/lang/Thread", "interrupted");
 

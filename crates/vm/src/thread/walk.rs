@@ -1,8 +1,7 @@
 //! Stacks, for traces and for finding callers.
 
-use super::{Roots, ThreadId};
-use crate::interpreter::{Frame, frames_from};
-use crate::{MethodId, Obj, Thread};
+use crate::machine::{Frame, Roots, frames_from};
+use crate::{MethodId, Obj, Thread, ThreadId};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct StackFrame {

@@ -1,4 +1,5 @@
 //! A thread's Java stack. Each frame is a header and then its registers; the next frame follows directly.
+#![allow(unsafe_code)]
 
 use std::cell::Cell;
 use std::io;
@@ -7,10 +8,9 @@ use std::ptr::NonNull;
 use clinit_ir::{Label, ReferenceMaps, Reg};
 use memmap2::{MmapMut, MmapOptions};
 
-use super::Code;
 use super::op::Op;
-use crate::thread::Roots;
-use crate::{Kind, MethodId, Obj, Vm, limits};
+use super::{Code, Roots, Vm};
+use crate::{Kind, MethodId, Obj, limits};
 
 /// A call copies a few registers even to a callee that has fewer.
 const OVERSHOOT: usize = 64;
@@ -46,7 +46,7 @@ impl Stack {
     }
 
     /// Pushes the frame that a call from Rust returns to. Its two registers take the result.
-    pub(super) fn push_exit(&mut self, top: Option<Frame>) -> Option<Frame> {
+    pub(crate) fn push_exit(&mut self, top: Option<Frame>) -> Option<Frame> {
         const OPS: &[Op; 2] = &[Op::Exit, Op::Exit];
         let size = frame_bytes(Kind::Long.slots());
         let start = top.map_or(self.memory.as_mut_ptr().cast(), Frame::end);
@@ -62,7 +62,7 @@ impl Stack {
 
     /// Pushes a frame for `code` above `caller`, the top frame. Its registers and its pc are not set.
     #[inline(always)]
-    pub(super) fn push(&self, caller: Frame, code: &Code, result: Reg) -> Option<Frame> {
+    pub(crate) fn push(&self, caller: Frame, code: &Code, result: Reg) -> Option<Frame> {
         let (start, size) = (caller.end(), code.frame_bytes);
         if start.addr() + size as usize > self.limit {
             return None;
@@ -91,7 +91,7 @@ struct Header {
 }
 
 /// The bytes that a frame with this many registers takes.
-pub(super) fn frame_bytes(registers: usize) -> u32 {
+pub(crate) fn frame_bytes(registers: usize) -> u32 {
     (size_of::<Header>() + registers * size_of::<u32>()).next_multiple_of(align_of::<Header>()) as u32
 }
 
@@ -112,64 +112,64 @@ impl Frame {
     }
 
     #[inline(always)]
-    pub(super) fn caller(self) -> Option<Frame> {
+    pub(crate) fn caller(self) -> Option<Frame> {
         self.header().caller
     }
 
     #[inline(always)]
-    pub(super) fn result(self) -> Reg {
+    pub(crate) fn result(self) -> Reg {
         self.header().result
     }
 
     #[inline(always)]
-    pub(super) fn pc(self) -> *const Op {
+    pub(crate) fn pc(self) -> *const Op {
         self.header().pc
     }
 
     /// `pc` is one of the frame's own ops.
     #[inline(always)]
-    pub(super) fn set_pc(self, pc: *const Op) {
+    pub(crate) fn set_pc(self, pc: *const Op) {
         // SAFETY: the frame is on a stack, and no reference to its header is held.
         unsafe { (*self.0.as_ptr()).pc = pc }
     }
 
     /// The address of a register. The IR names only those that its frame has.
     #[inline(always)]
-    pub(super) fn register(self, register: Reg) -> *mut u32 {
+    pub(crate) fn register(self, register: Reg) -> *mut u32 {
         self.0.as_ptr().wrapping_add(1).cast::<u32>().wrapping_add(register.index())
     }
 
     #[inline(always)]
-    pub(super) fn get<T: Copy>(self, register: Reg) -> T {
+    pub(crate) fn get<T: Copy>(self, register: Reg) -> T {
         // SAFETY: the register is in the frame, and is read as a number or as an `Option<Obj>`.
         unsafe { self.register(register).cast::<T>().read_unaligned() }
     }
 
     #[inline(always)]
-    pub(super) fn set<T: Copy>(self, register: Reg, value: T) {
+    pub(crate) fn set<T: Copy>(self, register: Reg, value: T) {
         // SAFETY: the register is in the frame.
         unsafe { self.register(register).cast::<T>().write_unaligned(value) }
     }
 
-    pub(super) fn is_exit(self) -> bool {
+    pub(crate) fn is_exit(self) -> bool {
         self.header().code.is_none()
     }
 
-    pub(super) fn code<'a>(self) -> &'a Code {
+    pub(crate) fn code<'a>(self) -> &'a Code {
         // SAFETY: a frame keeps its code alive.
         unsafe { self.header().code.expect("an exit frame has no code").as_ref() }
     }
 
     /// Where the frame's pc is in its code.
-    pub(super) fn position(self) -> usize {
+    pub(crate) fn position(self) -> usize {
         (self.pc().addr() - self.code().ops.as_ptr().addr()) / size_of::<Op>()
     }
 
-    pub(super) fn op<'a>(self) -> &'a Cell<Op> {
+    pub(crate) fn op<'a>(self) -> &'a Cell<Op> {
         &self.code().ops[self.position()]
     }
 
-    pub(super) fn go_to(self, position: usize) {
+    pub(crate) fn go_to(self, position: usize) {
         self.set_pc(self.code().ops[position..].as_ptr().cast());
     }
 

@@ -9,8 +9,9 @@
 
 use std::rc::Rc;
 
-use crate::native::next_argument;
-use crate::{JavaType, MethodId, Result, Thread, Vm};
+use super::native::next_argument;
+use super::{Thread, Vm};
+use crate::{JavaType, MethodId, Result};
 
 /// Argument registers in, the result's bits out.
 pub type UntypedIntrinsic = dyn Fn(&mut Vm, &[u32]) -> Option<u64>;

@@ -6,26 +6,26 @@ use std::ptr::NonNull;
 
 use clinit_ir::{Reg, Switch};
 
-use super::{Code, Selector};
-use crate::intrinsic::{Intrinsic, UntypedIntrinsic};
-use crate::native::UntypedNative;
-use crate::{ClassId, Dispatcher, Obj};
+use super::intrinsic::UntypedIntrinsic;
+use super::native::UntypedNative;
+use super::{Code, Dispatcher, Intrinsic, Native, Selector};
+use crate::{ClassId, Obj};
 
 #[derive(Clone, Copy)]
-pub(super) struct Unary {
+pub(crate) struct Unary {
     pub dst: Reg,
     pub src: Reg,
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct Binary {
+pub(crate) struct Binary {
     pub dst: Reg,
     pub a: Reg,
     pub b: Reg,
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct WithLiteral {
+pub(crate) struct WithLiteral {
     pub dst: Reg,
     pub a: Reg,
     pub literal: i32,
@@ -33,7 +33,7 @@ pub(super) struct WithLiteral {
 
 /// The bytes from an op to another.
 #[derive(Clone, Copy)]
-pub(super) struct Jump(pub i32);
+pub(crate) struct Jump(pub i32);
 
 impl Jump {
     #[inline(always)]
@@ -43,56 +43,56 @@ impl Jump {
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct Test {
+pub(crate) struct Test {
     pub a: Reg,
     pub b: Reg,
     pub jump: Jump,
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct LiteralTest {
+pub(crate) struct LiteralTest {
     pub a: Reg,
     pub literal: i32,
     pub jump: Jump,
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct ElementAccess {
+pub(crate) struct ElementAccess {
     pub value: Reg,
     pub array: Reg,
     pub index: Reg,
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct FieldAccess {
+pub(crate) struct FieldAccess {
     pub value: Reg,
     pub object: Reg,
     pub offset: u32,
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct StaticAccess {
+pub(crate) struct StaticAccess {
     pub value: Reg,
     /// From the start of the heap.
     pub offset: u32,
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct TypeTest {
+pub(crate) struct TypeTest {
     pub dst: Reg,
     pub src: Reg,
     pub class: ClassId,
 }
 
 /// The argument registers of a call that has no more than these. All are copied, since that beats counting them.
-pub(super) type FewArgs = [Reg; 4];
+pub(crate) type FewArgs = [Reg; 4];
 /// Those of any other call, in its method's body.
-pub(super) type ManyArgs = NonNull<Reg>;
+pub(crate) type ManyArgs = NonNull<Reg>;
 
 #[derive(Clone, Copy)]
 #[repr(u8)]
 #[rustfmt::skip]
-pub(super) enum Op {
+pub(crate) enum Op {
     Unlinked,
     /// Has no fast form. `class` is the one that the instruction names, if any.
     Slow { class: Option<ClassId> },

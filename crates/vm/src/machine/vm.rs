@@ -6,11 +6,10 @@ use std::rc::Rc;
 
 use clinit_linker::{LoaderConstraints, Modules, Platform};
 
-use crate::class::{Classes, Loaders, SubtypeCache, Trace, WellKnown};
-use crate::gc::Collector;
-use crate::object::{MemberCache, Strings};
-use crate::thread::{Monitors, Threads};
-use crate::{Heap, Natives, Runtime, Thread, limits};
+use super::threads::Threads;
+use super::{Classes, Natives, Runtime, Thread};
+use crate::tables::{Collector, Loaders, MemberCache, Monitors, Strings, SubtypeCache};
+use crate::{Heap, Result, Trace, WellKnown, limits};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Options {

@@ -7,11 +7,20 @@ use clinit_ir::Insn;
 use clinit_linker as linker;
 use clinit_model::ClassDef;
 
-use crate::{InjectedField, Kind, LoaderId};
+use crate::{Kind, LoaderId};
 
-/// Static fields follow a mirror's own. The place is fixed, since `Class` has supertypes to prepare before it.
+/// Where the static fields start in a mirror, after the fields of `java.lang.Class`. It is a constant because some
+/// classes are laid out before `Class` is, such as its supertypes.
 pub(crate) const STATICS_BASE: u32 = 128;
 
+/// A field that a boot class gets beside its own. Java code cannot see it; a [`Field`](crate::Field) reaches it.
+#[derive(Clone, Copy, Debug)]
+pub struct InjectedField {
+    pub name: &'static str,
+    pub kind: Kind,
+}
+
+/// Where a field is.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Slot {
     /// In the instance, or in the mirror.
@@ -68,7 +77,9 @@ impl Layout {
         let (_, fields_end) = place(&mut slots, false, parent.map_or(HEADER_SIZE, |parent| parent.fields_end));
         let (static_references, statics_end) = place(&mut slots, true, STATICS_BASE);
 
+        // Only the boot loader's classes are special to the collector.
         let boot_name = if class.loader == LoaderId::BOOT { def.name() } else { "" };
+        // The referent of a `Reference` does not keep its object alive, so it is not listed with the other references.
         let is_referent = |index| boot_name == "java/lang/ref/Reference" && def.field(index).name() == "referent";
         let own = slots.iter().zip(0..).filter(|(slot, _)| slot.kind == Kind::Reference && !slot.is_static);
         let own = own.filter(|&(_, index)| !is_referent(index)).map(|(slot, _)| slot.offset);
@@ -87,6 +98,8 @@ impl Layout {
 }
 
 /// Gives offsets to the static fields or to the others. Returns where the references lie, and where all end.
+///
+/// The largest come first, so that little room is lost to alignment.
 fn place(slots: &mut [Slot], statics: bool, start: u32) -> (Range<u32>, u32) {
     let mut end = start;
     let mut place_all = |wanted: fn(Kind) -> bool| {
@@ -118,9 +131,9 @@ fn tracing_of(boot_class: &str) -> Option<Tracing> {
     })
 }
 
-/// If the class declares `finalize`, whether that does anything.
+/// `None` if the class declares no `finalize`, and otherwise whether that method does anything.
 fn declared_finalizer(def: &ClassDef) -> Option<bool> {
-    let finalize = def.methods().find(|it| it.name() == "finalize" && it.descriptor() == "()V")?;
+    let finalize = def.methods().find(|method| method.name() == "finalize" && method.descriptor() == "()V")?;
     let is_empty = clinit_ir::lower(def, finalize.index()).is_ok_and(|body| body.insns == [Insn::ReturnVoid]);
     (!finalize.access().is_static()).then_some(!is_empty)
 }

@@ -7,14 +7,8 @@ use std::sync::Arc;
 use clinit_linker::{self as linker, LoaderDescription, Lookup};
 use clinit_model::{CallSiteIndex, ClassDef, DynamicIndex, MethodHandleIndex};
 
-use crate::{ClassId, Kind, LoaderId, MethodId, Native, Obj, Result, Thread, Thrown, Value};
-
-/// A field that a boot class gets beside its own. Java code cannot see it; a [`Field`](crate::Field) reaches it.
-#[derive(Clone, Copy, Debug)]
-pub struct InjectedField {
-    pub name: &'static str,
-    pub kind: Kind,
-}
+use super::{Method, Native, Thread};
+use crate::{ClassId, InjectedField, LoaderId, MethodId, Obj, Result, Thrown, Value};
 
 /// Chooses a method for one call, given the call's argument registers.
 pub type Dispatcher = dyn Fn(&mut Thread, &[u32]) -> Result<MethodId>;

@@ -12,8 +12,9 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use crate::intrinsic::IntrinsicMaker;
-use crate::{Class, IntrinsicFn, JavaType, Kind, LoaderId, MethodId, Result, Signature, Thread};
+use super::intrinsic::IntrinsicMaker;
+use super::{Class, IntrinsicFn, Thread};
+use crate::{JavaType, Kind, LoaderId, MethodId, Result, Signature};
 
 /// A native in the form that the interpreter calls: argument registers in, the result's bits out.
 #[derive(Clone)]

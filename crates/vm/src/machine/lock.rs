@@ -1,12 +1,13 @@
 //! The VM lock. It is a baton: whoever holds the lock holds the [`Vm`] itself.
 
 use std::collections::VecDeque;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use crate::Vm;
+use super::Vm;
 
 /// How long the next in line waits before it asks for the lock.
 const TIME_SLICE: Duration = Duration::from_millis(1);

@@ -5,13 +5,9 @@ use std::num::NonZeroU16;
 use std::ops::{Index, IndexMut};
 use std::time::Instant;
 
-use super::Roots;
-use super::start::QueuedStart;
-use crate::{ClassId, Obj, Vm, limits};
-
-/// A live thread. That of a finished thread is used again.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct ThreadId(pub(crate) NonZeroU16);
+use super::{Roots, Vm};
+use crate::tables::Monitor;
+use crate::{ClassId, Obj, ThreadId, limits};
 
 /// What a thread cannot go on without.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -45,6 +41,13 @@ pub(crate) struct ThreadRecord {
     pub activity: Cell<Activity>,
     /// `LockSupport`'s permit.
     pub has_permit: bool,
+}
+
+/// A thread that Java code has started, and that has no OS thread yet.
+#[derive(Clone, Copy)]
+pub(crate) struct QueuedStart {
+    pub id: ThreadId,
+    pub stack_size: Option<usize>,
 }
 
 pub(crate) struct Threads {

@@ -6,8 +6,9 @@ use clinit_heap::array_size;
 use clinit_linker as linker;
 use clinit_model as model;
 
-use super::{Class, Signature, Tracing};
-use crate::{ClassId, FieldId, Kind, MethodId, Obj, Vm};
+use super::{Class, Vm};
+use crate::tables::Tracing;
+use crate::{ClassId, FieldId, Kind, MethodId, Obj, Signature};
 
 pub(crate) struct Classes {
     /// Id zero is never used, so that zeroed memory and empty caches match no class.

@@ -3,58 +3,12 @@
 use std::cell::{Cell, OnceCell, RefCell};
 use std::ptr::NonNull;
 
-use clinit_ir::{Body, ReferenceMaps, Reg};
+use clinit_ir::{Body, Reg};
 
-use super::frame::frame_bytes;
-use super::op::Op;
 use super::translate::translate;
-use crate::intrinsic::Intrinsic;
-use crate::{ClassId, Kind, MethodId, Native, Obj, Result, Signature, Thread};
-
-pub(crate) struct Method {
-    pub signature: Signature,
-    /// What a call runs.
-    entry: OnceCell<Box<Code>>,
-    /// What a call would run but for the method's intrinsic.
-    plain: OnceCell<Box<Code>>,
-    /// The method's own bytecode, if a native replaces it.
-    replaced: OnceCell<Box<Code>>,
-}
-
-impl Method {
-    pub fn new(signature: Signature) -> Method {
-        Method { signature, entry: OnceCell::new(), plain: OnceCell::new(), replaced: OnceCell::new() }
-    }
-
-    pub(super) fn codes(&self) -> impl Iterator<Item = &Code> {
-        [&self.entry, &self.plain, &self.replaced].into_iter().filter_map(OnceCell::get).map(Box::as_ref)
-    }
-}
-
-/// It stays at its address until its class is unloaded, so ops and frames point to it. What a call reads comes first.
-#[repr(C)]
-pub(crate) struct Code {
-    pub(super) ops: Box<[Cell<Op>]>,
-    pub(super) frame_bytes: u32,
-    pub(super) first_arg: Reg,
-    pub(super) arg_slots: u16,
-    pub(super) method: MethodId,
-    pub(super) source: Source,
-}
-
-pub(super) enum Source {
-    Bytecode(Bytecode),
-    /// Every native that it was ever bound to, since an earlier one may still be running.
-    Native(RefCell<Vec<Native>>),
-    Intrinsic(Intrinsic),
-}
-
-pub(super) struct Bytecode {
-    pub body: Body,
-    pub maps: OnceCell<ReferenceMaps>,
-    /// What each handler catches, once that is resolved.
-    pub caught: Box<[Cell<Option<ClassId>>]>,
-}
+use crate::machine::op::Op;
+use crate::machine::{Bytecode, Code, Implementation, Intrinsic, Method, frame_bytes};
+use crate::{Kind, MethodId, Native, Obj, Result, Signature, Thread};
 
 impl Code {
     fn of_body(method: MethodId, body: Body) -> Code {
@@ -64,7 +18,7 @@ impl Code {
             first_arg: body.first_arg,
             arg_slots: body.arg_slots,
             method,
-            source: Source::Bytecode(Bytecode {
+            implementation: Implementation::Bytecode(Bytecode {
                 caught: body.handlers.iter().map(|_| Cell::new(None)).collect(),
                 maps: OnceCell::new(),
                 body,
@@ -74,15 +28,15 @@ impl Code {
 
     /// A native that is not bound yet.
     fn of_native(method: MethodId, signature: &Signature) -> Code {
-        Code::of_one_op(method, signature, Op::Unlinked, Source::Native(RefCell::default()))
+        Code::of_one_op(method, signature, Op::Unlinked, Implementation::Native(RefCell::default()))
     }
 
     fn of_intrinsic(intrinsic: Intrinsic, signature: &Signature) -> Code {
         let op = Op::Intrinsic { slots: signature.slots() as u16, function: NonNull::from(&*intrinsic.function) };
-        Code::of_one_op(intrinsic.method, signature, op, Source::Intrinsic(intrinsic))
+        Code::of_one_op(intrinsic.method, signature, op, Implementation::Intrinsic(intrinsic))
     }
 
-    fn of_one_op(method: MethodId, signature: &Signature, op: Op, source: Source) -> Code {
+    fn of_one_op(method: MethodId, signature: &Signature, op: Op, implementation: Implementation) -> Code {
         let result = match signature.result.slots() {
             0 => Op::ReturnVoid,
             1 => Op::Return { src: Reg(0) },
@@ -94,21 +48,7 @@ impl Code {
             first_arg: Reg(0),
             arg_slots: signature.slots() as u16,
             method,
-            source,
-        }
-    }
-
-    pub(super) fn bytecode(&self) -> Option<&Bytecode> {
-        match &self.source {
-            Source::Bytecode(bytecode) => Some(bytecode),
-            _ => None,
-        }
-    }
-
-    pub(super) fn intrinsic(&self) -> Option<&Intrinsic> {
-        match &self.source {
-            Source::Intrinsic(intrinsic) => Some(intrinsic),
-            _ => None,
+            implementation,
         }
     }
 }
@@ -193,7 +133,7 @@ impl Thread {
     }
 
     pub(super) fn bind(&self, code: &Code, native: Native) {
-        let Source::Native(bound) = &code.source else { unreachable!("bytecode is never bound") };
+        let Implementation::Native(bound) = &code.implementation else { unreachable!("bytecode is never bound") };
         let access = self.method(code.method).access();
         let native = if access.is_synchronized() {
             synchronized(native, access.is_static().then(|| self.mirror(code.method.class)))

@@ -1,0 +1,70 @@
+//! A method as the interpreter runs it.
+
+use std::cell::{Cell, OnceCell, RefCell};
+
+use clinit_ir::{Body, ReferenceMaps, Reg};
+
+use super::op::Op;
+use super::{Intrinsic, Native};
+use crate::{ClassId, MethodId, Signature};
+
+pub(crate) struct Method {
+    pub signature: Signature,
+    /// What a call runs.
+    pub(crate) entry: OnceCell<Box<Code>>,
+    /// What a call would run but for the method's intrinsic.
+    pub(crate) plain: OnceCell<Box<Code>>,
+    /// The method's own bytecode, if a native replaces it.
+    pub(crate) replaced: OnceCell<Box<Code>>,
+}
+
+impl Method {
+    pub fn new(signature: Signature) -> Method {
+        Method { signature, entry: OnceCell::new(), plain: OnceCell::new(), replaced: OnceCell::new() }
+    }
+
+    pub(crate) fn codes(&self) -> impl Iterator<Item = &Code> {
+        [&self.entry, &self.plain, &self.replaced].into_iter().filter_map(OnceCell::get).map(Box::as_ref)
+    }
+}
+
+/// It stays at its address until its class is unloaded, so ops and frames point to it. What a call reads comes first.
+#[repr(C)]
+pub(crate) struct Code {
+    pub(crate) ops: Box<[Cell<Op>]>,
+    pub(crate) frame_bytes: u32,
+    pub(crate) first_arg: Reg,
+    pub(crate) arg_slots: u16,
+    pub(crate) method: MethodId,
+    pub(crate) implementation: Implementation,
+}
+
+pub(crate) enum Implementation {
+    Bytecode(Bytecode),
+    /// Every native that it was ever bound to, since an earlier one may still be running.
+    Native(RefCell<Vec<Native>>),
+    Intrinsic(Intrinsic),
+}
+
+pub(crate) struct Bytecode {
+    pub body: Body,
+    pub maps: OnceCell<ReferenceMaps>,
+    /// What each handler catches, once that is resolved.
+    pub caught: Box<[Cell<Option<ClassId>>]>,
+}
+
+impl Code {
+    pub(crate) fn bytecode(&self) -> Option<&Bytecode> {
+        match &self.implementation {
+            Implementation::Bytecode(bytecode) => Some(bytecode),
+            _ => None,
+        }
+    }
+
+    pub(crate) fn intrinsic(&self) -> Option<&Intrinsic> {
+        match &self.implementation {
+            Implementation::Intrinsic(intrinsic) => Some(intrinsic),
+            _ => None,
+        }
+    }
+}

@@ -1,0 +1,36 @@
+//! What a running VM is made of: the [`Vm`], its [`Thread`]s, its classes and their code.
+//!
+//! These types are defined together because each holds the next. A thread holds the VM, which holds the classes, whose
+//! methods may be natives, which take a thread. The other folders add what they do, as methods of `Thread` and `Vm`.
+
+mod class;
+mod classes;
+mod code;
+mod frame;
+mod intrinsic;
+mod lock;
+mod native;
+pub(crate) mod op;
+mod provisional;
+mod runtime;
+mod selector;
+mod thread;
+mod threads;
+mod vm;
+
+pub use self::class::{Class, ClassState};
+pub(crate) use self::class::{Running, Symbol};
+pub(crate) use self::classes::Classes;
+pub(crate) use self::code::{Bytecode, Code, Implementation, Method};
+pub(crate) use self::frame::{Frame, Stack, frame_bytes, frames_from};
+pub(crate) use self::intrinsic::Intrinsic;
+pub use self::intrinsic::IntrinsicFn;
+pub(crate) use self::lock::VmLock;
+pub use self::native::{ClassNatives, Native, NativeFn, Natives, Parameter};
+pub(crate) use self::provisional::Provisional;
+pub use self::runtime::{CallTarget, Dispatcher, Runtime};
+pub(crate) use self::selector::Selector;
+pub(crate) use self::thread::Roots;
+pub use self::thread::Thread;
+pub(crate) use self::threads::{Activity, Awaited, QueuedStart};
+pub use self::vm::{Options, StartError, Vm};

@@ -1,0 +1,72 @@
+//! What the collector keeps between collections, and the references that Rust code holds from one native to the next.
+
+use serde::{Deserialize, Serialize};
+
+use crate::Obj;
+
+#[derive(Default)]
+pub(crate) struct Collector {
+    pub globals: Globals,
+    /// The references that await the reference handler, linked by their `discovered` fields.
+    pub pending: Option<Obj>,
+    pub last_out_of_memory: Option<Obj>,
+    /// In stress mode, the allocations from one collection to the next.
+    pub(crate) stress_interval: Option<u32>,
+    pub(crate) allocations: u32,
+    /// Classes take memory outside the heap, so defining many is a reason to collect too.
+    pub(crate) classes_since_collection: usize,
+    pub(crate) classes_at_collection: usize,
+    pub(crate) collections: u64,
+}
+
+impl Collector {
+    #[inline]
+    pub fn is_stress_due(&mut self) -> bool {
+        self.stress_interval.is_some_and(|interval| {
+            self.allocations += 1;
+            self.allocations >= interval
+        })
+    }
+}
+
+/// Refers to an object until it is deleted. It survives a snapshot.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct GlobalRef(pub u32);
+
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub(crate) enum GlobalEntry {
+    Free,
+    Strong(Obj),
+    Weak(Option<Obj>),
+}
+
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub(crate) struct Globals {
+    pub entries: Vec<GlobalEntry>,
+    pub free: Vec<GlobalRef>,
+}
+
+impl Globals {
+    pub(crate) fn add(&mut self, entry: GlobalEntry) -> GlobalRef {
+        let global = self.free.pop().unwrap_or_else(|| {
+            self.entries.push(GlobalEntry::Free);
+            GlobalRef(self.entries.len() as u32 - 1)
+        });
+        self.entries[global.0 as usize] = entry;
+        global
+    }
+
+    pub fn strong(&self) -> impl Iterator<Item = Obj> {
+        self.entries
+            .iter()
+            .filter_map(|entry| if let GlobalEntry::Strong(object) = entry { Some(*object) } else { None })
+    }
+
+    pub fn clear_weak(&mut self, is_alive: impl Fn(Obj) -> bool) {
+        for entry in &mut self.entries {
+            if let GlobalEntry::Weak(object) = entry {
+                *object = object.filter(|&object| is_alive(object));
+            }
+        }
+    }
+}
