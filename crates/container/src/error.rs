@@ -4,7 +4,7 @@ use std::fmt::Display;
 use std::io;
 use std::path::Path;
 
-use crate::{Safe, ZipFault};
+use crate::Safe;
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -52,6 +52,51 @@ pub enum ErrorKind {
     NoJdk,
     #[error("not a JDK ({0}); pass --jdk DIR or set JAVA_HOME to the folder that holds bin/java")]
     NotJdk(&'static str),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum ZipFault {
+    #[error("no end record, so it is cut short or not a zip")]
+    NoEndRecord,
+    #[error("bad central directory")]
+    BadDirectory,
+    #[error("an entry's name is not valid")]
+    BadName,
+    #[error("an entry is encrypted")]
+    Encrypted,
+    #[error("unknown compression method {0}")]
+    Method(u16),
+    #[error("bad local header")]
+    BadLocalHeader,
+    #[error("the data is cut short, or does not inflate to its stated size")]
+    BadData,
+    #[error("Android refuses two entries of one name")]
+    Duplicate,
+    #[error("Android refuses an archive without entries")]
+    NoEntries,
+    #[error("Android refuses data before or after the archive")]
+    Surrounded,
+    #[error("Android refuses a local header that disagrees with the directory")]
+    Inconsistent,
+}
+
+impl ZipFault {
+    /// libziparchive's words, which ART quotes in its exceptions.
+    pub fn android_text(self) -> &'static str {
+        match self {
+            Self::NoEndRecord | Self::BadDirectory | Self::Surrounded => "Invalid file",
+            Self::BadName => "Invalid entry name",
+            Self::BadLocalHeader => "Invalid offset",
+            Self::Encrypted | Self::Method(_) | Self::BadData => "Zlib error",
+            Self::Duplicate => "Duplicate entries in archive",
+            Self::NoEntries => "Empty archive",
+            Self::Inconsistent => "Inconsistent information",
+        }
+    }
+
+    pub(crate) fn at(self, offset: usize) -> ErrorKind {
+        ErrorKind::Zip { fault: self, offset }
+    }
 }
 
 impl Error {

@@ -15,7 +15,7 @@ pub mod raw;
 mod text;
 mod zip;
 
-pub use error::{Error, ErrorKind, Result};
+pub use error::{Error, ErrorKind, Result, ZipFault};
 pub use input::{InputFile, Stamp, map_file, read_file};
 pub use jar::Jar;
 pub use jdk::{BootClass, BootClasses, Jdk};
@@ -26,4 +26,4 @@ pub use output::{
 };
 pub use path::{Folder, PathEntry, expand_wildcard, has_extension, split_class_path};
 pub use text::{Safe, decode_text, read_text, steers_terminal};
-pub use zip::{Entry, Rules, Zip, ZipFault, dex_entry_name, is_dex_entry_name};
+pub use zip::{Entry, Rules, Zip, dex_entry_name, is_dex_entry_name};

@@ -61,7 +61,9 @@ fn upcall_arguments(
     let arguments = t.object_array_from(t.well_known.object, &bootstrap.arguments, |t, &argument| {
         let value = t.resolve_constant(from, argument)?;
         let kind = match argument {
-            Constant::Dynamic(index) => def_of(t.class(from)).dynamic_constant(index).map(|it| Kind::of(it.descriptor)),
+            Constant::Dynamic(index) => {
+                def_of(t.class(from)).dynamic_constant(index).map(|constant| Kind::of(constant.descriptor))
+            }
             _ => None,
         };
         clinit_reflect::box_value(t, kind.unwrap_or(value.kind()), value)

@@ -114,10 +114,10 @@ impl<'a> Reference<'a> {
         let def = def_of(from);
         let parts = def.method_handle(index).and_then(|handle| match handle.target {
             HandleTarget::Field(field) => {
-                def.field_ref(field).map(|it| (handle.kind, it.class_index, it.name, it.descriptor))
+                def.field_ref(field).map(|field| (handle.kind, field.class_index, field.name, field.descriptor))
             }
             HandleTarget::Method(method) => {
-                def.method_ref(method).map(|it| (handle.kind, it.class_index, it.name, it.descriptor))
+                def.method_ref(method).map(|method| (handle.kind, method.class_index, method.name, method.descriptor))
             }
         });
         let (kind, class, name, descriptor) = parts.ok_or_else(|| t.bad_constant(from.id()))?;

@@ -26,7 +26,7 @@ pub fn register(natives: &mut Natives) {
             .add("objectFieldOffset", field_offset)
             .add("staticFieldOffset", field_offset)
             .add("staticFieldBase", |t: &mut Thread, member: Obj| {
-                field_of_member(t, member).map(|it| t.mirror(it.class))
+                field_of_member(t, member).map(|field| t.mirror(field.class))
             })
             .add("getMemberVMInfo", member_info)
             .add("setCallSiteTargetNormal", set_call_site_target)

@@ -33,7 +33,7 @@ impl BootLoader {
     pub fn open(jdk: &Jdk, options: &BootOptions) -> Result<BootLoader> {
         let image = (jdk.release() > 8).then(|| Jimage::open(&jdk.core_file())).transpose()?;
         let endorsed = options.properties.get("java.endorsed.dirs").filter(|_| image.is_none());
-        let endorsed = endorsed.into_iter().flat_map(split_paths).flat_map(|it| expand_wildcard(it.join("*")));
+        let endorsed = endorsed.into_iter().flat_map(split_paths).flat_map(|folder| expand_wildcard(folder.join("*")));
         let own = options.class_path.clone().unwrap_or_else(|| jdk.boot_jars());
         let paths: Vec<_> = endorsed.chain(options.prepend.clone()).chain(own).chain(options.append.clone()).collect();
         let entries = paths.iter().filter(|path| path.exists()).map(|path| Entry::open(path)).collect::<Result<_>>()?;

@@ -33,8 +33,10 @@ pub struct LocaleName {
 impl LocaleName {
     /// The locale of a category such as `LC_MESSAGES`.
     pub fn of(category: &str) -> LocaleName {
-        let name =
-            ["LC_ALL", category, "LANG"].into_iter().filter_map(|it| env::var(it).ok()).find(|it| !it.is_empty());
+        let name = ["LC_ALL", category, "LANG"]
+            .into_iter()
+            .filter_map(|variable| env::var(variable).ok())
+            .find(|value| !value.is_empty());
         LocaleName::parse(name.as_deref().filter(|_| with_locale(drop).is_some()).unwrap_or("C"))
     }
 

@@ -33,7 +33,7 @@ fn configured_zone() -> Option<String> {
 /// For a system whose local zone is a copy, not a link.
 fn zone_with_same_rules() -> Option<String> {
     let rules = fs::read(LOCAL_ZONE).ok()?;
-    let is_copy = |path: &Path| path.metadata().is_ok_and(|it| it.len() == rules.len() as u64 && it.is_file());
+    let is_copy = |path: &Path| path.metadata().is_ok_and(|file| file.len() == rules.len() as u64 && file.is_file());
     let all = WalkDir::new(ZONES).sort_by_file_name().into_iter().flatten().map(|entry| entry.into_path());
     let mut candidates = [Path::new(ZONES).join("UTC")].into_iter().chain(all).filter(|path| is_copy(path));
     let found = candidates.find(|path| fs::read(path).is_ok_and(|other| other == rules))?;

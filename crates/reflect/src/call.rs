@@ -74,7 +74,7 @@ pub fn convert(t: &Thread, types: Obj, arguments: Option<Obj>, values: &mut Argu
         let class = t.mirrored(mirror);
         let value = match (t.class(class).kind(), argument) {
             (Kind::Reference, _) => {
-                Some(argument.into()).filter(|_| argument.is_none_or(|it| t.is_instance(it, class)))
+                Some(argument.into()).filter(|_| argument.is_none_or(|object| t.is_instance(object, class)))
             }
             (kind, Some(argument)) => unbox(t, argument).and_then(|value| widen(value, kind)),
             (_, None) => return Err(Misfit::Null),

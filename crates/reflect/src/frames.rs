@@ -9,7 +9,11 @@ fn is_marked(vm: &Vm, method: MethodId, markers: &[&str]) -> bool {
     let Some(def) = class.def().filter(|_| class.loader() == LoaderId::BOOT) else { return false };
     let table = def.annotations(Annotated::Method(method.index), AnnotationTable::Declaration).unwrap_or_default();
     // A marker is the index of its name and then a count of zero elements. No element's value names a marker's type.
-    let indices = table.windows(4).skip(2).filter(|it| it[2..] == [0, 0]).map(|it| u16::from_be_bytes([it[0], it[1]]));
+    let indices = table
+        .windows(4)
+        .skip(2)
+        .filter(|bytes| bytes[2..] == [0, 0])
+        .map(|bytes| u16::from_be_bytes([bytes[0], bytes[1]]));
     let is_marker = |name: &[u8]| markers.iter().any(|marker| marker.as_bytes() == name);
     let mut names = indices.filter_map(|index| def.annotation_constant(index));
     names.any(|name| matches!(name, AnnotationConstant::Utf8(name) if is_marker(name)))
@@ -23,7 +27,7 @@ pub fn is_caller_sensitive(vm: &Vm, method: MethodId) -> bool {
 pub fn is_hidden(vm: &Vm, method: MethodId) -> bool {
     let class = vm.class(method.class);
     let may_be_marked =
-        || ["java/lang/", "java/security/", "jdk/internal/"].iter().any(|it| class.name().starts_with(it));
+        || ["java/lang/", "java/security/", "jdk/internal/"].iter().any(|package| class.name().starts_with(package));
     let markers = ["Ljdk/internal/vm/annotation/Hidden;", "Ljava/lang/invoke/LambdaForm$Hidden;"];
     class.linked().is_hidden() || may_be_marked() && is_marked(vm, method, &markers)
 }
@@ -33,7 +37,7 @@ pub fn is_plumbing(vm: &Vm, method: MethodId) -> bool {
     let is_accessor = |name: &str| name.ends_with("/reflect/MethodAccessorImpl");
     let class = vm.class(method.class);
     let name = class.name();
-    vm.superclasses(method.class).any(|it| it.loader() == LoaderId::BOOT && is_accessor(it.name()))
+    vm.superclasses(method.class).any(|class| class.loader() == LoaderId::BOOT && is_accessor(class.name()))
         || name == "java/lang/reflect/Method" && vm.method(method).name() == "invoke"
         || name.starts_with("java/lang/invoke/") && is_marked(vm, method, &["Ljava/lang/invoke/LambdaForm$Compiled;"])
 }

@@ -68,7 +68,7 @@ impl Draft {
 
 /// The class that a type in a descriptor of `from` means. Access to it is not checked.
 pub fn type_of(t: &mut Thread, from: &Class, of_value: Option<FieldType>) -> Result<ClassId> {
-    match of_value.map(|it| (it, it.class_name())) {
+    match of_value.map(|ty| (ty, ty.class_name())) {
         Some((_, Some(name))) => {
             let from = t.class(from.id).linked().clone();
             Ok(t.linking(|t| clinit_linker::load_for(t, &from, name))?.id)
@@ -106,7 +106,7 @@ fn linked_class(t: &mut Thread, mirror: Obj) -> Result<Arc<Class>> {
 fn declared_fields(t: &mut Thread, this: Obj, only_public: bool) -> Result<Obj> {
     let class = linked_class(t, this)?;
     let fields =
-        class.def().into_iter().flat_map(ClassDef::fields).filter(|it| !only_public || it.access().is_public());
+        class.def().into_iter().flat_map(ClassDef::fields).filter(|field| !only_public || field.access().is_public());
     let fields: Vec<_> = fields.map(|field| FieldId { class: class.id, index: field.index() }).collect();
     let element = t.boot_class(FIELD)?;
     t.object_array_from(element, fields, |t, field| t.scope(|t| new_field(t, field)))
@@ -152,7 +152,7 @@ pub fn new_executable(t: &mut Thread, id: MethodId) -> Result<Obj> {
     let draft =
         Draft::new(t, if method.is_constructor() { CONSTRUCTOR } else { METHOD }, class.id, method.signature())?;
     draft.set(t, "parameterTypes", |t| {
-        let types: Vec<_> = descriptor.parameters().map(|it| type_of(t, &class, Some(it))).collect::<Result<_>>()?;
+        let types: Vec<_> = descriptor.parameters().map(|ty| type_of(t, &class, Some(ty))).collect::<Result<_>>()?;
         mirror::array(t, &types)
     })?;
     if !method.is_constructor() {

@@ -3,9 +3,9 @@
 use bytes::Bytes;
 
 use super::records::{self, DEFLATED, Local, STORED};
-use super::{Entry, Rules, ZipFault};
+use super::{Entry, Rules};
 use crate::raw::{self, Framing};
-use crate::{Error, ErrorKind, InputFile, Result, limits};
+use crate::{Error, ErrorKind, InputFile, Result, ZipFault, limits};
 
 /// Content up to this size is fetched with its local header, in one read.
 const READ_AHEAD: usize = 64 << 10;

@@ -18,7 +18,7 @@ use hashbrown::{DefaultHashBuilder, HashTable, hash_table};
 
 pub use self::dex_entries::{dex_entry_name, is_dex_entry_name};
 use self::records::{Central, DEFLATED, Directory, LOCAL_MAGIC, STORED};
-use crate::{ErrorKind, InputFile, Result};
+use crate::{ErrorKind, InputFile, Result, ZipFault};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Rules {
@@ -28,51 +28,6 @@ pub enum Rules {
     Java8,
     /// Neither may be, names are unique and local headers must agree, but the encryption flag means nothing.
     Android,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
-pub enum ZipFault {
-    #[error("no end record, so it is cut short or not a zip")]
-    NoEndRecord,
-    #[error("bad central directory")]
-    BadDirectory,
-    #[error("an entry's name is not valid")]
-    BadName,
-    #[error("an entry is encrypted")]
-    Encrypted,
-    #[error("unknown compression method {0}")]
-    Method(u16),
-    #[error("bad local header")]
-    BadLocalHeader,
-    #[error("the data is cut short, or does not inflate to its stated size")]
-    BadData,
-    #[error("Android refuses two entries of one name")]
-    Duplicate,
-    #[error("Android refuses an archive without entries")]
-    NoEntries,
-    #[error("Android refuses data before or after the archive")]
-    Surrounded,
-    #[error("Android refuses a local header that disagrees with the directory")]
-    Inconsistent,
-}
-
-impl ZipFault {
-    /// libziparchive's words, which ART quotes in its exceptions.
-    pub fn android_text(self) -> &'static str {
-        match self {
-            Self::NoEndRecord | Self::BadDirectory | Self::Surrounded => "Invalid file",
-            Self::BadName => "Invalid entry name",
-            Self::BadLocalHeader => "Invalid offset",
-            Self::Encrypted | Self::Method(_) | Self::BadData => "Zlib error",
-            Self::Duplicate => "Duplicate entries in archive",
-            Self::NoEntries => "Empty archive",
-            Self::Inconsistent => "Inconsistent information",
-        }
-    }
-
-    fn at(self, offset: usize) -> ErrorKind {
-        ErrorKind::Zip { fault: self, offset }
-    }
 }
 
 /// An open archive. Cloning it is cheap.

@@ -2,9 +2,9 @@
 
 use bytes::Bytes;
 
-use super::{Rules, ZipFault};
+use super::Rules;
 use crate::raw::{array, slice, u16_at, u32_at, u64_at};
-use crate::{ErrorKind, InputFile, limits};
+use crate::{ErrorKind, InputFile, ZipFault, limits};
 
 pub const LOCAL_MAGIC: &[u8] = b"PK\x03\x04";
 const CENTRAL_MAGIC: &[u8] = b"PK\x01\x02";

@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
 use clinit_classfile::ClassFile;
+use clinit_device::{DeviceFolder, DexStore, OpenDex};
+use clinit_linker::Device;
 use clinit_testkit::{ClassWriter, D8, Javac, files_under, workspace_root};
-
-use crate::targets::dex::open_with;
 
 const SAMPLES: [&str; 3] =
     ["dex/tests/dex/Sample.java", "ir/tests/ir/Sample.java", "verify/tests/verify/jvm/Sample.java"];
@@ -77,4 +77,10 @@ pub fn optimised_dex() -> Vec<Vec<u8>> {
     dex.classes().for_each(|class| class.mark_verified(1));
     dex.save_verified().unwrap();
     vec![fs::read(file.path()).unwrap()]
+}
+
+/// Opens one and the same dex as a loader does at API 23, with this optimised file.
+pub fn open_with(odex: &Path) -> OpenDex {
+    let store = DexStore { device: Device { api: 23, target_sdk: None }, folder: DeviceFolder::InCache, caches: true };
+    store.open(faulty_dex().to_str().unwrap(), Some(odex)).unwrap()
 }

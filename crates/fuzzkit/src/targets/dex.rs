@@ -1,11 +1,8 @@
 //! The dex reader, the dex writer and the optimised file.
 
 use std::fs;
-use std::path::Path;
 
-use clinit_device::{DeviceFolder, DexStore, OpenDex};
 use clinit_dex::{DexFile, Instruction, Result, checksum};
-use clinit_linker::Device;
 use clinit_patch::tree::{Detail, Pool, Source};
 use clinit_patch::write::{version_for, write};
 
@@ -85,16 +82,10 @@ fn rewrite(dex: &DexFile) -> Result<DexFile, Box<dyn std::error::Error>> {
 pub fn optimised(data: &[u8]) -> bool {
     let data = with_header_sealed(data).unwrap_or_else(|| data.to_vec());
     in_file(&data, |odex| {
-        let dex = open_with(odex);
+        let dex = seeds::open_with(odex);
         dex.classes().for_each(|class| touch((class.def(), class.is_verified(1))));
         fs::read(odex).unwrap() == data
     })
-}
-
-/// Opens one and the same dex as a loader does at API 23, with this optimised file.
-pub fn open_with(odex: &Path) -> OpenDex {
-    let store = DexStore { device: Device { api: 23, target_sdk: None }, folder: DeviceFolder::InCache, caches: true };
-    store.open(seeds::faulty_dex().to_str().unwrap(), Some(odex)).unwrap()
 }
 
 /// After the first line come the header's length and CRC-32, then the header.

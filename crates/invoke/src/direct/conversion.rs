@@ -40,7 +40,7 @@ fn is_supertype_of_wrapper(kind: Kind, class: &Class) -> bool {
 /// JLS §5.1.1 and §5.1.2.
 fn widens(from: Kind, to: Kind) -> bool {
     use Kind::*;
-    let rank = |kind| [Byte, Short, Int, Long, Float, Double].into_iter().position(|it| it == kind);
+    let rank = |kind| [Byte, Short, Int, Long, Float, Double].into_iter().position(|ranked| ranked == kind);
     let from_rank = if from == Char { rank(Short) } else { rank(from) };
     from == to || from_rank.zip(rank(to)).is_some_and(|(from, to)| from < to)
 }

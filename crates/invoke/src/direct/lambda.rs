@@ -204,7 +204,10 @@ impl Lambda<'_> {
             && self.captured.iter().chain(&enforced.parameters).zip(&target.parameters).enumerate().all(argument_fits)
             && (is_void(&enforced.result) || is_adaptable(t, &target.result, &enforced.result, Strictness::CastAllowed))
             && self.method_types.iter().all(is_erasure)
-            && descriptors.iter().enumerate().all(|(position, it)| !descriptors[..position].contains(it))
+            && descriptors
+                .iter()
+                .enumerate()
+                .all(|(position, descriptor)| !descriptors[..position].contains(descriptor))
     }
 }
 

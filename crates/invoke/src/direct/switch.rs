@@ -25,7 +25,8 @@ pub(super) fn link_on_types(t: &mut Thread, site: &Site) -> Result<Option<CallTa
 
 pub(super) fn link_on_enum(t: &mut Thread, site: &Site) -> Result<Option<CallTarget>> {
     let is_enum = |class: &clinit_linker::Class| {
-        class.access().contains(AccessFlags::ENUM) && class.superclass().is_some_and(|it| it.name() == "java/lang/Enum")
+        class.access().contains(AccessFlags::ENUM)
+            && class.superclass().is_some_and(|parent| parent.name() == "java/lang/Enum")
     };
     let Some(selector) = site.ty.parameters.first().filter(|selector| is_enum(selector.linked())) else {
         return Ok(None);

@@ -86,7 +86,8 @@ impl Copy {
         } else {
             format!("type mismatch: can not copy {}[] into {}[]", name(from), name(to))
         };
-        let element = t.heap.elements::<Option<Obj>>(self.source)[index].map(|it| t.class_of(it).source_name());
+        let element =
+            t.heap.elements::<Option<Obj>>(self.source)[index].map(|element| t.class_of(element).source_name());
         let (element, target) = (element.unwrap_or_default(), t.class_of(self.target).source_name());
         let art = format!("source[{index}] of type {element} cannot be stored in destination array of type {target}");
         throw(t, "java/lang/ArrayStoreException", &hotspot, &art)

@@ -26,7 +26,9 @@ pub fn natives(class: &mut ClassNatives) {
         .add("getModifiers", |t: &mut Thread, this| Ok(i32::from(modifiers(linked(t, this)))))
         .add("getClassAccessFlagsRaw0", |t: &mut Thread, this| Ok(linked(t, this).access().bits() as i32))
         .add("getClassFileVersion0", class_file_version)
-        .add("getComponentType", |t: &mut Thread, this| Ok(linked(t, this).component().map(|it| t.mirror(it.id))))
+        .add("getComponentType", |t: &mut Thread, this| {
+            Ok(linked(t, this).component().map(|component| t.mirror(component.id)))
+        })
         .add("getSuperclass", |t: &mut Thread, this| {
             let class = linked(t, this);
             Ok(class.superclass().filter(|_| !class.is_interface()).map(|parent| t.mirror(parent.id)))
@@ -36,7 +38,9 @@ pub fn natives(class: &mut ClassNatives) {
             mirror::array(t, &interfaces)
         })
         .add("getProtectionDomain0", mirror::protection_domain)
-        .add("getSigners", |t: &mut Thread, this| t.get(this, SIGNERS)?.map(|it| t.clone_object(it)).transpose())
+        .add("getSigners", |t: &mut Thread, this| {
+            t.get(this, SIGNERS)?.map(|signers| t.clone_object(signers)).transpose()
+        })
         .add("setSigners", |t: &mut Thread, this, signers| t.set(this, SIGNERS, signers));
 }
 

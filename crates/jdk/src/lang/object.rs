@@ -61,7 +61,7 @@ fn clone(t: &mut Thread, this: Obj) -> Result<Obj> {
 }
 
 fn wait(t: &mut Thread, this: Obj, milliseconds: i64) -> Result<()> {
-    let timeout = Some(thread::timeout(t, milliseconds, Duration::from_millis)?).filter(|it| !it.is_zero());
+    let timeout = Some(thread::timeout(t, milliseconds, Duration::from_millis)?).filter(|timeout| !timeout.is_zero());
     let status = if timeout.is_some() { Status::WaitingWithTimeout } else { Status::Waiting };
     thread::with_status(t, status, |t| t.wait(this, timeout))
 }

@@ -50,7 +50,9 @@ pub fn natives(class: &mut ClassNatives) {
         .add("getStackTrace0", stack_trace)
         .add("dumpThreads", |t: &mut Thread, threads| {
             let (threads, trace_class) = (t.object_elements(threads), t.boot_class("[Ljava/lang/StackTraceElement;")?);
-            t.object_array_from(trace_class, threads, |t, thread| thread.map_or(Ok(None), |it| stack_trace(t, it)))
+            t.object_array_from(trace_class, threads, |t, thread| {
+                thread.map_or(Ok(None), |thread| stack_trace(t, thread))
+            })
         });
     // No thread is ever suspended, so there is none to resume.
     class.add("suspend0", |t: &mut Thread, _: Obj| unsupported(t, "suspend")).nothing_to_do("resume0");

@@ -115,7 +115,8 @@ fn boot_classes(t: &Thread) -> impl Iterator<Item = &clinit_linker::Class> {
 
 /// The packages in which the boot loader has defined a class, in internal form.
 pub fn boot_packages(t: &Thread) -> Vec<String> {
-    let packages: BTreeSet<_> = boot_classes(t).map(|class| class.package()).filter(|it| !it.is_empty()).collect();
+    let packages: BTreeSet<_> =
+        boot_classes(t).map(|class| class.package()).filter(|package| !package.is_empty()).collect();
     packages.into_iter().map(String::from).collect()
 }
 

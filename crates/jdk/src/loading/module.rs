@@ -79,8 +79,10 @@ fn check_claims(t: &mut Thread, module: &Module, packages: &[String]) -> Result<
     }
     let own = t.all_classes().map(|class| class.linked()).filter(|class| class.loader == module.loader);
     let unnamed = own.filter(|class| t.modules.module_of(class).name.is_none());
-    let taken =
-        unnamed.map(|class| class.package()).find(|&used| packages.iter().any(|it| it == used)).map(binary_name);
+    let taken = unnamed
+        .map(|class| class.package())
+        .find(|&used| packages.iter().any(|claimed| claimed == used))
+        .map(binary_name);
     taken.map_or(Ok(()), |package| {
         let message =
             format!("Package {package} for module {name} is already in the unnamed module defined to the class loader");

@@ -40,7 +40,9 @@ pub fn deadlocked(t: &mut Thread, locks: Locks) -> Result<Option<Obj>> {
         waits_for.extend(awaited(t, thread, locks)?.1.map(|owner| (thread, owner)));
     }
     let is_in_cycle = |thread: &Obj| {
-        successors(waits_for.get(thread), |next| waits_for.get(next)).take(waits_for.len()).any(|it| it == thread)
+        successors(waits_for.get(thread), |next| waits_for.get(next))
+            .take(waits_for.len())
+            .any(|reached| reached == thread)
     };
     let (class, stuck): (_, Vec<_>) = (t.boot_class(THREAD)?, threads.into_iter().filter(is_in_cycle).collect());
     (!stuck.is_empty()).then(|| t.object_array_from(class, stuck, |_, thread| Ok(thread))).transpose()

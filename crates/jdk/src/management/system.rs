@@ -15,10 +15,10 @@ type Measure = fn() -> i64;
 pub fn natives(class: &mut ClassNatives) {
     class.nothing_to_do("initialize0");
     let sizes: [(&[&'static str], Measure); 8] = [
-        (&["getTotalMemorySize0", "getTotalPhysicalMemorySize0"], || memory(|it| it.totalram)),
-        (&["getFreeMemorySize0", "getFreePhysicalMemorySize0"], || memory(|it| it.freeram)),
-        (&["getTotalSwapSpaceSize0"], || memory(|it| it.totalswap)),
-        (&["getFreeSwapSpaceSize0"], || memory(|it| it.freeswap)),
+        (&["getTotalMemorySize0", "getTotalPhysicalMemorySize0"], || memory(|info| info.totalram)),
+        (&["getFreeMemorySize0", "getFreePhysicalMemorySize0"], || memory(|info| info.freeram)),
+        (&["getTotalSwapSpaceSize0"], || memory(|info| info.totalswap)),
+        (&["getFreeSwapSpaceSize0"], || memory(|info| info.freeswap)),
         (&["getCommittedVirtualMemorySize0"], || virtual_memory().unwrap_or(-1)),
         (&["getProcessCpuTime0"], || nanoseconds(ClockId::ProcessCPUTime)),
         (&["getMaxFileDescriptorCount0"], || getrlimit(Resource::Nofile).current.map_or(-1, |limit| limit as i64)),

@@ -51,7 +51,7 @@ fn field_access(t: &Thread, method: MethodId, action: &str, field: FieldIndex) -
     let from = t.class(method.class);
     let field = from.def()?.field_ref(field)?;
     let resolved =
-        t.loaded_class(from.loader(), field.class).and_then(|it| t.find_field(it, field.name, field.descriptor));
+        t.loaded_class(from.loader(), field.class).and_then(|owner| t.find_field(owner, field.name, field.descriptor));
     let declarer = resolved.map_or(field.class, |resolved| t.class(resolved.class).name());
     let field = java_field(declarer, field.name, field.descriptor);
     let mut message = format!("Attempt to {action} field '{field}' on a null object reference");

@@ -89,8 +89,8 @@ impl Source<'_> {
 
     fn local_name(&self, pc: u32, local: u16, state: &State) -> String {
         let mut variables = self.code.local_variables().filter(|variable| variable.slot == local);
-        let variable =
-            variables.find(|it| pc.checked_sub(it.start.into()).is_some_and(|offset| offset < it.length.into()));
+        let variable = variables
+            .find(|local| pc.checked_sub(local.start.into()).is_some_and(|offset| offset < local.length.into()));
         let declared = variable.and_then(|variable| self.pool.utf8(variable.name)).map(String::from);
         let parameter = || self.parameter_name(local.into()).filter(|_| !state.may_have_written(local));
         declared.or_else(parameter).unwrap_or_else(|| format!("<local{local}>"))

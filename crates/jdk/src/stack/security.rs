@@ -63,7 +63,8 @@ fn stack_context(t: &mut Thread) -> Result<Option<Obj>> {
     let frames: Vec<_> = t.frames().collect();
     let privileged = frames.iter().position(|&frame| is_privileged(t, frame));
     let (inner, outer) = frames.split_at(privileged.unwrap_or(frames.len()));
-    let caller = outer.iter().find(|it| t.class(it.method.class).name() != CONTROLLER && !is_plumbing(t, it.method));
+    let caller =
+        outer.iter().find(|frame| t.class(frame.method.class).name() != CONTROLLER && !is_plumbing(t, frame.method));
     let classes: Vec<ClassId> = inner.iter().chain(caller).map(|frame| frame.method.class).collect();
     let mut domains = Vec::new();
     for class in classes {
@@ -76,8 +77,9 @@ fn stack_context(t: &mut Thread) -> Result<Option<Obj>> {
         return Ok(None);
     }
     let domain_class = t.boot_class("java/security/ProtectionDomain")?;
-    let domains =
-        (!domains.is_empty()).then(|| t.object_array_from(domain_class, domains, |_, it| Ok(it))).transpose()?;
+    let domains = (!domains.is_empty())
+        .then(|| t.object_array_from(domain_class, domains, |_, domain| Ok(domain)))
+        .transpose()?;
     let context = t.new_instance(context_class)?;
     t.set(context, Field::new(CONTEXT, "context"), domains)?;
     t.set(context, Field::new(CONTEXT, "privilegedContext"), given)?;

@@ -30,8 +30,11 @@ pub fn null_pointer_natives(class: &mut ClassNatives) {
 fn fill_in(t: &mut Thread, this: Obj, _: i32) -> Result<Obj> {
     let is_own =
         |frame: &StackFrame, name| t.is_instance(this, frame.method.class) && t.method(frame.method).name() == name;
-    let mut frames =
-        t.frames().skip_while(|it| is_own(it, "fillInStackTrace")).skip_while(|it| is_own(it, "<init>")).peekable();
+    let mut frames = t
+        .frames()
+        .skip_while(|frame| is_own(frame, "fillInStackTrace"))
+        .skip_while(|frame| is_own(frame, "<init>"))
+        .peekable();
     let is_top_hidden = frames.peek().is_some_and(|frame| is_hidden(t, frame.method));
     let (mut numbers, mut mirrors) = (Vec::with_capacity(128), Vec::new());
     for StackFrame { method, pc } in frames.filter(|frame| !is_hidden(t, frame.method)).take(MAX_DEPTH) {

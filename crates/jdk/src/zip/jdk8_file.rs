@@ -93,7 +93,7 @@ fn archive(open: &Open, t: &mut Thread, zip: i64) -> Result<Zip> {
 fn open_archive(open: &Open, t: &mut Thread, name: Obj, mode: i32, _modified: i64, _may_map: bool) -> Result<i64> {
     const OPEN_DELETE: i32 = 4;
     let path = platform_path(t, name)?;
-    let size = File::open(&path).and_then(|file| file.metadata()).map(|it| it.len()).map_err(|error| {
+    let size = File::open(&path).and_then(|file| file.metadata()).map(|metadata| metadata.len()).map_err(|error| {
         let message = format!("{} ({})", t.chars(name), describe(errno_of(&error)));
         t.throw("java/io/FileNotFoundException", message)
     })?;

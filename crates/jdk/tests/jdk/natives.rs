@@ -120,7 +120,10 @@ fn classes_with_natives(jdk: &Jdk) -> Vec<String> {
         }
     };
     let classes = files.into_iter().map(|bytes| ClassDef::parse(bytes).unwrap());
-    classes.filter(|class| class.methods().any(|it| it.access().is_native())).map(|class| class.name().into()).collect()
+    classes
+        .filter(|class| class.methods().any(|method| method.access().is_native()))
+        .map(|class| class.name().into())
+        .collect()
 }
 
 /// None for a class of another loader, whose natives are in libraries.

@@ -106,7 +106,7 @@ same_in_c! {
 }
 
 macro_rules! conversions {
-    ($($rust:ty as $c:ty, $failed:expr, |$from_t:pat_param, $bits:ident| $from:expr, |$into_t:pat_param, $it:ident| $into:expr;)*) => {$(
+    ($($rust:ty as $c:ty, $failed:expr, |$from_t:pat_param, $bits:ident| $from:expr, |$into_t:pat_param, $value:ident| $into:expr;)*) => {$(
         impl FromC for $rust {
             type C = $c;
 
@@ -120,7 +120,7 @@ macro_rules! conversions {
             const FAILED: $c = $failed;
 
             fn into_c(self, $into_t: &mut Thread) -> $c {
-                let $it = self;
+                let $value = self;
                 $into
             }
         }
@@ -128,12 +128,12 @@ macro_rules! conversions {
 }
 
 conversions! {
-    bool as u8, 0, |_, c| Ok(c != 0), |_, it| it.into();
-    Option<Obj> as Reference, Reference::NULL, |t, c| Ok(c.object(t)), |t, it| Reference::local(it.map(|it| t.root(it)));
-    Obj as Reference, Reference::NULL, |t, c| c.object(t).ok_or_else(|| t.null_pointer()), |t, it| Some(it).into_c(t);
-    ClassId as Reference, Reference::NULL, |t, c| Obj::from_c(t, c).map(|it| t.mirrored(it)), |t, it| t.mirror(it).into_c(t);
-    MethodId as u64, 0, |t, c| unpack(t, c).map(|(class, index)| MethodId { class, index }), |_, it| pack(it.class, it.index);
-    FieldId as u64, 0, |t, c| unpack(t, c).map(|(class, index)| FieldId { class, index }), |_, it| pack(it.class, it.index);
+    bool as u8, 0, |_, c| Ok(c != 0), |_, flag| flag.into();
+    Option<Obj> as Reference, Reference::NULL, |t, c| Ok(c.object(t)), |t, object| Reference::local(object.map(|object| t.root(object)));
+    Obj as Reference, Reference::NULL, |t, c| c.object(t).ok_or_else(|| t.null_pointer()), |t, object| Some(object).into_c(t);
+    ClassId as Reference, Reference::NULL, |t, c| Obj::from_c(t, c).map(|mirror| t.mirrored(mirror)), |t, class| t.mirror(class).into_c(t);
+    MethodId as u64, 0, |t, c| unpack(t, c).map(|(class, index)| MethodId { class, index }), |_, id| pack(id.class, id.index);
+    FieldId as u64, 0, |t, c| unpack(t, c).map(|(class, index)| FieldId { class, index }), |_, id| pack(id.class, id.index);
 }
 
 /// A `jmethodID` or `jfieldID`, which must not be null.

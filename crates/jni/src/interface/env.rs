@@ -97,7 +97,9 @@ impl Env {
 
     pub fn set_pending(&self, t: &mut Thread, thrown: Thrown) {
         self.take_pending(t);
-        self.pending.set(Some(thrown.exception().map_or(Pending::Halt, |it| Pending::Exception(t.new_global(it)))));
+        self.pending.set(Some(
+            thrown.exception().map_or(Pending::Halt, |exception| Pending::Exception(t.new_global(exception))),
+        ));
     }
 }
 

@@ -140,7 +140,9 @@ fn next_thread_name(t: &mut Thread) -> Result<String> {
     let class = t.boot_class("java/lang/Thread")?;
     match t.find_method(class, "nextThreadNum", "()I") {
         Some(next_number) => Ok(format!("Thread-{}", t.call::<i32>(next_number, ())?)),
-        None => t.call_static("java/lang/Thread", "genThreadName", "()Ljava/lang/String;", ()).map(|it| t.string(it)),
+        None => {
+            t.call_static("java/lang/Thread", "genThreadName", "()Ljava/lang/String;", ()).map(|name| t.string(name))
+        }
     }
 }
 

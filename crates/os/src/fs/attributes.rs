@@ -37,7 +37,7 @@ fn reading(class: &mut ClassNatives) {
             let stat = stat(fd, c"", libc::AT_EMPTY_PATH).or_unix(t)?;
             store(t, &stat, into)
         })
-        .add("stat1", |_: &mut Thread, path: Address| Ok(fs::stat(path.c_str()).map_or(0, |it| it.st_mode as i32)))
+        .add("stat1", |_: &mut Thread, path: Address| Ok(fs::stat(path.c_str()).map_or(0, |stat| stat.st_mode as i32)))
         .add("exists0", |_: &mut Thread, path: Address| Ok(access(path, libc::F_OK).is_ok()))
         .add("access0", |t: &mut Thread, path: Address, mode: i32| access(path, mode).or_unix(t))
         .add("statvfs0", stat_store)
@@ -164,10 +164,15 @@ fn set_if_present<T: JavaType>(t: &mut Thread, object: Obj, field: Field<T>, val
 }
 
 fn stat_store(t: &mut Thread, path: Address, into: Obj) -> Result<()> {
-    let it = fs::statvfs(path.c_str()).or_unix(t)?;
-    [("f_frsize", it.f_frsize), ("f_blocks", it.f_blocks), ("f_bfree", it.f_bfree), ("f_bavail", it.f_bavail)]
-        .into_iter()
-        .try_for_each(|(name, value)| t.set(into, Field::new("sun/nio/fs/UnixFileStoreAttributes", name), value as i64))
+    let store = fs::statvfs(path.c_str()).or_unix(t)?;
+    [
+        ("f_frsize", store.f_frsize),
+        ("f_blocks", store.f_blocks),
+        ("f_bfree", store.f_bfree),
+        ("f_bavail", store.f_bavail),
+    ]
+    .into_iter()
+    .try_for_each(|(name, value)| t.set(into, Field::new("sun/nio/fs/UnixFileStoreAttributes", name), value as i64))
 }
 
 /// -1 leaves the user or the group as it is.

@@ -68,7 +68,9 @@ fn resolve_existing_part(path: &Path) -> io::Result<PathBuf> {
 
 fn attributes(t: &mut Thread, _: Obj, file: Obj) -> Result<i32> {
     // `BA_EXISTS`, `BA_REGULAR` and `BA_DIRECTORY`.
-    Ok(path_of(t, file)?.metadata().map_or(0, |it| 1 | i32::from(it.is_file()) << 1 | i32::from(it.is_dir()) << 2))
+    Ok(path_of(t, file)?
+        .metadata()
+        .map_or(0, |stat| 1 | i32::from(stat.is_file()) << 1 | i32::from(stat.is_dir()) << 2))
 }
 
 /// The class's `ACCESS_*` constants are those of `access`.
@@ -77,7 +79,7 @@ fn check_access(t: &mut Thread, _: Obj, file: Obj, access: i32) -> Result<bool> 
 }
 
 fn modified_time(t: &mut Thread, _: Obj, file: Obj) -> Result<i64> {
-    Ok(path_of(t, file)?.metadata().map_or(0, |it| it.mtime().wrapping_mul(1000) + it.mtime_nsec() / 1_000_000))
+    Ok(path_of(t, file)?.metadata().map_or(0, |stat| stat.mtime().wrapping_mul(1000) + stat.mtime_nsec() / 1_000_000))
 }
 
 fn set_modified_time(t: &mut Thread, _: Obj, file: Obj, millis: i64) -> Result<bool> {
@@ -89,7 +91,7 @@ fn set_modified_time(t: &mut Thread, _: Obj, file: Obj, millis: i64) -> Result<b
 }
 
 fn length(t: &mut Thread, _: Obj, file: Obj) -> Result<i64> {
-    Ok(path_of(t, file)?.metadata().map_or(0, |it| it.len() as i64))
+    Ok(path_of(t, file)?.metadata().map_or(0, |stat| stat.len() as i64))
 }
 
 fn set_permission(t: &mut Thread, _: Obj, file: Obj, access: i32, enable: bool, owner_only: bool) -> Result<bool> {

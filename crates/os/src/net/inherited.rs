@@ -38,7 +38,7 @@ pub fn inherited_channel(class: &mut ClassNatives) {
 
 /// The class numbers its constants from 1, and has -1 for any other.
 fn position_in<T: PartialEq>(known: &[T], value: Option<T>) -> i32 {
-    known.iter().position(|it| Some(it) == value.as_ref()).map_or(-1, |index| index as i32 + 1)
+    known.iter().position(|candidate| Some(candidate) == value.as_ref()).map_or(-1, |index| index as i32 + 1)
 }
 
 fn inet_peer(fd: Fd) -> Option<SocketAddr> {

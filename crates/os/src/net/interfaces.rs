@@ -71,14 +71,19 @@ fn entries_of(t: &mut Thread, name: Obj) -> Result<Vec<InterfaceAddress>> {
 
 fn socket_address(stored: Option<SockaddrStorage>) -> Option<SocketAddr> {
     let stored = stored?;
-    stored.as_sockaddr_in().map(|&it| it.into()).or_else(|| stored.as_sockaddr_in6().map(|&it| it.into()))
+    stored
+        .as_sockaddr_in()
+        .map(|&address| address.into())
+        .or_else(|| stored.as_sockaddr_in6().map(|&address| address.into()))
 }
 
 /// In the JDK's order, which is the reverse of the system's.
 fn interfaces(t: &mut Thread) -> Result<Vec<Interface>> {
     let (mut all, has_ipv6) = (Vec::<Interface>::new(), has_ipv6(t)?);
     for entry in entries(t)? {
-        let Some(mut address) = socket_address(entry.address).filter(|it| it.is_ipv4() || has_ipv6) else { continue };
+        let Some(mut address) = socket_address(entry.address).filter(|address| address.is_ipv4() || has_ipv6) else {
+            continue;
+        };
         let index = if_nametoindex(entry.interface_name.as_str()).unwrap_or(0);
         if let SocketAddr::V6(address) = &mut address {
             address.set_scope_id(index);
@@ -111,9 +116,10 @@ fn with_address(t: &mut Thread, address: Obj) -> Result<Option<Obj>> {
 fn new_interface(t: &mut Thread, interface: &Interface) -> Result<Obj> {
     let (object, name) = (t.construct(INTERFACE, "()V", ())?, t.new_string(&interface.name)?);
     let classes = (t.boot_class("java/net/InetAddress")?, t.boot_class(BINDING)?, t.boot_class(INTERFACE)?);
-    let bindings = t.object_array_from(classes.1, &interface.bindings, |t, it| new_binding(t, it, object))?;
+    let bindings = t.object_array_from(classes.1, &interface.bindings, |t, binding| new_binding(t, binding, object))?;
     let each = t.object_elements(bindings).into_iter().flatten().collect::<Vec<_>>();
-    let addresses = t.object_array_from(classes.0, each, |t, it| t.get::<Obj>(it, Field::new(BINDING, "address")))?;
+    let addresses =
+        t.object_array_from(classes.0, each, |t, binding| t.get::<Obj>(binding, Field::new(BINDING, "address")))?;
     let children = t.new_object_array(classes.2, 0)?;
     let fields =
         [("name", name), ("displayName", name), ("addrs", addresses), ("bindings", bindings), ("childs", children)];
@@ -128,7 +134,7 @@ fn new_binding(t: &mut Thread, binding: &Binding, interface: Obj) -> Result<Obj>
         t.set(holder, Field::new("java/net/Inet6Address$Inet6AddressHolder", "scope_ifname"), interface)?;
     }
     let broadcast =
-        binding.broadcast.filter(SocketAddr::is_ipv4).map(|it| new_inet_address(t, None, it)).transpose()?;
+        binding.broadcast.filter(SocketAddr::is_ipv4).map(|address| new_inet_address(t, None, address)).transpose()?;
     t.set(object, Field::new(BINDING, "address"), address)?;
     t.set(object, Field::new(BINDING, "broadcast"), broadcast)?;
     t.set(object, Field::new(BINDING, "maskLength"), binding.prefix_length).map(|()| object)

@@ -114,6 +114,7 @@ fn set_hops(t: &mut Thread, this: Obj, hops: i32) -> Result<()> {
 
 fn join(t: &mut Thread, this: Obj, joins: bool, group: Obj, interface: Option<Obj>) -> Result<()> {
     let (fd, group) = (own_fd(t, this, DESCRIPTOR)?, ip_of(t, group)?);
-    let index = interface.map_or(Ok(0), |it| t.get(it, Field::new("java/net/NetworkInterface", "index")))?;
+    let index =
+        interface.map_or(Ok(0), |interface| t.get(interface, Field::new("java/net/NetworkInterface", "index")))?;
     set_membership(fd, joins, group, Ipv4Addr::UNSPECIFIED, index).or_socket(t)
 }

@@ -65,7 +65,9 @@ pub fn configuration(class: &mut ClassNatives) {
         .add("getUpper0", |_: &mut Thread| Ok(port_range_end(1).unwrap_or(-1)))
         // Only Solaris has one.
         .constant("localDomain0", None::<Obj>)
-        .add("fallbackDomain0", |t: &mut Thread| own_name().split_once('.').map(|it| t.new_string(it.1)).transpose());
+        .add("fallbackDomain0", |t: &mut Thread| {
+            own_name().split_once('.').map(|(_, domain)| t.new_string(domain)).transpose()
+        });
 }
 
 fn own_name() -> String {

@@ -18,7 +18,9 @@ pub fn handle(class: &mut ClassNatives) {
         .nothing_to_do("initNative")
         .add("getCurrentPid0", |_: &mut Thread| Ok(i64::from(std::process::id())))
         .add("isAlive0", |_: &mut Thread, id: i64| Ok(Status::of(id).map_or(-1, |status| status.start)))
-        .add("parent0", |_: &mut Thread, id: i64, start: i64| Ok(Status::of_same(id, start).map_or(-1, |it| it.parent)))
+        .add("parent0", |_: &mut Thread, id: i64, start: i64| {
+            Ok(Status::of_same(id, start).map_or(-1, |status| status.parent))
+        })
         .add("destroy0", |_: &mut Thread, id: i64, start: i64, forcibly: bool| {
             Ok(Status::of_same(id, start).is_some() && end(id, forcibly))
         })

@@ -9,9 +9,9 @@ impl Thread {
         // What has no object yet is in the middle of being made.
         let is_dead = |object: Option<Obj>| object.is_some_and(|object| !marks.contains(object));
         let classes: Vec<ClassId> =
-            self.classes.iter().filter(|it| is_dead(it.mirror.get())).map(|it| it.id()).collect();
+            self.classes.iter().filter(|class| is_dead(class.mirror.get())).map(|class| class.id()).collect();
         let loaders: Vec<LoaderId> =
-            self.loaders.iter().filter(|(_, it)| is_dead(it.object)).map(|(id, _)| id).collect();
+            self.loaders.iter().filter(|(_, loader)| is_dead(loader.object)).map(|(id, _)| id).collect();
         let runtime = self.runtime();
         if !classes.is_empty() {
             // These point into code that may be about to go.

@@ -11,8 +11,10 @@ use crate::{ClassId, MethodId, Obj, Result, Thread, Thrown};
 impl Thread {
     pub(super) fn assumption_checks(&self, method: MethodId) -> Vec<(u32, Insn)> {
         let all = self.class(method.class).running().assumptions.get().into_iter().flatten();
-        all.filter(|it| it.method == method.index)
-            .map(|it| (it.pc, Insn::Assume { src: Reg(it.register), class: ClassIndex(it.class.0) }))
+        all.filter(|assumed| assumed.method == method.index)
+            .map(|assumed| {
+                (assumed.pc, Insn::Assume { src: Reg(assumed.register), class: ClassIndex(assumed.class.0) })
+            })
             .collect()
     }
 

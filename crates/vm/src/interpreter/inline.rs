@@ -65,7 +65,7 @@ impl Thread {
     ) -> Option<Op> {
         let def = self.method(method).class();
         (def.field_ref(field)?.class == def.name()).then_some(())?;
-        let field = self.resolve_field(method, field, access).ok().filter(|it| !self.has_rival(it.class))?;
+        let field = self.resolve_field(method, field, access).ok().filter(|field| !self.has_rival(field.class))?;
         let (offset, kind) = self.field_slot(field);
         Some(Op::field_access(kind, access, FieldAccess { value, object, offset }))
     }
@@ -83,8 +83,8 @@ impl Thread {
                 let called = self.super_constructor(code.method, method, kind);
                 // SAFETY: the code is of a superclass.
                 called
-                    .and_then(|it| self.code_of(it).ok())
-                    .is_some_and(|it| self.only_constructs(unsafe { it.as_ref() }, depth - 1))
+                    .and_then(|method| self.code_of(method).ok())
+                    .is_some_and(|code| self.only_constructs(unsafe { code.as_ref() }, depth - 1))
             }
             _ => false,
         }
@@ -92,7 +92,7 @@ impl Thread {
 
     fn super_constructor(&mut self, caller: MethodId, index: MethodIndex, kind: InvokeKind) -> Option<MethodId> {
         let def = self.method(caller).class();
-        def.method_ref(index).filter(|it| it.name == "<init>" && Some(it.class) == def.super_name())?;
+        def.method_ref(index).filter(|callee| callee.name == "<init>" && Some(callee.class) == def.super_name())?;
         Some(self.resolve_method(caller.class, index, kind).ok()?.method.id())
     }
 }

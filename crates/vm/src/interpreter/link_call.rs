@@ -103,7 +103,7 @@ impl Thread {
         let Some(Insn::Invoke { kind, method, .. }) = insn else { unreachable!("only a call is linked to this") };
         let receiver = Obj::from_bits(arguments[0]).ok_or_else(|| self.null_pointer())?;
         let [receiver, interface] =
-            [self.class_of(receiver), self.class(frame.method().class)].map(|it| it.linked().clone());
+            [self.class_of(receiver), self.class(frame.method().class)].map(|class| class.linked().clone());
         if !receiver.is_subtype_of(&interface) {
             return Err(self.throw_link_error(&LinkError::ForeignReceiver { receiver, interface }, None));
         }

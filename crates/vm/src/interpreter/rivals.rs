@@ -19,11 +19,14 @@ impl Vm {
         if self.class(class).running().has_rival.replace(true) {
             return;
         }
-        let users =
-            self.classes.iter().filter(|it| it.loader() != LoaderId::BOOT).filter_map(|it| it.running_if_used());
+        let users = self
+            .classes
+            .iter()
+            .filter(|class| class.loader() != LoaderId::BOOT)
+            .filter_map(|class| class.running_if_used());
         let methods = users.flat_map(|running| &running.methods).filter_map(|method| method.get());
         for code in methods.flat_map(|method| method.codes()) {
-            for (insn, op) in code.bytecode().into_iter().flat_map(|it| &it.body.insns).zip(&code.ops) {
+            for (insn, op) in code.bytecode().into_iter().flat_map(|bytecode| &bytecode.body.insns).zip(&code.ops) {
                 if matches!(insn, Insn::GetField { .. } | Insn::PutField { .. } | Insn::Invoke { .. }) {
                     op.set(Op::Unlinked);
                 }
@@ -68,10 +71,10 @@ impl Thread {
         }
         let (declared, from) = (self.field(field), self.class(field.class).linked().clone());
         let stand_in = linker::find_field(self.class_of(object).linked(), declared.name(), declared.descriptor());
-        let is_alike = |it: &linker::Field| {
-            it.class.loader != LoaderId::BOOT
-                && !it.access().is_static()
-                && self.field_slot(it.id()) == self.field_slot(field)
+        let is_alike = |other: &linker::Field| {
+            other.class.loader != LoaderId::BOOT
+                && !other.access().is_static()
+                && self.field_slot(other.id()) == self.field_slot(field)
         };
         let Some(stand_in) = stand_in.filter(is_alike) else {
             let wanted = format!("{} of another loader", from.java_name());

@@ -54,8 +54,12 @@ impl Thread {
                 let array = self.non_null(frame, array)?;
                 self.fill_array(array, &body.array_data[data.0 as usize])?;
             }
-            (Insn::MonitorEnter { object }, _) => self.non_null(frame, object).and_then(|it| self.enter_monitor(it))?,
-            (Insn::MonitorExit { object }, _) => self.non_null(frame, object).and_then(|it| self.exit_monitor(it))?,
+            (Insn::MonitorEnter { object }, _) => {
+                self.non_null(frame, object).and_then(|object| self.enter_monitor(object))?
+            }
+            (Insn::MonitorExit { object }, _) => {
+                self.non_null(frame, object).and_then(|object| self.exit_monitor(object))?
+            }
             (insn, op) => return Err(self.fault(frame, insn, op).expect_err("the op stopped for a reason")),
         }
         Ok(())
@@ -86,7 +90,9 @@ impl Thread {
                 let array = self.non_null(frame, array)?;
                 self.check_index(array, frame.get(index)).map(drop)
             }
-            (_, Op::CheckCast(test)) => self.non_null(frame, test.src).and_then(|it| self.check_cast(it, test.class)),
+            (_, Op::CheckCast(test)) => {
+                self.non_null(frame, test.src).and_then(|object| self.check_cast(object, test.class))
+            }
             _ => Err(self.null_dereference()),
         }
     }
@@ -161,8 +167,13 @@ impl Thread {
         }
         let array = self.new_array(class, elements.len() as i32)?;
         // The verifier may have lacked the classes to prove this.
-        if self.class(class).linked().component().is_some_and(|it| !it.is_primitive() && !it.is_interface()) {
-            (0..).zip(elements).try_for_each(|(index, &it)| self.set_element(array, index, Obj::from_bits(it)))?;
+        if self
+            .class(class)
+            .linked()
+            .component()
+            .is_some_and(|component| !component.is_primitive() && !component.is_interface())
+        {
+            (0..).zip(elements).try_for_each(|(index, &bits)| self.set_element(array, index, Obj::from_bits(bits)))?;
         }
         self.heap.elements_mut(array).copy_from_slice(elements);
         Ok(array)

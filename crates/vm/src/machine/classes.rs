@@ -137,7 +137,7 @@ impl Vm {
         match layout.tracing {
             Tracing::Array(element) => array_size(element, self.heap.array_length(object) as u32) as u32,
             Tracing::Mirror => {
-                self.classes.get(self.mirrored(object)).map_or(layout.instance_size, |it| it.layout.mirror_size)
+                self.classes.get(self.mirrored(object)).map_or(layout.instance_size, |class| class.layout.mirror_size)
             }
             _ => layout.instance_size,
         }

@@ -18,8 +18,8 @@ mod thread;
 mod threads;
 mod vm;
 
+pub(crate) use self::class::Symbol;
 pub use self::class::{Class, ClassState};
-pub(crate) use self::class::{Running, Symbol};
 pub(crate) use self::classes::Classes;
 pub(crate) use self::code::{Bytecode, Code, Implementation, Method};
 pub(crate) use self::frame::{Frame, Stack, frame_bytes, frames_from};

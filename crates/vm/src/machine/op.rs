@@ -8,7 +8,7 @@ use clinit_ir::{Reg, Switch};
 
 use super::intrinsic::UntypedIntrinsic;
 use super::native::UntypedNative;
-use super::{Code, Dispatcher, Intrinsic, Native, Selector};
+use super::{Code, Dispatcher, Intrinsic, Selector};
 use crate::{ClassId, Obj};
 
 #[derive(Clone, Copy)]

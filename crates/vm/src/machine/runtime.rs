@@ -7,7 +7,7 @@ use std::sync::Arc;
 use clinit_linker::{self as linker, LoaderDescription, Lookup};
 use clinit_model::{CallSiteIndex, ClassDef, DynamicIndex, MethodHandleIndex};
 
-use super::{Method, Native, Thread};
+use super::{Native, Thread};
 use crate::{ClassId, InjectedField, LoaderId, MethodId, Obj, Result, Thrown, Value};
 
 /// Chooses a method for one call, given the call's argument registers.

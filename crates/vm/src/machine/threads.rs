@@ -6,7 +6,6 @@ use std::ops::{Index, IndexMut};
 use std::time::Instant;
 
 use super::{Roots, Vm};
-use crate::tables::Monitor;
 use crate::{ClassId, Obj, ThreadId, limits};
 
 /// What a thread cannot go on without.

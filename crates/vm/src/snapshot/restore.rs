@@ -109,6 +109,6 @@ impl Thread {
         state
             .queued_threads
             .into_iter()
-            .try_for_each(|it| self.start_thread(it.object, it.is_daemon, it.stack_size).ok())
+            .try_for_each(|queued| self.start_thread(queued.object, queued.is_daemon, queued.stack_size).ok())
     }
 }

@@ -15,7 +15,8 @@ impl Thread {
             return None;
         }
         self.collect_garbage();
-        let hidden: Vec<_> = self.all_classes().map(|it| it.linked().clone()).filter(|it| it.is_hidden()).collect();
+        let hidden: Vec<_> =
+            self.all_classes().map(|class| class.linked().clone()).filter(|class| class.is_hidden()).collect();
         let nest_host = |class: &Arc<linker::Class>| Some((class.id, linker::nest_host(self, class).ok()?.id));
         let nest_hosts = hidden.iter().map(nest_host).collect::<Option<_>>()?;
 
@@ -35,8 +36,11 @@ impl Thread {
     }
 
     fn saved_state<'a>(&'a self, classes: Vec<SavedClass<'a>>) -> Option<impl serde::Serialize> {
-        let loaders =
-            self.loaders.iter().map(|(id, it)| SavedLoader { id, object: it.object, classes: it.classes().collect() });
+        let loaders = self.loaders.iter().map(|(id, loader)| SavedLoader {
+            id,
+            object: loader.object,
+            classes: loader.classes().collect(),
+        });
         let queued_threads = self.threads.queued.iter().flatten().map(|start| {
             let thread = &self.threads[start.id];
             Some(SavedThread { object: thread.object?, is_daemon: thread.is_daemon, stack_size: start.stack_size })
@@ -84,10 +88,11 @@ impl<'a> Classes<'a> {
             ClassState::Erroneous(cause) => Progress::Erroneous(cause),
         };
         let running = class.running_if_used();
-        let mut retained = running.map(|it| it.retained.borrow().clone()).unwrap_or_default();
+        let mut retained = running.map(|running| running.retained.borrow().clone()).unwrap_or_default();
         retained.sort_unstable();
         retained.dedup();
-        let constants = running.map(|it| it.constants.borrow().clone().into_iter().collect()).unwrap_or_default();
+        let constants =
+            running.map(|running| running.constants.borrow().clone().into_iter().collect()).unwrap_or_default();
         let origin = self.origin(class, nest_host)?;
         self.saved.push(SavedClass { id, origin, mirror: class.mirror(), progress, retained, constants });
         Some(())

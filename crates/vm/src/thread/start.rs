@@ -23,9 +23,9 @@ impl Thread {
 
     /// Runs the threads that have been started so far, and from now on every thread as it is started.
     pub fn run_queued_threads(&mut self) -> Result<()> {
-        let class_name = |start: &QueuedStart| self.threads[start.id].object.map(|it| self.class_of(it).name());
+        let class_name = |start: &QueuedStart| self.threads[start.id].object.map(|thread| self.class_of(thread).name());
         let serves_collector =
-            |start: &QueuedStart| class_name(start).is_some_and(|it| it.starts_with("java/lang/ref/"));
+            |start: &QueuedStart| class_name(start).is_some_and(|name| name.starts_with("java/lang/ref/"));
         let Some(queued) = &self.threads.queued else { return Ok(()) };
         let (dormant, others): (Vec<_>, Vec<_>) = queued.iter().copied().partition(serves_collector);
         (self.threads.queued, self.threads.dormant) = (None, dormant);

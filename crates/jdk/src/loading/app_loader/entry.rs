@@ -140,8 +140,8 @@ impl Content {
 
 fn has_signature(zip: &Zip) -> bool {
     let is_about_jar =
-        |name: &&str| name.get(.."META-INF/".len()).is_some_and(|it| it.eq_ignore_ascii_case("META-INF/"));
+        |name: &&str| name.get(.."META-INF/".len()).is_some_and(|folder| folder.eq_ignore_ascii_case("META-INF/"));
     let mut extensions =
         zip.entries().map(|entry| entry.name()).filter(is_about_jar).filter_map(|name| name.rsplit('.').next());
-    extensions.any(|extension| ["SF", "RSA", "DSA", "EC"].iter().any(|it| extension.eq_ignore_ascii_case(it)))
+    extensions.any(|extension| ["SF", "RSA", "DSA", "EC"].iter().any(|known| extension.eq_ignore_ascii_case(known)))
 }

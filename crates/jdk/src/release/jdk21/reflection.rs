@@ -154,7 +154,11 @@ fn locate(t: &mut Thread, accessor: Obj, object: Option<Obj>) -> Result<(FieldId
     let is_static = t.field(field).access().is_static();
     Ok((
         field,
-        if is_static { Some(t.mirror(field.class)) } else { object.filter(|&it| t.is_instance(it, field.class)) },
+        if is_static {
+            Some(t.mirror(field.class))
+        } else {
+            object.filter(|&object| t.is_instance(object, field.class))
+        },
     ))
 }
 

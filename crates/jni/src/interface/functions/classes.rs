@@ -153,7 +153,8 @@ pub fn register_natives(t: &mut Jni, class: ClassId, registrations: *mut Registr
 
 pub fn unregister_natives(t: &mut Jni, class: ClassId) -> Result<i32> {
     let declaring = t.class(class).clone();
-    for method in declaring.def().into_iter().flat_map(|def| def.methods()).filter(|it| it.access().is_native()) {
+    for method in declaring.def().into_iter().flat_map(|def| def.methods()).filter(|method| method.access().is_native())
+    {
         t.rebind_native(MethodId { class, index: method.index() }, None);
     }
     Ok(OK)
