@@ -44,7 +44,7 @@ fn require_implements(platform: &impl PlatformView, receiver: &Arc<Class>, call:
         return Ok(());
     }
     let (receiver, interface) = (receiver.clone(), interface.clone());
-    Err(LinkError::DoesNotImplement { receiver, interface, method: call.method.clone() })
+    Err(LinkError::DoesNotImplement { receiver, interface, method: call.method.clone(), from: None })
 }
 
 fn find_in_classes(platform: &impl PlatformView, receiver: &Arc<Class>, call: &ResolvedMethod) -> Option<Method> {

@@ -9,6 +9,7 @@
 //! ```
 
 mod apk;
+mod assembler;
 mod build;
 mod cache;
 mod class_writer;
@@ -23,6 +24,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 pub use apk::{apk, binary_manifest};
+pub use assembler::{replace_code, replace_code_in_valid_file};
 pub use build::{D8, Javac, jar, javac, native_library};
 pub use class_writer::ClassWriter;
 pub use jdk::{JDK_RELEASES, Jdk, jdk, jdks, skips_before_jdk};

@@ -71,7 +71,9 @@ fn mismatch(probe: &mut Probe, user: CopyId, handover: Handover) -> Option<Arc<F
     };
     probe.depends_on_member(&class, call.method.name(), call.method.descriptor());
     match select(probe, &class, &call) {
-        Err(error @ LinkError::DoesNotImplement { .. }) => Some(probe.fault(error.into(), from.loader)),
+        Err(error @ LinkError::DoesNotImplement { .. }) => {
+            Some(probe.fault(error.in_call_from(&from).into(), from.loader))
+        }
         _ => None,
     }
 }

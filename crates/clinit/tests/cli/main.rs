@@ -20,6 +20,8 @@ mod kept_files;
 mod manual;
 #[cfg(target_os = "linux")]
 mod odd_classes;
+#[cfg(target_os = "linux")]
+mod odd_code;
 mod odd_dex;
 #[cfg(target_os = "linux")]
 mod real_programs;

@@ -34,6 +34,7 @@ impl Lowerer<'_> {
         self.out.body.arg_slots = ins_size;
 
         let (mut pc, mut checks) = (0, checks.iter().peekable());
+        let mut ends_flow = false;
         while pc < self.code.insns_size() {
             self.out.pc = pc;
             while let Some(&(_, check)) = checks.next_if(|(at, _)| *at == pc) {
@@ -41,16 +42,25 @@ impl Lowerer<'_> {
             }
             let (instruction, width) = self.code.instruction_at(pc).map_err(|_| LowerErrorKind::BadInstruction)?;
             pc += width;
+            ends_flow = matches!(
+                instruction,
+                Instruction::ReturnVoid
+                    | Instruction::Return { .. }
+                    | Instruction::Throw { .. }
+                    | Instruction::Goto { .. }
+            );
             self.lower_instruction(instruction, pc)?;
         }
-        // Unreachable code may run off the end. A trap keeps that from being an error.
-        if self.out.body.insns.last().is_none_or(|last| last.falls_through()) {
+        // Verification allows code that never runs to fall off the end, or to jump to a `nop` there. Both need an
+        // instruction to lead to.
+        if !ends_flow {
+            self.out.pc = pc;
             self.trap();
         }
         self.lower_handlers()
     }
 
-    /// Stands where verified code never goes.
+    /// Throws, at a place that verified code never reaches.
     fn trap(&mut self) {
         self.out.emit(Insn::Const { dst: self.scratch, value: 0 });
         self.out.emit(Insn::Throw { exception: self.scratch });

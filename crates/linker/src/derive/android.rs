@@ -4,35 +4,44 @@ use std::sync::Arc;
 
 use clinit_model::descriptor::java_method;
 
-use super::checks::{require_accessible, require_class, require_interface, require_not_final};
-use crate::class::{Class, Definition};
+use super::checks::{
+    require_accessible, require_class, require_interface, require_no_final_overridden, require_not_final,
+};
+use crate::class::{Class, Definition, Method};
 use crate::error::{Check, ErrorClass, LinkError, Result};
 use crate::host::Host;
 use crate::load::load;
 use crate::platform::Rule;
+use crate::search::is_hidden_from;
 use crate::view::PlatformView;
 
 pub(super) fn derive<H: Host>(host: &mut H, definition: Definition) -> Result<Arc<Class>, H::Error> {
-    // `LoadSuperAndInterfaces`.
-    let mut superclass = None;
-    if let Some(name) = definition.def.super_name() {
-        superclass = Some(load_supertype(host, &definition, name, Role::Superclass)?);
-    }
-    let mut interfaces = Vec::new();
-    for name in definition.def.interface_names() {
-        interfaces.push(load_supertype(host, &definition, name, Role::Interface)?);
-    }
-    let class = Arc::new(Class::assemble(definition, superclass, interfaces));
+    let mut supertypes = Supertypes::default();
+    let loading = supertypes.load(host, &definition);
+    assemble_and_check(host, definition, supertypes, loading)
+}
+
+/// Loading recurses through `derive` once for each level of a hierarchy. The checks have a function of their own, so
+/// that their locals are not on the stack meanwhile.
+#[inline(never)]
+fn assemble_and_check<H: Host>(
+    host: &H,
+    definition: Definition,
+    supertypes: Supertypes,
+    loading: Result<(), H::Error>,
+) -> Result<Arc<Class>, H::Error> {
+    // `LoadSuperAndInterfaces` checks access to each supertype before it loads the next. So if one failed to load, an
+    // inaccessible one before it is reported instead.
+    let class = Arc::new(Class::assemble(definition, supertypes.superclass, supertypes.interfaces));
     for supertype in class.superclass().into_iter().chain(class.interfaces()) {
         require_accessible(host, &class, supertype)?;
     }
-
-    if class.is_interface() {
-        require_object_as_superclass(host, &class)?;
-        require_no_native_default(host, &class)?;
-    }
+    loading?;
 
     // `LinkSuperClass`.
+    if class.is_interface() {
+        require_object_as_superclass(host, &class)?;
+    }
     if let Some(superclass) = class.superclass() {
         require_not_final(&class, superclass)?;
         require_class(class.name(), &class.location, superclass)?;
@@ -42,7 +51,33 @@ pub(super) fn derive<H: Host>(host: &mut H, definition: Definition) -> Result<Ar
     for interface in class.interfaces() {
         require_interface(class.name(), &class.location, interface)?;
     }
+    if class.is_interface() {
+        // An interface has no vtable, so nothing stops it from declaring a final method of `Object`, such as `notify`.
+        require_no_native_default(host, &class)?;
+    } else {
+        require_no_final_overridden(host, &class)?;
+        require_public_implementations(host, &class)?;
+    }
     Ok(class)
+}
+
+#[derive(Default)]
+struct Supertypes {
+    superclass: Option<Arc<Class>>,
+    interfaces: Vec<Arc<Class>>,
+}
+
+impl Supertypes {
+    /// Loads the superclass and then the interfaces. On a failure, those that were loaded before it remain.
+    fn load<H: Host>(&mut self, host: &mut H, definition: &Definition) -> Result<(), H::Error> {
+        if let Some(name) = definition.def.super_name() {
+            self.superclass = Some(load_supertype(host, definition, name, Role::Superclass)?);
+        }
+        for name in definition.def.interface_names() {
+            self.interfaces.push(load_supertype(host, definition, name, Role::Interface)?);
+        }
+        Ok(())
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -63,7 +98,8 @@ fn load_supertype<H: Host>(
         Role::Interface => Rule::ImplementsItselfMessage,
     };
     if name == definition.def.name() && host.has(own_message) {
-        return Err(LinkError::OwnSupertype { name: name.into(), as_interface: role == Role::Interface }.into());
+        let (location, as_interface) = (definition.location.clone(), role == Role::Interface);
+        return Err(LinkError::OwnSupertype { name: name.into(), location, as_interface }.into());
     }
     load(host, definition.loader, name)
 }
@@ -87,6 +123,50 @@ fn require_no_native_default(platform: &impl PlatformView, interface: &Arc<Class
         return Err(format_error(interface, format!("Dex file does not support default method '{method}'")));
     }
     Ok(())
+}
+
+/// Where each method of an interface is matched with its implementation as the class loads, that must be public.
+fn require_public_implementations(platform: &impl PlatformView, class: &Arc<Class>) -> Check {
+    if class.is_dex()
+        && let Some((resolved, selected)) = find_non_public_implementation(platform, class)
+        && platform.has(Rule::NonPublicImplementationFailsLoading)
+    {
+        return Err(LinkError::ImplementationNotPublic { receiver: class.clone(), selected, resolved });
+    }
+    Ok(())
+}
+
+/// The first method of an interface that `class` implements with one that is not public, and that implementation.
+fn find_non_public_implementation(platform: &impl PlatformView, class: &Arc<Class>) -> Option<(Method, Method)> {
+    let is_non_public =
+        |method: &Method| !method.access().is_public() && !method.access().is_abstract() && method.is_virtual();
+    let own_non_public: Vec<Method> = class.declared_methods().filter(is_non_public).collect();
+    let superclass = class.superclass()?;
+
+    for interface in class.all_interfaces() {
+        for own in &own_non_public {
+            if let Some(wanted) = interface.method(own.name(), own.descriptor()).filter(Method::is_virtual)
+                && !is_hidden_from(platform, class, &wanted)
+            {
+                return Some((wanted, own.clone()));
+            }
+        }
+        // Inherited methods were matched with the superclass's own interfaces when it was loaded.
+        if superclass.is_subtype_of(interface) {
+            continue;
+        }
+        for wanted in interface.declared_methods().filter(Method::is_virtual) {
+            let nearest = class.methods_in_lineage(wanted.name(), wanted.descriptor()).find(Method::is_virtual);
+            // What a class of the JDK does not make public says nothing about the device's, except in `Object`.
+            let is_on_device = |method: &Method| method.class.is_dex() || method.class.superclass().is_none();
+            if let Some(inherited) = nearest.filter(is_non_public).filter(is_on_device)
+                && !is_hidden_from(platform, class, &wanted)
+            {
+                return Some((wanted, inherited));
+            }
+        }
+    }
+    None
 }
 
 fn format_error(class: &Arc<Class>, message: String) -> LinkError {

@@ -62,10 +62,6 @@ pub(super) fn require_permitted(host: &impl Host, class: &Arc<Class>, supertype:
 
 /// No method of `class` may override a final method of a superclass.
 pub(super) fn require_no_final_overridden(platform: &impl PlatformView, class: &Arc<Class>) -> Check {
-    // ART checks this while it builds a vtable. An interface has none, so it may declare `notify` like `Object`.
-    if class.is_interface() && platform.is_android() {
-        return Ok(());
-    }
     let Some(superclass) = class.superclass() else { return Ok(()) };
     let forbids_override = |inherited: &Method| {
         inherited.access().is_final()

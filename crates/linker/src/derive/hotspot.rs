@@ -2,8 +2,11 @@
 
 use std::sync::Arc;
 
-use super::checks::{require_accessible, require_class, require_interface, require_not_final, require_permitted};
-use crate::class::{Class, Definition};
+use super::checks::{
+    require_accessible, require_class, require_interface, require_no_final_overridden, require_not_final,
+    require_permitted,
+};
+use crate::class::{Class, Definition, LoaderId};
 use crate::error::Result;
 use crate::host::Host;
 use crate::load::load;
@@ -35,6 +38,10 @@ pub(super) fn derive<H: Host>(host: &mut H, definition: Definition) -> Result<Ar
     for supertype in class.superclass().into_iter().chain(class.interfaces().iter().rev()) {
         require_permitted(host, &class, supertype)?;
         require_accessible(host, &class, supertype)?;
+    }
+    // The boot classes are consistent with each other, and checking that would slow every start.
+    if class.loader != LoaderId::BOOT {
+        require_no_final_overridden(host, &class)?;
     }
     Ok(class)
 }

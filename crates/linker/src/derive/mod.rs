@@ -10,7 +10,6 @@ mod hotspot;
 
 use std::sync::Arc;
 
-use self::checks::require_no_final_overridden;
 use crate::class::{Class, Definition, LoaderId};
 use crate::error::{Check, LinkError, Result};
 use crate::host::Host;
@@ -30,10 +29,8 @@ pub fn derive<H: Host>(host: &mut H, definition: Definition) -> Result<Arc<Class
     if class.depth > MAX_HIERARCHY_DEPTH {
         return Err(LinkError::HierarchyTooDeep { name: class.name().into() }.into());
     }
-    // The boot classes are consistent with each other, and checking that would slow every start.
     if !is_boot_class {
         require_no_false_accessor(host, &class)?;
-        require_no_final_overridden(host, &class)?;
     }
     Ok(class)
 }

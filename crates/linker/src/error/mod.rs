@@ -99,6 +99,7 @@ pub enum LinkError {
     // Deriving.
     OwnSupertype {
         name: Box<str>,
+        location: Arc<str>,
         as_interface: bool,
     },
     HierarchyTooDeep {
@@ -171,6 +172,8 @@ pub enum LinkError {
 
     // Resolving fields.
     NoSuchField {
+        /// The class whose instruction names the field. `None` for a method handle or JNI.
+        from: Option<Arc<Class>>,
         symbol: Symbol,
         access: FieldAccess,
     },
@@ -232,6 +235,8 @@ pub enum LinkError {
         receiver: Arc<Class>,
         interface: Arc<Class>,
         method: Method,
+        /// The class that makes the call, which ART mentions. See [`LinkError::in_call_from`].
+        from: Option<Arc<Class>>,
     },
     /// `invokespecial` in `interface` on a receiver that does not implement it. The VM raises this.
     ForeignReceiver {
@@ -260,6 +265,7 @@ pub enum LinkError {
         receiver: Arc<Class>,
         candidates: Vec<Method>,
     },
+    /// On most API levels this is an error of deriving `receiver`, not of a call.
     ImplementationNotPublic {
         receiver: Arc<Class>,
         selected: Method,
@@ -286,4 +292,15 @@ pub enum LinkError {
         parameter: Option<usize>,
         types: [Arc<Class>; 2],
     },
+}
+
+impl LinkError {
+    /// Adds the calling class to an error of [`select`](crate::select). A selection does not know its caller, because a
+    /// host shares it among all calls of one method.
+    pub fn in_call_from(mut self, caller: &Arc<Class>) -> LinkError {
+        if let LinkError::DoesNotImplement { from, .. } = &mut self {
+            *from = Some(caller.clone());
+        }
+        self
+    }
 }

@@ -9,6 +9,8 @@ use crate::class::Class;
 use crate::error::Result;
 use crate::host::Host;
 use crate::modules::ClassDenial;
+use crate::platform::Rule;
+use crate::view::PlatformView;
 
 /// Whether code in `from` may name `class`.
 pub fn can_access_class(host: &impl Host, from: &Class, class: &Class) -> bool {
@@ -54,17 +56,23 @@ pub fn can_access_member<H: Host>(
     if from.is_in_package_of(declaring) {
         return Ok(true);
     }
-    Ok(access.is_protected() && can_access_protected(from, named, declaring, access))
+    Ok(access.is_protected() && can_access_protected(host, from, named, declaring, access))
 }
 
 /// From another package, a protected member is accessible only to subclasses.
-fn can_access_protected(from: &Class, named: &Class, declaring: &Class, access: AccessFlags) -> bool {
+fn can_access_protected(
+    platform: &impl PlatformView,
+    from: &Class,
+    named: &Class,
+    declaring: &Class,
+    access: AccessFlags,
+) -> bool {
     if !from.is_subclass_of(declaring) {
         return false;
     }
     if from.is_dex() {
-        // ART's `Class::CanAccessMember` does not look at the named class, and counts no interface as a subclass.
-        return !from.is_interface();
+        // ART's `Class::CanAccessMember` does not look at the named class.
+        return !from.is_interface() || !platform.has(Rule::InterfaceDeniedProtected);
     }
     // An instance member must also be named through `from`, one of its superclasses or one of its subclasses.
     access.is_static() || from.is_subclass_of(named) || named.is_subclass_of(from)

@@ -4,9 +4,10 @@ use std::sync::Arc;
 
 use super::request::MethodRequest;
 use crate::class::{Class, Method};
-use crate::error::{Check, LinkError};
+use crate::error::{Check, LinkError, Symbol};
 use crate::host::Host;
 use crate::instruction::Invoke;
+use crate::platform::Rule;
 use crate::search::{find_override, no_single_default, only_default};
 use crate::view::PlatformView;
 
@@ -56,7 +57,7 @@ fn needs_selection(method: &Method) -> bool {
 
 impl MethodRequest<'_> {
     /// The instruction must be one that can call `method`.
-    pub fn require_method_kind(&self, method: &Method) -> Check {
+    pub fn require_method_kind(&self, platform: &impl PlatformView, method: &Method) -> Check {
         if self.invoke == Invoke::Special {
             self.require_special_in_reach(method)?;
         }
@@ -65,11 +66,37 @@ impl MethodRequest<'_> {
             Invoke::Static => is_static,
             Invoke::Direct => !is_static && !method.is_virtual(),
             Invoke::Super => !is_static && !method.is_constructor(),
-            // On the JVM these two can call a private method as well.
-            Invoke::Virtual | Invoke::Interface if self.is_from_dex() => method.is_virtual(),
+            // ART's `CheckIncompatibleClassChange`. On the JVM these two can call a private method as well.
+            Invoke::Virtual if self.is_from_dex() => {
+                method.is_virtual() && !(self.named.is_interface() && method.class.is_interface())
+            }
+            Invoke::Interface if self.is_from_dex() => {
+                method.is_virtual() && (self.named.is_interface() || method.class.is_interface())
+            }
             Invoke::Virtual | Invoke::Interface | Invoke::Special => !is_static,
         };
-        if fits { Ok(()) } else { Err(self.wrong_kind(method.clone())) }
+        if !fits {
+            return Err(self.wrong_kind(method.clone()));
+        }
+        if self.invoke == Invoke::Super {
+            self.require_named_supertype(platform, method)?;
+        }
+        Ok(())
+    }
+
+    /// `invoke-super` must name the caller's class or one of its supertypes. The dex verifier relies on this check.
+    ///
+    /// Before API 24 a device makes no such check, and runs whatever method has the same position in the superclass's
+    /// vtable. That is not safe to imitate, so those levels get the error too.
+    fn require_named_supertype(&self, platform: &impl PlatformView, method: &Method) -> Check {
+        let Some(from) = self.from.filter(|from| !from.is_subtype_of(self.named)) else { return Ok(()) };
+        if self.named.is_interface() && platform.has(Rule::InterfaceSuperChecksReceiver) {
+            let (receiver, interface, method) = (from.clone(), self.named.clone(), method.clone());
+            return Err(LinkError::DoesNotImplement { receiver, interface, method, from: Some(from.clone()) });
+        }
+        // The message gives the class that declares the method, not the one that the call names.
+        let symbol = Symbol::new(&method.class, self.name, self.descriptor);
+        Err(LinkError::NoSuchMethod { symbol, invoke: self.invoke })
     }
 
     /// `invokespecial` cannot call an inherited constructor, nor name an interface that is not a direct supertype.
@@ -131,9 +158,6 @@ impl MethodRequest<'_> {
     /// for an instance of the caller's superclass, or for one of the interface that the call names.
     fn super_target(&self, platform: &impl PlatformView, resolved: Method) -> Check<Method> {
         let Some(from) = self.from else { return Ok(resolved) };
-        if !from.is_subtype_of(self.named) {
-            return Err(self.no_such_method());
-        }
         if self.named.is_interface() {
             return own_or_default(platform, self.named, resolved);
         }

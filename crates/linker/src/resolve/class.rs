@@ -46,14 +46,14 @@ pub fn resolve_descriptor_class<H: Host>(host: &mut H, from: &Arc<Class>, name: 
 }
 
 /// Resolves the class that a reference to a member names. ART checks access to that class only once it has found the
-/// member, so for dex code the check is left to the caller.
+/// member, so there the check is left to the caller. Dalvik checks at once, in `dvmOptResolveClass`.
 pub(super) fn resolve_named_class<H: Host>(
     host: &mut H,
     from: &Arc<Class>,
     name: &str,
 ) -> Result<Arc<Class>, H::Error> {
-    if from.is_dex() {
-        load_for_dex(host, from, name, ClassUse::Other)
+    if from.is_dex() && !host.has(Rule::Dalvik) {
+        load_for(host, from, name)
     } else {
         resolve_class(host, from, name, ClassUse::Other)
     }

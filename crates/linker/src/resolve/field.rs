@@ -12,7 +12,6 @@ use crate::error::{Check, Failure, LinkError, Result, Signature, Symbol};
 use crate::host::Host;
 use crate::instruction::FieldAccess;
 use crate::search::{find_field, find_field_for};
-use crate::view::PlatformView;
 
 /// From this class-file version, only an initialiser may write a final field.
 const STRICT_FINAL_VERSION: u16 = 53;
@@ -25,10 +24,20 @@ pub fn resolve_field<H: Host>(
     access: FieldAccess,
 ) -> Result<Field, H::Error> {
     let from = &site.class;
-    let named = resolve_named_class(host, from, reference.class)?;
-    let field = look_up(host, Some(from), &named, reference.name, reference.descriptor, access)?;
-    require_accessible(host, from, &named, &field)?;
-    require_kind(from, &named, &field, access)?;
+    let FieldRef { class, name, descriptor, .. } = reference;
+    let named = resolve_named_class(host, from, class)?;
+    let Some(field) = find_field_for(host, from, &named, name, descriptor) else {
+        let symbol = Symbol::new(&named, name, descriptor);
+        return Err(LinkError::NoSuchField { from: Some(from.clone()), symbol, access }.into());
+    };
+    // ART's `FindFieldFromCode` and Dalvik's `dvmOptResolveInstField` make these two checks in the other order.
+    if from.is_dex() {
+        require_kind(from, &named, &field, access)?;
+        require_accessible(host, from, &named, &field)?;
+    } else {
+        require_accessible(host, from, &named, &field)?;
+        require_kind(from, &named, &field, access)?;
+    }
     if access.is_put() {
         require_writable(site, &named, &field)?;
     }
@@ -52,26 +61,17 @@ pub fn link_field<H: Host>(
     descriptor: &str,
     access: FieldAccess,
 ) -> Result<Field, H::Error> {
-    let field = look_up(host, accessor, named, name, descriptor, access)?;
+    let found = match accessor {
+        Some(from) => find_field_for(host, from, named, name, descriptor),
+        None => find_field(named, name, descriptor),
+    };
+    let Some(field) = found else {
+        return Err(LinkError::NoSuchField { from: None, symbol: Symbol::new(named, name, descriptor), access }.into());
+    };
     if let Some(from) = accessor {
         constrain_loaders(host, from, &field)?;
     }
     Ok(field)
-}
-
-fn look_up(
-    platform: &impl PlatformView,
-    from: Option<&Arc<Class>>,
-    named: &Arc<Class>,
-    name: &str,
-    descriptor: &str,
-    access: FieldAccess,
-) -> Check<Field> {
-    let found = match from {
-        Some(from) => find_field_for(platform, from, named, name, descriptor),
-        None => find_field(named, name, descriptor),
-    };
-    found.ok_or_else(|| LinkError::NoSuchField { symbol: Symbol::new(named, name, descriptor), access })
 }
 
 fn require_accessible<H: Host>(

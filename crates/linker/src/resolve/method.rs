@@ -13,7 +13,7 @@ use crate::error::{Check, LinkError, Result, Symbol};
 use crate::host::Host;
 use crate::instruction::Invoke;
 use crate::platform::Rule;
-use crate::search::{find_instead_of_uninherited, find_polymorphic, first_abstract, only_default};
+use crate::search::{find_polymorphic, first_abstract, only_default};
 use crate::view::PlatformView;
 
 /// Resolves the method that an instruction of `from` names.
@@ -26,7 +26,7 @@ pub fn resolve_method<H: Host>(
     let MethodRef { class, name, descriptor, .. } = reference;
     let named = resolve_named_class(host, from, class)?;
     let request = MethodRequest { from: Some(from), named: &named, name, descriptor, invoke };
-    request.require_class_kind()?;
+    request.require_class_kind(host)?;
     if has_wrong_constant_kind(host, reference, &named) {
         return Err(LinkError::WrongConstantKind { symbol: request.symbol() }.into());
     }
@@ -43,7 +43,7 @@ pub fn link_method<H: Host>(
     invoke: Invoke,
 ) -> Result<ResolvedMethod, H::Error> {
     let request = MethodRequest { from: accessor, named, name, descriptor, invoke };
-    request.require_class_kind()?;
+    request.require_class_kind(host)?;
     request.resolve(host)
 }
 
@@ -80,13 +80,16 @@ fn has_wrong_constant_kind(platform: &impl PlatformView, reference: MethodRef<'_
 
 impl MethodRequest<'_> {
     /// Step 1: a virtual call must name a class, and an interface call an interface.
-    fn require_class_kind(&self) -> Check {
-        match (self.invoke, self.named.is_interface()) {
-            (Invoke::Virtual, true) | (Invoke::Interface, false) => {
-                Err(LinkError::WrongClassKind { named: self.named.clone() })
-            }
-            _ => Ok(()),
+    fn require_class_kind(&self, platform: &impl PlatformView) -> Check {
+        let exception = match (self.invoke, self.named.is_interface()) {
+            (Invoke::Virtual, true) => Rule::VirtualCallMayNameInterface,
+            (Invoke::Interface, false) => Rule::InterfaceCallMayNameClass,
+            _ => return Ok(()),
+        };
+        if self.is_from_dex() && platform.has(exception) {
+            return Ok(());
         }
+        Err(LinkError::WrongClassKind { named: self.named.clone() })
     }
 
     /// The steps after the first: lookup, access control and loader constraints, and then the instruction's own checks.
@@ -99,7 +102,7 @@ impl MethodRequest<'_> {
             self.require_accessible(host, from, &method)?;
             self.constrain_loaders(host, from, &method)?;
         }
-        self.require_method_kind(&method)?;
+        self.require_method_kind(host, &method)?;
         let (method, call) = if is_polymorphic { (method, Call::Polymorphic) } else { self.choose_call(host, method)? };
         Ok(ResolvedMethod { method, call, named: self.named.clone(), invoke: self.invoke })
     }
@@ -120,22 +123,6 @@ impl MethodRequest<'_> {
             return first_abstract(self.named, &found).unwrap_or(found);
         }
         found
-    }
-
-    /// ART's `ClassLinker::ResolveMethod`. Each rule is read last, and so only where it makes a difference.
-    fn look_up_for_dex(&self, platform: &impl PlatformView) -> Check<Method> {
-        let Some(found) = self.search(platform, self.named) else {
-            // An interface does not inherit the protected methods of `Object`. ART finds them on a second search, and
-            // reports the wrong kind of call rather than a missing method.
-            return Err(match self.named.superclass().and_then(|object| object.method(self.name, self.descriptor)) {
-                Some(method) if platform.has(Rule::InheritedMethodsFirst) => self.wrong_kind(method),
-                _ => self.no_such_method(),
-            });
-        };
-        match find_instead_of_uninherited(self.named, &found) {
-            Some(instead) if platform.has(Rule::InheritedMethodsFirst) => Ok(instead),
-            _ => Ok(found),
-        }
     }
 
     fn require_accessible<H: Host>(&self, host: &mut H, from: &Arc<Class>, method: &Method) -> Result<(), H::Error> {

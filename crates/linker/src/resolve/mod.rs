@@ -7,6 +7,7 @@
 mod access;
 mod call;
 mod class;
+mod dex_lookup;
 mod field;
 mod method;
 mod nest;

@@ -55,17 +55,8 @@ pub(crate) fn maximally_specific_in_app(class: &Class, name: &str, descriptor: &
     candidates
 }
 
-/// The interface's method that ART resolves to instead of `found`, if `found` is in a superclass of `class` and is too
-/// private for `class` to inherit. See `FindClassMethodWithSignature` in `runtime/mirror/class.cc`.
-pub(crate) fn find_instead_of_uninherited(class: &Arc<Class>, found: &Method) -> Option<Method> {
-    if is_member_of(class, found) {
-        return None;
-    }
-    find_in_interfaces_added_below(class, found)
-}
-
 /// Whether `class` declares `method` or inherits it, by the rules of the Java language (JLS §8.4.8).
-fn is_member_of(class: &Arc<Class>, method: &Method) -> bool {
+pub(crate) fn is_member_of(class: &Arc<Class>, method: &Method) -> bool {
     let access = method.access();
     if access.is_public() || access.is_protected() {
         return true;
@@ -75,7 +66,7 @@ fn is_member_of(class: &Arc<Class>, method: &Method) -> bool {
 }
 
 /// A method like `found` in an interface that `class` implements and the class of `found` does not.
-fn find_in_interfaces_added_below(class: &Class, found: &Method) -> Option<Method> {
+pub(crate) fn find_in_interfaces_added_below(class: &Class, found: &Method) -> Option<Method> {
     let method = find_in_superinterfaces(class, found.name(), found.descriptor())?;
     (!found.class.is_subtype_of(&method.class)).then_some(method)
 }

@@ -44,7 +44,7 @@ fn find_public_in_object(interface: &Class, name: &str, descriptor: &str) -> Opt
 }
 
 /// The last steps of method lookup: §5.4.3.3, step 3, and §5.4.3.4, steps 4 and 5.
-pub(super) fn find_in_superinterfaces(class: &Class, name: &str, descriptor: &str) -> Option<Method> {
+pub(crate) fn find_in_superinterfaces(class: &Class, name: &str, descriptor: &str) -> Option<Method> {
     prefer_default(&maximally_specific(class, name, descriptor))
 }
 

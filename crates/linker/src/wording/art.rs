@@ -8,7 +8,7 @@ use super::{field_name, pretty_method};
 use crate::class::{Class, Method};
 use crate::error::ErrorClass::{self, *};
 use crate::error::{LinkError, Symbol, Thrown};
-use crate::instruction::Invoke;
+use crate::instruction::{FieldAccess, Invoke};
 use crate::platform::Rule;
 use crate::view::PlatformView;
 
@@ -20,9 +20,10 @@ pub(super) fn render(error: &LinkError, platform: &impl PlatformView) -> Option<
         }
         E::NoClassDef { name } => NoClassDefFound.saying(format!("Failed resolution of: L{name};")),
         E::Circularity { name } => ClassCircularity.saying(binary_name(name)),
-        E::OwnSupertype { name, as_interface } => {
+        E::OwnSupertype { name, location, as_interface } => {
             let verb = if *as_interface { "implements" } else { "extends" };
-            ClassCircularity.saying(format!("Class {} {verb} itself", binary_name(name)))
+            let name = binary_name(name);
+            ClassCircularity.saying(format!("Class {name} {verb} itself{}", declaration(&name, location)))
         }
         E::FailedInitializer { class } => NoClassDefFound.saying(pretty(class)),
         E::ClassCast { from, to } => ClassCast.saying(format!("{} cannot be cast to {}", pretty(from), pretty(to))),
@@ -82,14 +83,7 @@ pub(super) fn render(error: &LinkError, platform: &impl PlatformView) -> Option<
         E::ForgedMirror => IllegalAccess.saying("Class java.lang.Class<java.lang.Class> is inaccessible"),
         E::Instantiation { class } => Instantiation.saying(pretty(class)),
 
-        E::NoSuchField { symbol: Symbol { class, name, descriptor }, access } => {
-            let (kind, owner) = (staticness(access.is_static()), class.descriptor());
-            blame(
-                NoSuchField,
-                class,
-                format!("No {kind} field {name} of type {descriptor} in class {owner} or its superclasses"),
-            )
-        }
+        E::NoSuchField { from, symbol, access } => no_such_field(platform, from.as_deref(), symbol, *access),
         E::InaccessibleField { from, field } => blame(
             IllegalAccess,
             from,
@@ -99,11 +93,8 @@ pub(super) fn render(error: &LinkError, platform: &impl PlatformView) -> Option<
             let is_static = field.access().is_static();
             let (expected, found) = (staticness(!is_static), staticness(is_static));
             let field = format!("{} {}", java_type(field.descriptor()), field_name(field));
-            blame(
-                IncompatibleClassChange,
-                from,
-                format!("Expected '{field}' to be a {expected} field rather than a {found} field"),
-            )
+            let text = format!("Expected '{field}' to be a {expected} field rather than a {found} field");
+            blame_caller(platform, IncompatibleClassChange, from, text)
         }
         E::FinalFieldWrite { writer, field, .. } => {
             let text = format!(
@@ -111,7 +102,7 @@ pub(super) fn render(error: &LinkError, platform: &impl PlatformView) -> Option<
                 field_name(field),
                 pretty_method(writer)
             );
-            blame(IllegalAccess, &writer.class, text)
+            blame_caller(platform, IllegalAccess, &writer.class, text)
         }
 
         E::NoSuchMethod { symbol, invoke } => no_such_method(symbol, *invoke),
@@ -122,21 +113,23 @@ pub(super) fn render(error: &LinkError, platform: &impl PlatformView) -> Option<
             format!("Method '{}' is inaccessible to class '{}'", pretty_method(method), pretty(from)),
         ),
         E::WrongClassKind { named } => blame(IncompatibleClassChange, named, super::hotspot::wrong_class_kind(named)),
-        E::WrongMethodKind { from, method, invoke, .. } => {
-            let (expected, found) = (invoke_type(*invoke, method.name()), method_type(method));
+        E::WrongMethodKind { from, named, method, invoke } => {
+            let (expected, found) = (invoke_type(*invoke, method.name()), found_type(platform, named, *invoke, method));
             let text = format!(
                 "The method '{}' was expected to be of type {expected} but instead was found to be of type {found}",
                 pretty_method(method)
             );
-            blame(IncompatibleClassChange, from.as_ref().unwrap_or(&method.class), text)
+            blame_caller(platform, IncompatibleClassChange, from.as_ref().unwrap_or(&method.class), text)
         }
 
-        E::DoesNotImplement { receiver, interface, method } => IncompatibleClassChange.saying(format!(
-            "Class '{}' does not implement interface '{}' in call to '{}'",
-            pretty(receiver),
-            pretty(interface),
-            pretty_method(method)
-        )),
+        E::DoesNotImplement { receiver, interface, method, from } => {
+            let (receiver, interface, method) = (pretty(receiver), pretty(interface), pretty_method(method));
+            let text = format!("Class '{receiver}' does not implement interface '{interface}' in call to '{method}'");
+            match from {
+                Some(from) => blame_caller(platform, IncompatibleClassChange, from, text),
+                None => IncompatibleClassChange.saying(text),
+            }
+        }
         E::AbstractMethod { selected: Some(method), .. }
         | E::AbstractMethod { resolved: method, .. }
         | E::AbstractTarget { method, .. }
@@ -185,6 +178,30 @@ fn blame(error: ErrorClass, class: &Class, text: String) -> Thrown {
     error.saying(text + &declaration(&pretty(class), location))
 }
 
+/// The same, for the errors that ART words from the calling method rather than from its class.
+fn blame_caller(platform: &impl PlatformView, error: ErrorClass, caller: &Class, text: String) -> Thrown {
+    if platform.has(Rule::CallerMistakenForArtMethod) {
+        return error.saying(text + &declaration("java.lang.reflect.ArtMethod", "/system/framework/core-libart.jar"));
+    }
+    blame(error, caller, text)
+}
+
+/// With access checks ART looks for a field of either kind, and so its message gives none.
+fn no_such_field(platform: &impl PlatformView, from: Option<&Class>, symbol: &Symbol, access: FieldAccess) -> Thrown {
+    let Symbol { class, name, descriptor } = symbol;
+    let has_access_checks = from.is_some_and(|from| {
+        let is_put_elsewhere = access.is_put() && *from != **class;
+        if is_put_elsewhere {
+            platform.has(Rule::MissingFieldPutNeedsAccessChecks)
+        } else {
+            platform.has(Rule::MissingFieldNeedsAccessChecks)
+        }
+    });
+    let field = if has_access_checks { "field".into() } else { format!("{} field", staticness(access.is_static())) };
+    let owner = class.descriptor();
+    blame(NoSuchField, class, format!("No {field} {name} of type {descriptor} in class {owner} or its superclasses"))
+}
+
 fn no_such_method(Symbol { class, name, descriptor }: &Symbol, invoke: Invoke) -> Thrown {
     let (kind, owner) = (invoke_type(invoke, name), class.descriptor());
     blame(NoSuchMethod, class, format!("No {kind} method {name}{descriptor} in class {owner} or its super classes"))
@@ -205,9 +222,20 @@ fn invoke_type(invoke: Invoke, name: &str) -> &'static str {
     }
 }
 
-fn method_type(method: &Method) -> &'static str {
-    match method {
-        _ if method.access().is_static() => "static",
+/// The kind of method that ART says it found, where `invoke` on `named` cannot call it.
+fn found_type(platform: &impl PlatformView, named: &Class, invoke: Invoke, method: &Method) -> &'static str {
+    let is_static = method.access().is_static();
+    // A search by kind reports which of its searches found the method, not what the method is.
+    let by_search = match invoke {
+        Invoke::Virtual | Invoke::Super | Invoke::Interface if is_static => Some("direct"),
+        Invoke::Static | Invoke::Direct if method.is_virtual() && method.class.is_interface() => {
+            (*method.class == *named || !named.is_interface()).then_some("virtual")
+        }
+        _ => None,
+    };
+    match by_search {
+        Some(kind) if platform.has(Rule::MethodsSearchedByKind) => kind,
+        _ if is_static => "static",
         _ if method.class.is_interface() => "interface",
         _ if method.is_virtual() => "virtual",
         _ => "direct",

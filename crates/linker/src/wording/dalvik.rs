@@ -16,7 +16,7 @@ pub(super) fn render(error: &LinkError) -> Option<Thrown> {
 
         E::SuperclassIsInterface { .. } => IncompatibleClassChange.saying("superclass is an interface"),
         E::FinalSuperclass { .. } => IncompatibleClassChange.saying("superclass is final"),
-        E::NotAnInterface { interface, .. } => IncompatibleClassChange.saying(interface.java_name()),
+        E::NotAnInterface { interface, .. } => IncompatibleClassChange.saying(interface.name()),
         E::InaccessibleSupertype { supertype, .. } if supertype.is_interface() => {
             IllegalAccess.saying("interface not accessible")
         }

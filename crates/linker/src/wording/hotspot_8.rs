@@ -18,7 +18,6 @@ pub(super) fn render(error: &LinkError, host: &mut impl Host) -> Option<Thrown> 
         )),
         E::ClassCast { from, to } => ClassCast.saying(format!("{} cannot be cast to {}", from.java_name(), to.java_name())),
         E::NotAnInterface { .. } => IncompatibleClassChange.saying("Implementing class"),
-        E::FinalSuperclass { .. } => Verify.saying("Cannot inherit from final class"),
         E::InaccessibleSupertype { class, supertype, .. } => {
             let role = if supertype.is_interface() { "superinterface" } else { "superclass" };
             IllegalAccess.saying(format!("class {} cannot access its {role} {}", class.java_name(), supertype.java_name()))

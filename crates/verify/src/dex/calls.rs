@@ -1,7 +1,7 @@
 //! The invoke instructions. A method that is missing or out of reach is an error only when its instruction runs.
 
 use clinit_dex::{Args, CallSiteIdx, InvokeKind, MethodHandleKind, MethodId, MethodIdx, ProtoIdx, Reg, TypeIdx};
-use clinit_linker::{Class, find_method};
+use clinit_linker::{Class, Method, find_method};
 use clinit_model::descriptor::{java_method, java_type};
 
 use super::Check;
@@ -31,12 +31,19 @@ impl MethodVerifier<'_, '_> {
         };
         let ty = self.get(receiver);
         let adjusted = self.receiver(receiver, is_constructor)?;
-        if kind != InvokeKind::Interface {
-            self.check_receiver(receiver, adjusted, id)?;
-        }
-        // The target is chosen by the caller's superclass, which the named class may be far above.
-        if kind == InvokeKind::Super && self.hierarchy.fit(ty, self.hierarchy.own) != Fit::Yes {
-            self.assume(receiver, self.hierarchy.own);
+        match kind {
+            // The call itself checks that the receiver implements the interface.
+            InvokeKind::Interface => {}
+            // The call cannot be linked, and throws that error whatever its receiver is.
+            InvokeKind::Super if !self.hierarchy.may_be_supertype_of_own(id.class.into()) => {}
+            InvokeKind::Super => {
+                self.check_receiver(receiver, adjusted, id)?;
+                // The method that runs is that of the caller's direct superclass, which the named class may be far above.
+                if self.hierarchy.fit(ty, self.hierarchy.own) != Fit::Yes {
+                    self.assume(receiver, self.hierarchy.own);
+                }
+            }
+            _ => self.check_receiver(receiver, adjusted, id)?,
         }
         self.pass(id.proto, args, 1)?;
         if is_constructor {
@@ -54,7 +61,8 @@ impl MethodVerifier<'_, '_> {
         // The call passes what `proto` says, so a method with a fixed signature must not be reached this way.
         let (name, descriptor) = (self.dex.string(id.name)?, self.dex.method_descriptor(id.proto)?);
         let found = self.hierarchy.class(id.class.into()).map(|class| class.method(name, descriptor));
-        if found.is_some_and(|it| !it.is_some_and(|it| it.access().is_native() && it.access().is_varargs())) {
+        let is_polymorphic = |method: &Method| method.access().is_native() && method.access().is_varargs();
+        if found.is_some_and(|method| !method.as_ref().is_some_and(is_polymorphic)) {
             reject!("Signature polymorphic method name invalid: {name}");
         }
         self.check_outs(args)?;
@@ -77,7 +85,7 @@ impl MethodVerifier<'_, '_> {
     /// Whether a value of type `ty` is known to be an instance of `class`.
     pub fn is_instance(&mut self, ty: Type, class: &Class) -> bool {
         let Type::Reference { name, .. } = ty else { return false };
-        self.hierarchy.class(name).is_some_and(|it| it.is_subtype_of(class))
+        self.hierarchy.class(name).is_some_and(|known| known.is_subtype_of(class))
     }
 
     fn check_outs(&self, args: Args) -> Check {

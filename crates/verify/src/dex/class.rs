@@ -28,14 +28,17 @@ enum Stage {
     Flow { pc: u32 },
 }
 
+/// Whether the class is abstract and final, on a platform that rejects it for that.
+pub(super) fn is_abstract_and_final(platform: &impl PlatformView, class: &Class) -> bool {
+    class.def().is_some_and(|def| def.access().contains(AccessFlags::ABSTRACT | AccessFlags::FINAL))
+        && platform.has(Rule::AbstractFinalClassRejected)
+}
+
 pub(super) fn verify_methods(
     class: &Arc<Class>,
     find: &mut dyn FnMut(&str) -> Option<Arc<Class>>,
 ) -> Result<Vec<Assumption>, Rejection> {
     let Some((def, dex)) = class.def().and_then(|def| Some((def, def.dex()?))) else { return Ok(Vec::new()) };
-    if def.access().contains(AccessFlags::ABSTRACT | AccessFlags::FINAL) {
-        return Err(Rejection::AbstractAndFinal);
-    }
     let item = def.dex_index().and_then(|index| dex.class_def(index).ok()).expect("the class was read from this dex");
     let mut verifier = ClassVerifier {
         dex,

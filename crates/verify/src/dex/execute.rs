@@ -135,9 +135,9 @@ impl MethodVerifier<'_, '_> {
             (None, _) => reject!("return-void not expected"),
             (Some((MoveKind::Object, src)), Type::Reference { name, .. }) => self.return_object(src, name),
             (Some((MoveKind::Object, _)), _) => reject!("return-object not expected"),
-            (Some((MoveKind::Wide, src)), _) if declared.is_low_half() => {
-                self.expect(src, declared).map_err(|it| it.and(format_args!(" return-wide on invalid register v{src}")))
-            }
+            (Some((MoveKind::Wide, src)), _) if declared.is_low_half() => self
+                .expect(src, declared)
+                .map_err(|reason| reason.and(format_args!(" return-wide on invalid register v{src}"))),
             (Some((MoveKind::Wide, _)), _) => reject!("return-wide not expected"),
             (Some((MoveKind::Narrow, src)), _) if declared.is_narrow() => {
                 // Compilers return an int for any smaller type, and a byte for a boolean.
@@ -145,7 +145,8 @@ impl MethodVerifier<'_, '_> {
                 if ty == Type::Integer && declared.is_integral() || (ty, declared) == (Type::Byte, Type::Boolean) {
                     return Ok(());
                 }
-                self.expect(src, declared).map_err(|it| it.and(format_args!(" return-1nr on invalid register v{src}")))
+                self.expect(src, declared)
+                    .map_err(|reason| reason.and(format_args!(" return-1nr on invalid register v{src}")))
             }
             (Some((MoveKind::Narrow, _)), _) => {
                 reject!("unexpected non-category 1 return type {}", self.show(declared))

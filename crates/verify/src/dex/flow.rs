@@ -68,9 +68,11 @@ impl MethodVerifier<'_, '_> {
                 Instruction::IfZero { condition, a, target } => {
                     self.branch_on_zero(&steps[first..at], condition, a, target)?
                 }
-                Instruction::Switch { payload, .. } => {
-                    self.code.switch_table(payload)?.cases(step.pc).try_for_each(|(_, it)| self.branch_to(it))?
-                }
+                Instruction::Switch { payload, .. } => self
+                    .code
+                    .switch_table(payload)?
+                    .cases(step.pc)
+                    .try_for_each(|(_, target)| self.branch_to(target))?,
                 _ => {}
             }
             match steps.get(at + 1) {

@@ -90,7 +90,7 @@ impl<'a> Hierarchy<'a> {
     #[inline]
     fn bytes(&self, name: Name) -> &[u8] {
         match name.type_idx() {
-            Some(index) => self.dex.type_id(index).and_then(|it| self.dex.string_bytes(it)).unwrap_or_default(),
+            Some(index) => self.dex.type_id(index).and_then(|string| self.dex.string_bytes(string)).unwrap_or_default(),
             None => self.descriptor(name).as_bytes(),
         }
     }
@@ -133,6 +133,14 @@ impl<'a> Hierarchy<'a> {
     #[inline]
     fn known(&self, name: Name) -> Option<&Arc<Class>> {
         self.classes.get(&name)?.as_ref()
+    }
+
+    /// Whether the class being verified or one of its supertypes has this name. If none has, the name cannot mean one of
+    /// them, whatever class a loader gives for it.
+    pub fn may_be_supertype_of_own(&self, name: Name) -> bool {
+        let Some(own) = self.known(self.own) else { return true };
+        let wanted = class_name_of(self.descriptor(name));
+        own.lineage().chain(own.all_interfaces()).any(|supertype| supertype.name() == wanted)
     }
 
     pub fn is_object(&self, name: Name) -> bool {

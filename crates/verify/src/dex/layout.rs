@@ -254,10 +254,12 @@ fn check_args(args: Args, fewest: u8, limit: u16) -> Check {
         Args::List { count, .. } if count < fewest || count > 5 => {
             reject!("invalid arg count ({count}) in non-range invoke")
         }
-        Args::List { count, registers } => match registers[..count.into()].iter().find(|&&it| u16::from(it) >= limit) {
-            Some(register) => reject!("invalid reg index ({register}) in non-range invoke (>= {limit})"),
-            None => Ok(()),
-        },
+        Args::List { count, registers } => {
+            match registers[..count.into()].iter().find(|&&register| u16::from(register) >= limit) {
+                Some(register) => reject!("invalid reg index ({register}) in non-range invoke (>= {limit})"),
+                None => Ok(()),
+            }
+        }
         Args::Range { count, .. } if count < fewest => reject!("invalid arg count ({count}) in range invoke"),
         Args::Range { count, first } if u32::from(first) + u32::from(count) > limit.into() => {
             reject!("invalid reg index {count}+{first} in range invoke (> {limit})")

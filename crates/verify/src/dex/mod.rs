@@ -46,6 +46,9 @@ pub struct Assumption {
 /// Verifies a class from a dex, and says what it had to assume, in order. A class that `host` does not give, for
 /// whatever reason, counts as unresolved.
 pub fn verify<H: Host>(host: &mut H, class: &Arc<Class>) -> Result<Vec<Assumption>, H::Error> {
+    if class::is_abstract_and_final(host, class) {
+        return Err(class::Rejection::AbstractAndFinal.into_error(host, class).into());
+    }
     let outcome = class::verify_methods(class, &mut |name| load(host, class.loader, name).ok());
     outcome.map_err(|rejection| rejection.into_error(host, class).into())
 }

@@ -220,7 +220,8 @@ impl Type {
             | (ConstantHigh { .. }, half @ (LongHigh | DoubleHigh))
             | (half @ (LongHigh | DoubleHigh), ConstantHigh { .. }) => half,
             _ if self.is_integral() && other.is_integral() => {
-                [Boolean, Byte, Short, Char].into_iter().find(|&it| self.fits(it) && other.fits(it)).unwrap_or(Integer)
+                let holds_both = |&ty: &Type| self.fits(ty) && other.fits(ty);
+                [Boolean, Byte, Short, Char].into_iter().find(holds_both).unwrap_or(Integer)
             }
             _ => Conflict,
         })

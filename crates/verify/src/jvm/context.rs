@@ -247,7 +247,8 @@ impl<'a> Context<'a> {
             self.parameters.push(parameter);
             rest = after;
         }
-        let result = FieldType::parse(rest.trim_start_matches(')')).map_or(Type::TOP, |it| self.of_field_type(it));
+        let result =
+            FieldType::parse(rest.trim_start_matches(')')).map_or(Type::TOP, |declared| self.of_field_type(declared));
         let count = self.parameters.len() - first;
         // Each parameter may have brought a new name.
         self.keep(2 * count)?;

@@ -82,9 +82,12 @@ impl Context<'_> {
         self.spend(self.superclasses.len())?;
         let (name, descriptor) = (self.text(member.name), self.text(member.descriptor));
         let found = if descriptor.starts_with('(') {
-            owner.lineage().find_map(|class| class.method(name, descriptor)).map(|it| (it.access(), it.class))
+            owner
+                .lineage()
+                .find_map(|class| class.method(name, descriptor))
+                .map(|method| (method.access(), method.class))
         } else {
-            find_field(&owner, name, descriptor).map(|it| (it.access(), it.class))
+            find_field(&owner, name, descriptor).map(|field| (field.access(), field.class))
         };
         Ok(found.is_some_and(|(access, holder)| access.is_protected() && !holder.is_in_package_of(self.class)))
     }

@@ -51,7 +51,7 @@ impl Thread {
             return Ok(target);
         }
         let selected = linker::select(self, self.class(receiver).linked(), &selector.call);
-        let selected = selected.map_err(|error| self.throw_selection_error(&error, selector.call.invoke))?;
+        let selected = selected.map_err(|error| self.throw_selection_error(error, selector.call.invoke))?;
         let (class, inherited) = (self.class(receiver).linked(), &selector.call.method);
         if !class.is_subtype_of(&inherited.class) {
             let (class, method, inherited) = (class.clone(), selected.clone(), inherited.clone());
@@ -66,9 +66,12 @@ impl Thread {
     }
 
     #[cold]
-    fn throw_selection_error(&mut self, error: &LinkError, invoke: Invoke) -> Thrown {
+    fn throw_selection_error(&mut self, mut error: LinkError, invoke: Invoke) -> Thrown {
+        if let Some(frame) = self.roots.top_frame {
+            error = error.in_call_from(self.class(frame.method().class).linked());
+        }
         if self.roots.top_frame.and_then(|frame| self.has_linked_call(frame)) != Some(true) {
-            return self.throw_link_error(error, None);
+            return self.throw_link_error(&error, None);
         }
         let rendered = error.render_at_linked_call(self, invoke);
         self.throw_with(rendered.class.name(), rendered.message.as_deref(), None)

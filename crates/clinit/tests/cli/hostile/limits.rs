@@ -93,7 +93,8 @@ fn a_hierarchy_that_is_too_deep() {
     for case in [&app, &of_classes, &of_interfaces] {
         case.is_refused(&[PATCH, MULTIDEX], "past clinit's limits on a hierarchy's depth");
     }
-    assert!(app.run(DEXOPT).stdout.ends_with(" left for run time, 0 rejected\n"));
+    let optimised = app.run(DEXOPT);
+    assert!(optimised.stdout.ends_with(" left for run time, 0 rejected\n"), "{optimised:?}");
 
     let add = |jar: ZipWriter, (name, superclass): &(String, String)| {
         jar.stored(&format!("{name}.class"), class_file(name, superclass))

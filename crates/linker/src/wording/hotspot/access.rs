@@ -1,16 +1,18 @@
 //! The messages for a class or member that may not be accessed, and for a sealed class that may not be extended.
 
-use std::sync::Arc;
-
 use clinit_model::AccessFlags;
 use clinit_model::descriptor::binary_name;
 
 use super::{Wording, kind, modifiers};
 use crate::class::{Class, Nest, NestFault};
-use crate::error::SealedDenial;
+use crate::error::ErrorClass::*;
+use crate::error::{SealedDenial, Thrown};
 use crate::host::{Host, module_of};
 use crate::modules::ClassDenial;
 use crate::platform::Rule;
+
+const OTHER_PACKAGE: &str = "types are in different packages";
+const NOT_LISTED: &str = "current type is not listed as a nest member";
 
 impl<H: Host> Wording<'_, H> {
     pub(super) fn class_denied(&mut self, accessor: &Class, class: &Class, why: &ClassDenial) -> String {
@@ -43,28 +45,35 @@ impl<H: Host> Wording<'_, H> {
         format!("class {} cannot access its {role} {} ({places})", class.java_name(), supertype.java_name())
     }
 
+    /// The error for `from`'s use of `member`, which `declaring` declares with `access`.
     pub(super) fn member_denied(
         &mut self,
-        from: &Arc<Class>,
-        declaring: &Arc<Class>,
+        from: &Class,
+        declaring: &Class,
         access: AccessFlags,
         member: &str,
-    ) -> String {
-        let modifiers = modifiers(access, AccessFlags::ABSTRACT | AccessFlags::PROTECTED | AccessFlags::PRIVATE);
-        let mut text = format!(
-            "class {} tried to access {modifiers}{member} ({})",
-            from.java_name(),
-            self.places(from, declaring)
-        );
-        let invalid_nests = [from, declaring].into_iter().filter_map(|class| match class.nest.get() {
-            Some(Nest::Invalid(fault)) if access.is_private() => Some(self.nest_fault(class, fault)),
-            _ => None,
-        });
-        let faults = invalid_nests.collect::<Vec<_>>().join(", ");
-        if !faults.is_empty() {
-            text += &format!(", ({faults})");
+    ) -> Thrown {
+        let mut invalid_nests = Vec::new();
+        for class in [from, declaring] {
+            if let Some(Nest::Invalid(fault)) = class.nest.get().filter(|_| access.is_private()) {
+                invalid_nests.push((class, fault));
+            }
         }
-        text
+        if let Some(&(class, fault)) = invalid_nests.first()
+            && self.host.has(Rule::InvalidNestHostThrows)
+        {
+            return nest_host_error(class, fault);
+        }
+
+        let modifiers = modifiers(access, AccessFlags::ABSTRACT | AccessFlags::PROTECTED | AccessFlags::PRIVATE);
+        let places = self.places(from, declaring);
+        let mut text = format!("class {} tried to access {modifiers}{member} ({places})", from.java_name());
+        if !invalid_nests.is_empty() {
+            let faults: Vec<String> =
+                invalid_nests.iter().map(|(class, fault)| self.nest_fault(class, fault)).collect();
+            text += &format!(", ({})", faults.join(", "));
+        }
+        IllegalAccess.saying(text)
     }
 
     fn nest_fault(&mut self, class: &Class, fault: &NestFault) -> String {
@@ -72,9 +81,9 @@ impl<H: Host> Wording<'_, H> {
             NestFault::Unresolved { name, error } => {
                 return format!("Nest host resolution of {} with host {name} failed: {error}", class.java_name());
             }
-            NestFault::OtherPackage(claimed) => (claimed, "types are in different packages"),
+            NestFault::OtherPackage(claimed) => (claimed, OTHER_PACKAGE),
             NestFault::Array(claimed) => (claimed, "host is not an instance class"),
-            NestFault::NotListed(claimed) => (claimed, "current type is not listed as a nest member"),
+            NestFault::NotListed(claimed) => (claimed, NOT_LISTED),
         };
         let (own, other) = (self.loader(class.loader), self.loader(claimed.loader));
         let (name, host) = (class.java_name(), &claimed.java_name);
@@ -115,6 +124,19 @@ impl<H: Host> Wording<'_, H> {
             }
         }
     }
+}
+
+/// What JDK 11 to 14 throw in place of an `IllegalAccessError`, if the nest host of `class` is not valid.
+fn nest_host_error(class: &Class, fault: &NestFault) -> Thrown {
+    let class = class.java_name();
+    let (claimed, reason) = match fault {
+        NestFault::Unresolved { name, .. } => {
+            return NoClassDefFound.saying(format!("Unable to load nest-host class ({name}) of {class}"));
+        }
+        NestFault::OtherPackage(claimed) => (claimed, OTHER_PACKAGE),
+        NestFault::Array(claimed) | NestFault::NotListed(claimed) => (claimed, NOT_LISTED),
+    };
+    IncompatibleClassChange.saying(format!("Type {class} is not a nest member of {}: {reason}", claimed.java_name))
 }
 
 fn package_name(class: &Class) -> &str {

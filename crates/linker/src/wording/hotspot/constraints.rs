@@ -4,6 +4,7 @@ use super::{Wording, as_member_of, kind};
 use crate::class::{Class, Method};
 use crate::error::Signature;
 use crate::host::Host;
+use crate::platform::Rule;
 use crate::search::{holder, slot_owner};
 use crate::wording::pretty_method;
 
@@ -18,7 +19,7 @@ impl<H: Host> Wording<'_, H> {
                 self.loader(from.loader),
                 from.java_name(),
                 self.loader(field.class.loader),
-                kind(&field.class),
+                if self.host.has(Rule::DescriptiveFieldConstraint) { kind(&field.class) } else { "type" },
                 field.class.java_name(),
                 self.places_with_parents(from, &field.class)
             ),

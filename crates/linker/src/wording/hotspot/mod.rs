@@ -14,7 +14,7 @@ use self::abstract_methods::not_implemented;
 pub(super) use self::abstract_methods::render_from_table;
 use super::{field_name, pretty_method, pretty_symbol, raw_method};
 use crate::class::{Class, Method};
-use crate::error::ErrorClass::*;
+use crate::error::ErrorClass::{self, *};
 use crate::error::{LinkError, Symbol, Thrown};
 use crate::host::Host;
 use crate::instruction::Invoke;
@@ -72,22 +72,28 @@ impl<H: Host> Wording<'_, H> {
                 interface.java_name(),
                 self.place(interface)
             )),
-            E::FinalSuperclass { class, superclass } => IncompatibleClassChange.saying(format!(
-                "class {} cannot inherit from final class {}",
-                class.java_name(),
-                superclass.java_name()
-            )),
+            E::FinalSuperclass { class, superclass } => {
+                let error = self.verify_error_if(Rule::FinalSuperclassFailsVerification);
+                if !self.host.has(Rule::DescriptiveFinalSuperclass) {
+                    return error.saying("Cannot inherit from final class");
+                }
+                error.saying(format!(
+                    "class {} cannot inherit from final class {}",
+                    class.java_name(),
+                    superclass.java_name()
+                ))
+            }
             E::SealedSupertype { class, supertype, why } => {
                 IncompatibleClassChange.saying(self.sealed(class, supertype, *why))
             }
             E::InaccessibleSupertype { class, supertype, why } => {
                 IllegalAccess.saying(self.supertype_denied(class, supertype, why))
             }
-            E::OverridesFinal { method, inherited } => IncompatibleClassChange.saying(format!(
-                "class {} overrides final method {}",
-                method.class.java_name(),
-                raw_method(inherited)
-            )),
+            E::OverridesFinal { method, inherited } => {
+                let text =
+                    format!("class {} overrides final method {}", method.class.java_name(), raw_method(inherited));
+                self.verify_error_if(Rule::FinalOverrideFailsVerification).saying(text)
+            }
 
             E::InaccessibleClass { from, class, why, .. } => {
                 IllegalAccess.saying(self.class_denied(from, class.element(), why))
@@ -109,7 +115,7 @@ impl<H: Host> Wording<'_, H> {
             E::NoSuchField { symbol, .. } => NoSuchField.saying(&*symbol.name),
             E::InaccessibleField { from, field } => {
                 let member = format!("field {}", field_name(field));
-                IllegalAccess.saying(self.member_denied(from, &field.class, field.access(), &member))
+                self.member_denied(from, &field.class, field.access(), &member)
             }
             E::WrongFieldKind { named, field, .. } => IncompatibleClassChange.saying(format!(
                 "Expected {} field {}.{}",
@@ -138,7 +144,7 @@ impl<H: Host> Wording<'_, H> {
             )),
             E::InaccessibleMethod { from, method } => {
                 let member = format!("method '{}'", pretty_method(method));
-                IllegalAccess.saying(self.member_denied(from, &method.class, method.access(), &member))
+                self.member_denied(from, &method.class, method.access(), &member)
             }
             E::WrongClassKind { named } => IncompatibleClassChange.saying(wrong_class_kind(named)),
             E::WrongConstantKind { symbol } => {
@@ -212,6 +218,11 @@ impl<H: Host> Wording<'_, H> {
                 self.place_with_parent(existing)
             )),
         }
+    }
+
+    /// The class of an error that some releases count as a failure of verification.
+    fn verify_error_if(&self, rule: Rule) -> ErrorClass {
+        if self.host.has(rule) { Verify } else { IncompatibleClassChange }
     }
 }
 

@@ -18,7 +18,7 @@ impl Inference<'_, '_> {
             Increment { local, .. } => return self.local(local, Type::INT).map(|_| Change::None),
             Ret(slot) => return self.local(slot, Type::return_address(0)).map(|_| Change::None),
             Store(Kind::Reference, slot) => {
-                let is_storable = |it: Type| it.is_object() || it.is_uninitialized() || it.subroutine().is_some();
+                let is_storable = |ty: Type| ty.is_object() || ty.is_uninitialized() || ty.subroutine().is_some();
                 return Ok(Change::Store(slot, self.pop_if(is_storable, NOT_AN_OBJECT)?));
             }
             Store(kind, slot) => return Ok(Change::Store(slot, self.pop_like(Type::of_kind(kind))?)),
@@ -39,7 +39,7 @@ impl Inference<'_, '_> {
             ArrayLoad(ArrayKind::Reference) => self.pop_element_of(ArrayKind::Reference)?.component(),
             ArrayLoad(kind) => self.pop_element_of(kind).map(|_| Type::of_kind(kind.stack_kind()))?,
             ArrayLength => {
-                self.pop_if(|it| it.is_array() || it == Type::NULL, "Expecting to find array on stack")?;
+                self.pop_if(|ty| ty.is_array() || ty == Type::NULL, "Expecting to find array on stack")?;
                 Type::INT
             }
             NewPrimitiveArray(element) => {
@@ -67,11 +67,11 @@ impl Inference<'_, '_> {
                 self.pop_like(Type::of_kind(kind.stack_kind()))?;
                 self.pop_element_of(kind).map(drop)
             }
-            IfNull(..) => self.pop_if(|it| it.is_object() || it.is_uninitialized(), NOT_AN_OBJECT).map(drop),
+            IfNull(..) => self.pop_if(|ty| ty.is_object() || ty.is_uninitialized(), NOT_AN_OBJECT).map(drop),
             IfCompareReference(..) => self.pop_like(Type::OBJECT).and_then(|_| self.pop_like(Type::OBJECT)).map(drop),
             MonitorEnter | MonitorExit => self.pop_like(Type::OBJECT).map(drop),
             Throw => {
-                let thrown = self.pop_if(|it| it.is_object() && !it.is_array(), "Expecting to find object on stack")?;
+                let thrown = self.pop_if(|ty| ty.is_object() && !ty.is_array(), "Expecting to find object on stack")?;
                 self.require_fit(thrown, Type::THROWABLE, "Can only throw Throwable objects")
             }
             Return(kind) => self.leave(kind),

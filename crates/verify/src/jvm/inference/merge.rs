@@ -36,14 +36,14 @@ fn merge(cx: &mut Context<'_>, from: Type, to: Type, purpose: Purpose) -> Step<T
 
 /// At least one of the two is an array.
 fn merge_arrays(cx: &mut Context<'_>, from: Type, to: Type, purpose: Purpose) -> Step<Type> {
-    let holds_arrays = |it: Type| matches!(it, Type::CLONEABLE | Type::SERIALIZABLE);
-    if let Some(interface) = [to, from].into_iter().find(|&it| holds_arrays(it)) {
+    let holds_arrays = |ty: Type| matches!(ty, Type::CLONEABLE | Type::SERIALIZABLE);
+    if let Some(interface) = [to, from].into_iter().find(|&ty| holds_arrays(ty)) {
         return Ok(interface);
     }
     // An array of primitives has no more in common with anything else than any object has.
-    let [from, to] = [from, to].map(|it| match it.element_name() {
-        Some(_) => it,
-        None => Type::OBJECT.with_dimensions(it.dimensions() - 1),
+    let [from, to] = [from, to].map(|array| match array.element_name() {
+        Some(_) => array,
+        None => Type::OBJECT.with_dimensions(array.dimensions() - 1),
     });
     if from.dimensions() == to.dimensions() {
         let element = merge(cx, from.with_dimensions(0), to.with_dimensions(0), purpose)?;
@@ -69,6 +69,6 @@ fn merge_classes(cx: &mut Context<'_>, from: Type, to: Type, purpose: Purpose) -
         return Ok(to);
     }
     cx.spend(class.lineage().count())?;
-    let common = class.lineage().find(|it| target.is_subclass_of(it)).filter(|_| purpose == Purpose::Join);
+    let common = class.lineage().find(|ancestor| target.is_subclass_of(ancestor)).filter(|_| purpose == Purpose::Join);
     common.map_or(Ok(Type::OBJECT), |common| cx.type_of(common))
 }

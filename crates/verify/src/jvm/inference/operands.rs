@@ -89,7 +89,7 @@ impl Inference<'_, '_> {
             Ldc(index) | Ldc2(index) => {
                 let constant = self.cx.constant_type(index);
                 let is_too_new = |constant| constant == Type::CLASS && self.cx.file.version().major < CLASS_CONSTANTS;
-                if constant.is_none_or(|it| it.is_wide() != matches!(instruction, Ldc2(_)) || is_too_new(it)) {
+                if constant.is_none_or(|ty| ty.is_wide() != matches!(instruction, Ldc2(_)) || is_too_new(ty)) {
                     return Err(self.bad_constant(index));
                 }
             }

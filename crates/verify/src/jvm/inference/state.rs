@@ -29,7 +29,9 @@ pub(super) struct Subroutine {
 impl State {
     /// In types, roughly.
     pub fn size(&self) -> usize {
-        self.locals.len() + self.stack.len() + self.subroutines.iter().map(|it| 8 + it.used.len()).sum::<usize>()
+        self.locals.len()
+            + self.stack.len()
+            + self.subroutines.iter().map(|subroutine| 8 + subroutine.used.len()).sum::<usize>()
     }
 
     /// `clone_from`, keeping the memory.

@@ -19,7 +19,10 @@ pub(super) struct Call {
 
 impl Inference<'_, '_> {
     pub(super) fn call_subroutine(&mut self, entry: u32, mut state: State) -> Step {
-        self.require(state.subroutines.iter().all(|it| it.entry != entry), "Recursive call to jsr entry")?;
+        self.require(
+            state.subroutines.iter().all(|subroutine| subroutine.entry != entry),
+            "Recursive call to jsr entry",
+        )?;
         state.subroutines.push(Subroutine { entry, used: vec![false; self.code.max_locals.into()] });
         forget_new_objects(&mut state);
         let call = self.calls.binary_search_by_key(&self.cx.place.pc, |call| call.pc).expect("every jsr is listed");
@@ -51,7 +54,7 @@ impl Inference<'_, '_> {
 
 /// The state after the call; `None` unless every path to the `ret` is inside the subroutine.
 fn returned_to(caller: &State, callee: &State, entry: u32) -> Option<State> {
-    let depth = callee.subroutines.iter().position(|it| it.entry == entry)?;
+    let depth = callee.subroutines.iter().position(|subroutine| subroutine.entry == entry)?;
     let used = callee.subroutines[depth].used.iter().take(caller.locals.len().max(callee.locals.len()));
     let local = |(slot, &is_used)| {
         if is_used { callee } else { caller }.locals.get::<usize>(slot).copied().unwrap_or(Type::TOP)

@@ -1,12 +1,10 @@
 //! The reasons expected here are those of `runtime/verifier` in ART 14.
 
-mod assembler;
-
 use std::fs;
 use std::sync::LazyLock;
 
 use clinit_linker::{Device, LoaderId, Platform};
-use clinit_testkit::{D8, Javac, World};
+use clinit_testkit::{D8, Javac, World, replace_code};
 use clinit_verify::dex::{Assumption, is_preverified, verify};
 
 /// `T` names every symbol that the cases do, and its methods leave them room.
@@ -57,7 +55,7 @@ fn app(api: u32, dex: Vec<u8>) -> (World, LoaderId) {
 
 fn verdict(api: u32, method: &str, code: &str) -> Result<Vec<Assumption>, String> {
     let mut dex = DEX.clone();
-    assembler::replace_code(&mut dex, method, 4, code);
+    replace_code(&mut dex, method, 4, code);
     let (mut world, loader) = app(api, dex);
     let class = world.load(loader, "T").unwrap();
     let outcome = verify(&mut world, &class);
@@ -190,7 +188,11 @@ fn what_a_missing_class_leaves_unproven_is_reported() {
     ];
     for (method, code, place) in cases {
         let assumptions = verdict(34, method, code).unwrap();
-        assert_eq!(assumptions.iter().map(|it| (it.pc, it.register)).collect::<Vec<_>>(), [place], "{code}");
+        assert_eq!(
+            assumptions.iter().map(|assumed| (assumed.pc, assumed.register)).collect::<Vec<_>>(),
+            [place],
+            "{code}"
+        );
     }
 }
 
@@ -198,7 +200,7 @@ fn what_a_missing_class_leaves_unproven_is_reported() {
 fn one_mention_of_a_class_that_dexopt_cannot_see_leaves_a_class_unmarked() {
     for (class, is_marked) in [("LB;", true), ("LGone;", false)] {
         let mut dex = DEX.clone();
-        assembler::replace_code(&mut dex, RUN, 1, &format!("const-class v0 {class} | return-void"));
+        replace_code(&mut dex, RUN, 1, &format!("const-class v0 {class} | return-void"));
         let (mut world, loader) = app(19, dex);
         let verified = world.load(loader, "T").unwrap();
         assert_eq!(is_preverified(&mut world, &verified), is_marked, "{class}");

@@ -68,7 +68,7 @@ fn faults_goes_on_past_missing_classes() {
     let main = world.load(loader, "Main").unwrap();
     let found = faults(&mut world, &main).into_iter();
     let found: Vec<_> =
-        found.map(|it| (it.method, it.pc, world.worded(Err::<(), _>(it.failure)).unwrap_err())).collect();
+        found.map(|fault| (fault.method, fault.pc, world.worded(Err::<(), _>(fault.failure)).unwrap_err())).collect();
     assert_eq!(
         found,
         [(1, 7, "java.lang.NoClassDefFoundError: A".into()), (2, 7, "java.lang.NoClassDefFoundError: D".into())]

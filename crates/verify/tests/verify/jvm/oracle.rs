@@ -39,7 +39,7 @@ pub fn compare(cases: &[Case], library: &Path) -> Vec<String> {
     for (case, theirs) in cases.iter().zip(ask_java(cases, library)) {
         let Some(ours) = link(&mut world, parent, case) else { continue };
         if !agree(case, &ours, &theirs) {
-            let [ours, theirs] = [&ours, &theirs].map(|it| format!("{:?}\n{}", it.requests, it.verdict));
+            let [ours, theirs] = [&ours, &theirs].map(|outcome| format!("{:?}\n{}", outcome.requests, outcome.verdict));
             differences.push(format!("=== {}\n--- clinit {ours}\n--- java {theirs}", case.name));
         }
         verdicts.push(theirs.verdict);
@@ -72,7 +72,7 @@ fn agree(case: &Case, ours: &Outcome, theirs: &Outcome) -> bool {
     if ours.requests.is_empty() {
         // The format check is over before anything is loaded, while HotSpot loads interfaces as it reads their names.
         let is_about_interface = ["NoClassDefFound", "IncompatibleClassChange", "ClassCircularity"];
-        return ours.verdict == theirs.verdict || is_about_interface.iter().any(|it| theirs.verdict.contains(it));
+        return ours.verdict == theirs.verdict || is_about_interface.iter().any(|text| theirs.verdict.contains(text));
     }
     // JDK 25 no longer looks for bytes after the last frame.
     if jdk().release >= 25 && ours.verdict.contains("StackMapTable format error") {

@@ -61,7 +61,7 @@ fn menu(writer: &mut ClassWriter) -> Vec<Piece> {
     let with = |opcode: u8, index: u16| [&[opcode][..], &index.to_be_bytes()].concat();
     let mut member = |opcode, class, name, descriptor| with(opcode, writer.member(class, name, descriptor, false));
     let [construct_super, construct_list] =
-        [SUPERCLASS, "java/util/LinkedList"].map(|it| member(0xb7, it, "<init>", "()V"));
+        [SUPERCLASS, "java/util/LinkedList"].map(|class| member(0xb7, class, "<init>", "()V"));
     let mut plain = vec![
         [vec![0x2a], construct_super.clone()].concat(),
         construct_super,

@@ -1,5 +1,8 @@
 //! The linker on its own. `crates/clinit/tests/differential` holds its rules and its words against `java`.
 
+mod levels;
+mod releases;
+
 use std::sync::Arc;
 
 use clinit_linker::{

@@ -6,11 +6,23 @@ use clinit_dex::{DexFile, FieldIdx, Format, IndexKind, MethodIdx, Opcode, TypeId
 ///
 /// Instructions are parted by `|`. A branch names its target's pc. `catch START END HANDLER [TYPE]` adds the one try,
 /// and `data UNIT...` raw code units.
+///
+/// The rest of the old code stays behind the new, so the file no longer passes the structural check.
 pub fn replace_code(bytes: &mut [u8], method: &str, locals: u16, source: &str) {
+    replace(bytes, method, locals, source, false);
+}
+
+/// The same for code without a try, in a file that is to pass the structural check. The code is moved to the end of the
+/// old code's room, behind `nop`s.
+pub fn replace_code_in_valid_file(bytes: &mut [u8], method: &str, locals: u16, source: &str) {
+    replace(bytes, method, locals, source, true);
+}
+
+fn replace(bytes: &mut [u8], method: &str, locals: u16, source: &str, fills_room: bool) {
     let dex = DexFile::parse(bytes.to_vec().into()).unwrap();
     let id = MethodIdx(index_of(&dex, IndexKind::Method, method).into());
     let mut methods = dex.classes().flat_map(|class| dex.class_data(&dex.class_def(class).unwrap()).unwrap().methods);
-    let offset = methods.find(|it| it.method == id).unwrap().code_offset;
+    let offset = methods.find(|method| method.method == id).unwrap().code_offset;
     let old = dex.code_item(offset).unwrap().unwrap();
 
     let (mut units, mut tries) = (Vec::new(), Vec::new());
@@ -19,7 +31,7 @@ pub fn replace_code(bytes: &mut [u8], method: &str, locals: u16, source: &str) {
         match words[..] {
             ["data", ..] => units.extend(words[1..].iter().map(|word| number(word))),
             ["catch", start, end, handler, ref class @ ..] => {
-                let class = class.first().map(|it| u8::try_from(index_of(&dex, IndexKind::Type, it)).unwrap());
+                let class = class.first().map(|name| u8::try_from(index_of(&dex, IndexKind::Type, name)).unwrap());
                 let handlers = [&[1, class.is_some().into()], class.as_slice(), &[number(handler) as u8, 0]].concat();
                 tries.extend([number(start), 0, number(end) - number(start), 1]);
                 tries.extend(handlers.as_chunks().0.iter().map(|&pair| u16::from_le_bytes(pair)));
@@ -27,14 +39,21 @@ pub fn replace_code(bytes: &mut [u8], method: &str, locals: u16, source: &str) {
             _ => encode(&dex, &words, &mut units),
         }
     }
+    if fills_room {
+        // An even number of them keeps the payloads aligned.
+        let nops = old.units().len().next_multiple_of(2) - units.len().next_multiple_of(2);
+        units.splice(..0, vec![0; nops]);
+    }
     let mut item =
         vec![locals + old.ins_size, old.ins_size, 5, (!tries.is_empty()).into(), 0, 0, units.len() as u16, 0];
     item.extend(units);
     item.resize(item.len().next_multiple_of(2), 0);
     item.extend(tries);
-    assert!(item.len() - 8 <= old.units().len(), "the old code leaves no room");
+    assert!(item.len() - 8 <= old.units().len().next_multiple_of(2), "the old code leaves no room");
     let item: Vec<u8> = item.into_iter().flat_map(u16::to_le_bytes).collect();
     bytes[offset as usize..][..item.len()].copy_from_slice(&item);
+    let checksum = clinit_dex::checksum(bytes);
+    bytes[8..12].copy_from_slice(&checksum.to_le_bytes());
 }
 
 fn encode(dex: &DexFile, words: &[&str], units: &mut Vec<u16>) {
@@ -42,7 +61,11 @@ fn encode(dex: &DexFile, words: &[&str], units: &mut Vec<u16>) {
     let (registers, rest): (Vec<&str>, Vec<&str>) = words[1..].iter().partition(|word| word.starts_with('v'));
     let v: Vec<u16> = registers.iter().map(|register| number(&register[1..])).collect();
     let register = |at: usize| v.get(at).copied().unwrap_or(0);
-    let value = rest.first().map_or(0, |it| opcode.index_kind().map_or_else(|| number(it), |k| index_of(dex, k, it)));
+    let value = match (rest.first(), opcode.index_kind()) {
+        (None, _) => 0,
+        (Some(word), None) => number(word),
+        (Some(symbol), Some(kind)) => index_of(dex, kind, symbol),
+    };
     let branch = value.wrapping_sub(units.len() as u16);
     let (aa, ba) = (register(0), register(0) | register(1) << 4);
     let (high, operands) = match opcode.format() {
@@ -55,7 +78,7 @@ fn encode(dex: &DexFile, words: &[&str], units: &mut Vec<u16>) {
         Format::F22t => (ba, vec![branch]),
         Format::F22c => (ba, vec![value]),
         Format::F23x => (aa, vec![register(1) | register(2) << 8]),
-        Format::F31t => (aa, vec![branch, 0]),
+        Format::F31t => (aa, vec![branch, (branch as i16 >> 15) as u16]),
         Format::F35c => ((v.len() as u16) << 4, vec![value, ba | register(2) << 8 | register(3) << 12]),
         format => unimplemented!("{format:?}"),
     };
