@@ -10,6 +10,9 @@ const MAX_CAUSES: usize = 16;
 
 /// A note, if `exception` or a cause of it is about a missing member of a provided class, or of a subclass of one.
 pub fn explain_gap(t: &mut Thread, exception: Obj) -> Option<String> {
+    if !t.platform.is_android() {
+        return None;
+    }
     running(t)?;
     let causes: Vec<_> = std::iter::successors(Some(exception), |&it| t.cause_of(it).ok()?).take(MAX_CAUSES).collect();
     let kinds = ["java/lang/NoSuchMethodError", "java/lang/NoSuchFieldError"];

@@ -15,7 +15,9 @@ const UNSATISFIED: &str = "java/lang/UnsatisfiedLinkError";
 
 /// From now on, loading a library throws `UnsatisfiedLinkError` with this reason.
 pub fn refuse_native_code(t: &mut Thread, reason: &'static str) {
-    state(t).native_code_refusal = Some(reason);
+    if t.platform.is_android() {
+        state(t).native_code_refusal = Some(reason);
+    }
 }
 
 pub fn register(natives: &mut Natives) {
