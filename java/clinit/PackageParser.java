@@ -83,6 +83,14 @@ public final class PackageParser {
         current = component;
     }
 
+    @Api(to = 25, as = "split")
+    private void dropSplit(String name) {}
+
+    @Api(from = 26)
+    private void split(String name) {
+        ((ComponentInfo) current).splitName = name;
+    }
+
     private void provider(String authority, int initOrder, boolean grantUriPermissions) {
         ProviderInfo provider = (ProviderInfo) current;
         provider.authority = authority;

@@ -17,10 +17,11 @@ use clap::Parser;
 enum Chore {
     /// Hold run, check, which and java against each other on generated programs, in a release build
     Agree(agree::Args),
-    /// Generate the table of the Android API that `check` embeds (needs Maven, and downloads 2 GB)
+    /// Generate the table of the Android API that clinit embeds (needs Maven, and downloads 2 GB)
     ApiTable {
-        /// The home of a JDK 21
-        jdk: PathBuf,
+        /// The homes of JDK 8, 17, 21 and 25, as `cargo xtask jdks` prints them
+        #[arg(value_delimiter = ':', required = true)]
+        jdks: Vec<PathBuf>,
     },
     /// Rebuild the dex files of examples/hotfix
     Example,
@@ -35,7 +36,7 @@ enum Chore {
 fn main() -> anyhow::Result<()> {
     match Chore::parse() {
         Chore::Agree(args) => agree::run(&args),
-        Chore::ApiTable { jdk } => api_table::run(&jdk),
+        Chore::ApiTable { jdks } => api_table::run(&jdks),
         Chore::Example => example::run(),
         Chore::Framework(args) => framework::run(&args),
         Chore::Jdks => jdks::run(),

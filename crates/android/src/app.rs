@@ -9,6 +9,8 @@ use clinit_device::InstalledApp;
 use clinit_reflect::mirror::{self, optional_string};
 use clinit_vm::{Natives, Obj, Result, Thread, Value};
 
+use crate::state::current_run;
+
 const ACTIVITY_THREAD: &str = "android/app/ActivityThread";
 const LOOPER: &str = "android/os/Looper";
 
@@ -21,6 +23,12 @@ pub fn register(natives: &mut Natives) {
     natives
         .class("clinit/PackageParser", |class| {
             class.add("read", read_manifest);
+        })
+        .class("clinit/Splits", |class| {
+            class
+                .add("areIsolated", |t: &mut Thread| Ok(current_run(t).machine.isolates_splits))
+                .add("nameOf", |t: &mut Thread, file| read_from_manifest(t, file, |manifest| manifest.split))
+                .add("usedBy", |t: &mut Thread, file| read_from_manifest(t, file, |manifest| manifest.uses_split));
         })
         .class(LOOPER, |class| {
             class.add("othersAreIdle", |t: &mut Thread, millis: i64| {
@@ -81,6 +89,13 @@ fn read_manifest(t: &mut Thread, parser: Obj, apk: Obj, is_base: bool) -> Result
     add_components(t, parser, &manifest)
 }
 
+/// Null if the file is no APK.
+fn read_from_manifest(t: &mut Thread, file: Obj, read: fn(AppManifest) -> Option<String>) -> Result<Option<Obj>> {
+    let apk = Zip::open(Path::new(&t.string(file)), Rules::Android).ok();
+    let manifest = apk.and_then(|apk| AppManifest::of(&apk).ok()?);
+    optional_string(t, manifest.and_then(read))
+}
+
 fn describe_package(t: &mut Thread, parser: Obj, manifest: &AppManifest) -> Result<()> {
     let level = |level: Option<u32>| level.unwrap_or(1) as i32;
     let (package, version) = (t.new_string(&manifest.package)?, optional_string(t, manifest.version_name.as_ref())?);
@@ -115,6 +130,8 @@ fn add_components(t: &mut Thread, parser: Obj, manifest: &AppManifest) -> Result
         );
         let descriptor = "(Ljava/lang/String;Ljava/lang/String;ZZLjava/lang/String;)V";
         t.call_virtual::<()>(parser, "component", descriptor, arguments)?;
+        let split = optional_string(t, component.split.as_ref().or(manifest.split.as_ref()))?;
+        t.call_virtual::<()>(parser, "split", "(Ljava/lang/String;)V", (split,))?;
         if component.kind == ComponentKind::Provider {
             let authorities = optional_string(t, component.authorities.as_ref())?;
             let arguments = (authorities, component.init_order, component.grants_uri_permissions);

@@ -1,13 +1,16 @@
-//! Reading a chain of loaders from its Java objects. Nothing is kept, so an edit by reflection counts at once.
+//! Reading a graph of loaders from its Java objects. Nothing is kept, so an edit by reflection counts at once.
 
 use std::sync::Arc;
 
-use clinit_device::{Context, OpenDex, SearchOrder};
+use clinit_device::OpenDex;
 use clinit_linker::Rule;
-use clinit_vm::{ClassId, Field, LoaderId, Obj, Result, Thread};
+use clinit_loaders::dexopt::LoaderContext;
+use clinit_loaders::{Delegation, Loader};
+use clinit_vm::{Field, LoaderId, Obj, Result, Thread};
+use rustc_hash::FxHashMap;
 
-use crate::dex_files;
-use crate::start::{CLASS_LOADER, PARENT};
+use crate::callers::{CLASS_LOADER, PARENT};
+use crate::state::opened_by;
 
 pub const BASE_LOADER: &str = "dalvik/system/BaseDexClassLoader";
 const DELEGATE_LAST: &str = "dalvik/system/DelegateLastClassLoader";
@@ -19,7 +22,7 @@ const DEFINING_CONTEXT: Field<Option<Obj>> = Field::new("dalvik/system/DexPathLi
 const ELEMENTS: Field<Option<Obj>> = Field::new("dalvik/system/DexPathList", "dexElements");
 const DEX_FILE: Field<Option<Obj>> = Field::new("dalvik/system/DexPathList$Element", "dexFile");
 
-/// Which loaders a walk sees through.
+/// Which loaders count as transparent. Any other is opaque.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Reach {
     /// Those that ART searches natively at this API level.
@@ -28,66 +31,88 @@ pub enum Reach {
     Predictable,
 }
 
-/// One dex that a loader searches.
-pub struct Stop {
-    pub loader: Obj,
+/// One of a loader's `dexElements`.
+pub struct DexOnPath {
     pub cookie: i32,
     pub dex: Arc<OpenDex>,
 }
 
-/// What a loader searches after the boot classes, up to the first loader that is out of reach.
-pub struct Walk {
-    reach: Reach,
-    pub stops: Vec<Stop>,
-    /// Whether it met such a loader.
-    pub is_open: bool,
+/// A loader, which comes first, and those that it delegates to. The boot loader is not among them.
+#[derive(Default)]
+pub struct Chain {
+    pub delegation: Delegation,
+    /// In the order of `delegation`.
+    pub objects: Vec<Obj>,
+    /// In the same order.
+    pub paths: Vec<Vec<DexOnPath>>,
+    ids: FxHashMap<Obj, LoaderId>,
 }
 
-impl Walk {
-    pub fn of(t: &mut Thread, loader: Obj, reach: Reach) -> Result<Walk> {
-        let mut walk = Walk { reach, stops: Vec::new(), is_open: false };
-        walk.visit(t, Some(loader))?;
-        Ok(walk)
+impl Chain {
+    pub fn of(t: &mut Thread, loader: Option<Obj>, reach: Reach) -> Result<Chain> {
+        let mut chain = Chain::default();
+        chain.id_of(t, loader);
+        // Reading one loader adds to the list those that it asks.
+        while let Some(&object) = chain.objects.get(chain.paths.len()) {
+            let (loader, path) = chain.read(t, object, reach)?;
+            chain.delegation.add(loader);
+            chain.paths.push(path);
+        }
+        Ok(chain)
     }
 
-    fn visit(&mut self, t: &mut Thread, loader: Option<Obj>) -> Result<()> {
-        t.check_native_stack()?;
-        let Some(loader) = loader.filter(|&loader| !self.is_open && !is_boot(t, loader)) else { return Ok(()) };
-        let parent = t.get(loader, PARENT)?;
-        if !(is_known(t, loader, parent) || self.reach == Reach::Predictable && is_predictable(t, loader, parent)?) {
-            self.is_open = true;
-            return Ok(());
-        }
-        let delegates_last = t.class_of(loader).name() == DELEGATE_LAST;
-        if !delegates_last {
-            self.visit(t, parent)?;
-        }
-        self.visit_libraries(t, loader, LIBRARIES_BEFORE)?;
-        if !self.is_open {
-            self.add_own_path(t, loader)?;
-        }
-        self.visit_libraries(t, loader, LIBRARIES_AFTER)?;
-        if delegates_last { self.visit(t, parent) } else { Ok(()) }
+    /// `None` for the boot loader. To ART's own search, a null parent is the boot loader too.
+    fn id_of(&mut self, t: &Thread, loader: Option<Obj>) -> Option<LoaderId> {
+        let loader = loader.filter(|&loader| !is_boot(t, loader))?;
+        Some(*self.ids.entry(loader).or_insert_with(|| {
+            self.objects.push(loader);
+            Delegation::id_at(self.objects.len() - 1)
+        }))
     }
 
-    fn visit_libraries(&mut self, t: &mut Thread, loader: Obj, field: Field<Option<Obj>>) -> Result<()> {
-        let libraries = if t.has_field(field)? { t.get(loader, field)? } else { None };
-        let libraries = libraries.map(|array| t.object_elements(array)).unwrap_or_default();
-        libraries.into_iter().try_for_each(|library| self.visit(t, library))
+    fn read(&mut self, t: &mut Thread, object: Obj, reach: Reach) -> Result<(Loader, Vec<DexOnPath>)> {
+        let parent = t.get(object, PARENT)?;
+        if !(is_known(t, object, parent) || reach == Reach::Predictable && is_predictable(t, object, parent)?) {
+            return Ok((Loader { is_opaque: true, ..Loader::default() }, Vec::new()));
+        }
+        let parent = self.id_of(t, parent);
+        let (mut asks_before, mut asks_after) =
+            (self.libraries(t, object, LIBRARIES_BEFORE)?, self.libraries(t, object, LIBRARIES_AFTER)?);
+        if t.class_of(object).name() == DELEGATE_LAST {
+            asks_after.extend(parent);
+        } else {
+            asks_before.splice(..0, parent);
+        }
+        Ok((Loader { asks_before, asks_after, ..Loader::default() }, own_path(t, object)?))
     }
 
-    fn add_own_path(&mut self, t: &mut Thread, loader: Obj) -> Result<()> {
-        let Some(list) = t.get(loader, PATH_LIST)? else { return Ok(()) };
-        let Some(elements) = t.get(list, ELEMENTS)? else { return Ok(()) };
-        for element in t.object_elements(elements).into_iter().flatten() {
-            let open = t.get(element, DEX_FILE)?.and_then(|file| dex_files::opened_by(t, file));
-            self.stops.extend(open.map(|(cookie, dex)| Stop { loader, cookie, dex }));
-        }
-        Ok(())
+    /// The loaders of the shared libraries in a field that only the later levels have.
+    fn libraries(&mut self, t: &mut Thread, loader: Obj, field: Field<Option<Obj>>) -> Result<Vec<LoaderId>> {
+        let array = if t.has_field(field)? { t.get(loader, field)? } else { None };
+        let libraries = array.map(|array| t.object_elements(array)).unwrap_or_default();
+        Ok(libraries.into_iter().filter_map(|library| self.id_of(t, library)).collect())
+    }
+
+    /// The chain without its Java objects, for the verifier.
+    pub fn into_context(self, t: &mut Thread) -> LoaderContext {
+        let running_ids = self.objects.iter().map(|&object| t.loader_id(Some(object))).collect();
+        let paths = self.paths.into_iter().map(|path| path.into_iter().map(|element| element.dex).collect());
+        LoaderContext { delegation: self.delegation, running_ids, paths: paths.collect() }
     }
 }
 
-fn is_boot(t: &Thread, loader: Obj) -> bool {
+fn own_path(t: &mut Thread, loader: Obj) -> Result<Vec<DexOnPath>> {
+    let mut path = Vec::new();
+    let Some(list) = t.get(loader, PATH_LIST)? else { return Ok(path) };
+    let Some(elements) = t.get(list, ELEMENTS)? else { return Ok(path) };
+    for element in t.object_elements(elements).into_iter().flatten() {
+        let open = t.get(element, DEX_FILE)?.and_then(|file| opened_by(t, file));
+        path.extend(open.map(|(cookie, dex)| DexOnPath { cookie, dex }));
+    }
+    Ok(path)
+}
+
+pub fn is_boot(t: &Thread, loader: Obj) -> bool {
     let class = t.class_of(loader);
     class.loader() == LoaderId::BOOT && class.name() == "java/lang/BootClassLoader"
 }
@@ -121,22 +146,4 @@ fn is_predictable(t: &mut Thread, loader: Obj, parent: Option<Obj>) -> Result<bo
     }
     let Some(list) = t.get(loader, PATH_LIST)? else { return Ok(false) };
     Ok(t.get(list, DEFINING_CONTEXT)? == Some(loader))
-}
-
-/// What the verifier may take the classes of `class`'s loader to see.
-pub fn context_of(t: &mut Thread, class: ClassId) -> Result<Context> {
-    let mut context = Context::default();
-    let mut loaders = vec![t.class(class).loader()];
-    while let Some(&loader) = loaders.get(context.0.len()) {
-        let object = t.loader_object(loader).expect("boot classes are not verified");
-        let Walk { stops, is_open, .. } = Walk::of(t, object, Reach::Predictable)?;
-        let stops: Vec<_> = stops.into_iter().map(|stop| (t.loader_id(Some(stop.loader)), stop.dex)).collect();
-        for (definer, _) in &stops {
-            if !loaders.contains(definer) {
-                loaders.push(*definer);
-            }
-        }
-        context.0.push((loader, SearchOrder { stops, is_open }));
-    }
-    Ok(context)
 }

@@ -1,4 +1,4 @@
-//! The natives of `clinit.DexRuntime`: open dex files, by the cookies that `DexFile` objects hold.
+//! The natives of `clinit.DexRuntime`: opening dex files, and defining classes from them.
 
 use std::collections::BTreeSet;
 use std::fs;
@@ -8,30 +8,17 @@ use std::sync::Arc;
 
 use bytes::Bytes;
 use clinit_device::OpenDex;
-use clinit_linker::{Class, Rule};
+use clinit_linker::Rule;
 use clinit_model::descriptor::{binary_name, internal_name};
 use clinit_reflect::mirror;
-use clinit_vm::{ClassId, FieldId, Kind, LoaderId, Natives, NewClass, Obj, Result, Thread, Value};
-use rustc_hash::FxHashMap;
+use clinit_vm::{ClassId, LoaderId, Natives, NewClass, Obj, Result, Thread};
 
+use crate::boot_classes;
 use crate::failures::unless_failed;
-use crate::state::{current_run, state};
+use crate::state::{Cookie, current_run, state};
 use crate::system::device;
 
 const IO_EXCEPTION: &str = "java/io/IOException";
-
-#[derive(Default)]
-pub(crate) struct Cookies {
-    open: FxHashMap<i32, Cookie>,
-    last: i32,
-}
-
-struct Cookie {
-    dex: Arc<OpenDex>,
-    /// The loader that each dex file, by its location, has defined classes in.
-    owners: FxHashMap<Arc<str>, LoaderId>,
-    preverified: FxHashMap<Box<str>, bool>,
-}
 
 pub fn register(natives: &mut Natives) {
     natives.class("clinit/DexRuntime", |class| {
@@ -60,7 +47,7 @@ fn open(t: &mut Thread, source: Obj, output: Option<Obj>) -> Result<i32> {
         return Err(t.throw("java/lang/SecurityException", format!("Writable dex file '{source}' is not allowed.")));
     }
     match t.blocking(|| machine.open(&source, output.as_deref())) {
-        Ok(dex) => Ok(add(t, dex)),
+        Ok(dex) => Ok(state(t).cookies.add(dex)),
         Err(error) => Err(t.throw(IO_EXCEPTION, error.device_text(machine.device(), &source))),
     }
 }
@@ -69,18 +56,11 @@ fn open_bytes(t: &mut Thread, arrays: Obj) -> Result<i32> {
     let copy = |array: Obj| Bytes::copy_from_slice(t.heap.elements(array));
     let buffers = t.heap.elements::<Option<Obj>>(arrays).iter().copied().flatten().map(copy).collect();
     match OpenDex::in_memory(buffers, device(t)) {
-        Ok(dex) => Ok(add(t, Arc::new(dex))),
+        Ok(dex) => Ok(state(t).cookies.add(Arc::new(dex))),
         Err(error) => {
             Err(t.throw(IO_EXCEPTION, format!("Failed to open dex files from memory: {}", error.art_reason())))
         }
     }
-}
-
-fn add(t: &mut Thread, dex: Arc<OpenDex>) -> i32 {
-    let cookies = &mut state(t).cookies;
-    cookies.last += 1;
-    cookies.open.insert(cookies.last, Cookie { dex, owners: FxHashMap::default(), preverified: FxHashMap::default() });
-    cookies.last
 }
 
 fn close(t: &mut Thread, cookie: i32) -> Result<()> {
@@ -98,20 +78,6 @@ fn save(cookie: &Cookie) {
     let _ = cookie.dex.save_verified();
 }
 
-/// The cookie in a `DexFile` and what it stands for, unless that is closed. The field's type depends on the level.
-pub fn opened_by(t: &mut Thread, file: Obj) -> Option<(i32, Arc<OpenDex>)> {
-    let class = t.class_of(file);
-    let field = FieldId { class: class.id(), index: class.def()?.fields_named("mCookie").next()?.index() };
-    let cookie = match t.get_field(file, field) {
-        Value::Reference(array) => {
-            let array = array.filter(|&array| t.class_of(array).element_kind() == Some(Kind::Long))?;
-            *t.heap.elements::<i64>(array).get(1)? as i32
-        }
-        number => number.bits() as i32,
-    };
-    Some((cookie, state(t).cookies.open.get(&cookie)?.dex.clone()))
-}
-
 fn require_open(t: &mut Thread, cookie: i32) -> Result<Arc<OpenDex>> {
     match state(t).cookies.open.get(&cookie).map(|open| open.dex.clone()) {
         Some(dex) => Ok(dex),
@@ -121,8 +87,18 @@ fn require_open(t: &mut Thread, cookie: i32) -> Result<Arc<OpenDex>> {
 }
 
 fn define_native(t: &mut Thread, cookie: i32, name: Obj, loader: Option<Obj>) -> Result<Option<Obj>> {
-    require_open(t, cookie)?;
-    let (name, loader) = (internal_name(&t.string(name)), t.loader_id(loader));
+    let dex = require_open(t, cookie)?;
+    let (name, boot_loader) = (internal_name(&t.string(name)), current_run(t).boot_loader(t));
+    // ART takes null for the boot loader. Here the class goes to the `BootClassLoader` object and not among the JDK's
+    // own, so that it is verified like any other, and cannot stand in for a class that the JDK has yet to load.
+    let loader = loader.or(boot_loader);
+    if loader == boot_loader
+        && dex.find(&name).is_some()
+        && let Some(class) = boot_classes::find(t, &name)?
+    {
+        return Ok(Some(t.mirror(class)));
+    }
+    let loader = t.loader_id(loader);
     Ok(define(t, cookie, &name, loader)?.map(|class| t.mirror(class)))
 }
 
@@ -159,17 +135,4 @@ fn needs_optimizing(t: &mut Thread, source: Obj) -> Result<bool> {
     }
     let needs = run.machine.store.needs_optimizing(&source, run.machine.is_installed(source.as_ref()));
     needs.map_err(|error| t.throw(IO_EXCEPTION, error.device_text(run.machine.device(), &source)))
-}
-
-pub fn is_preverified(t: &mut Thread, class: &Class) -> bool {
-    let boot = current_run(t).machine.boot.clone();
-    let has_class = |open: &&mut Cookie| class.def().is_some_and(|def| open.dex.origin_of(def).is_some());
-    let Some(Cookie { dex, preverified, .. }) = state(t).cookies.open.values_mut().find(has_class) else {
-        return false;
-    };
-    *preverified.entry(class.name().into()).or_insert_with(|| clinit_device::is_preverified(&boot, dex, class.name()))
-}
-
-pub fn forget_loader(t: &mut Thread, loader: LoaderId) {
-    state(t).cookies.open.values_mut().for_each(|open| open.owners.retain(|_, owner| *owner != loader));
 }

@@ -5,13 +5,13 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use clinit_jdk::Extension;
-use clinit_linker::{Class, Lookup};
+use clinit_linker::{Class, LinkError, Lookup};
 use clinit_model::ClassDef;
+use clinit_platform::MemberFilter;
 use clinit_vm::{ClassId, LoaderId, Natives, Obj, Result, Thread, Thrown};
 
-use crate::start::running;
-use crate::state::State;
-use crate::{app, dex_files, failures, libraries, lookup, members, replaced, system, verify};
+use crate::state::{State, running, state};
+use crate::{app, boot_classes, dex_files, libraries, listings, lookup, members, replaced, system, verify};
 
 struct Android;
 
@@ -30,6 +30,7 @@ impl Extension for Android {
             app::register,
             dex_files::register,
             libraries::register,
+            listings::register,
             lookup::register,
             members::register,
             replaced::register,
@@ -57,13 +58,18 @@ impl Extension for Android {
     }
 
     fn is_preverified(&self, t: &mut Thread, class: &Arc<Class>) -> bool {
-        dex_files::is_preverified(t, class)
+        verify::is_preverified(t, class)
+    }
+
+    fn hides_member(&self, t: &Thread, searched: &Arc<Class>, name: &str, descriptor: &str) -> bool {
+        MemberFilter::at(system::device(t).api).hides(searched, name, descriptor)
+    }
+
+    fn explain_gap(&self, t: &mut Thread, error: &LinkError) -> Option<String> {
+        boot_classes::explain_missing_member(t, error)
     }
 
     fn loader_unloaded(&self, t: &mut Thread, loader: LoaderId) {
-        dex_files::forget_loader(t, loader);
-        failures::forget_loader(t, loader);
-        members::forget_loader(t, loader);
-        verify::forget_loader(t, loader);
+        state(t).forget_loader(loader);
     }
 }

@@ -11,12 +11,14 @@
 #![cfg(target_os = "linux")]
 
 mod app;
+mod boot_classes;
+mod callers;
 mod chain;
 mod dex_files;
 mod extension;
 mod failures;
-mod gaps;
 mod libraries;
+mod listings;
 mod lookup;
 mod members;
 mod replaced;
@@ -27,6 +29,5 @@ mod verify;
 
 pub use app::{Components, bare_application, launch_app, prepare_main_looper};
 pub use extension::new as extension;
-pub use gaps::explain_gap;
 pub use libraries::refuse_native_code;
-pub use start::{add_properties, run_main, start, system_loader};
+pub use start::{add_properties, loader_for, run_main, start};

@@ -7,13 +7,13 @@ use clinit_jni::LoadFailure;
 use clinit_linker::Rule;
 use clinit_vm::{Natives, Obj, Result, Thread};
 
-use crate::replaced::{is_android_code, original};
+use crate::callers::{is_android_code, original};
 use crate::state::{current_run, state};
 
 const LIBRARIES: &str = "clinit/NativeLibraries";
 const UNSATISFIED: &str = "java/lang/UnsatisfiedLinkError";
 
-/// From now on, loading a library throws `UnsatisfiedLinkError` with this reason.
+/// On Android, loading a library from now on throws `UnsatisfiedLinkError` with this reason.
 pub fn refuse_native_code(t: &mut Thread, reason: &'static str) {
     if t.platform.is_android() {
         state(t).native_code_refusal = Some(reason);

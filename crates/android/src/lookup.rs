@@ -1,32 +1,23 @@
 //! ART's own search of the loaders that it knows, which calls no `loadClass`.
 
-use clinit_linker::{Lookup, Rule};
+use clinit_linker::{Lookup, PlatformView, Rule};
+use clinit_loaders::{Delegation, Places};
 use clinit_model::descriptor::{binary_name, internal_name};
+use clinit_platform::APP_LOADER;
 use clinit_vm::{ClassId, LoaderId, Natives, Obj, Result, Thread, Thrown};
+use smallvec::{SmallVec, smallvec};
 
-use crate::chain::{BASE_LOADER, Reach, Walk};
-use crate::dex_files;
-use crate::start::{CLASS_LOADER, running};
-use crate::state::current_run;
-
-/// Every class of the JDK's platform loader is under one of these, so an app's classes need not ask it.
-const PLATFORM_PACKAGES: &[&str] =
-    &["com/sun/", "java/", "javax/", "jdk/", "org/ietf/", "org/jcp/", "org/w3c/", "sun/"];
-
-enum Search {
-    Found(ClassId),
-    /// No dex has it, or the first that did failed with this.
-    Missing(Option<Obj>),
-    /// The chain has a loader that ART does not know.
-    Undecided,
-}
+use crate::callers::CLASS_LOADER;
+use crate::chain::{BASE_LOADER, Chain, Reach, is_boot};
+use crate::state::running;
+use crate::{boot_classes, dex_files};
 
 pub fn register(natives: &mut Natives) {
     natives
         .class("java/lang/BootClassLoader", |class| {
             class.add("findBootClass", |t: &mut Thread, name: Obj| {
                 let Some(name) = class_name(t, name) else { return Ok(None) };
-                Ok(find_boot_class(t, &name)?.map(|class| t.mirror(class)))
+                Ok(boot_classes::find(t, &name)?.map(|class| t.mirror(class)))
             });
         })
         .class(CLASS_LOADER, |class| {
@@ -36,7 +27,7 @@ pub fn register(natives: &mut Natives) {
             class.add("findLoadedClass", find_loaded_class);
         })
         .class("clinit/DexRuntime", |class| {
-            class.add("explainMissing", explain_missing);
+            class.add("explainMissing", boot_classes::explain_missing_class);
         });
 }
 
@@ -50,13 +41,13 @@ pub fn load_class(t: &mut Thread, loader: Obj, name: &str) -> Result<Option<Look
     let Some(run) = running(t) else { return Ok(None) };
     let is_terse = t.platform.has(Rule::FastClassNotFound) && !run.machine.is_debuggable;
     let failure = match search(t, loader, name)? {
-        Search::Found(class) => return Ok(Some(Lookup::Found(t.class(class).linked().clone()))),
-        Search::Missing(failure) if (is_terse || failure.is_some()) && run.boot_loader(t) != Some(loader) => failure,
-        _ => return Ok(None),
+        Lookup::Missing(failure) if (is_terse || failure.is_some()) && !is_boot(t, loader) => failure,
+        Lookup::Missing(_) | Lookup::Unknown => return Ok(None),
+        settled => return Ok(Some(settled)),
     };
-    let name = t.new_string(&binary_name(name))?;
+    let arguments = (t.new_string(&binary_name(name))?, is_terse, failure.and_then(Thrown::exception));
     let descriptor = "(Ljava/lang/String;ZLjava/lang/Throwable;)Ljava/lang/ClassNotFoundException;";
-    let miss = t.call_special(loader, BASE_LOADER, "missed", descriptor, (name, is_terse, failure))?;
+    let miss = t.call_special(loader, BASE_LOADER, "missed", descriptor, arguments)?;
     Ok(Some(Lookup::Missing(Some(Thrown::Exception(miss)))))
 }
 
@@ -67,56 +58,86 @@ fn find_loaded_class(t: &mut Thread, this: Obj, name: Option<Obj>) -> Result<Opt
     let class = match t.loaded_class(loader, &name) {
         Some(class) => class,
         None => match search(t, this, &name)? {
-            Search::Found(class) => class,
-            _ => return Ok(None),
+            Lookup::Found(class) => class.id,
+            Lookup::Failed(thrown) => return Err(thrown),
+            Lookup::Missing(_) | Lookup::Unknown => return Ok(None),
         },
     };
     Ok(Some(t.mirror(class)))
 }
 
-fn search(t: &mut Thread, loader: Obj, name: &str) -> Result<Search> {
-    let Walk { stops, is_open, .. } = Walk::of(t, loader, Reach::Known)?;
-    if is_open && stops.is_empty() {
-        return Ok(Search::Undecided);
+/// `Unknown` if the search comes to a loader that ART does not know.
+fn search(t: &mut Thread, loader: Obj, name: &str) -> Result<Lookup<Thrown>> {
+    let chain = Chain::of(t, Some(loader), Reach::Known)?;
+    let delegation = &chain.delegation;
+    // A loader that ART does not know may answer even for a boot class.
+    if delegation.order(t, APP_LOADER, name).first().is_some_and(|&first| delegation[first].is_opaque) {
+        return Ok(Lookup::Unknown);
     }
-    if let Some(class) = find_boot_class(t, name)? {
-        return Ok(Search::Found(class));
+    Ok(clinit_loaders::search(delegation, APP_LOADER, name, &mut RunningLoaders { t, chain: &chain, name }))
+}
+
+/// The places of one search, in which a copy that is found is really defined.
+struct RunningLoaders<'a> {
+    t: &'a mut Thread,
+    chain: &'a Chain,
+    name: &'a str,
+}
+
+enum RunningCopy {
+    /// A class that its loader has defined stays, even if its dex has left the path.
+    Defined(ClassId),
+    InDex {
+        loader: LoaderId,
+        cookie: i32,
+    },
+}
+
+impl Places for RunningLoaders<'_> {
+    type Copy = RunningCopy;
+    type Error = Thrown;
+
+    fn platform(&self) -> &impl PlatformView {
+        &self.t.platform
     }
-    let mut failure = None;
-    for stop in stops {
-        let definer = t.loader_id(Some(stop.loader));
-        let defined = t.loaded_class(definer, name).filter(|&class| t.class(class).loader() == definer);
-        match defined.map_or_else(|| dex_files::define(t, stop.cookie, name, definer), |class| Ok(Some(class))) {
-            Ok(Some(class)) => return Ok(Search::Found(class)),
-            Ok(None) => {}
-            Err(thrown) if t.is_exception(thrown, "java/lang/NoClassDefFoundError") => {
-                failure = failure.or(thrown.exception());
+
+    fn ask_platform(&mut self) -> Lookup<Thrown> {
+        let found = boot_classes::find(self.t, self.name);
+        self.answer(found)
+    }
+
+    fn copies_on_path_of(&mut self, loader: LoaderId) -> SmallVec<[RunningCopy; 2]> {
+        let position = Delegation::position_of(loader).expect("the chain has none of the platform's loaders");
+        let loader = self.t.loader_id(Some(self.chain.objects[position]));
+        if let Some(class) =
+            self.t.loaded_class(loader, self.name).filter(|&class| self.t.class(class).loader() == loader)
+        {
+            return smallvec![RunningCopy::Defined(class)];
+        }
+        let holders = self.chain.paths[position].iter().filter(|element| element.dex.find(self.name).is_some());
+        holders.map(|element| RunningCopy::InDex { loader, cookie: element.cookie }).collect()
+    }
+
+    fn define(&mut self, copy: RunningCopy) -> Lookup<Thrown> {
+        let defined = match copy {
+            RunningCopy::Defined(class) => Ok(Some(class)),
+            RunningCopy::InDex { loader, cookie } => dex_files::define(self.t, cookie, self.name, loader),
+        };
+        match defined {
+            Err(thrown) if self.t.is_exception(thrown, "java/lang/NoClassDefFoundError") => {
+                Lookup::Missing(Some(thrown))
             }
-            Err(thrown) => return Err(thrown),
+            outcome => self.answer(outcome),
         }
     }
-    Ok(if is_open && failure.is_none() { Search::Undecided } else { Search::Missing(failure) })
 }
 
-/// A class of the JDK's boot or platform loader, of the framework, or of `--boot`.
-fn find_boot_class(t: &mut Thread, name: &str) -> Result<Option<ClassId>> {
-    let may_be_platform = PLATFORM_PACKAGES.iter().any(|package| name.starts_with(package));
-    let platform = running(t).filter(|_| may_be_platform).and_then(|run| run.platform_loader(t));
-    for loader in [LoaderId::BOOT].into_iter().chain(platform.map(|loader| t.loader_id(Some(loader)))) {
-        match t.find_class(loader, name) {
-            Lookup::Found(class) => return Ok(Some(class.id)),
-            Lookup::Failed(thrown) => return Err(thrown),
-            Lookup::Missing(_) | Lookup::Unknown => {}
+impl RunningLoaders<'_> {
+    fn answer(&self, outcome: Result<Option<ClassId>>) -> Lookup<Thrown> {
+        match outcome {
+            Ok(Some(class)) => Lookup::Found(self.t.class(class).linked().clone()),
+            Ok(None) => Lookup::Missing(None),
+            Err(thrown) => Lookup::Failed(thrown),
         }
     }
-    Ok(None)
-}
-
-fn explain_missing(t: &mut Thread, name: Obj) -> Result<Option<Obj>> {
-    let name = t.string(name);
-    if !current_run(t).machine.boot.is_unprovided(&internal_name(&name)) {
-        return Ok(None);
-    }
-    t.new_string(&format!("{name}: clinit doesn't provide this class of Android's; add your own with --boot PATH"))
-        .map(Some)
 }

@@ -1,18 +1,18 @@
-//! Reflecting on one member of an app's class by its name.
+//! Reflecting on one member by its name. A member of the JDK's that the API level lacks is not found.
 //!
-//! The JDK would resolve the types of all the members first. ART does not, and it shows: most classes name some type
+//! For an app's class, the JDK would resolve the types of all the members first. ART does not, and it shows: most classes name some type
 //! that is absent, and a type that is loaded before a patch stays unpatched.
 
 use std::sync::Arc;
 
 use clinit_linker::{Class, Rule};
 use clinit_model::{self as model, AccessFlags};
-use clinit_reflect::{new_executable, new_field};
-use clinit_vm::{Field, FieldId, LoaderId, MethodId, Natives, Obj, Result, Thread};
-use rustc_hash::FxHashMap;
+use clinit_reflect::{field_of, method_of, new_executable, new_field};
+use clinit_vm::{Field, FieldId, MethodId, Natives, Obj, Result, Thread};
 
-use crate::replaced::{is_called_by_android, original};
-use crate::state::state;
+use crate::callers::{CLASS, is_called_by_android, original};
+use crate::listings::is_hidden;
+use crate::state::{Member, state};
 
 const FIELD_BY_NAME: &str = "(Ljava/lang/String;)Ljava/lang/reflect/Field;";
 const METHOD_BY_NAME: &str = "(Ljava/lang/String;[Ljava/lang/Class;)Ljava/lang/reflect/Method;";
@@ -25,18 +25,8 @@ enum Scope {
     DeclaredPublic,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Member {
-    Field(FieldId),
-    Method(MethodId),
-}
-
-/// The objects that callers get copies of, which share an accessor. Each is kept alive by its class.
-#[derive(Default)]
-pub(crate) struct Roots(FxHashMap<LoaderId, FxHashMap<Member, Obj>>);
-
 pub fn register(natives: &mut Natives) {
-    natives.class("java/lang/Class", |class| {
+    natives.class(CLASS, |class| {
         for (field_getter, method_getter, scope) in
             [("getField", "getMethod", Scope::Public), ("getDeclaredField", "getDeclaredMethod", Scope::Declared)]
         {
@@ -46,36 +36,42 @@ pub fn register(natives: &mut Natives) {
             });
         }
         class.replace("getConstructor0", "([Ljava/lang/Class;I)Ljava/lang/reflect/Constructor;", constructor);
+        for getter in ["getConstructor", "getDeclaredConstructor"] {
+            class.replace(getter, "([Ljava/lang/Class;)Ljava/lang/reflect/Constructor;", visible_constructor);
+        }
     });
 }
 
-pub fn forget_loader(t: &mut Thread, loader: LoaderId) {
-    state(t).roots.0.remove(&loader);
-}
-
-fn dex_class(t: &Thread, mirror: Obj) -> Option<Arc<Class>> {
-    Some(t.class(t.mirrored(mirror)).linked()).filter(|class| class.is_dex()).cloned()
+fn class_of(t: &Thread, mirror: Obj) -> Arc<Class> {
+    t.class(t.mirrored(mirror)).linked().clone()
 }
 
 fn field(t: &mut Thread, this: Obj, name: Obj, scope: Scope) -> Result<Obj> {
     if t.mirrored(this) == t.well_known.string && is_hidden_from_string(t, name) {
         return Err(t.throw("java/lang/NoSuchFieldException", "No field value in class Ljava/lang/String;"));
     }
-    let Some(class) = dex_class(t, this) else { return original(t, (this, name)) };
+    let class = class_of(t, this);
+    if !class.is_dex() {
+        let found = original(t, (this, name))?;
+        let member = Member::Field(field_of(t, found)?);
+        if !(is_called_by_android(t) && is_hidden(t, &class, member)) {
+            return Ok(found);
+        }
+    }
     let name = t.string(name);
     let find = |owner: &Arc<Class>| {
         let field = owner.def()?.fields_named(&name).find(|field| scope.admits(field.access()))?;
-        Some(FieldId { class: owner.id, index: field.index() })
+        Some(Member::Field(FieldId { class: owner.id, index: field.index() }))
+            .filter(|&member| !is_hidden(t, &class, member))
     };
-    let found = scope.owners(&class).iter().find_map(find);
-    let Some(found) = found else {
+    let Some(found) = scope.owners(&class).iter().find_map(find) else {
         let (descriptor, owner, location) = (class.descriptor(), class.java_name(), &class.location);
         let described =
             format!("No field {name} in class {descriptor} (declaration of '{owner}' appears in {location})");
         let is_described = scope == Scope::Declared && t.platform.has(Rule::DescriptiveDeclaredField);
         return Err(t.throw("java/lang/NoSuchFieldException", if is_described { described } else { name }));
     };
-    let root = root(t, Member::Field(found))?;
+    let root = root(t, found)?;
     t.call_virtual(root, "copy", "()Ljava/lang/reflect/Field;", ())
 }
 
@@ -85,17 +81,24 @@ fn is_hidden_from_string(t: &mut Thread, field: Obj) -> bool {
 }
 
 fn method(t: &mut Thread, this: Obj, name: Obj, parameters: Option<Obj>, scope: Scope) -> Result<Obj> {
-    let text = t.string(name);
-    let Some(class) = dex_class(t, this).filter(|_| !text.starts_with('<')) else {
-        return original(t, (this, name, parameters));
-    };
+    let (class, text) = (class_of(t, this), t.string(name));
+    if !class.is_dex() || text.starts_with('<') {
+        let found = original(t, (this, name, parameters))?;
+        // If the level lacks this one, it may still have a method that differs only in its result.
+        if !is_hidden_executable(t, &class, found)? {
+            return Ok(found);
+        }
+    }
     let root = executable(t, &class, &text, parameters, scope)?;
     t.call_virtual(root, "copy", "()Ljava/lang/reflect/Method;", ())
 }
 
 /// `which` is `Member.PUBLIC` or `Member.DECLARED`. JDK 8 returns a copy, where later ones leave that to the caller.
 fn constructor(t: &mut Thread, this: Obj, parameters: Option<Obj>, which: i32) -> Result<Obj> {
-    let Some(class) = dex_class(t, this) else { return original(t, (this, parameters, which)) };
+    let class = class_of(t, this);
+    if !class.is_dex() {
+        return original(t, (this, parameters, which));
+    }
     let root =
         executable(t, &class, "<init>", parameters, if which == 0 { Scope::DeclaredPublic } else { Scope::Declared })?;
     if t.jdk_has_modules() {
@@ -104,22 +107,40 @@ fn constructor(t: &mut Thread, this: Obj, parameters: Option<Obj>, which: i32) -
     t.call_virtual(root, "copy", "()Ljava/lang/reflect/Constructor;", ())
 }
 
+/// `getConstructor` and `getDeclaredConstructor`, which unlike the method that they share know their caller.
+fn visible_constructor(t: &mut Thread, this: Obj, parameters: Option<Obj>) -> Result<Obj> {
+    let (class, found) = (class_of(t, this), original(t, (this, parameters))?);
+    if is_hidden_executable(t, &class, found)? {
+        executable(t, &class, "<init>", parameters, Scope::Declared)
+    } else {
+        Ok(found)
+    }
+}
+
+fn is_hidden_executable(t: &mut Thread, class: &Arc<Class>, executable: Obj) -> Result<bool> {
+    let member = Member::Method(method_of(t, executable)?);
+    Ok(is_called_by_android(t) && is_hidden(t, class, member))
+}
+
 fn executable(t: &mut Thread, class: &Arc<Class>, name: &str, parameters: Option<Obj>, scope: Scope) -> Result<Obj> {
     let mirrors = parameters.map(|array| t.object_elements(array)).unwrap_or_default();
     let types: Vec<_> =
         mirrors.iter().map(|mirror| mirror.map(|mirror| t.class(t.mirrored(mirror)).linked().clone())).collect();
-    let spell = |spell: fn(&Class) -> String| types.iter().map(move |it| it.as_deref().map_or("null".into(), spell));
+    let spell =
+        |spell: fn(&Class) -> String| types.iter().map(move |class| class.as_deref().map_or("null".into(), spell));
     let start = format!("({})", spell(Class::descriptor).collect::<String>());
 
     for owner in scope.owners(class) {
         let is_inherited =
             |method: &model::Method| owner.id == class.id || !(owner.is_interface() && method.access().is_static());
         let named = owner.def().into_iter().flat_map(|def| def.methods_named(name)).filter(is_inherited);
+        let member = |method: &model::Method| Member::Method(MethodId { class: owner.id, index: method.index() });
         let fitting = named.filter(|method| scope.admits(method.access()) && method.descriptor().starts_with(&start));
+        let fitting = fitting.filter(|method| !is_hidden(t, class, member(method)));
         let Some(found) = fitting.min_by_key(|method| method.access().contains(AccessFlags::SYNTHETIC)) else {
             continue;
         };
-        let root = root(t, Member::Method(MethodId { class: owner.id, index: found.index() }))?;
+        let root = root(t, member(&found))?;
         let kind = if name == "<init>" { "java/lang/reflect/Constructor" } else { "java/lang/reflect/Method" };
         let resolved = t.get(root, Field::new(kind, "parameterTypes"))?;
         // Another loader's class may have the same name.
@@ -134,7 +155,7 @@ fn executable(t: &mut Thread, class: &Arc<Class>, name: &str, parameters: Option
 fn root(t: &mut Thread, member: Member) -> Result<Obj> {
     let (Member::Field(FieldId { class, .. }) | Member::Method(MethodId { class, .. })) = member;
     let class = t.class(class).clone();
-    if let Some(&root) = state(t).roots.0.get(&class.loader()).and_then(|roots| roots.get(&member)) {
+    if let Some(&root) = state(t).of_loader(class.loader()).reflected.get(&member) {
         return Ok(root);
     }
     let root = match member {
@@ -142,7 +163,7 @@ fn root(t: &mut Thread, member: Member) -> Result<Obj> {
         Member::Method(method) => new_executable(t, method)?,
     };
     class.retain(root);
-    state(t).roots.0.entry(class.loader()).or_default().insert(member, root);
+    state(t).of_loader(class.loader()).reflected.insert(member, root);
     Ok(root)
 }
 

@@ -4,23 +4,23 @@
 //! define class files. Android's code sees `BootClassLoader` in their place, and no modules.
 
 use clinit_model::descriptor::binary_name;
-use clinit_reflect::frames::callers;
 use clinit_reflect::mirror::optional_string;
-use clinit_vm::{ClassId, ClassNatives, Field, JavaType, LoaderId, Natives, Obj, Result, Thread, Value};
+use clinit_vm::{ClassNatives, Field, Natives, Obj, Result, Thread, Thrown};
 
-use crate::start::{CLASS_LOADER, PARENT, running};
+use crate::callers::{CLASS, CLASS_LOADER, PARENT, is_called_by_android, is_internal, is_loading_for_jdk, original};
+use crate::state::running;
 
-const LOADER_OF_CLASS: Field<Option<Obj>> = Field::new("java/lang/Class", "classLoader");
+const FOR_NAME_IN_LOADER: &str = "(Ljava/lang/String;ZLjava/lang/ClassLoader;)Ljava/lang/Class;";
+const LOADER_OF_CLASS: Field<Option<Obj>> = Field::new(CLASS, "classLoader");
 
 pub fn register(natives: &mut Natives) {
     natives
-        .class("java/lang/Class", |class| {
-            class.replace("getClassLoader", "()Ljava/lang/ClassLoader;", get_class_loader).replace(
-                "forName",
-                "(Ljava/lang/String;ZLjava/lang/ClassLoader;)Ljava/lang/Class;",
-                for_name,
-            );
-            class.replace("getPackage", "()Ljava/lang/Package;", get_package);
+        .class(CLASS, |class| {
+            class
+                .replace("getClassLoader", "()Ljava/lang/ClassLoader;", get_class_loader)
+                .replace("forName", FOR_NAME_IN_LOADER, for_name)
+                .replace("forName", "(Ljava/lang/String;)Ljava/lang/Class;", for_name_in_callers_loader)
+                .replace("getPackage", "()Ljava/lang/Package;", get_package);
         })
         .class(CLASS_LOADER, |class| {
             class
@@ -72,34 +72,6 @@ fn hide_no_members(class: &mut ClassNatives) {
         );
 }
 
-/// Runs the JDK's own code for the method that the current native replaces.
-pub fn original<T: JavaType>(t: &mut Thread, arguments: impl clinit_vm::Arguments) -> Result<T> {
-    let result: Value = t.invoke_bytecode(arguments)?;
-    T::from_bits(result.bits()).ok_or_else(|| t.null_pointer())
-}
-
-/// Whether a class is the app's, or of the framework, rather than the JDK's.
-pub fn is_android_code(t: &mut Thread, class: ClassId) -> bool {
-    let class = t.class(class).clone();
-    // A handle or reflection calls a caller-sensitive method from a hidden class beside the real caller.
-    let stands_in = class.linked().is_hidden() && t.loader_object(class.loader()).is_some_and(|it| !is_internal(t, it));
-    class.linked().is_dex()
-        || stands_in
-        || class.loader() == LoaderId::BOOT
-            && running(t).is_some_and(|run| run.provided.borrow().contains(class.name()))
-}
-
-pub fn is_called_by_android(t: &mut Thread) -> bool {
-    let caller = callers(t).nth(1);
-    caller.is_some_and(|caller| is_android_code(t, caller))
-}
-
-/// Whether the JDK made this loader for its own classes. `URLClassLoader` is Android's too, and defines nothing there.
-fn is_internal(t: &Thread, loader: Obj) -> bool {
-    let class = t.class_of(loader);
-    !class.linked().is_dex() && ["jdk/", "sun/", "com/sun/"].iter().any(|package| class.name().starts_with(package))
-}
-
 fn get_class_loader(t: &mut Thread, this: Obj) -> Result<Option<Obj>> {
     let loader = t.get(this, LOADER_OF_CLASS)?;
     if loader.is_some_and(|loader| !is_internal(t, loader)) || !is_called_by_android(t) {
@@ -122,7 +94,31 @@ fn for_name(t: &mut Thread, name: Option<Obj>, initialize: bool, mut loader: Opt
     if loader.is_none() && is_called_by_android(t) {
         loader = running(t).and_then(|run| run.boot_loader(t));
     }
-    original(t, (name, initialize, loader))
+    match original(t, (name, initialize, loader)) {
+        Err(miss) if loader.is_some_and(|loader| !is_internal(t, loader)) && !is_called_by_android(t) => {
+            fall_back_on_jdk(t, name, initialize, miss)
+        }
+        outcome => outcome,
+    }
+}
+
+fn for_name_in_callers_loader(t: &mut Thread, name: Option<Obj>) -> Result<Obj> {
+    match original(t, (name,)) {
+        Err(miss) if !is_called_by_android(t) => fall_back_on_jdk(t, name, true, miss),
+        outcome => outcome,
+    }
+}
+
+/// The JDK's own code expects every loader to give all of the JDK's classes, as when it makes a proxy or finds a
+/// provider. So it is given those that an app's loader keeps from the app. The loader does not record them.
+fn fall_back_on_jdk(t: &mut Thread, name: Option<Obj>, initialize: bool, miss: Thrown) -> Result<Obj> {
+    const NOT_FOUND: &str = "java/lang/ClassNotFoundException";
+    let Some(run) = running(t).filter(|_| t.is_exception(miss, NOT_FOUND)) else { return Err(miss) };
+    let arguments = (name, initialize, run.platform_loader(t));
+    match t.call_static(CLASS, "forName", FOR_NAME_IN_LOADER, arguments) {
+        Err(thrown) if t.is_exception(thrown, NOT_FOUND) => Err(miss),
+        outcome => outcome,
+    }
 }
 
 /// The JDK's `ServiceLoader` goes up the parents to find the providers in the platform loader's modules.
@@ -146,13 +142,17 @@ fn load_class(t: &mut Thread, this: Obj, name: Option<Obj>, resolve: bool) -> Re
         return original(t, (this, name, resolve));
     }
     let descriptor = "(Ljava/lang/ClassLoader;Ljava/lang/String;)Ljava/lang/Class;";
-    t.call_static("java/lang/BootClassLoader", "delegate", descriptor, (this, name))
+    match t.call_static("java/lang/BootClassLoader", "delegate", descriptor, (this, name)) {
+        Err(miss) if is_loading_for_jdk(t) => fall_back_on_jdk(t, name, false, miss).map(Some),
+        outcome => outcome,
+    }
 }
 
 /// Android's providers have other names for a mode and a padding that the JDK's have too.
 fn read_transformation(t: &mut Thread, text: Option<Obj>) -> Result<Obj> {
     const SYNONYMS: [(&str, &str); 2] = [("None", "ECB"), ("PKCS7Padding", "PKCS5Padding")];
-    let translate = |part| SYNONYMS.iter().find(|(name, _)| name.eq_ignore_ascii_case(part)).map_or(part, |it| it.1);
+    let translate =
+        |part| SYNONYMS.iter().find(|(name, _)| name.eq_ignore_ascii_case(part)).map_or(part, |&(_, jdks)| jdks);
     let text = text.map(|text| t.string(text));
     let translated = text.as_deref().map(|text| text.split('/').map(translate).collect::<Vec<_>>().join("/"));
     let translated = optional_string(t, translated)?;

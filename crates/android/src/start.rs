@@ -1,51 +1,30 @@
 //! Turning a booted JDK into a device's process, and running a main class there.
 
-use std::cell::{Cell, RefCell};
+use std::cell::Cell;
 use std::env;
 use std::rc::Rc;
 
 use clinit_device::Machine;
 use clinit_jdk::{RunOptions, at_halt, invoke_main};
 use clinit_linker::Rule;
-use clinit_vm::{Field, GlobalRef, LoaderId, Obj, Result, Thread};
-use rustc_hash::FxHashSet;
+use clinit_model::descriptor::binary_name;
+use clinit_platform::Emulation;
+use clinit_vm::{Field, LoaderId, Obj, Result, Thread};
 
+use crate::callers::{CLASS_LOADER, PARENT};
 use crate::dex_files;
-use crate::state::state;
+use crate::state::{Run, running, state};
 
-pub(crate) const CLASS_LOADER: &str = "java/lang/ClassLoader";
-pub(crate) const PARENT: Field<Option<Obj>> = Field::new(CLASS_LOADER, "parent");
 const SYSTEM_LOADER: Field<Obj> = Field::new(CLASS_LOADER, "scl");
 
-/// The Android side of one run.
-pub(crate) struct Run {
-    pub machine: Machine,
-    /// The JDK's loader of its modules beyond the core, or on JDK 8 of its extensions.
-    platform_loader: Option<GlobalRef>,
-    boot_loader: Cell<Option<GlobalRef>>,
-    /// The boot classes so far that are not the JDK's.
-    pub provided: RefCell<FxHashSet<Box<str>>>,
-}
-
-impl Run {
-    pub fn platform_loader(&self, t: &mut Thread) -> Option<Obj> {
-        t.global(self.platform_loader?)
-    }
-
-    /// The `java.lang.BootClassLoader`.
-    pub fn boot_loader(&self, t: &mut Thread) -> Option<Obj> {
-        t.global(self.boot_loader.get()?)
-    }
-}
-
-/// `None` while the JDK boots.
-pub(crate) fn running(t: &mut Thread) -> Option<Rc<Run>> {
-    state(t).run.clone()
-}
-
-/// The loader of the class path.
-pub fn system_loader(t: &mut Thread) -> Result<LoaderId> {
-    let loader = t.get_static(SYSTEM_LOADER)?;
+/// The loader of the class path, or if only an isolated split has a class of this internal name, the split's.
+pub fn loader_for(t: &mut Thread, class: &str) -> Result<LoaderId> {
+    let loader = if t.platform.is_android() {
+        let name = t.new_string(&binary_name(class))?;
+        t.call_static("clinit/Launcher", "loaderFor", "(Ljava/lang/String;)Ljava/lang/ClassLoader;", (name,))?
+    } else {
+        t.get_static(SYSTEM_LOADER)?
+    };
     Ok(t.loader_id(Some(loader)))
 }
 
@@ -83,7 +62,8 @@ pub fn start(t: &mut Thread, machine: Machine) -> Result<()> {
         }
     };
     let provided = earlier.map(|run| run.provided.clone()).unwrap_or_default();
-    let run = Rc::new(Run { machine, platform_loader, boot_loader: Cell::default(), provided });
+    let emulation = Emulation::new(machine.boot.clone());
+    let run = Rc::new(Run { machine, emulation, platform_loader, boot_loader: Cell::default(), provided });
     state(t).run = Some(run.clone());
     at_halt(t, |t, _| dex_files::save_all(t));
     t.scope(|t| {

@@ -1,36 +1,43 @@
 //! Verifying a class from a dex, on the side.
 
-use clinit_device::SideClasses;
+use std::rc::Rc;
+
+use clinit_linker::Class;
+use clinit_loaders::dexopt::{Preverifier, SideVerifier};
 use clinit_vm::{ClassId, LoaderId, Result, Thread};
-use rustc_hash::FxHashMap;
 
-use crate::chain::context_of;
+use crate::chain::{Chain, Reach};
 use crate::state::{current_run, state};
-
-/// What has been derived for each loader, which holds until its context changes.
-#[derive(Default)]
-pub(crate) struct Sides(FxHashMap<LoaderId, SideClasses>);
 
 pub fn verify(t: &mut Thread, id: ClassId) -> Result<()> {
     let class = t.class(id).linked().clone();
-    let context = context_of(t, id)?;
-    let stops = context.order_of(class.loader).map(|order| order.stops.clone()).unwrap_or_default();
-    let origin = stops.iter().find_map(|(_, dex)| dex.origin_of(class.def()?));
-
-    let earlier = state(t).sides.0.remove(&class.loader).filter(|side| *side.context() == context);
-    let mut side = earlier.unwrap_or_else(|| {
-        let is_in_context = |class: &&std::rc::Rc<clinit_vm::Class>| context.order_of(class.loader()).is_some();
-        let defined: Vec<_> = t.all_classes().filter(is_in_context).map(|class| class.linked().clone()).collect();
-        SideClasses::new(current_run(t).machine.boot.clone(), context, &defined)
-    });
-    let loaded = |loader, name: &str| t.loaded_class(loader, name).map(|class| t.class(class).linked().clone());
-    let verdict = side.verify(class.loader, class.name(), origin, &loaded);
-    state(t).sides.0.insert(class.loader, side);
+    let verifier = verifier_of(t, class.loader)?;
+    let loaded_class = |loader, name: &str| t.loaded_class(loader, name).map(|class| t.class(class).linked().clone());
+    let verdict = verifier.verify(&class, &loaded_class);
     let assumptions = verdict.map_err(|thrown| t.throw_with(thrown.class.name(), thrown.message.as_deref(), None))?;
-    t.class(id).assume(assumptions.unwrap_or_default());
+    t.class(id).assume(assumptions);
     Ok(())
 }
 
-pub fn forget_loader(t: &mut Thread, loader: LoaderId) {
-    state(t).sides.0.remove(&loader);
+/// The verifier for the context that the loader has now.
+fn verifier_of(t: &mut Thread, loader: LoaderId) -> Result<Rc<SideVerifier>> {
+    let object = t.loader_object(loader);
+    let context = Chain::of(t, object, Reach::Predictable)?.into_context(t);
+    if let Some(earlier) = state(t).of_loader(loader).verifier.clone().filter(|earlier| *earlier.context() == context) {
+        return Ok(earlier);
+    }
+    let in_context = t.all_classes().filter(|class| context.running_ids.contains(&class.loader()));
+    let defined: Vec<_> = in_context.map(|class| class.linked().clone()).collect();
+    let verifier = Rc::new(SideVerifier::new(&current_run(t).machine.boot, context, &defined));
+    state(t).of_loader(loader).verifier = Some(verifier.clone());
+    Ok(verifier)
+}
+
+/// Whether Dalvik's dexopt, which sees only the boot classes and the class's own dex, marked it as pre-verified.
+pub fn is_preverified(t: &mut Thread, class: &Class) -> bool {
+    let (run, Some(def)) = (current_run(t), class.def()) else { return false };
+    let origin = state(t).cookies.open.values().find(|cookie| cookie.dex.origin_of(def).is_some());
+    origin.is_some_and(|cookie| {
+        cookie.preverifier.get_or_init(|| Preverifier::new(&run.machine.boot, &cookie.dex)).is_preverified(class.name())
+    })
 }

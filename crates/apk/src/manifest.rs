@@ -29,6 +29,8 @@ const TARGET_SDK: Name = Name("targetSdkVersion", Some(0x0101_0270));
 const BACKUP_AGENT: Name = Name("backupAgent", Some(0x0101_027f));
 const REQUIRED: Name = Name("required", Some(0x0101_028e));
 const EXTRACT_NATIVE_LIBS: Name = Name("extractNativeLibs", Some(0x0101_04ea));
+const SPLIT_NAME: Name = Name("splitName", Some(0x0101_0549));
+const ISOLATED_SPLITS: Name = Name("isolatedSplits", Some(0x0101_054b));
 const COMPONENT_FACTORY: Name = Name("appComponentFactory", Some(0x0101_057a));
 
 /// Class names are complete and have dots, as `Class.forName` takes them.
@@ -37,6 +39,10 @@ pub struct AppManifest {
     pub package: String,
     /// The name of this split, or `None` for a base APK.
     pub split: Option<String>,
+    /// Of a base APK: whether each split is to have a class loader of its own.
+    pub isolated_splits: bool,
+    /// Of a split: the one whose classes it sees beside the base's, if splits are isolated.
+    pub uses_split: Option<String>,
     pub version_code: i32,
     pub version_name: Option<String>,
     pub min_sdk: Option<u32>,
@@ -57,6 +63,8 @@ pub struct AppManifest {
 pub struct Component {
     pub kind: ComponentKind,
     pub class: String,
+    /// The split that has its class, if the manifest says so.
+    pub split: Option<String>,
     pub enabled: bool,
     /// As the attribute says, without the defaults that depend on intent filters.
     pub exported: bool,
@@ -153,6 +161,7 @@ impl AppManifest {
             ["manifest"] => {
                 self.package = element.string(PACKAGE).filter(|name| name.len() <= limits::PACKAGE_NAME)?;
                 self.split = element.string(SPLIT);
+                self.isolated_splits = element.bool(ISOLATED_SPLITS).unwrap_or(false);
                 self.version_code = element.int(VERSION_CODE).unwrap_or(0);
                 self.version_name = element.string(VERSION_NAME);
             }
@@ -161,6 +170,7 @@ impl AppManifest {
                 self.min_sdk = level(MIN_SDK);
                 self.target_sdk = level(TARGET_SDK).or(self.min_sdk);
             }
+            [_, "uses-split"] if self.uses_split.is_none() => self.uses_split = element.string(NAME),
             [_, "application"] => self.read_application(element),
             [_, "instrumentation"] => self.add_component(ComponentKind::Instrumentation, NAME, element),
             [_, "application", "uses-library"] => {
@@ -191,6 +201,7 @@ impl AppManifest {
         self.components.push(Component {
             kind,
             class: self.qualify(&class),
+            split: element.string(SPLIT_NAME),
             enabled: element.bool(ENABLED).unwrap_or(true),
             exported: element.bool(EXPORTED).unwrap_or(false),
             grants_uri_permissions: element.bool(GRANT_URI_PERMISSIONS).unwrap_or(false),

@@ -1,6 +1,5 @@
 //! Reading what a method returned or threw.
 
-use clinit_android::explain_gap;
 use clinit_reflect::unbox;
 use clinit_vm::{ARRAY_BASE, Kind, Obj, Thread, Thrown, Value};
 
@@ -78,7 +77,6 @@ pub fn describe(t: &mut Thread, exception: Obj) -> Exception {
     let message = t.call_virtual::<Option<Obj>>(exception, "getMessage", "()Ljava/lang/String;", ());
     let message = message.ok().flatten().map(|message| t.string(message));
     let trace = trace_of(t, exception).unwrap_or_else(|_| clinit_jdk::describe(t, Thrown::Exception(exception)));
-    let trace = trace + &explain_gap(t, exception).map(|note| format!("note: {note}\n")).unwrap_or_default();
     Exception { class: t.class_of(exception).binary_name(), message, trace }
 }
 

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::fmt::Write;
 
-use clinit_android::system_loader;
+use clinit_android::loader_for;
 use clinit_linker::Lookup;
 use clinit_model::descriptor::{binary_name, internal_name, java_method};
 use clinit_model::{AccessFlags, FieldType, Method, MethodDescriptor};
@@ -130,9 +130,9 @@ fn parameter_part(method: Method<'_>) -> &str {
 
 /// `Outer.Inner` may stand for `Outer$Inner`.
 fn load(t: &mut Thread, name: &str) -> Result<ClassId> {
-    let loader = system_loader(t)?;
     let (mut attempt, mut why) = (name.to_owned(), String::new());
     loop {
+        let loader = loader_for(t, &attempt)?;
         match t.find_class(loader, &attempt) {
             Lookup::Found(class) => return Ok(class.id),
             Lookup::Failed(thrown) => return Err(thrown.into()),

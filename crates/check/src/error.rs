@@ -24,3 +24,9 @@ impl From<clinit_apk::Error> for Error {
         Error(error.to_string())
     }
 }
+
+impl From<clinit_platform::Error> for Error {
+    fn from(error: clinit_platform::Error) -> Error {
+        Error(error.to_string())
+    }
+}

@@ -1,38 +1,35 @@
 //! Predicts the linkage errors that a run would throw, without running anything.
 //!
-//! | Step | Module |
-//! |---|---|
-//! | Describe the loaders, and unpack and read their inputs | `graph`, `input`, `program` |
-//! | Supply the platform's classes | `library`, `api` |
-//! | Stand in for the VM as the linker's host, at each API level | `link` |
-//! | Link every class and resolve every reference | `scan`, `code` |
-//! | Learn what can run, at which levels, under which handlers | `reach` |
-//! | Make one finding of each root cause | `report`, `hazards`, `startup`, `explain` |
+//! A check is five steps, and each uses only those before it. [`Codebase::check`] runs the last four.
+//!
+//! | Step | Module | Gives |
+//! |---|---|---|
+//! | Unpack the inputs and put them on their loaders' paths | `read` | a [`Codebase`] |
+//! | Link every class and resolve every reference | `link` | the call graph, and each site that fails |
+//! | Find the entry points, and what can run from them | `reach` | the levels at which each method runs |
+//! | Decide how much each site matters | `judge` | a verdict |
+//! | Make one finding of each root cause | `report` | a [`Report`] |
+//!
+//! `code` reads one method's bytecode for any of them. `explain` answers `clinit which` from their results.
 
-pub mod api;
 mod code;
 mod error;
 mod explain;
-mod graph;
-mod hazards;
-mod input;
-mod levels;
-mod library;
+mod judge;
 mod limits;
 mod link;
-mod program;
 mod progress;
 mod reach;
+mod read;
 mod report;
-mod scan;
-mod startup;
+mod severity;
 
+pub use clinit_loaders::readable;
+pub use clinit_platform::Levels;
 pub use error::{Error, Result};
-pub use explain::{Candidate, Crash, Diagnosis, Outcome, Resolution, Step, readable};
-pub use graph::{APP, Graph, Loader};
-pub use input::Input;
-pub use levels::Levels;
-pub use program::{Options, Program};
+pub use explain::{Candidate, Crash, Diagnosis, Outcome, Resolution, Step};
+pub use link::EarlyClass;
 pub use progress::Progress;
-pub use report::{Baseline, Excuse, Finding, IgnoreRule, Mapping, Report, Severity, Unchecked, Use};
-pub use startup::EarlyClass;
+pub use read::{APP, Codebase, GraphSpec, Input, LoaderSpec, Options};
+pub use report::{Baseline, Finding, IgnoreRule, Mapping, Report, Unchecked, Use};
+pub use severity::{Excuse, Severity};

@@ -8,10 +8,6 @@ pub const ENTRY_POINT_BYTES: usize = 64 << 20;
 pub const CLASS_PATH_JARS: usize = 10_000;
 /// How many loaders a graph may have.
 pub const LOADERS: usize = 1_000;
-/// The longest chain of classes that wait for their supertypes. It is the linker's own limit on a hierarchy's depth.
-pub const SUPERTYPE_CHAIN: usize = 1024;
-/// The stack of a worker thread, which must hold such a chain.
-pub const WORKER_STACK: usize = 64 << 20;
 /// The registers copied in following one method's tests of the API level. Past it, the tests excuse nothing.
 pub const GUARD_WORK: usize = 1 << 22;
 /// Through how many helper methods a test of the API level is followed.

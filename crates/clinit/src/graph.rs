@@ -52,12 +52,12 @@ impl Graph {
     /// If an input is absent, empty or damaged; if a loader's name is taken or its parent unknown; or if there is no
     /// such JDK or API level.
     pub fn open(&self) -> Result<Program, Error> {
-        let mut graph = clinit_check::Graph::default();
+        let mut graph = clinit_check::GraphSpec::default();
         self.loaders.iter().try_for_each(|loader| graph.add(loader.0.clone())).map_err(Error::new)?;
         let levels = self.api_levels.as_ref().map(|levels| format!("{}..{}", levels.start(), levels.end()).parse());
         let levels = levels.transpose().map_err(Error::new)?;
         let options = Options { jdk: self.jdk.clone(), levels, ..Options::default() };
-        clinit_check::Program::open(&graph, &options).map(Program).map_err(Error::new)
+        clinit_check::Codebase::open(&graph, &options).map(Program).map_err(Error::new)
     }
 }
 
@@ -67,12 +67,12 @@ impl Graph {
 /// The path `dir/*` stands for the jars in `dir`.
 #[derive(Clone, Debug)]
 #[must_use]
-pub struct Loader(clinit_check::Loader);
+pub struct Loader(clinit_check::LoaderSpec);
 
 impl Loader {
     /// A loader that searches `inputs` in order, and has no parent but the platform.
     pub fn new(name: impl Into<String>, inputs: impl IntoIterator<Item = impl AsRef<Path>>) -> Loader {
-        Loader(clinit_check::Loader::new(name, inputs))
+        Loader(clinit_check::LoaderSpec::new(name, inputs))
     }
 
     /// Adds a parent. Several are asked in order.

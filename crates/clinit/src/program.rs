@@ -8,7 +8,7 @@ use crate::{Report, cli};
 
 /// A [`Graph`](crate::Graph) whose inputs have been read. Threads may share it.
 #[derive(Debug)]
-pub struct Program(pub(crate) clinit_check::Program);
+pub struct Program(pub(crate) clinit_check::Codebase);
 
 impl Program {
     /// Finds the linkage errors that a run would throw. It runs no code, and uses every core.

@@ -24,6 +24,6 @@ pub use manifest::{Attributes, Manifest};
 pub use output::{
     DRAFT_PREFIX, OutputKind, PRELOAD_LIST_TITLE, final_path, inherit_mode, write_whole, write_whole_with,
 };
-pub use path::{Folder, PathEntry, expand_wildcard, has_extension, split_class_path};
+pub use path::{Folder, PathEntry, class_path_entries, expand_wildcard, has_extension, split_class_path};
 pub use text::{Safe, decode_text, read_text, steers_terminal};
 pub use zip::{Entry, Rules, Zip, dex_entry_name, is_dex_entry_name};

@@ -11,19 +11,24 @@ use crate::{Error, ErrorKind, InputFile, Result, Rules, Zip, ZipFault, read_file
 
 /// Splits a class path as the `java` launcher does: an empty entry is the current folder, and `dir/*` its jars.
 pub fn split_class_path(path: &OsStr) -> Vec<PathBuf> {
-    let entries = env::split_paths(path).map(|entry| if entry.as_os_str().is_empty() { ".".into() } else { entry });
-    entries.flat_map(expand_wildcard).collect()
+    class_path_entries(path).flat_map(expand_wildcard).collect()
 }
 
-/// The jars in `dir` for `dir/*`, sorted; any other entry as it is.
+/// The same, with each `dir/*` left as it is.
+pub fn class_path_entries(path: &OsStr) -> impl Iterator<Item = PathBuf> {
+    env::split_paths(path).map(|entry| if entry.as_os_str().is_empty() { ".".into() } else { entry })
+}
+
+/// The jars in `dir` for `dir/*`, and any other entry as it is. As for `java`, they are in the order in which the file
+/// system lists them, and their extension is `jar` or `JAR`.
 pub fn expand_wildcard(entry: PathBuf) -> Vec<PathBuf> {
     if entry.file_name().is_none_or(|name| name != "*") || entry.exists() {
         return vec![entry];
     }
     let listing = fs::read_dir(entry.with_file_name(".")).into_iter().flatten().flatten();
     let files = listing.map(|file| entry.with_file_name(file.file_name()));
-    let mut jars: Vec<_> = files.filter(|file| has_extension(file, "jar")).collect();
-    jars.sort();
+    let jars: Vec<_> =
+        files.filter(|file| file.extension().is_some_and(|found| found == "jar" || found == "JAR")).collect();
     if jars.is_empty() { vec![entry] } else { jars }
 }
 

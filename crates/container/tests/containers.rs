@@ -101,7 +101,9 @@ fn folders_wildcards_and_text_files() {
     }
     assert!(write_whole_with(&path("b.jar"), |_| Err(std::io::ErrorKind::StorageFull.into())).is_err());
     assert_eq!(read_text(&path("b.jar")).unwrap(), "one\ntwo");
-    assert_eq!(expand_wildcard(path("*")), [path("A.JAR"), path("b.jar")]);
+    let mut jars = expand_wildcard(path("*"));
+    jars.sort();
+    assert_eq!(jars, [path("A.JAR"), path("b.jar")]);
     assert_eq!(Folder::new(root.path()).files().unwrap(), ["A.JAR", "b.jar", "p q/notes.txt"]);
     assert_eq!(Folder::new(path("p q")).read("../b.jar").unwrap(), None);
 }

@@ -55,12 +55,21 @@ impl BootPath {
     }
 
     /// Any class of the path. One that cannot be read counts as absent.
-    pub(crate) fn find(&self, name: &str) -> Found {
+    pub fn find(&self, name: &str) -> Found {
         let classes = self.jdk_classes.get_or_init(|| self.jdk.boot_classes().ok()).as_ref()?;
         match classes.find(name).ok()? {
             Some(class) => Some((ClassDef::parse(class.bytes).ok()?, class.source.into())),
             None => self.find_android(name).ok()?,
         }
+    }
+
+    /// Whether the user has added a class of this name.
+    pub fn has_added(&self, name: &str) -> bool {
+        self.added.iter().any(|entry| !matches!(entry.find(name, self.jdk.release().into()), Ok(None)))
+    }
+
+    pub fn jdk_release(&self) -> u16 {
+        self.jdk.release()
     }
 
     /// Whether a class that the path lacks may be one that a real device has.
@@ -69,9 +78,9 @@ impl BootPath {
     }
 
     /// Tells apart the paths on which verification could differ. A user's class files have no checksum to go by.
-    pub(crate) fn fingerprint(&self) -> Option<u64> {
+    pub fn fingerprint(&self) -> Option<u64> {
         let added = self.added.iter().map(|entry| match entry {
-            Added::Dex(dex) => Some(&dex.checksums),
+            Added::Dex(dex) => Some(dex.checksums()),
             _ => None,
         });
         Some(digest((self.device.api, self.jdk.version(), added.collect::<Option<Vec<_>>>()?)))

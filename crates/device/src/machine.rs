@@ -26,6 +26,8 @@ pub struct Machine {
     pub store: DexStore,
     pub boot: Arc<BootPath>,
     pub is_debuggable: bool,
+    /// Whether each of the app's splits has a class loader of its own.
+    pub isolates_splits: bool,
     /// The system loader's own library path.
     pub library_path: Option<String>,
     /// By canonical path. A file that has no dex for this level is installed all the same, for its resources.
@@ -43,7 +45,17 @@ impl Machine {
             DexStore { device, folder: DeviceFolder::new(options.folder.as_deref()), caches: !options.no_cache };
         let boot = Arc::new(BootPath::new(jdk, &store, &options.boot)?);
         let is_debuggable = manifest.is_some_and(|manifest| manifest.debuggable);
-        Ok(Machine { store, boot, is_debuggable, library_path: None, installed: Vec::new(), unpacked: None })
+        let isolates_splits =
+            manifest.is_some_and(|manifest| manifest.isolated_splits) && device.has(Rule::SplitsIsolated);
+        Ok(Machine {
+            store,
+            boot,
+            is_debuggable,
+            isolates_splits,
+            library_path: None,
+            installed: Vec::new(),
+            unpacked: None,
+        })
     }
 
     pub fn device(&self) -> Device {

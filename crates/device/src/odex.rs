@@ -10,7 +10,7 @@ use clinit_container::{map_file, write_whole_with};
 use serde::{Deserialize, Serialize};
 
 /// The number is the format's. Another release of clinit may verify differently, so its version is here too.
-const MAGIC: &[u8] = concat!("clinit odex 1 ", env!("CARGO_PKG_VERSION"), "\n").as_bytes();
+const MAGIC: &[u8] = concat!("clinit odex 2 ", env!("CARGO_PKG_VERSION"), "\n").as_bytes();
 
 /// The contexts that one file keeps results for: enough for every API level.
 const MAX_CONTEXTS: usize = 32;

@@ -8,14 +8,14 @@ use clinit_dex::{ClassIdx, DexFile};
 use clinit_linker::Device;
 use clinit_model::ClassDef;
 
+use crate::dex_source::{DexSource, Extracted};
 use crate::odex::{Odex, Verified};
-use crate::source::{Extracted, Source};
 use crate::{Error, Result};
 
 /// A raw dex, all the dex files of an archive, or some buffers.
 pub struct OpenDex {
     files: Vec<Located>,
-    pub(crate) checksums: Vec<u32>,
+    checksums: Vec<u32>,
     /// Where its optimised file belongs, if it is to have one.
     odex_path: Option<PathBuf>,
     stored: Mutex<Stored>,
@@ -44,7 +44,7 @@ pub struct DexClass<'a> {
 
 impl OpenDex {
     /// Reads the optimised file if it fits the source, and otherwise the source.
-    pub(crate) fn open(source: &Source, odex_path: Option<PathBuf>, device: Device) -> Result<OpenDex> {
+    pub(crate) fn open(source: &DexSource, odex_path: Option<PathBuf>, device: Device) -> Result<OpenDex> {
         let checksums = source.checksums()?;
         let restore = |Odex { contents, verified }| {
             let restored = contents.into_iter().map(|bytes| Extracted::restored(bytes, &source.location, device).ok());
@@ -80,6 +80,16 @@ impl OpenDex {
         OpenDex { files, checksums: Vec::new(), odex_path: None, stored: Mutex::new(stored) }
     }
 
+    /// One for each dex file, of its bytes as they lie in the source.
+    pub fn checksums(&self) -> &[u32] {
+        &self.checksums
+    }
+
+    /// The dex files in order, each with the name that errors give it.
+    pub fn files(&self) -> impl Iterator<Item = (&Arc<str>, &Arc<DexFile>)> {
+        self.files.iter().map(|file| (&file.location, &file.dex))
+    }
+
     /// The first definition of the class with this internal name.
     pub fn find(&self, name: &str) -> Option<DexClass<'_>> {
         self.files.iter().find_map(|file| Some(DexClass { owner: self, file, index: file.dex.find_class(name)? }))
@@ -110,7 +120,7 @@ impl OpenDex {
     }
 
     /// Writes the optimised file, whose folder exists.
-    pub(crate) fn save(&self) -> Result<()> {
+    pub fn save(&self) -> Result<()> {
         let mut stored = self.stored();
         if let Some(path) = self.odex_path.as_ref().filter(|_| !stored.is_saved) {
             stored.odex.write(path, &self.checksums)?;
@@ -141,6 +151,10 @@ impl<'a> DexClass<'a> {
 
     pub fn location(self) -> &'a Arc<str> {
         &self.file.location
+    }
+
+    pub fn is_origin_of(self, def: &ClassDef) -> bool {
+        def.dex().is_some_and(|dex| Arc::ptr_eq(dex, &self.file.dex)) && def.dex_index() == Some(self.index)
     }
 
     pub fn is_verified(self, context: u64) -> bool {

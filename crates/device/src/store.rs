@@ -6,7 +6,7 @@ use std::path::{self, Path, PathBuf};
 use clinit_cache::{Shelf, create_private_folder, trim_cache};
 use clinit_linker::{Device, Rule};
 
-use crate::source::Source;
+use crate::dex_source::DexSource;
 use crate::{Abi, DeviceFolder, Error, OpenDex, Result, digest};
 
 #[derive(Clone, Debug)]
@@ -34,13 +34,13 @@ enum Place {
 impl DexStore {
     /// Opens a file that counts as installed. Errors call it `location`, and the cache knows it as `original`.
     pub fn open_installed(&self, path: &Path, location: &str, original: &Path) -> Result<OpenDex> {
-        let source = Source::open(path, location, self.device)?;
+        let source = DexSource::open(path, location, self.device)?;
         self.open_at(&source, self.own_place(original))
     }
 
     /// Opens a file for a loader that the program has made. `path` and `output` are absolute.
     pub fn open(&self, path: &str, output: Option<&Path>) -> Result<OpenDex> {
-        let source = Source::open(path.as_ref(), path, self.device)?;
+        let source = DexSource::open(path.as_ref(), path, self.device)?;
         // Dalvik goes by the name, and ART by the content.
         if self.device.has(Rule::Dalvik) && source.is_raw() != path.ends_with(".dex") {
             return Err(Error::NoDex { location: source.location });
@@ -50,13 +50,13 @@ impl DexStore {
 
     /// Whether opening `path` would have to write an optimised file.
     pub fn needs_optimizing(&self, path: &str, is_installed: bool) -> Result<bool> {
-        let source = Source::open(path.as_ref(), path, self.device)?;
+        let source = DexSource::open(path.as_ref(), path, self.device)?;
         let place = if is_installed { self.own_place(path.as_ref()) } else { self.place(path.as_ref(), None) };
         let odex_path = self.locate(&place);
         Ok(odex_path.is_none() || OpenDex::open(&source, odex_path, self.device)?.needs_saving())
     }
 
-    fn open_at(&self, source: &Source, place: Place) -> Result<OpenDex> {
+    fn open_at(&self, source: &DexSource, place: Place) -> Result<OpenDex> {
         let dex = OpenDex::open(source, self.locate(&place), self.device)?;
         if dex.needs_saving() {
             let saved = self.make_folder(&place).and_then(|()| dex.save());

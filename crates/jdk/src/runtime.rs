@@ -130,7 +130,9 @@ impl Runtime for JdkRuntime {
     }
 
     fn verify(&self, t: &mut Thread, class: ClassId) -> Result<()> {
-        if t.class(class).loader() == LoaderId::BOOT || run_options(t).no_verify {
+        // The boot loader's class files are trusted, as by `java`. A dex is never the JDK's, whichever loader has it.
+        let is_trusted = t.class(class).loader() == LoaderId::BOOT && !t.class(class).linked().is_dex();
+        if is_trusted || run_options(t).no_verify {
             return Ok(());
         }
         self.extension.as_ref().and_then(|extension| extension.verify(t, class)).unwrap_or_else(|| t.verify(class))

@@ -1,6 +1,7 @@
 //! One input: a dex file, an archive of them, an APK or a set of split APKs.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use bytes::Bytes;
 use clinit_apk::{AppManifest, split_apks};
@@ -9,7 +10,7 @@ use clinit_dex::DexFile;
 use hashbrown::HashSet;
 use rayon::prelude::*;
 
-use crate::program::in_order;
+use crate::class_set::in_order;
 use crate::{Error, Result};
 
 pub struct Build {
@@ -23,7 +24,7 @@ pub struct Build {
 
 pub(crate) struct Dex {
     pub location: String,
-    pub file: DexFile,
+    pub file: Arc<DexFile>,
 }
 
 impl Build {
@@ -62,7 +63,8 @@ fn refuse_gap(archive: &Zip, count: usize) -> Result<()> {
 }
 
 fn parse(bytes: Bytes, location: &str) -> Result<Vec<Dex>> {
-    let checked = |file: DexFile| file.check_structure().map(|()| Dex { location: location.into(), file });
+    let checked =
+        |file: DexFile| file.check_structure().map(|()| Dex { location: location.into(), file: Arc::new(file) });
     let files = DexFile::parse_all(bytes).and_then(|files| files.into_iter().map(checked).collect());
     files.map_err(|cause| Error::Damaged { location: location.into(), cause })
 }

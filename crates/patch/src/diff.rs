@@ -10,7 +10,7 @@ use indexmap::IndexMap;
 use rayon::prelude::*;
 
 use crate::Result;
-use crate::program::{Program, in_order};
+use crate::class_set::{ClassSet, in_order};
 use crate::tree::{Annotation, Class, Code, Detail, Operand, Pool, Value};
 
 /// Kotlin's table of inlined lines.
@@ -35,10 +35,10 @@ pub enum Change {
 }
 
 impl Diff {
-    pub fn new(old: &Program, new: &Program, pool: &Pool) -> Result<Diff> {
+    pub fn new(old: &ClassSet, new: &ClassSet, pool: &Pool) -> Result<Diff> {
         let (common, added) = (new.types_to_compare(old), new.types().filter(|&ty| !old.defines(ty)).collect());
         let essence = Essence { pool, line_map: pool.find_type(LINE_MAP) };
-        let read = |program: &Program, ty| program.class(ty, Detail::Behaviour).map(|class| essence.of(class));
+        let read = |program: &ClassSet, ty| program.class(ty, Detail::Behaviour).map(|class| essence.of(class));
         let mut changed = in_order(common.par_iter().map(|&ty| Ok((ty, changes(&read(old, ty)?, &read(new, ty)?)))))?;
         changed.retain(|(_, changes)| !changes.is_empty());
         Ok(Diff { changed, added, removed: old.types().filter(|&ty| !new.defines(ty)).collect() })

@@ -6,8 +6,8 @@ use clinit_dex::{FieldId, FieldIdx, IndexKind, MemberIdx, MethodId, MethodIdx, T
 use clinit_linker::limits::MAX_HIERARCHY_DEPTH;
 use hashbrown::HashMap;
 
+use crate::class_set::ClassSet;
 use crate::limits::SUPERTYPES;
-use crate::program::Program;
 use crate::tree::{Class, Detail, Id, Pool, Set};
 use crate::{Error, Result};
 
@@ -28,7 +28,7 @@ pub struct Declaration {
 }
 
 impl<'p> Hierarchy<'p> {
-    pub fn new(program: &Program, pool: &'p Pool) -> Result<Self> {
+    pub fn new(program: &ClassSet, pool: &'p Pool) -> Result<Self> {
         let types: Vec<_> = program.types().collect();
         let classes = HashMap::from_iter(program.map(&types, Detail::Outline, |class| (class.ty, class))?);
         let member_flags = classes.values().flat_map(Class::members).collect();

@@ -5,6 +5,7 @@
 //! `clinit-check`.
 
 mod build;
+mod class_set;
 mod diff;
 mod error;
 mod hierarchy;
@@ -14,7 +15,6 @@ mod multidex;
 mod output;
 mod preverify;
 mod problem;
-mod program;
 mod startup;
 pub mod tree;
 pub mod write;

@@ -1,6 +1,6 @@
 //! The classes that an app loads before it can add to its own dex path.
 
-use clinit_check::{Graph, Options, Program, readable};
+use clinit_check::{Codebase, GraphSpec, Options, readable};
 use clinit_dex::TypeIdx;
 use indexmap::IndexMap;
 
@@ -12,8 +12,8 @@ pub fn early_classes(builds: &[&Build], pool: &Pool) -> Result<IndexMap<TypeIdx,
     if builds.iter().all(|build| build.manifest.as_ref().is_none_or(|manifest| manifest.application.is_none())) {
         return Ok(IndexMap::new());
     }
-    let program = Program::open(&Graph::of(builds.iter().map(|build| build.path.clone())), &Options::default())?;
-    let early = program.start_up().into_iter();
+    let codebase = Codebase::open(&GraphSpec::of(builds.iter().map(|build| build.path.clone())), &Options::default())?;
+    let early = codebase.start_up().into_iter();
     Ok(early
         .filter_map(|class| {
             Some((pool.find_class(&class.name)?, class.path.iter().map(|step| readable(step)).collect()))

@@ -1,14 +1,18 @@
 package android.app;
 
 import android.content.ComponentName;
+import android.content.Context;
 import android.content.Intent;
+import android.content.pm.ActivityInfo;
 import android.content.pm.ApplicationInfo;
+import android.content.pm.ComponentInfo;
 import android.content.pm.PackageInfo;
 import android.content.pm.PackageManager;
 import android.content.pm.ProviderInfo;
 import clinit.Api;
 import clinit.Device;
 import clinit.PackageParser;
+import clinit.Splits;
 import dalvik.system.PathClassLoader;
 import java.io.File;
 import java.io.IOException;
@@ -63,8 +67,9 @@ public final class ActivityThread {
         Thread.setDefaultUncaughtExceptionHandler(new CrashHandler());
         PackageInfo installed = describe(PackageParser.parse(apks), apks, dataDir, libraryPath);
         boolean hasCode = (installed.applicationInfo.flags & ApplicationInfo.FLAG_HAS_CODE) != 0;
-        ClassLoader loader = new PathClassLoader(hasCode ? String.join(":", apks) : "", libraryPath, Object.class.getClassLoader());
-        ActivityThread thread = bind(installed, apks, loader);
+        Splits splits = new Splits(apks, libraryPath);
+        ClassLoader loader = new PathClassLoader(hasCode ? splits.basePath() : "", libraryPath, Object.class.getClassLoader());
+        ActivityThread thread = bind(installed, apks, splits, loader);
         thread.mInitialApplication = thread.mBoundApplication.info.makeApplication(false, null);
         Application application = thread.mInitialApplication;
         for (int i = 0; providers && i < thread.mBoundApplication.providers.size(); i++) {
@@ -83,7 +88,8 @@ public final class ActivityThread {
             apks = new String[] {System.getProperty("java.class.path")};
         }
         withoutFactory(info.applicationInfo);
-        ActivityThread thread = bind(describe(info, apks, dataDir, dataDir + "/lib"), apks, ClassLoader.getSystemClassLoader());
+        describe(info, apks, dataDir, dataDir + "/lib");
+        ActivityThread thread = bind(info, apks, new Splits(apks, dataDir + "/lib"), ClassLoader.getSystemClassLoader());
         thread.mInitialApplication = thread.mBoundApplication.info.makeApplication(true, null);
         return thread.mInitialApplication;
     }
@@ -116,10 +122,10 @@ public final class ActivityThread {
         app.appComponentFactory = null;
     }
 
-    private static ActivityThread bind(PackageInfo installed, String[] apks, ClassLoader loader) {
+    private static ActivityThread bind(PackageInfo installed, String[] apks, Splits splits, ClassLoader loader) {
         ActivityThread thread = new ActivityThread(installed);
         sCurrentActivityThread = thread;
-        thread.mBoundApplication.info = new LoadedApk(thread, installed.applicationInfo, apks, loader);
+        thread.mBoundApplication.info = new LoadedApk(thread, installed.applicationInfo, apks, splits, loader);
         thread.mPackages.put(installed.packageName, new WeakReference<>(thread.mBoundApplication.info));
         return thread;
     }
@@ -142,7 +148,8 @@ public final class ActivityThread {
     private void installProvider(Application application, ProviderInfo info) {
         boolean started = false;
         try {
-            components().provider(application.getClassLoader(), info.name).attachInfo(application, info);
+            Context context = contextFor(application, info);
+            components().provider(context.getClassLoader(), info.name).attachInfo(context, info);
             started = true;
         } catch (Exception e) {
             throw new RuntimeException("Unable to get provider " + info.name + ": " + e, e);
@@ -151,6 +158,17 @@ public final class ActivityThread {
                 Device.log("note: a provider has failed; --no-providers starts the app without them");
             }
         }
+    }
+
+    @Api(to = 25, as = "contextFor")
+    private static Context contextFor14(Context base, ComponentInfo component) {
+        return base;
+    }
+
+    /** A component of an isolated split gets that split's class loader. */
+    @Api(from = 26)
+    private static Context contextFor(Context base, ComponentInfo component) throws PackageManager.NameNotFoundException {
+        return component.splitName == null ? base : base.createContextForSplit(component.splitName);
     }
 
     static void create(Application application, Instrumentation instrumentation) {
@@ -164,14 +182,17 @@ public final class ActivityThread {
     private void launchActivity(Intent intent) {
         LoadedApk apk = mBoundApplication.info;
         ComponentName component = intent.getComponent();
+        Context context;
         Activity activity;
         try {
-            activity = mInstrumentation.newActivity(apk.getClassLoader(), component.getClassName(), intent);
+            ActivityInfo info = packageManager.getActivityInfo(component, 0);
+            context = contextFor(new ContextImpl(apk), info);
+            activity = mInstrumentation.newActivity(context.getClassLoader(), component.getClassName(), intent);
         } catch (Exception e) {
             throw new RuntimeException("Unable to instantiate activity " + component + ": " + e, e);
         }
         try {
-            activity.attach(new ContextImpl(apk), apk.getApplication(), intent);
+            activity.attach(context, apk.getApplication(), intent);
             mInstrumentation.callActivityOnCreate(activity, null);
         } catch (Exception e) {
             throw new RuntimeException("Unable to start activity " + component + ": " + e, e);

@@ -10,6 +10,7 @@ import android.content.res.Resources;
 import android.os.Environment;
 import android.os.Looper;
 import clinit.Api;
+import clinit.Splits;
 import java.io.File;
 import java.io.FileInputStream;
 import java.io.FileNotFoundException;
@@ -23,7 +24,7 @@ class ContextImpl extends Context {
 
     final LoadedApk mPackageInfo;
     final ActivityThread mMainThread;
-    /** Null unless reflection sets it. */
+    /** Null unless this is the context of an isolated split, or reflection sets it. */
     @Api(from = 26) private ClassLoader mClassLoader;
 
     ContextImpl(LoadedApk packageInfo) {
@@ -44,6 +45,17 @@ class ContextImpl extends Context {
     @Override
     public ClassLoader getClassLoader() {
         return mClassLoader != null ? mClassLoader : mPackageInfo.getClassLoader();
+    }
+
+    @Api(from = 26)
+    @Override
+    public Context createContextForSplit(String splitName) throws PackageManager.NameNotFoundException {
+        if (!Splits.areIsolated()) {
+            return this;
+        }
+        ContextImpl context = new ContextImpl(mPackageInfo);
+        context.mClassLoader = mPackageInfo.getSplitClassLoader(splitName);
+        return context;
     }
 
     @Override

@@ -1,8 +1,11 @@
 package android.app;
 
 import android.content.pm.ApplicationInfo;
+import android.content.pm.PackageManager;
 import android.content.res.AssetManager;
 import android.content.res.Resources;
+import clinit.Api;
+import clinit.Splits;
 
 /** An installed package in this process. Replacing {@code mClassLoader} changes where its components come from. */
 public final class LoadedApk {
@@ -16,14 +19,16 @@ public final class LoadedApk {
     private Application mApplication;
     Resources mResources;
     private final String[] apks;
+    private final Splits splits;
 
     /** The loader is the app's default, which its component factory may replace. */
-    LoadedApk(ActivityThread thread, ApplicationInfo info, String[] apks, ClassLoader loader) {
+    LoadedApk(ActivityThread thread, ApplicationInfo info, String[] apks, Splits splits, ClassLoader loader) {
         mActivityThread = thread;
         mApplicationInfo = info;
         mPackageName = info.packageName;
         mAppDir = mResDir = info.sourceDir;
         this.apks = apks;
+        this.splits = splits;
         mClassLoader = components.prepare(loader, info);
     }
 
@@ -37,6 +42,18 @@ public final class LoadedApk {
 
     public ClassLoader getClassLoader() {
         return mClassLoader;
+    }
+
+    @Api(from = 26)
+    ClassLoader getSplitClassLoader(String splitName) throws PackageManager.NameNotFoundException {
+        if (splitName == null || !Splits.areIsolated()) {
+            return mClassLoader;
+        }
+        ClassLoader loader = splits.loaderOf(splitName, mClassLoader);
+        if (loader == null) {
+            throw new PackageManager.NameNotFoundException("Split name '" + splitName + "' is not installed");
+        }
+        return loader;
     }
 
     public String getAppDir() {

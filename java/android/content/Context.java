@@ -37,6 +37,9 @@ public abstract class Context {
 
     public abstract ClassLoader getClassLoader();
 
+    @Api(from = 26)
+    public abstract Context createContextForSplit(String splitName) throws PackageManager.NameNotFoundException;
+
     public abstract Looper getMainLooper();
 
     public abstract String getPackageName();

@@ -60,6 +60,12 @@ public class ContextWrapper extends Context {
         return mBase.getClassLoader();
     }
 
+    @Api(from = 26)
+    @Override
+    public Context createContextForSplit(String splitName) throws PackageManager.NameNotFoundException {
+        return mBase.createContextForSplit(splitName);
+    }
+
     @Override
     public String getPackageName() {
         return mBase.getPackageName();

@@ -154,6 +154,13 @@ public final class DexFile {
         close();
     }
 
+    /** Dalvik prints a file by its identity hash. This one is the same at every run, so that {@code check} can foretell it. */
+    @Api(to = 20)
+    @Override
+    public int hashCode() {
+        return mFileName.hashCode();
+    }
+
     @Api(from = 21)
     @Override
     public String toString() {

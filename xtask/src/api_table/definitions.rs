@@ -5,9 +5,10 @@ use std::path::Path;
 
 use anyhow::Result;
 use bytes::Bytes;
-use clinit_check::api::format::fingerprint;
-use clinit_container::{Jar, Jdk};
+use clinit_container::{BootClasses, Jar, Jdk, Zip};
+use clinit_model::descriptor::package_of;
 use clinit_model::{AccessFlags, ClassDef};
+use clinit_platform::api::format::fingerprint;
 
 use super::{Classes, Declaration, JDK_RELEASE, Names};
 
@@ -20,10 +21,36 @@ pub fn of_jdk(jdk: &Jdk, public: &BTreeSet<&'static str>, names: &mut Names) -> 
     read_with_supertypes(public, names, |name| Ok(boot.find(name)?.map(|class| class.bytes)))
 }
 
+/// The fingerprints of the classes that are not public, in those packages of Java's that Android has. Android's class
+/// library derives from the JDK's, so a device may well have them.
+pub fn internals_of_jdk(jdk: &Jdk, public: &BTreeSet<&'static str>) -> Result<Vec<u32>> {
+    let boot = jdk.boot_classes()?;
+    let files: Vec<String> = match &boot {
+        BootClasses::Image(image) => image.resources().map(|resource| resource.name()).collect(),
+        BootClasses::Jars(jars) => jars.iter().flat_map(Zip::entries).map(|entry| entry.name().to_owned()).collect(),
+    };
+    let packages: BTreeSet<_> = public.iter().map(|name| package_of(name)).collect();
+    let mut internals = Vec::new();
+    for name in files.iter().filter_map(|file| file.strip_suffix(".class")) {
+        if packages.contains(package_of(name))
+            && !public.contains(name)
+            && !is_anonymous(name)
+            && let Some(class) = boot.find(name)?
+            && !ClassDef::parse(class.bytes)?.access().is_public()
+        {
+            internals.push(fingerprint(&[name]));
+        }
+    }
+    Ok(internals)
+}
+
+fn is_anonymous(name: &str) -> bool {
+    name.split('$').skip(1).any(|part| !part.starts_with(char::is_alphabetic))
+}
+
 /// The `public` classes that the jar has, and the fingerprints of its other classes.
 pub fn of_framework(jar: &Path, public: &BTreeSet<&'static str>, names: &mut Names) -> Result<(Classes, Vec<u32>)> {
     let jar = Jar::open(jar, JDK_RELEASE)?;
-    let is_anonymous = |name: &str| name.split('$').skip(1).any(|part| !part.starts_with(char::is_alphabetic));
     let others = (jar.classes().map(|(name, _)| name))
         .filter(|name| BOOT_PACKAGES.iter().any(|package| name.starts_with(package)))
         .filter(|name| !public.contains(name) && !is_anonymous(name) && !name.starts_with("android/support/"));

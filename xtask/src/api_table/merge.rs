@@ -3,9 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use anyhow::Result;
-use clinit_check::Levels;
-use clinit_check::api::format::{self, BACKPORTED, FLAGS_UNKNOWN, Sections, Text, fingerprint};
 use clinit_model::AccessFlags;
+use clinit_platform::Levels;
+use clinit_platform::api::format::{self, BACKPORTED, FLAGS_UNKNOWN, Sections, Text, fingerprint};
 
 use super::r8::FirstLevels;
 use super::{Classes, Declaration, Member};
@@ -24,6 +24,8 @@ pub struct Sources {
     pub signatures: BTreeMap<u32, Classes>,
     pub frameworks: BTreeMap<u32, Classes>,
     pub jdk: Classes,
+    /// In the order of [`format::JDK_RELEASES`].
+    pub all_jdks: Vec<Classes>,
     pub non_sdk_classes: BTreeSet<u32>,
 }
 
@@ -115,8 +117,9 @@ impl Sources {
             classes.extend(postcard::to_stdvec(&api.class(name, &mut text))?);
         }
         let non_sdk_classes = &self.non_sdk_classes.iter().flat_map(|hash| hash.to_le_bytes()).collect::<Vec<_>>();
+        let (version, jdk_gaps) = (format::VERSION, &api.jdk_gaps());
         let sections =
-            Sections { version: format::VERSION, index: &index, classes: &classes, text: &text.bytes, non_sdk_classes };
+            Sections { version, index: &index, classes: &classes, text: &text.bytes, non_sdk_classes, jdk_gaps };
         Ok(postcard::to_stdvec(&sections)?)
     }
 }
@@ -214,13 +217,37 @@ impl Api<'_> {
         format::Class { headers, members: members.collect(), ..self.outside_the_api(name) }
     }
 
+    /// See [`Sections::jdk_gaps`].
+    fn jdk_gaps(&self) -> Vec<u8> {
+        let jdks = &self.sources.all_jdks;
+        let mut gaps = BTreeMap::new();
+        for (&class, presence) in &self.classes {
+            for member in presence.members.keys().copied().map(Some).chain([None]) {
+                let has_it = |jdk: &Classes| match member {
+                    Some(member @ ("<init>", _)) => jdk.get(class).is_some_and(|own| own.members.contains_key(&member)),
+                    _ => has(jdk, class, member),
+                };
+                let bits: u8 = jdks.iter().zip(0..).map(|(jdk, bit)| u8::from(has_it(jdk)) << bit).sum();
+                if bits != 0 && bits.count_ones() as usize != jdks.len() {
+                    let (name, descriptor) = member.unwrap_or_default();
+                    gaps.insert(fingerprint(&[class, name, descriptor]), bits);
+                }
+            }
+        }
+        gaps.into_iter().flat_map(|(key, bits)| key.to_le_bytes().into_iter().chain([bits])).collect()
+    }
+
     fn outside_the_api(&self, name: &str) -> format::Class {
         let presence = &self.classes[name];
         let (mut non_sdk, mut members) = (Levels::NONE, BTreeMap::<u32, Levels>::new());
         for (&level, classes) in &self.sources.frameworks {
             let Some(built) = classes.get(name) else { continue };
-            // Level 20 has no build of its own, and differs little from 19.
-            let levels = Levels::between(level, if level == 19 { 20 } else { level });
+            // Levels 14, 15 and 20 have no build of their own, and differ little from their neighbours.
+            let levels = match level {
+                16 => Levels::between(14, 16),
+                19 => Levels::between(19, 20),
+                _ => Levels::only(level),
+            };
             non_sdk |= levels - presence.class;
             for member in built.members.keys() {
                 let outside = levels - presence.members.get(member).copied().unwrap_or_default();

@@ -1,4 +1,4 @@
-//! Generates `crates/check/data/android-api.bin`. The README beside it describes the sources and their licences.
+//! Generates `crates/platform/data/android-api.bin`. The README beside it describes the sources and their licences.
 
 mod definitions;
 mod merge;
@@ -6,11 +6,12 @@ mod r8;
 mod signatures;
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
 use clinit_container::Jdk;
+use clinit_platform::api::format::JDK_RELEASES;
 
 const R8: &str = "com.android.tools:r8:8.13.25:jar";
 
@@ -87,14 +88,16 @@ impl Names {
     }
 }
 
-pub fn run(jdk: &Path) -> Result<()> {
-    let jdk = Jdk::open(jdk)?;
-    ensure!(jdk.release() == JDK_RELEASE, "the table takes the flags of java.* from JDK {JDK_RELEASE}");
+pub fn run(homes: &[PathBuf]) -> Result<()> {
+    let mut jdks = homes.iter().map(|home| Jdk::open(home)).collect::<Result<Vec<_>, _>>()?;
+    jdks.sort_by_key(Jdk::release);
+    ensure!(jdks.iter().map(Jdk::release).eq(JDK_RELEASES), "give one home for each of the JDKs {JDK_RELEASES:?}");
+    let jdk = jdks.iter().find(|jdk| jdk.release() == JDK_RELEASE).context("one of them gives the flags of java.*")?;
     let names = &mut Names::default();
     let r8 = fetch(R8)?;
     let mut sources = merge::Sources {
         first_levels: r8::first_levels(&r8, names)?,
-        backports: r8::backports(&r8, &jdk, names)?,
+        backports: r8::backports(&r8, jdk, names)?,
         ..Default::default()
     };
     for &(level, version) in SIGNATURES {
@@ -102,14 +105,18 @@ pub fn run(jdk: &Path) -> Result<()> {
         sources.signatures.insert(level, signatures::read(&file, names)?);
     }
     let public = sources.public_classes();
-    sources.jdk = definitions::of_jdk(&jdk, &public, names)?;
+    sources.jdk = definitions::of_jdk(jdk, &public, names)?;
+    for jdk in &jdks {
+        sources.all_jdks.push(definitions::of_jdk(jdk, &public, names)?);
+        sources.non_sdk_classes.extend(definitions::internals_of_jdk(jdk, &public)?);
+    }
     for &(level, version) in FRAMEWORKS {
         let jar = fetch(&format!("org.robolectric:android-all:{version}:jar"))?;
         let (classes, others) = definitions::of_framework(&jar, &public, names)?;
         sources.frameworks.insert(level, classes);
         sources.non_sdk_classes.extend(others);
     }
-    let path = crate::workspace_root().join("crates/check/data/android-api.bin");
+    let path = crate::workspace_root().join("crates/platform/data/android-api.bin");
     Ok(clinit_container::write_whole(&path, &sources.encode()?)?)
 }
 

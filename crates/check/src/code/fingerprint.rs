@@ -22,7 +22,7 @@ fn hash_with(fill: impl FnOnce(&mut DefaultHasher)) -> u64 {
 fn fingerprint(class: &ClassDef) -> u64 {
     let header =
         hash_with(|h| (class.access(), class.super_name(), class.interface_names().collect::<Vec<_>>()).hash(h));
-    let fields = class.fields().map(|it| hash_with(|h| (it.name(), it.descriptor(), it.access()).hash(h)));
+    let fields = class.fields().map(|field| hash_with(|h| (field.name(), field.descriptor(), field.access()).hash(h)));
     let values = class.static_values().into_iter().map(|(field, value)| {
         hash_with(|h| {
             field.name().hash(h);
@@ -48,7 +48,7 @@ fn hash_method(method: Method, h: &mut DefaultHasher) {
                 use clinit_classfile::Instruction::{Ldc, Ldc2};
                 match instruction {
                     Ldc(index) | Ldc2(index) => {
-                        class.constant(index).into_iter().for_each(|it| hash_constant(class, it, h))
+                        class.constant(index).into_iter().for_each(|constant| hash_constant(class, constant, h))
                     }
                     _ if references.binary_search(&pc).is_ok() => code.bytecode[pc as usize].hash(h),
                     _ => format!("{instruction:?}").hash(h),
@@ -76,8 +76,8 @@ fn hash_constant(class: &ClassDef, constant: Constant, h: &mut DefaultHasher) {
 }
 
 fn hash_reference(class: &ClassDef, reference: Reference, h: &mut DefaultHasher) {
-    let field = |index| class.field_ref(index).map(|it| (it.class, it.name, it.descriptor));
-    let method = |index| class.method_ref(index).map(|it| (it.class, it.name, it.descriptor));
+    let field = |index| class.field_ref(index).map(|field| (field.class, field.name, field.descriptor));
+    let method = |index| class.method_ref(index).map(|method| (method.class, method.name, method.descriptor));
     match reference {
         Reference::Class(index, _) => class.class_ref(index).hash(h),
         Reference::Field(index, _) => field(index).hash(h),
@@ -95,6 +95,8 @@ fn hash_reference(class: &ClassDef, reference: Reference, h: &mut DefaultHasher)
             site.arguments.into_iter().for_each(|argument| hash_constant(class, argument, h));
         }
         // Its arguments may lead back to itself.
-        Reference::Dynamic(index) => class.dynamic_constant(index).map(|it| (it.name, it.descriptor)).hash(h),
+        Reference::Dynamic(index) => {
+            class.dynamic_constant(index).map(|constant| (constant.name, constant.descriptor)).hash(h)
+        }
     }
 }

@@ -112,7 +112,7 @@ impl Handlers {
         body.map(|body| Handlers::of_body(method.class(), &body)).unwrap_or_default()
     }
 
-    pub(super) fn of_body(def: &ClassDef, body: &Body) -> Handlers {
+    pub fn of_body(def: &ClassDef, body: &Body) -> Handlers {
         let (mut at, mut verdicts, mut work) = (FxHashMap::<u32, Caught>::default(), FxHashMap::default(), 0);
         for handler in &body.handlers {
             let caught = Caught::by(def, handler.class);
@@ -134,7 +134,7 @@ impl Handlers {
         if self.0.is_empty() { Caught::default() } else { self.0.get(&pc).copied().unwrap_or_default() }
     }
 
-    pub(super) fn catch(&self, exception: Catches) -> bool {
+    pub fn catch(&self, exception: Catches) -> bool {
         self.0.values().any(|caught| caught.any.meets(exception))
     }
 }
@@ -167,7 +167,9 @@ fn fate(def: &ClassDef, body: &Body, handler: &Handler, work: &mut usize) -> Fat
             _ if at == handler.range.start.index() && at < handler.target.index() => return Fate::Recovers,
             Insn::Throw { exception } if holders.contains(&exception) => fate = Fate::Rethrows,
             Insn::Invoke { method, .. }
-                if def.method_ref(method).is_some_and(|it| (it.class, it.name) == ("java/lang/System", "exit")) =>
+                if def
+                    .method_ref(method)
+                    .is_some_and(|callee| (callee.class, callee.name) == ("java/lang/System", "exit")) =>
             {
                 continue;
             }

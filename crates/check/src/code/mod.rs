@@ -1,16 +1,12 @@
-//! What one method's code says, in either bytecode: what it names, what it catches, and at which levels it runs.
+//! What one method's code says, in either bytecode: what it names, what it catches, and what it always runs.
 
 mod branches;
-mod evaluate;
 mod fingerprint;
 mod handlers;
 mod null_tests;
 mod references;
 
 pub(crate) use self::branches::unconditional_pcs;
-pub(crate) use self::evaluate::{
-    BUILD_VERSION, Evaluator, Handover, NamedClass, Summaries, Summary, Value, is_like_class_name,
-};
 pub(crate) use self::fingerprint::differ;
 pub(crate) use self::handlers::{Catches, Handlers};
 pub(crate) use self::null_tests::uses_tested_field;

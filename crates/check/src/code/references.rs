@@ -73,7 +73,9 @@ pub(crate) fn for_each_reference(method: Method, mut visit: impl FnMut(u32, Refe
 /// Visits each handler's pc and class, which is `None` if it catches everything.
 pub(super) fn for_each_catch_type(method: Method, mut visit: impl FnMut(u32, Option<ClassIndex>)) {
     match method.code() {
-        Some(Code::Jvm(code)) => code.handlers.for_each(|it| visit(it.handler.into(), it.catch_type.map(Into::into))),
+        Some(Code::Jvm(code)) => {
+            code.handlers.for_each(|entry| visit(entry.handler.into(), entry.catch_type.map(Into::into)))
+        }
         Some(Code::Dex(code)) => {
             let catches = code.tries().filter_map(|item| code.catches(&item).ok()).flatten();
             catches.for_each(|catch| visit(catch.handler, catch.ty.map(|ty| ClassIndex(ty.0))));

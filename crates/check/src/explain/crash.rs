@@ -1,10 +1,13 @@
 //! Reading a stack trace or a logcat as it was pasted, and finding its cause among the inputs.
 
+use clinit_loaders::{Smali, thrown_text};
 use clinit_model::descriptor::{binary_name, internal_name};
 use serde::Serialize;
 
-use super::{Resolution, Smali};
-use crate::{Finding, Mapping, Program, Result};
+use super::Resolution;
+use crate::Result;
+use crate::read::Codebase;
+use crate::report::{Finding, Mapping};
 
 const CLASS_NOT_FOUND: &str = "java.lang.ClassNotFoundException";
 const NO_CLASS_DEF: &str = "java.lang.NoClassDefFoundError";
@@ -70,7 +73,7 @@ impl Crash {
             let message = line[start + error.len()..].trim_start_matches(':').trim();
             let frames = lines.clone().skip_while(|line| frame_in(line).is_none()).map_while(frame_in);
             let mut frames =
-                frames.filter(|it| !["java.", "jdk.", "sun.", "dalvik."].iter().any(|own| it.starts_with(own)));
+                frames.filter(|frame| !["java.", "jdk.", "sun.", "dalvik."].iter().any(|own| frame.starts_with(own)));
             let crash = Crash { error: error.into(), message: message.into(), frame: frames.next().map(str::to_owned) };
             // A failed initialiser is only the wrapping of its cause, if that is a fault of loading too.
             if error != FAILED_INITIALIZER {
@@ -116,7 +119,7 @@ fn frame_in(line: &str) -> Option<&str> {
     method.rsplit('/').next()
 }
 
-impl Program {
+impl Codebase {
     /// Sets a crash against the inputs. With a mapping, the crash may have either set of names.
     pub fn diagnose(&self, crash: &Crash, from: Option<&str>, mapping: Option<&Mapping>) -> Result<Diagnosis> {
         let stored = |name: &str| internal_name(mapping.map_or(name, |mapping| mapping.obfuscated_name(name)));
@@ -165,12 +168,12 @@ impl Clues<'_> {
     fn score(&self, finding: &Finding) -> u32 {
         let Smali { class, member } = Smali::parse(&finding.symbol);
         let is_named = |class: &str| self.classes.iter().any(|named| named == class);
-        let thrown = crate::report::thrown(&self.crash.error, &self.crash.message);
+        let thrown = thrown_text(&self.crash.error, &self.crash.message);
         let has_text = finding.thrown().lines().next() == Some(&thrown)
-            || finding.uses.iter().any(|it| it.throws.as_ref() == Some(&thrown));
+            || finding.uses.iter().any(|entry| entry.throws.as_ref() == Some(&thrown));
         let users = || finding.uses.iter().map(|entry| Smali::parse(&entry.method));
         let is_in_frame = self.frame.is_some_and(|(class, method)| {
-            users().any(|it| it.class == class && it.member.is_some_and(|it| it.0 == *method))
+            users().any(|user| user.class == class && user.member.is_some_and(|(name, _)| name == *method))
         });
         let is_missing = |error: &str| [CLASS_NOT_FOUND, NO_CLASS_DEF].contains(&error);
         let fits = match member {
@@ -179,9 +182,9 @@ impl Clues<'_> {
             }
             // A class whose initialiser failed, or whose supertype is missing, is reported under its own name.
             _ if is_missing(&self.crash.error)
-                && users().any(|it| {
-                    self.classes.first().is_some_and(|first| first == it.class)
-                        && it.member.is_none_or(|it| it.0 == "<clinit>")
+                && users().any(|user| {
+                    self.classes.first().is_some_and(|first| first == user.class)
+                        && user.member.is_none_or(|(name, _)| name == "<clinit>")
                 }) =>
             {
                 finding.error.starts_with("java.")
@@ -192,7 +195,7 @@ impl Clues<'_> {
                 false
             }
             Some((name, _)) => {
-                self.names.iter().any(|it| it.rsplit('.').next() == Some(name.trim_matches(['<', '>'])))
+                self.names.iter().any(|word| word.rsplit('.').next() == Some(name.trim_matches(['<', '>'])))
                     && (is_named(class) || is_in_frame || self.classes.is_empty())
             }
             None => is_named(class) || self.classes.is_empty() && is_in_frame,

@@ -1,12 +1,8 @@
-//! Saying why: the advice under a finding, which copy of a class wins, and what lies behind a crash.
+//! What `clinit which` says: which copy of a class wins, and what lies behind a crash.
 
-mod advice;
 mod crash;
-mod names;
+mod resolution;
 mod which;
 
-pub(crate) use self::advice::Adviser;
 pub use self::crash::{Crash, Diagnosis};
-pub(crate) use self::names::Smali;
-pub use self::names::readable;
-pub use self::which::{Candidate, Outcome, Resolution, Step};
+pub use self::resolution::{Candidate, Outcome, Resolution, Step};

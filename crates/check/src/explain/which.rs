@@ -1,82 +1,22 @@
 //! Which copy of a class a loader gives, by what walk, and why.
+//!
+//! The winner is that of the one search in `clinit-loaders`. The rest of this file only describes that search.
 
 use std::sync::Arc;
 
 use clinit_linker::{Class, Failure, LoaderId, load};
+use clinit_loaders::{CopyId, Fault, LoaderGraph, Probe, readable};
 use clinit_model::descriptor::{binary_name, class_name_of, internal_name};
-use serde::Serialize;
+use clinit_platform::{APP_LOADER, Levels, PLATFORM_LOADER, Provision};
 
-use super::Adviser;
+use super::{Candidate, Outcome, Resolution, Step};
 use crate::code::differ;
-use crate::input::Standing;
-use crate::link::Probe;
-use crate::program::{CopyId, PLATFORM_LOADER, Program, loader_id};
-use crate::{Error, Levels, Result, limits};
+use crate::link::link_class;
+use crate::read::{Codebase, Standing};
+use crate::report::Adviser;
+use crate::{Error, Result, limits};
 
-/// The answer to the question which copy of a class wins.
-#[derive(Clone, Debug, Serialize)]
-#[non_exhaustive]
-pub struct Resolution {
-    /// The class's name, with dots.
-    pub class: String,
-    /// The loader that was asked.
-    pub from: String,
-    /// The loader that defines the class: `boot`, `platform` or one of the graph's. `None` if no copy loads.
-    pub loader: Option<String>,
-    /// Where the winner is.
-    pub location: Option<String>,
-    /// Why the winner won, or why there is none.
-    pub reason: String,
-    /// The exception, with its text, if the class fails to load or to link.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub throws: Option<String>,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub notes: Vec<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub help: Option<String>,
-    /// Every copy, whether or not the walk comes to it.
-    pub copies: Vec<Candidate>,
-    pub walk: Step,
-}
-
-/// One copy of a class.
-#[derive(Clone, Debug, Serialize)]
-#[non_exhaustive]
-pub struct Candidate {
-    pub loader: String,
-    pub location: String,
-    pub outcome: Outcome,
-    /// Whether its members or its code differ from the winner's, or without a winner, from the first copy's.
-    pub differs: bool,
-}
-
-/// A loader, with what it asks and searches in order; or a place that is searched, with its outcome.
-#[derive(Clone, Debug, Serialize)]
-#[non_exhaustive]
-pub struct Step {
-    pub name: String,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub outcome: Option<Outcome>,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub steps: Vec<Step>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "lowercase")]
-#[non_exhaustive]
-pub enum Outcome {
-    /// There is no copy here.
-    Absent,
-    Wins,
-    /// The walk ends before this copy.
-    Hidden,
-    /// The walk comes to this copy, but it cannot be loaded.
-    Fails,
-    /// The loader that was asked never looks here.
-    Unseen,
-}
-
-impl Program {
+impl Codebase {
     /// Says which copy of `class` the loader called `from` gives, on Android at the highest level.
     ///
     /// The name may have dots or slashes, or be a descriptor. By default the last loader that has a copy is asked,
@@ -84,19 +24,29 @@ impl Program {
     pub fn which(&self, class: &str, from: Option<&str>) -> Result<Resolution> {
         let name = class.trim();
         let name = self.with_nesting(internal_name(class_name_of(name.strip_suffix(".class").unwrap_or(name))));
-        let unknown = |from| {
-            Error::new(
-                from,
-                format_args!("no such loader; there are {}", self.graph.names().collect::<Vec<_>>().join(", ")),
-            )
-        };
-        let last = self.graph.loaders.len() - 1;
         let loader = match from {
-            Some(from) => self.graph.position(from).ok_or_else(|| unknown(from))?,
-            None if self.first_copy(last, &name).is_some() => last,
-            None => self.copies_of(&name).last().map_or(last, |&copy| self.source(copy).loader),
+            Some(from) => self.loader_named(from)?,
+            None => self.default_loader_for(&name),
         };
         Ok(self.pool.install(|| Question::new(self, &name, loader).answer()))
+    }
+
+    fn loader_named(&self, name: &str) -> Result<LoaderId> {
+        let delegation = &self.loaders.delegation;
+        delegation.named(name).ok_or_else(|| {
+            let names: Vec<_> = delegation.ids().map(|loader| delegation.name_of(loader)).collect();
+            Error::new(name, format_args!("no such loader; there are {}", names.join(", ")))
+        })
+    }
+
+    fn default_loader_for(&self, class: &str) -> LoaderId {
+        let loaders = &self.loaders;
+        let last = loaders.delegation.ids().rfind(|&loader| self.described_loader(loader) == loader);
+        let last = last.unwrap_or(APP_LOADER);
+        if !loaders.probe(loaders.newest_level()).candidates(last, class).is_empty() {
+            return last;
+        }
+        loaders.copies_of(class).last().map_or(last, |&copy| loaders.loader_of(copy))
     }
 
     /// Source code writes `Map.Entry` for the class `Map$Entry`.
@@ -107,211 +57,253 @@ impl Program {
     }
 
     pub(super) fn has_class(&self, name: &str) -> bool {
-        let is_provided = || load(&mut self.probe(self.newest_level()), LoaderId::BOOT, name).is_ok();
-        !self.copies_of(name).is_empty() || self.library.history(name).is_some() || is_provided()
+        let loaders = &self.loaders;
+        !loaders.copies_of(name).is_empty()
+            || loaders.library().history(name).is_some()
+            || platform_copy(loaders, name).is_some()
+    }
+}
+
+/// The platform's class of some name.
+struct PlatformCopy {
+    loader: LoaderId,
+    location: String,
+    /// `None` for a class outside Android's API, of which nothing is known but that it is there.
+    def: Option<clinit_model::ClassDef>,
+}
+
+fn platform_copy(loaders: &LoaderGraph, name: &str) -> Option<PlatformCopy> {
+    match loaders.library().find(name, loaders.newest_level()).0 {
+        Provision::Class(class) => {
+            Some(PlatformCopy { loader: class.loader, location: class.location.to_string(), def: Some(class.def) })
+        }
+        Provision::Opaque(_) => {
+            Some(PlatformCopy { loader: LoaderId::BOOT, location: clinit_framework::location(name).into(), def: None })
+        }
+        Provision::Absent | Provision::Doubtful(_) => None,
     }
 }
 
 struct Question<'a> {
-    program: &'a Program,
+    codebase: &'a Codebase,
+    loaders: &'a LoaderGraph,
     probe: Probe<'a>,
     name: &'a str,
-    loader: usize,
-    outcome: Result<Arc<Class>, Failure<Arc<crate::link::Fault>>>,
-    /// The platform's class of this name.
-    provided: Option<Arc<Class>>,
+    loader: LoaderId,
+    outcome: Result<Arc<Class>, Failure<Arc<Fault>>>,
+    of_platform: Option<PlatformCopy>,
+    winner: Option<CopyId>,
+    /// The copies on the walk, in order.
+    candidates: Vec<CopyId>,
+    /// Those of them that the walk comes to before it ends.
+    tried: Vec<CopyId>,
+}
+
+/// What is thrown for the class, and the fault at the root of that.
+struct Trouble {
+    thrown: Arc<Fault>,
+    root: Arc<Fault>,
 }
 
 impl<'a> Question<'a> {
-    fn new(program: &'a Program, name: &'a str, loader: usize) -> Question<'a> {
-        let mut probe = program.probe(program.newest_level());
-        let provided = load(&mut probe, LoaderId::BOOT, name).ok();
-        let outcome = load(&mut probe, loader_id(loader), name);
-        Question { program, probe, name, loader, outcome, provided }
-    }
-
-    fn winner(&self) -> Option<CopyId> {
-        self.program.copy_of(self.outcome.as_ref().ok()?)
+    fn new(codebase: &'a Codebase, name: &'a str, loader: LoaderId) -> Question<'a> {
+        let loaders = &codebase.loaders;
+        let mut probe = loaders.probe(loaders.newest_level());
+        let (of_platform, outcome) = (platform_copy(loaders, name), load(&mut probe, loader, name));
+        let winner = outcome.as_ref().ok().and_then(|class| loaders.copy_of(class));
+        let candidates = probe.candidates(loader, name).into_vec();
+        let mut tried: Vec<_> = candidates.iter().copied().filter(|&copy| probe.can_read(copy)).collect();
+        match (winner, &outcome) {
+            _ if of_platform.is_some() => tried.clear(),
+            (Some(winner), _) => tried.truncate(tried.iter().position(|&copy| copy == winner).map_or(0, |at| at + 1)),
+            (None, Err(Failure::Host(_))) => tried.truncate(1),
+            (None, _) => {}
+        }
+        Question { codebase, loaders, probe, name, loader, outcome, of_platform, winner, candidates, tried }
     }
 
     fn answer(mut self) -> Resolution {
-        let (program, class) = (self.program, self.outcome.clone().ok());
-        let (thrown, root) = match (self.outcome.clone(), self.winner()) {
-            (Err(failure), _) => {
-                let thrown = self.probe.fault(failure, loader_id(self.loader));
-                // On Android the exception names the class that was asked for, not the one that is missing.
-                let root = self.tried().first().and_then(|&copy| self.probe.define(copy).err());
-                (Some(thrown.clone()), root.or(Some(thrown)))
-            }
-            (Ok(_), Some(winner)) => {
-                let fault =
-                    crate::scan::link(&mut self.probe, winner).into_iter().map(|it| it.0).find(|it| !it.is_unjudged());
-                (fault.clone(), fault)
-            }
-            (Ok(_), None) => (None, None),
-        };
-        let advice = root.as_ref().map(|root| Adviser::new(program).advise(root, Levels::only(self.probe.level), true));
+        let loaders = self.loaders;
+        let trouble = self.trouble();
+        let level = Levels::only(loaders.newest_level());
+        let advice = trouble.as_ref().map(|trouble| Adviser::new(loaders).advise(&trouble.root, level, true));
         let advice = advice.unwrap_or_default();
-        let reason = match root.filter(|_| class.is_none()) {
-            Some(root) if root.is_unjudged() => format!("it cannot be judged: {}", root.message),
-            Some(_) if self.tried().is_empty() => "no loader on the walk has it".to_owned(),
-            Some(root) if root.is_missing_class() => {
-                format!("it is there, but needs {}, which is missing", super::readable(&root.symbol))
-            }
-            Some(_) => "it is there, but cannot be loaded".to_owned(),
+        let source = match (&self.of_platform, &self.outcome, self.winner) {
+            (Some(copy), ..) => Some((copy.loader, copy.location.clone())),
+            (None, Ok(class), Some(winner)) => Some((class.loader, loaders.element(winner).location.to_string())),
+            (None, Ok(array), None) => Some((array.loader, array.location.to_string())),
+            (None, Err(_), _) => None,
+        };
+        let reason = match trouble.as_ref().filter(|_| source.is_none()) {
+            Some(trouble) => self.why_none_loads(&trouble.root),
             None => self.why_it_won(),
         };
+        let thrown = trouble.map(|trouble| trouble.thrown).filter(|thrown| !thrown.is_unjudged());
         Resolution {
             class: binary_name(self.name),
-            from: program.graph.loaders[self.loader].name.clone(),
-            loader: class.as_ref().map(|class| self.definer(class).to_owned()),
-            location: class
-                .as_ref()
-                .map(|class| self.winner().map_or(&class.location, |it| &program.source(it).location).to_string()),
+            from: self.name_of(self.loader),
+            loader: source.as_ref().map(|&(loader, _)| self.name_of(loader)),
+            location: source.map(|(_, location)| location),
             reason,
-            throws: thrown
-                .filter(|it| !it.is_unjudged())
-                .map(|it| crate::report::thrown(&binary_name(it.error), &it.message)),
+            throws: thrown.map(|thrown| thrown.thrown()),
             notes: advice.notes,
             help: advice.help,
             copies: self.copies(),
-            walk: self.walk(self.loader, &mut Vec::new()),
+            walk: self.walk(self.loader, &mut Visited::default()),
         }
     }
 
-    fn definer(&self, class: &Class) -> &'a str {
-        self.program.loader_name(class.loader)
+    fn name_of(&self, loader: LoaderId) -> String {
+        self.loaders.delegation.name_of(loader).to_owned()
     }
 
-    /// The copies that the walk comes to.
-    fn tried(&self) -> Vec<CopyId> {
-        let mut readable: Vec<_> =
-            self.program.candidates(self.loader, self.name).into_iter().filter(|&it| self.probe.can_read(it)).collect();
-        match (self.winner(), &self.outcome) {
-            (Some(winner), _) => {
-                readable.truncate(readable.iter().position(|&copy| copy == winner).map_or(0, |at| at + 1))
-            }
-            (None, Ok(_)) => readable.clear(),
-            (None, Err(Failure::Host(_))) => readable.truncate(1),
-            (None, Err(_)) => {}
+    /// Why the class does not load, or having loaded, does not link.
+    fn trouble(&mut self) -> Option<Trouble> {
+        if let Err(failure) = self.outcome.clone() {
+            let thrown = self.probe.fault(failure, self.loader);
+            // On Android the exception names the class that was asked for, not the one that is missing.
+            let root = self.tried.first().and_then(|&copy| self.probe.define(copy).err());
+            return Some(Trouble { root: root.unwrap_or_else(|| thrown.clone()), thrown });
         }
-        readable
+        let mut faults = link_class(&mut self.probe, self.winner?).into_iter().map(|(fault, _)| fault);
+        let fault = faults.find(|fault| !fault.is_unjudged())?;
+        Some(Trouble { thrown: fault.clone(), root: fault })
     }
 
-    fn outcome_of(&self, copy: CopyId, tried: &[CopyId]) -> Outcome {
-        match () {
-            () if self.winner() == Some(copy) => Outcome::Wins,
-            () if tried.contains(&copy) => Outcome::Fails,
-            () if self.program.candidates(self.loader, self.name).contains(&copy)
-                && (self.provided.is_some() || self.probe.can_read(copy)) =>
-            {
-                Outcome::Hidden
-            }
-            () => Outcome::Unseen,
+    fn why_none_loads(&self, root: &Fault) -> String {
+        if root.is_unjudged() {
+            format!("it cannot be judged: {}", root.message)
+        } else if self.tried.is_empty() {
+            "no loader on the walk has it".to_owned()
+        } else if root.is_missing_class() {
+            format!("it is there, but needs {}, which is missing", readable(&root.symbol))
+        } else {
+            "it is there, but cannot be loaded".to_owned()
         }
     }
 
     fn why_it_won(&self) -> String {
-        let (program, tried) = (self.program, self.tried());
-        let hidden = program.candidates(self.loader, self.name).into_iter().find(|copy| !tried.contains(copy));
-        let Some(winner) = self.winner() else {
-            return if hidden.is_some() {
-                "the platform's classes come before any loader's own"
-            } else {
-                "only the platform has it"
-            }
-            .into();
-        };
-        let name = |copy| &program.graph.loaders[program.source(copy).loader].name;
-        match hidden {
-            _ if tried.len() > 1 => "the copies before it cannot be loaded".into(),
-            None => "it is the only copy on the walk".into(),
-            Some(_) if program.source(winner).standing == Standing::Patch => "a patch goes in front of the app".into(),
-            Some(other) if name(other) == name(winner) => format!("it comes first on the path of {}", name(winner)),
-            Some(other)
-                if program
-                    .graph
-                    .search_order(program.source(winner).loader, self.name)
-                    .contains(&program.source(other).loader) =>
-            {
-                format!("{} searches its own path before it asks {}", name(winner), name(other))
-            }
-            Some(other) => format!("{} is asked before {} searches its own path", name(winner), name(other)),
+        let runner_up = self.candidates.iter().copied().find(|copy| !self.tried.contains(copy));
+        match (self.winner, runner_up) {
+            (None, Some(_)) => "the platform's classes come before any loader's own".into(),
+            (None, None) => "only the platform has it".into(),
+            (Some(_), _) if self.tried.len() > 1 => "the copies before it cannot be loaded".into(),
+            (Some(_), None) => "it is the only copy on the walk".into(),
+            (Some(winner), Some(runner_up)) => self.why_it_beat(winner, runner_up),
+        }
+    }
+
+    fn why_it_beat(&self, winner: CopyId, runner_up: CopyId) -> String {
+        let delegation = &self.loaders.delegation;
+        let [own, other] =
+            [winner, runner_up].map(|copy| delegation.definer(&self.probe, self.loaders.loader_of(copy)));
+        let [own_name, other_name] = [own, other].map(|loader| delegation.name_of(loader));
+        if self.codebase.standing(winner) == Standing::Patch {
+            "a patch goes in front of the app".into()
+        } else if let Some(wildcard) = self.codebase.shared_wildcard(winner, runner_up) {
+            format!("it comes first as {wildcard} is listed here; another machine may list it in another order")
+        } else if own == other {
+            format!("it comes first on the path of {own_name}")
+        } else if delegation.order(&self.probe, own, self.name).contains(&other) {
+            format!("{own_name} searches its own path before it asks {other_name}")
+        } else {
+            format!("{own_name} is asked before {other_name} searches its own path")
+        }
+    }
+
+    fn outcome_of(&self, copy: CopyId) -> Outcome {
+        if self.winner == Some(copy) {
+            Outcome::Wins
+        } else if self.tried.contains(&copy) {
+            Outcome::Fails
+        } else if self.candidates.contains(&copy) && (self.of_platform.is_some() || self.probe.can_read(copy)) {
+            Outcome::Hidden
+        } else {
+            Outcome::Unseen
         }
     }
 
     fn copies(&self) -> Vec<Candidate> {
-        let (program, tried) = (self.program, self.tried());
-        let standard =
-            self.winner().or(program.copies_of(self.name).first().copied()).and_then(|copy| program.def(copy));
-        let standard = self.provided.as_ref().map_or(standard, |class| class.def());
-        let provided = self.provided.iter().map(|class| Candidate {
-            loader: self.definer(class).to_owned(),
-            location: class.location.to_string(),
+        let (loaders, copies) = (self.loaders, self.loaders.copies_of(self.name));
+        let standard = match &self.of_platform {
+            Some(copy) => copy.def.as_ref(),
+            None => self.winner.or(copies.first().copied()).and_then(|copy| loaders.def(copy)),
+        };
+        let differs = |copy| match (loaders.def(copy), standard) {
+            (Some(def), Some(standard)) => differ(def, standard),
+            (def, standard) => def.is_some() != standard.is_some(),
+        };
+        let of_platform = self.of_platform.iter().map(|copy| Candidate {
+            loader: self.name_of(copy.loader),
+            location: copy.location.clone(),
             outcome: Outcome::Wins,
             differs: false,
         });
-        let copies = program.copies_of(self.name).iter().map(|&copy| Candidate {
-            loader: program.graph.loaders[program.source(copy).loader].name.clone(),
-            location: program.source(copy).location.to_string(),
-            outcome: self.outcome_of(copy, &tried),
-            differs: program
-                .def(copy)
-                .zip(standard)
-                .map_or(program.def(copy).is_some() != standard.is_some(), |(a, b)| differ(a, b)),
+        let of_inputs = copies.iter().map(|&copy| Candidate {
+            loader: self.name_of(loaders.delegation.definer(&self.probe, loaders.loader_of(copy))),
+            location: loaders.element(copy).location.to_string(),
+            outcome: self.outcome_of(copy),
+            differs: differs(copy),
         });
-        provided.chain(copies).collect()
+        of_platform.chain(of_inputs).collect()
     }
 
-    fn walk(&self, loader: usize, visited: &mut Vec<usize>) -> Step {
-        let (program, tried) = (self.program, self.tried());
-        let is_first = visited.is_empty();
-        visited.push(loader);
-        let is_child_first = program.graph.search_order(loader, self.name).first() == Some(&loader)
-            && !program.graph.parents(loader).is_empty();
-        let sources = program.sources.iter().filter(|source| source.loader == loader && !source.copies.is_empty());
-        let own = sources.map(|source| {
-            let copy = program.copies_of(self.name).iter().find(|copy| source.copies.contains(&copy.0));
-            leaf(&source.location, copy.map_or(Outcome::Absent, |&copy| self.outcome_of(copy, &tried)))
-        });
-        // The platform is asked once, at the first point at which the walk comes to it.
-        let reaches_platform = is_child_first || program.graph.parents(loader).is_empty();
+    /// The tree of what `loader` asks and searches. Each loader and the platform appear where they are first asked.
+    fn walk(&self, loader: LoaderId, visited: &mut Visited) -> Step {
+        let delegation = &self.loaders.delegation;
+        let loader = delegation.definer(&self.probe, loader);
+        visited.loaders.push(loader);
+        let (before, after) = delegation[loader].delegates_for(self.name);
+        let before: Vec<_> = before.copied().collect();
+
         let mut steps = Vec::new();
-        if reaches_platform && (is_first || !visited.contains(&usize::MAX)) {
-            visited.push(usize::MAX);
+        if before.is_empty() && !std::mem::replace(&mut visited.platform, true) {
             steps.push(self.platform_step());
         }
-        let mut parents = Vec::new();
-        for &parent in program.graph.parents(loader) {
-            if !visited.contains(&parent) {
-                parents.push(self.walk(parent, visited));
+        self.add_walks(&before, visited, &mut steps);
+        for element in self.loaders.elements() {
+            if delegation.definer(&self.probe, element.loader) == loader && !element.copies().is_empty() {
+                let copy = self.loaders.copies_of(self.name).iter().find(|copy| element.copies().contains(&copy.0));
+                steps.push(leaf(&element.location, copy.map_or(Outcome::Absent, |&copy| self.outcome_of(copy))));
             }
         }
-        if is_child_first {
-            steps.extend(own.chain(parents))
-        } else {
-            steps.extend(parents.into_iter().chain(own))
+        self.add_walks(after, visited, &mut steps);
+        branch(self.name_of(loader), steps)
+    }
+
+    fn add_walks(&self, asked: &[LoaderId], visited: &mut Visited, steps: &mut Vec<Step>) {
+        for &loader in asked {
+            if !visited.loaders.contains(&loader) {
+                steps.push(self.walk(loader, visited));
+            }
         }
-        Step { name: program.graph.loaders[loader].name.clone(), outcome: None, steps }
     }
 
     fn platform_step(&self) -> Step {
-        let place = |loader| match self.provided.as_ref().filter(|class| class.loader == loader) {
-            Some(class) => Step {
-                name: self.program.loader_name(loader).into(),
-                outcome: None,
-                steps: vec![leaf(&class.location, Outcome::Wins)],
-            },
-            None => leaf(self.program.loader_name(loader), Outcome::Absent),
+        let winner = self.of_platform.as_ref().map(|copy| (copy.loader, leaf(&copy.location, Outcome::Wins)));
+        let (in_boot, above_boot) = match winner {
+            Some((LoaderId::BOOT, winner)) => (Some(winner), None),
+            other => (None, other.map(|(_, winner)| winner)),
         };
-        if self.program.is_android() {
-            return place(LoaderId::BOOT);
+        let boot = match in_boot {
+            Some(winner) => branch(self.name_of(LoaderId::BOOT), vec![winner]),
+            None => leaf(&self.name_of(LoaderId::BOOT), Outcome::Absent),
+        };
+        if self.loaders.is_android() {
+            return boot;
         }
-        let mut steps = vec![place(LoaderId::BOOT)];
-        let above_boot = self.provided.as_ref().filter(|class| class.loader != LoaderId::BOOT);
-        steps.extend(above_boot.map(|class| leaf(&class.location, Outcome::Wins)));
-        Step { name: self.program.loader_name(PLATFORM_LOADER).into(), outcome: None, steps }
+        branch(self.name_of(PLATFORM_LOADER), [boot].into_iter().chain(above_boot).collect())
     }
+}
+
+#[derive(Default)]
+struct Visited {
+    loaders: Vec<LoaderId>,
+    platform: bool,
+}
+
+fn branch(name: String, steps: Vec<Step>) -> Step {
+    Step { name, outcome: None, steps }
 }
 
 fn leaf(name: &str, outcome: Outcome) -> Step {

@@ -1,10 +1,165 @@
-//! The linker's host: it answers from the loader graph what the VM would answer by running loaders.
+//! The second step of a check: linking every class and resolving every reference, in parallel.
+//!
+//! It yields the call graph, and each site that fails. Whether anything gets to a site is for the later steps to say.
 
-mod fault;
-mod load;
-mod probe;
-mod world;
+mod call_graph;
+mod code;
+mod declarations;
+mod effect;
+mod evaluate;
+mod guards;
+mod handles;
+mod outlines;
+mod packaging;
+mod receivers;
+mod reflection;
+mod resolve;
+mod selection;
+mod site;
+mod startup;
+mod subclasses;
 
-pub(crate) use self::fault::{Cause, Fault, class_symbol, member_symbol};
-pub(crate) use self::probe::Probe;
-pub(crate) use self::world::Worlds;
+use std::collections::BTreeSet;
+use std::ops::Range;
+
+use clinit_linker::LoaderId;
+use clinit_loaders::{CopyId, LoaderGraph};
+use clinit_platform::Levels;
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+pub(crate) use self::call_graph::{Aspect, CallGraph, Edge, EdgeKind, Node, Nodes};
+use self::code::ScannedCode;
+pub(crate) use self::code::link_class;
+use self::declarations::Declared;
+pub(crate) use self::reflection::provider_not_found;
+pub(crate) use self::site::{Place, Site};
+pub use self::startup::EarlyClass;
+use self::subclasses::Subclasses;
+use crate::read::{Codebase, Role};
+
+/// What linking all the classes has shown.
+pub(crate) struct Linkage {
+    pub calls: CallGraph,
+    pub sites: Vec<Site>,
+    /// By copy: the levels at which its loader gives it.
+    pub loads: Vec<Levels>,
+    /// The packages of the classes that strings name, and that no input has.
+    pub named_packages: BTreeSet<Box<str>>,
+}
+
+/// What is known of all classes by the time that their code is read.
+struct Context<'c> {
+    loaders: &'c LoaderGraph,
+    nodes: Nodes,
+    /// By copy: the levels at which its loader gives it.
+    loads: Vec<Levels>,
+    unimplemented: Unimplemented<'c>,
+    providers: Providers<'c>,
+}
+
+/// By a method's name and descriptor: the classes on whose instances a call of it may select nothing.
+type Unimplemented<'c> = FxHashMap<(&'c str, &'c str), Vec<(CopyId, Levels)>>;
+
+/// By service: each provider's loader and name.
+type Providers<'c> = FxHashMap<&'c str, Vec<(LoaderId, &'c str)>>;
+
+impl Linkage {
+    pub fn of(codebase: &Codebase) -> Linkage {
+        let loaders = &codebase.loaders;
+        codebase.progress.restart(loaders.copy_count());
+
+        // Loading each class (JVMS §5.3).
+        let (nodes, subclasses) = (Nodes::new(loaders), Subclasses::of(loaders));
+        let declare = |copy| declarations::check(loaders, &nodes, &subclasses, copy);
+        let declared: Vec<Declared> = loaders.par_copy_ids().map(declare).collect();
+
+        // Verifying it, and resolving what its code names (§5.4).
+        let loads = declared.iter().map(|class| class.loads).collect();
+        let (unimplemented, providers) = (index_unimplemented(&declared), index_providers(codebase));
+        let context = Context { loaders, nodes, loads, unimplemented, providers };
+        let scan = |batch: Range<u32>| {
+            let scanned = code::scan(&context, batch.clone());
+            codebase.progress.advance(batch.len());
+            scanned
+        };
+        let scanned: Vec<ScannedCode> = batches(loaders).into_par_iter().with_max_len(1).map(scan).collect();
+        let Context { nodes, loads, .. } = context;
+        let (mut linkage, worth_evaluating) = Linkage::merge(loaders, nodes, loads, declared, scanned);
+
+        // Following values through the few methods in which they matter.
+        for (method, flow) in guards::apply(loaders, &mut linkage, worth_evaluating) {
+            reflection::follow(loaders, &mut linkage, method, &flow.named);
+            receivers::follow(loaders, &mut linkage, method, &flow.handovers);
+        }
+        outlines::move_to_callers(loaders, &mut linkage);
+        linkage.sites.extend(packaging::faults(codebase));
+        linkage
+    }
+
+    /// Joins what the threads have found. Also gives the methods that are worth evaluating.
+    fn merge(
+        loaders: &LoaderGraph,
+        nodes: Nodes,
+        loads: Vec<Levels>,
+        declared: Vec<Declared>,
+        scanned: Vec<ScannedCode>,
+    ) -> (Linkage, Vec<Node>) {
+        let (mut sites, mut worth_evaluating, mut named_packages) = (Vec::new(), Vec::new(), BTreeSet::new());
+        let gather_edges = || {
+            let mut edges = Vec::with_capacity(nodes.count());
+            for batch in scanned {
+                edges.extend(batch.edges);
+                sites.extend(batch.sites);
+                worth_evaluating.extend(batch.worth_evaluating);
+                named_packages.extend(batch.named_packages);
+            }
+            edges.resize_with(nodes.count(), SmallVec::new);
+            for class in declared {
+                class.edges.into_iter().for_each(|(from, edge)| edges[from.index()].push(edge));
+                sites.extend(class.sites);
+            }
+            edges
+        };
+        let (edges, receivers) = rayon::join(gather_edges, || needed_instances(loaders, &nodes));
+        (Linkage { calls: CallGraph { nodes, edges, receivers }, sites, loads, named_packages }, worth_evaluating)
+    }
+}
+
+/// Runs of classes: long enough to share most of their references, and short enough to keep every core busy.
+fn batches(loaders: &LoaderGraph) -> Vec<Range<u32>> {
+    let size = (loaders.copy_count() / (8 * rayon::current_num_threads())).clamp(16, 512);
+    let split = |copies: Range<u32>| copies.clone().step_by(size).map(move |at| at..copies.end.min(at + size as u32));
+    loaders.elements().iter().flat_map(|element| split(element.copies())).collect()
+}
+
+fn index_unimplemented(declared: &[Declared]) -> Unimplemented<'_> {
+    let mut index = Unimplemented::default();
+    for (class, copy) in declared.iter().zip(0..) {
+        for (name, descriptor, levels) in &class.unimplemented {
+            index.entry((name, descriptor)).or_default().push((CopyId(copy), *levels));
+        }
+    }
+    index
+}
+
+fn index_providers(codebase: &Codebase) -> Providers<'_> {
+    let mut providers = Providers::default();
+    for entry in &codebase.entry_points {
+        if let Role::Provider(service) = &entry.role {
+            providers.entry(service).or_default().push((entry.loader, &entry.class));
+        }
+    }
+    providers
+}
+
+/// By method: for one that needs a receiver, the node that says that there is one.
+fn needed_instances(loaders: &LoaderGraph, nodes: &Nodes) -> Vec<Option<Node>> {
+    let of_class = |copy| {
+        let instances = nodes.class(copy, Aspect::Instantiated);
+        let methods = loaders.def(copy).into_iter().flat_map(|def| def.methods());
+        methods.map(move |method| (!method.access().is_static() && !method.is_constructor()).then_some(instances))
+    };
+    loaders.par_copy_ids().flat_map_iter(of_class).collect()
+}

@@ -1,17 +1,18 @@
 //! The levels at which a library says that it may be called.
 
 use clinit_classfile::{Attributes, ClassFile, Constant, CpIndex};
+use clinit_loaders::{CopyId, LoaderGraph};
 use clinit_model::Method;
+use clinit_platform::Levels;
 
-use crate::program::{CopyId, Program};
-use crate::{Levels, limits};
+use crate::limits;
 
 const MARKS: [&str; 2] = ["/RequiresApi;", "/TargetApi;"];
 
 /// By the marks on the class and on those around it. Only class files keep them.
-pub(super) fn levels_of_class(program: &Program, copy: CopyId) -> Levels {
-    let names = std::iter::successors(Some(&*program.copy(copy).name), |name| Some(name.rsplit_once('$')?.0));
-    let file = |name| program.def(program.first_copy(program.source(copy).loader, name)?)?.class_file();
+pub(super) fn levels_of_class(loaders: &LoaderGraph, copy: CopyId) -> Levels {
+    let names = std::iter::successors(Some(loaders.name(copy)), |name| Some(name.rsplit_once('$')?.0));
+    let file = |name| loaders.def(loaders.first_copy_for(copy, name)?)?.class_file();
     let files = names.take(limits::NESTED_NAMES).filter_map(file);
     Levels::since(files.filter_map(|file| marked_level(file, file.attributes())).max().unwrap_or(0))
 }

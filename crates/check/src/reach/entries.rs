@@ -1,20 +1,25 @@
-//! Where execution may start: at the classes that a loader's inputs name, or for a library, anywhere that is open to
-//! its users.
+//! Where execution may start: at the classes that the inputs name, or for a library, anywhere that is open to its users.
 
-use clinit_linker::{Host, Lookup};
-use clinit_model::descriptor::binary_name;
+use std::sync::Arc;
+
+use clinit_linker::{Class, Host, Lookup};
+use clinit_loaders::limits::SUPERTYPE_CHAIN;
+use clinit_loaders::{Asker, CopyId, Fault, LoaderGraph, Probe};
+use clinit_model::Method;
+use clinit_platform::Levels;
 use rayon::prelude::*;
+use rustc_hash::FxHashSet;
 
-use super::annotations::{levels_of_class, levels_of_method};
-use super::{Aspect, CallGraph, Edge, EdgeKind, Node};
-use crate::input::{EntryPoint, Role, Standing};
-use crate::link::Probe;
-use crate::program::{CopyId, Program, loader_id};
-use crate::scan::{Place, Site, class_not_found};
-use crate::{Levels, Severity};
+use super::library::{OpenClasses, Openness};
+use super::uses::Uses;
+use crate::Severity;
+use crate::link::{Aspect, CallGraph, Node, Nodes, Place, Site, provider_not_found};
+use crate::read::{Codebase, EntryPoint, Role, Standing};
 
+const MAIN: &str = "([Ljava/lang/String;)V";
 const ON_CLICK: &str = "(Landroid/view/View;)V";
 
+#[derive(Default)]
 pub(crate) struct Entries {
     pub actual: Vec<(Node, Levels)>,
     /// Where it would start if every loader were a library, and all that nothing calls were called. A use that is
@@ -24,221 +29,132 @@ pub(crate) struct Entries {
     pub sites: Vec<Site>,
 }
 
+/// What the system gets when it asks for an entry point.
+enum Loaded {
+    Copy(CopyId),
+    Missing(Arc<Fault>),
+    /// It is the platform's, or unknown.
+    Elsewhere,
+}
+
 impl Entries {
-    /// Also completes `graph`, for the classes whose instances come from no code that it knows.
-    pub fn find(program: &Program, graph: &mut CallGraph) -> Entries {
-        let uses = Uses::of(graph);
-        uses.assume_instances(graph);
-        let mut finder =
-            Finder { program, graph, uses, entries: Entries { actual: vec![], conceivable: vec![], sites: vec![] } };
-        let is_library: Vec<_> = (0..program.contents.len()).map(|loader| finder.add_named(loader)).collect();
-        let is_open = |&copy: &CopyId| match program.source(copy).standing {
-            Standing::Patch | Standing::Own => is_library[program.source(copy).loader],
+    /// Also completes `calls`, for the classes whose instances come from no code that it knows.
+    pub fn find(codebase: &Codebase, calls: &mut CallGraph) -> Entries {
+        let loaders = &codebase.loaders;
+        let uses = Uses::of(calls);
+        uses.assume_instances(calls);
+
+        let mut entries = Entries::default();
+        for entry in &codebase.entry_points {
+            entries.add_named(loaders, &calls.nodes, entry);
+        }
+
+        // A loader whose inputs name no start is a library.
+        let starts = codebase.entry_points.iter().filter(|entry| entry.role.starts_program());
+        let programs: FxHashSet<_> = starts.map(|entry| codebase.described_loader(entry.loader)).collect();
+        let is_open = |&copy: &CopyId| match codebase.standing(copy) {
+            Standing::Patch | Standing::Own => !programs.contains(&codebase.described_loader(loaders.loader_of(copy))),
             Standing::Exposed => true,
             Standing::Dependency => false,
         };
-        let open: Vec<_> =
-            program.par_copy_ids().filter(is_open).flat_map_iter(|it| finder.open_nodes(it, false)).collect();
-        finder.entries.actual.extend(open);
-        finder.entries.conceivable = program.par_copy_ids().flat_map_iter(|it| finder.open_nodes(it, true)).collect();
-        finder.entries
+        let classes = OpenClasses { loaders, nodes: &calls.nodes, uses: &uses };
+        let open = loaders.par_copy_ids().filter(is_open);
+        entries.actual.par_extend(open.flat_map_iter(|copy| classes.entries(copy, Openness::ToUsers)));
+        let all = loaders.par_copy_ids();
+        entries.conceivable.par_extend(all.flat_map_iter(|copy| classes.entries(copy, Openness::Conceivable)));
+        entries
     }
-}
 
-/// What the inputs' own code uses, whether or not that code can run.
-struct Uses(Vec<bool>);
-
-impl Uses {
-    fn of(graph: &CallGraph) -> Uses {
-        let mut is_used = vec![false; graph.nodes.count()];
-        let mut pending = Vec::new();
-        for method in graph.nodes.all_bodies() {
-            let edges = graph.edges[method as usize].iter();
-            for edge in edges
-                .filter(|edge| edge.kind != EdgeKind::Implied && graph.nodes.body_of(edge.to) != Some(Node(method)))
-            {
-                if !std::mem::replace(&mut is_used[edge.to.index()], true) {
-                    pending.extend(graph.nodes.aspect_of(edge.to).map(|_| edge.to));
+    fn add_named(&mut self, loaders: &LoaderGraph, nodes: &Nodes, entry: &EntryPoint) {
+        // The code that asks for a service reaches its providers, unless that code is the platform's.
+        let is_started = !matches!(&entry.role, Role::Provider(service) if !loaders.library().contests(service));
+        for (loaded, levels) in loaders.across(levels_of(loaders, entry), |probe| load(probe, entry)) {
+            match loaded {
+                Loaded::Copy(copy) if is_started => {
+                    let class = levels.highest().and_then(|level| loaders.probe(level).class_of(copy));
+                    let started = started_nodes(loaders, nodes, copy, class.as_ref(), &entry.role);
+                    self.actual.extend(started.into_iter().map(|node| (node, levels)));
                 }
-            }
-        }
-        // A use of a class is a use of its supertypes.
-        while let Some(node) = pending.pop() {
-            let above = graph.edges[node.index()].iter().filter(|edge| graph.nodes.aspect_of(edge.to).is_some());
-            pending.extend(above.map(|edge| edge.to).filter(|to| !std::mem::replace(&mut is_used[to.index()], true)));
-        }
-        Uses(is_used)
-    }
-
-    fn has(&self, node: Node) -> bool {
-        self.0[node.index()]
-    }
-
-    /// If no code makes a class's instances, reflection or native code does, and a call shows that there is one.
-    fn assume_instances(&self, graph: &mut CallGraph) {
-        let CallGraph { nodes, edges, receivers } = graph;
-        let instance = |edge: &Edge| {
-            let receiver = receivers[nodes.body_of(edge.to)?.index()].filter(|&it| !self.has(it))?;
-            Some(Edge { to: receiver, kind: EdgeKind::Use, ..*edge })
-        };
-        edges[..receivers.len()].par_iter_mut().for_each(|edges| {
-            let instances: Vec<_> = edges.iter().filter(|it| it.kind == EdgeKind::Call).filter_map(instance).collect();
-            edges.extend(instances);
-        });
-    }
-}
-
-struct Finder<'a> {
-    program: &'a Program,
-    graph: &'a CallGraph,
-    uses: Uses,
-    entries: Entries,
-}
-
-impl Finder<'_> {
-    /// What a library's users can reach in a class, or with `and_unused`, also all in it that nothing else reaches.
-    fn open_nodes(&self, copy: CopyId, and_unused: bool) -> Vec<(Node, Levels)> {
-        let (program, nodes, class) = (self.program, &self.graph.nodes, self.program.copy(copy));
-        let Ok(def) = &class.def else { return vec![(nodes.class(copy, Aspect::Linked), program.levels)] };
-        if !and_unused && (def.access().is_synthetic() || def.name() != &*class.name) {
-            return Vec::new();
-        }
-        let is_public = def.access().is_public() && !def.access().is_synthetic();
-        let is_called = |body| self.uses.has(body) || self.uses.has(nodes.dispatch(body));
-        let is_used = Aspect::ALL.iter().any(|&aspect| self.uses.has(nodes.class(copy, aspect)))
-            || nodes.bodies(copy).any(|body| is_called(Node(body)));
-        let instances = nodes.class(copy, Aspect::Instantiated);
-        let has_marks = program.is_android() && def.class_file().is_some();
-        let levels = if has_marks { program.levels & levels_of_class(program, copy) } else { program.levels };
-        let mut open = Vec::new();
-        open.extend((is_public || !is_used).then(|| (nodes.class(copy, Aspect::Initialized), levels)));
-        open.extend((is_public || !self.uses.has(instances)).then_some((instances, levels)));
-        for method in def.methods().filter(|method| !method.is_class_initializer()) {
-            let (body, access) = (nodes.body(copy, method.index()), method.access());
-            // A class of static methods has a constructor that no one wrote, and that no one will call.
-            let is_leftover = !is_public && is_used && method.is_constructor() && method.descriptor() == "()V";
-            let is_visible = !access.is_private() && !access.is_synthetic() && !is_leftover;
-            if is_visible && is_public || (is_visible || and_unused) && !is_called(body) {
-                let levels = if has_marks { levels & levels_of_method(method) } else { levels };
-                open.extend([(body, levels), (nodes.dispatch(body), levels)]);
-            }
-        }
-        open
-    }
-
-    /// Adds the classes that a loader's inputs name. Gives whether it is a library, since they name no start.
-    fn add_named(&mut self, loader: usize) -> bool {
-        let program = self.program;
-        let patterns = program.graph.loaders[loader].entry_points.iter();
-        let classes = patterns.flat_map(|pattern| program.classes_matching(loader, pattern));
-        let named: Vec<_> =
-            classes.map(|it| EntryPoint { class: it.into(), role: Role::Named, location: String::new() }).collect();
-        let contents = &program.contents[loader];
-        let mut is_library = true;
-        for entry in contents.entry_points.iter().chain(&named) {
-            is_library &= !entry.role.starts_program();
-            self.add_entry(loader, entry);
-        }
-        is_library
-    }
-
-    fn add_entry(&mut self, loader: usize, entry: &EntryPoint) {
-        let program = self.program;
-        let levels = self.levels_of(loader, entry);
-        let ask = |probe: &mut Probe| probe.find_class(loader_id(loader), &entry.class);
-        for (lookup, levels) in program.across(levels, ask) {
-            let copy = match &lookup {
-                Lookup::Found(class) => program.copy_of(class),
-                _ => program.first_copy(loader, &entry.class),
-            };
-            // The code that asks for a service reaches its providers, unless that code is the platform's.
-            let is_started = !matches!(&entry.role, Role::Provider(service) if !program.library.contests(service));
-            match (copy.filter(|_| !matches!(lookup, Lookup::Missing(None))), &entry.role) {
-                (Some(copy), role) if is_started => self.start(copy, role, levels),
-                (Some(_), _) | (None, Role::Mention) => {}
-                (None, _) if matches!(lookup, Lookup::Missing(_)) => self.report_missing(loader, entry, levels),
-                (None, _) => {}
+                Loaded::Missing(fault) if entry.role != Role::Mention => self.report_missing(entry, fault, levels),
+                Loaded::Copy(_) | Loaded::Missing(_) | Loaded::Elsewhere => {}
             }
         }
     }
 
-    /// The levels at which the system would start the class.
-    fn levels_of(&self, loader: usize, entry: &EntryPoint) -> Levels {
-        let program = self.program;
-        let levels_with = |class: Option<&str>| {
-            let history = class.and_then(|name| program.library.history(name));
-            history.map_or(program.levels, |class| program.levels & class.levels())
-        };
-        match entry.role {
-            Role::ComponentFactory => levels_with(Some("android/app/AppComponentFactory")),
-            // A component that extends a newer class of the platform is one that only the newer system knows to use.
-            Role::Service | Role::Disabled | Role::Mention | Role::Provider(_) => {
-                let superclass = |name: &&str| program.def(program.first_copy(loader, name)?)?.super_name();
-                let lineage =
-                    std::iter::successors(Some(&*entry.class), superclass).take(crate::limits::SUPERTYPE_CHAIN);
-                levels_with(lineage.last())
-            }
-            _ => program.levels,
-        }
-    }
-
-    fn start(&mut self, copy: CopyId, role: &Role, levels: Levels) {
-        let (program, nodes) = (self.program, &self.graph.nodes);
-        let mut started = vec![nodes.class(copy, Aspect::Initialized)];
-        let class = levels.highest().and_then(|level| program.probe(level).class_of(copy));
-        let lineage = class.iter().flat_map(|class| class.lineage());
-        let methods = lineage.filter_map(|class| Some((program.copy_of(class)?, class.def()?)));
-        let mut methods =
-            methods.flat_map(|(owner, def)| def.methods().map(move |it| (nodes.body(owner, it.index()), it)));
-        let mut is_instantiated = true;
-        match role {
-            Role::Main => {
-                let main = methods.by_ref().filter(|(_, it)| it.name() == "main" && !it.access().is_private());
-                let main = main.min_by_key(|(_, it)| it.descriptor() != "([Ljava/lang/String;)V");
-                is_instantiated = main.is_some_and(|(_, it)| !it.access().is_static());
-                started.extend(main.map(|(body, _)| body));
-            }
-            Role::Named => started.extend(
-                methods.filter(|(_, it)| !it.access().is_private() && !it.access().is_synthetic()).map(|it| it.0),
-            ),
-            // A layout's `android:onClick` may name any such method of its activity.
-            Role::Component => started.extend(
-                methods.filter(|(_, it)| it.access().is_public() && it.descriptor() == ON_CLICK).map(|it| it.0),
-            ),
-            _ => started.extend(methods.filter(|(_, it)| matches!(it.name(), "premain" | "agentmain")).map(|it| it.0)),
-        }
-        started.extend(is_instantiated.then(|| nodes.class(copy, Aspect::Reflected)));
-        self.entries.actual.extend(started.into_iter().map(|node| (node, levels)));
-    }
-
-    fn report_missing(&mut self, loader: usize, entry: &EntryPoint, levels: Levels) {
-        let program = self.program;
-        let fault = class_not_found(program, loader, &entry.class, levels);
+    fn report_missing(&mut self, entry: &EntryPoint, fault: Arc<Fault>, levels: Levels) {
         let (fault, ceiling) = match &entry.role {
-            Role::Provider(service) => {
-                (crate::scan::provider_not_found(&fault, service, &entry.class), Severity::Warning)
-            }
+            Role::Provider(service) => (provider_not_found(&fault, service, &entry.class), Severity::Warning),
             Role::Disabled => (fault, Severity::Warning),
-            _ if program.is_android() => {
-                let message = format!(
-                    "Didn't find class \"{}\" on path: {}",
-                    binary_name(&entry.class),
-                    dex_path(program, loader)
-                );
-                (fault.surfacing_as(fault.error, message), Severity::Error)
-            }
             _ => (fault, Severity::Error),
         };
         let place = Place::File { location: entry.location.clone(), class: entry.class.clone() };
-        self.entries.sites.push(Site { ceiling, ..Site::new(fault, place, None, levels) });
+        self.sites.push(Site { ceiling, ..Site::new(fault, place, None, levels) });
     }
 }
 
-/// A loader's path as `DexPathList` prints it, less the native libraries' folders, which the installation decides.
-fn dex_path(program: &Program, loader: usize) -> String {
-    let files =
-        program.sources.iter().filter(|source| source.loader == loader).filter_map(|source| source.dex.as_ref());
-    let archives: Vec<_> =
-        files.filter(|dex| dex.index == 0).map(|dex| format!("zip file \"{}\"", dex.archive)).collect();
-    format!("DexPathList[[{}]]", archives.join(", "))
+fn load(probe: &mut Probe, entry: &EntryPoint) -> Loaded {
+    let copy = match probe.find_class(entry.loader, &entry.class) {
+        Lookup::Found(class) => probe.graph.copy_of(&class),
+        Lookup::Missing(None) => {
+            return Loaded::Missing(probe.class_not_found(entry.loader, &entry.class, Asker::LoadClass));
+        }
+        // The copy's own site says why it does not load.
+        Lookup::Missing(Some(_)) | Lookup::Failed(_) | Lookup::Unknown => {
+            probe.graph.first_copy(entry.loader, &entry.class)
+        }
+    };
+    copy.map_or(Loaded::Elsewhere, Loaded::Copy)
+}
+
+/// The levels at which the system would start the class.
+fn levels_of(loaders: &LoaderGraph, entry: &EntryPoint) -> Levels {
+    let needed = match entry.role {
+        Role::ComponentFactory => "android/app/AppComponentFactory",
+        // A component that extends a newer class of the platform is one that only the newer system knows to use.
+        Role::Service | Role::Disabled | Role::Mention | Role::Provider(_) => {
+            let superclass = |name: &&str| loaders.def(loaders.first_copy(entry.loader, name)?)?.super_name();
+            let lineage = std::iter::successors(Some(&*entry.class), superclass);
+            lineage.take(SUPERTYPE_CHAIN).last().unwrap_or_default()
+        }
+        _ => return loaders.levels(),
+    };
+    loaders.levels() & loaders.library().history(needed).map_or(Levels::ALL, |class| class.levels())
+}
+
+/// What the system does with a class that it starts in this role. `class` is `None` if the copy does not load.
+fn started_nodes(
+    loaders: &LoaderGraph,
+    nodes: &Nodes,
+    copy: CopyId,
+    class: Option<&Arc<Class>>,
+    role: &Role,
+) -> Vec<Node> {
+    let mut methods: Vec<(Node, Method)> = Vec::new();
+    for ancestor in class.iter().flat_map(|class| class.lineage()) {
+        let Some((owner, def)) = loaders.copy_of(ancestor).zip(ancestor.def()) else { continue };
+        let called = def.methods().filter(|&method| is_called_from_outside(method, role));
+        methods.extend(called.map(|method| (nodes.body(owner, method.index()), method)));
+    }
+    let mut is_instantiated = true;
+    if *role == Role::Main {
+        // The launcher takes one `main`: that with arguments if there is one (JEP 512).
+        methods = Vec::from_iter(methods.into_iter().min_by_key(|(_, main)| main.descriptor() != MAIN));
+        is_instantiated = methods.iter().any(|(_, main)| !main.access().is_static());
+    }
+    let mut started = vec![nodes.class(copy, Aspect::Initialized)];
+    started.extend(methods.into_iter().map(|(body, _)| body));
+    started.extend(is_instantiated.then(|| nodes.class(copy, Aspect::Reflected)));
+    started
+}
+
+/// Overrides of the platform's methods need no listing here, since an instance is enough to reach them.
+fn is_called_from_outside(method: Method, role: &Role) -> bool {
+    let access = method.access();
+    match role {
+        Role::Main => method.name() == "main" && !access.is_private(),
+        Role::Named => !access.is_private() && !access.is_synthetic(),
+        // A layout's `android:onClick` may name any such method of its activity.
+        Role::Component => access.is_public() && method.descriptor() == ON_CLICK,
+        _ => matches!(method.name(), "premain" | "agentmain"),
+    }
 }

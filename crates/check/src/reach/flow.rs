@@ -2,9 +2,11 @@
 
 use std::collections::VecDeque;
 
-use super::{Aspect, CallGraph, EdgeKind, Node};
+use clinit_platform::Levels;
+
 use crate::code::Catches;
-use crate::{Levels, limits};
+use crate::limits;
+use crate::link::{Aspect, CallGraph, EdgeKind, Node};
 
 #[derive(Clone, Copy)]
 pub(crate) enum Pass<'a> {
@@ -44,7 +46,7 @@ enum Origin {
 const NO_ARRIVAL: u32 = u32::MAX;
 
 struct Flow<'a> {
-    graph: &'a CallGraph,
+    calls: &'a CallGraph,
     pass: Pass<'a>,
     reach: Reach,
     /// By method: the levels at which it is called, be there a receiver or not, and its first caller.
@@ -53,16 +55,16 @@ struct Flow<'a> {
 }
 
 impl Reach {
-    pub fn compute(graph: &CallGraph, entries: &[(Node, Levels)], pass: Pass) -> Reach {
-        let count = graph.nodes.count();
+    pub fn compute(calls: &CallGraph, entries: &[(Node, Levels)], pass: Pass) -> Reach {
+        let count = calls.nodes.count();
         let reach = Reach { levels: vec![Levels::NONE; count], latest: vec![NO_ARRIVAL; count], arrivals: Vec::new() };
-        let called = vec![(Levels::NONE, Origin::Entry); graph.receivers.len()];
-        let mut flow = Flow { graph, pass, reach, called, queue: VecDeque::new() };
+        let called = vec![(Levels::NONE, Origin::Entry); calls.receivers.len()];
+        let mut flow = Flow { calls, pass, reach, called, queue: VecDeque::new() };
         entries.iter().for_each(|&(node, levels)| flow.arrive(node, levels, Origin::Entry));
         flow.drain();
         if let Pass::Uncaught(_, guarded) = pass {
             for (node, &levels) in guarded.levels.iter().enumerate().filter(|(_, levels)| !levels.is_empty()) {
-                for edge in graph.edges[node].iter().filter(|edge| edge.kind == EdgeKind::Deferred) {
+                for edge in calls.edges[node].iter().filter(|edge| edge.kind == EdgeKind::Deferred) {
                     flow.arrive(edge.to, levels & edge.levels, Origin::Deferred(Node(node as u32)));
                 }
             }
@@ -94,15 +96,17 @@ impl Reach {
     /// Of the arrivals at `node` that came before another, the one that brought `level`, or else the first.
     fn arrival(&self, node: Node, level: u32, before: u32) -> Option<(u32, Arrival)> {
         let get = |index: u32| Some((index, *self.arrivals.get(index as usize)?));
-        let arrivals = std::iter::successors(get(self.latest[node.index()]), |(_, it)| get(it.previous));
-        arrivals.filter(|&(index, _)| index < before).min_by_key(|(index, it)| (!it.levels.contains(level), *index))
+        let arrivals = std::iter::successors(get(self.latest[node.index()]), |(_, later)| get(later.previous));
+        arrivals
+            .filter(|&(index, _)| index < before)
+            .min_by_key(|(index, arrival)| (!arrival.levels.contains(level), *index))
     }
 }
 
 impl Flow<'_> {
     fn drain(&mut self) {
         while let Some((node, levels)) = self.queue.pop_front() {
-            for edge in &self.graph.edges[node.index()] {
+            for edge in &self.calls.edges[node.index()] {
                 let passing = match self.pass {
                     Pass::Unguarded => levels,
                     Pass::Uncaught(exception, _) if edge.catches.meets(exception) => continue,
@@ -110,8 +114,8 @@ impl Flow<'_> {
                 };
                 self.arrive(edge.to, passing, Origin::Node(node));
             }
-            if let Some((copy, Aspect::Instantiated)) = self.graph.nodes.aspect_of(node) {
-                for method in self.graph.nodes.bodies(copy) {
+            if let Some((copy, Aspect::Instantiated)) = self.calls.nodes.aspect_of(node) {
+                for method in self.calls.nodes.bodies(copy) {
                     let (called, from) = self.called[method as usize];
                     self.arrive(Node(method), called, from);
                 }
@@ -125,7 +129,7 @@ impl Flow<'_> {
         if new.is_empty() {
             return;
         }
-        if let Some(&Some(receiver)) = self.graph.receivers.get(node.index()) {
+        if let Some(&Some(receiver)) = self.calls.receivers.get(node.index()) {
             let called = &mut self.called[node.index()];
             *called = (called.0 | levels, if called.0.is_empty() { from } else { called.1 });
             new &= match self.pass {

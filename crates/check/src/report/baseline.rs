@@ -5,12 +5,12 @@ use std::path::Path;
 use std::str::FromStr;
 
 use clinit_container::{read_text, write_whole};
+use clinit_loaders::{Smali, readable};
 use clinit_model::descriptor::binary_name;
 use serde::{Deserialize, Serialize};
 
-use super::{Finding, Report, Severity, Use};
-use crate::explain::{Smali, readable};
-use crate::{Error, Result};
+use super::{Finding, Report, Use};
+use crate::{Error, Result, Severity};
 
 const VERSION: u32 = 1;
 
@@ -42,7 +42,7 @@ impl Baseline {
             severity: finding.severity,
             error: finding.error.clone(),
             symbol: finding.symbol.clone(),
-            classes: finding.uses.iter().filter(|it| it.severity > Severity::Note).map(user).collect(),
+            classes: finding.uses.iter().filter(|entry| entry.severity > Severity::Note).map(user).collect(),
         };
         let findings = report.findings.iter().filter(|finding| finding.severity > Severity::Note);
         Baseline { baseline: VERSION, findings: findings.map(accept).collect() }
@@ -75,10 +75,14 @@ impl Baseline {
 
     /// Takes the accepted uses out of the report. A warning that has become an error is new.
     pub fn apply(&self, report: &mut Report) {
-        let accepted: BTreeMap<_, _> = self.findings.iter().map(|it| ((&*it.error, &*it.symbol), it)).collect();
+        // A symbol has several findings if levels in between lack the fault.
+        let mut by_cause = BTreeMap::<_, Vec<&Accepted>>::new();
+        for accepted in &self.findings {
+            by_cause.entry((&*accepted.error, &*accepted.symbol)).or_default().push(accepted);
+        }
         report.suppress(|finding, entry| {
-            let known = accepted.get(&(&*finding.error, &*finding.symbol));
-            known.is_some_and(|it| entry.severity <= it.severity && it.classes.contains(&user(entry)))
+            let mut known = by_cause.get(&(&*finding.error, &*finding.symbol)).into_iter().flatten();
+            known.any(|accepted| entry.severity <= accepted.severity && accepted.classes.contains(&user(entry)))
         });
     }
 }
@@ -126,7 +130,7 @@ impl IgnoreRule {
         let text = read_text(path)?;
         let lines = text.lines().map(|line| line.split('#').next().unwrap_or_default()).zip(1..);
         let parse = |(line, number): (&str, u32)| {
-            line.parse().map_err(|it| Error::new(format_args!("{}:{number}", path.display()), it))
+            line.parse().map_err(|cause| Error::new(format_args!("{}:{number}", path.display()), cause))
         };
         lines.filter(|(line, _)| !line.trim().is_empty()).map(parse).collect()
     }

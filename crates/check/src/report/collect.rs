@@ -1,21 +1,18 @@
-//! Running a check, and gathering its sites into one finding for each root cause.
+//! Gathering sites into one finding for each root cause.
 
 use std::cmp::Reverse;
 
 use clinit_linker::LinkError;
+use clinit_loaders::{Cause, LoaderGraph, class_symbol};
 use clinit_model::descriptor::binary_name;
+use clinit_platform::Levels;
 use rayon::prelude::*;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::judge::{Judge, Verdict};
-use super::{Finding, Report, Severity, Unchecked, Use, thrown};
-use crate::explain::Adviser;
-use crate::input::Role;
-use crate::link::{Cause, class_symbol, member_symbol};
-use crate::program::{CopyId, Program};
-use crate::reach::{Entries, Nodes};
-use crate::scan::{Place, Scan, Site};
-use crate::{Levels, hazards, startup};
+use super::{Adviser, Finding, Unchecked, Use};
+use crate::Severity;
+use crate::judge::{Judge, Verdict};
+use crate::link::{Linkage, Place, Site};
 
 /// Faults of one symbol are one finding, unless they are as different as these.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -26,186 +23,165 @@ enum Family {
     Unjudged,
 }
 
-type Judged<'a> = (&'a Site, Verdict);
-
-impl Program {
-    /// Finds the linkage errors that a run would throw.
-    pub fn check(&self) -> Report {
-        self.pool.install(|| {
-            let mut scan = Scan::of(self);
-            let mut entries = Entries::find(self, &mut scan.graph);
-            scan.sites.append(&mut entries.sites);
-            scan.sites.extend(startup::packaging_faults(self));
-            let collector = Collector {
-                program: self,
-                nodes: &scan.graph.nodes,
-                judge: Judge::new(self, &scan, &entries),
-                adviser: Adviser::new(self),
-            };
-            let (mut findings, mut unjudged) = collector.collect(&scan.sites);
-            unjudged.retain(|unjudged| hazards::removed_api(self, unjudged).map(|it| findings.push(it)).is_none());
-            findings.extend(hazards::find(self, &scan.loads, &findings));
-            findings.sort_by(|a, b| {
-                (Reverse(a.severity), &a.symbol, &a.error).cmp(&(Reverse(b.severity), &b.symbol, &b.error))
-            });
-            drop(collector);
-            // Freeing the graph takes a thirtieth of the time, which the report need not wait for.
-            rayon::spawn(move || drop(scan));
-            Report {
-                classes: self.copies.len(),
-                api: self.api_levels(),
-                jdk: self.library.jdk_release(),
-                main_classes: self.main_classes(),
-                unchecked: self.skipped().chain(unjudged).collect(),
-                findings,
-                suppressed: 0,
-            }
-        })
-    }
-
-    fn main_classes(&self) -> Vec<String> {
-        let entries = self.contents.iter().flat_map(|contents| &contents.entry_points);
-        entries.filter(|entry| entry.role == Role::Main).map(|entry| binary_name(&entry.class)).collect()
-    }
-
-    fn skipped(&self) -> impl Iterator<Item = Unchecked> {
-        let own = self.library.android().and_then(|android| android.own_location());
-        let reason = "it stands for every level, so what other levels add or lack is not judged";
-        let platform = own.filter(|_| self.levels.iter().count() > 1).map(|location| Unchecked::new(location, reason));
-        platform.into_iter().chain(self.contents.iter().flat_map(|contents| contents.skipped.iter().cloned()))
-    }
-
-    /// A use by the declaration of a class.
-    pub(crate) fn use_by(&self, copy: CopyId, severity: Severity) -> Use {
-        Use {
-            method: class_symbol(&self.copy(copy).name),
-            location: self.source(copy).location.to_string(),
-            line: None,
-            file: self.def(copy).and_then(|def| def.source_file()).map(str::to_owned),
-            severity,
-            excuse: None,
-            throws: None,
+impl Family {
+    fn of(site: &Site) -> Family {
+        match &site.fault.cause {
+            Cause::Unjudged => Family::Unjudged,
+            Cause::DexVersion(_) => Family::Packaging,
+            Cause::Link { error: LinkError::Rejected { .. }, .. } => Family::Verification,
+            _ => Family::Linkage,
         }
-    }
-
-    pub(crate) fn method_symbol(&self, copy: CopyId, method: u32) -> String {
-        let method = self.def(copy).expect("only a readable class has methods").method(method);
-        member_symbol(method.class().name(), method.name(), method.descriptor())
     }
 }
 
-struct Collector<'a> {
-    program: &'a Program,
-    nodes: &'a Nodes,
+#[derive(Clone, Copy)]
+struct Judged<'a> {
+    site: &'a Site,
+    verdict: Verdict,
+}
+
+pub(super) struct Collector<'a> {
+    loaders: &'a LoaderGraph,
+    linkage: &'a Linkage,
     judge: Judge<'a>,
     adviser: Adviser<'a>,
 }
 
-impl Collector<'_> {
-    fn collect(&self, sites: &[Site]) -> (Vec<Finding>, Vec<Unchecked>) {
+impl<'a> Collector<'a> {
+    pub fn new(loaders: &'a LoaderGraph, linkage: &'a Linkage, judge: Judge<'a>) -> Collector<'a> {
+        Collector { loaders, linkage, judge, adviser: Adviser::new(loaders) }
+    }
+
+    /// The findings, and the symbols that could not be judged.
+    pub fn collect(&self) -> (Vec<Finding>, Vec<Unchecked>) {
         let mut groups = FxHashMap::<_, Vec<Judged>>::default();
-        for site in sites {
-            let family = match &site.fault.cause {
-                Cause::Unjudged => Family::Unjudged,
-                Cause::DexVersion(_) => Family::Packaging,
-                Cause::Link { error: LinkError::Rejected { .. }, .. } => Family::Verification,
-                _ => Family::Linkage,
-            };
-            groups.entry((&*site.fault.symbol, family)).or_default().push((site, self.judge.verdict(site)));
+        for site in &self.linkage.sites {
+            let judged = Judged { site, verdict: self.judge.verdict(site) };
+            groups.entry((&*site.fault.symbol, Family::of(site))).or_default().push(judged);
         }
-        let (unjudged, found): (Vec<_>, Vec<_>) =
+        let (unjudged, faults): (Vec<_>, Vec<_>) =
             groups.into_iter().partition(|((_, family), _)| *family == Family::Unjudged);
-        let mut unjudged: Vec<_> = unjudged.into_par_iter().filter_map(|(_, group)| self.unchecked(group)).collect();
-        unjudged.sort_by(|a, b| a.what.cmp(&b.what));
-        (found.into_par_iter().map(|(_, group)| self.finding(group)).collect(), unjudged)
+        let mut unchecked: Vec<_> = unjudged.into_par_iter().filter_map(|(_, group)| self.unchecked(group)).collect();
+        unchecked.sort_by(|first, second| first.what.cmp(&second.what));
+        let groups = faults.into_par_iter().flat_map_iter(|(_, group)| split_at_gaps(group));
+        (groups.map(|group| self.finding(group)).collect(), unchecked)
     }
 
     fn finding(&self, mut group: Vec<Judged>) -> Finding {
-        // That a class lacks a method is worth a line of its own only if no call says as much.
-        let calls = group.iter().filter(|(site, _)| matches!(site.place, Place::Code { .. }));
-        let worst_call = calls.map(|(_, verdict)| verdict.severity).max();
-        group.retain(|(site, it)| {
-            !(site.receiver.is_some() && matches!(site.place, Place::Class(_)) && Some(it.severity) <= worst_call)
-        });
+        let levels = worst_levels(&group);
+        drop_redundant_declarations(&mut group);
         rank(&mut group);
-        let (first, verdict) = group[0];
-        let levels = levels_of(&group, verdict.severity);
-        let error = binary_name(first.fault.error);
-        let advice = self.adviser.advise(&first.fault, levels, verdict.severity > Severity::Note);
-        let path =
-            levels.highest().filter(|_| verdict.severity == Severity::Error).map(|level| self.path(first, level));
+        let Judged { site, verdict } = group[0];
+        let advice = self.adviser.advise(&site.fault, levels, verdict.severity > Severity::Note);
+        let level_of_path = verdict.levels.highest().filter(|_| verdict.severity == Severity::Error);
         Finding {
             severity: verdict.severity,
-            symbol: first.fault.symbol.clone(),
-            message: first.fault.message.clone(),
-            api: self.program.is_android().then_some(levels),
+            error: binary_name(site.fault.error),
+            symbol: site.fault.symbol.clone(),
+            message: site.fault.message.clone(),
+            api: self.loaders.is_android().then_some(levels),
             uses: self.uses(&group),
-            path: path.unwrap_or_default(),
+            path: level_of_path.map(|level| self.path(site, level)).unwrap_or_default(),
             notes: advice.notes,
             help: advice.help,
-            error,
         }
     }
 
     /// A use that is guarded or caught needs no judging.
     fn unchecked(&self, mut group: Vec<Judged>) -> Option<Unchecked> {
-        group.retain(|(_, verdict)| verdict.severity > Severity::Note);
+        group.retain(|judged| judged.verdict.severity > Severity::Note);
         rank(&mut group);
-        let fault = &group.first()?.0.fault;
-        let api = self.program.is_android().then(|| group.iter().map(|(_, verdict)| verdict.levels).collect());
-        let uses = self.uses(&group).into_iter().map(|it| Use {
-            severity: it.severity.min(Severity::Warning),
-            throws: None,
-            ..it
-        });
-        Some(Unchecked { api, uses: uses.collect(), ..Unchecked::new(&fault.symbol, &fault.message) })
+        let fault = &group.first()?.site.fault;
+        let api = self.loaders.is_android().then(|| group.iter().map(|judged| judged.verdict.levels).collect());
+        let mut uses = self.uses(&group);
+        for entry in &mut uses {
+            (entry.severity, entry.throws) = (entry.severity.min(Severity::Warning), None);
+        }
+        Some(Unchecked { api, uses, ..Unchecked::new(&fault.symbol, &fault.message) })
     }
 
-    /// The group must be ranked. Of the uses on one line of one method, the first stands for all.
+    /// The group must be ranked. Of the uses on one line that throw the same class of error, the first stands for all.
     fn uses(&self, group: &[Judged]) -> Vec<Use> {
-        let (program, first) = (self.program, &group[0].0.fault);
-        let mut seen = rustc_hash::FxHashSet::default();
-        let mut uses = Vec::new();
-        for &(site, Verdict { severity, excuse, .. }) in group {
-            let mut entry = match &site.place {
-                &Place::Code { copy, method, pc } => Use {
-                    method: program.method_symbol(copy, method),
-                    line: program.def(copy).and_then(|def| def.method(method).line_of(pc)),
-                    ..program.use_by(copy, severity)
-                },
-                &Place::Class(copy) => program.use_by(copy, severity),
-                Place::File { location, class } => {
-                    let (method, location) = (class_symbol(class), location.clone());
-                    Use { method, location, line: None, file: None, severity, excuse, throws: None }
-                }
-            };
-            entry.excuse = excuse;
-            if (site.fault.error, &site.fault.message) != (first.error, &first.message) {
-                entry.throws = Some(thrown(&binary_name(site.fault.error), &site.fault.message));
+        let leading = &group[0].site.fault;
+        let (mut uses, mut seen) = (Vec::new(), FxHashSet::default());
+        for &Judged { site, verdict } in group {
+            let mut entry = Use { excuse: verdict.excuse, ..self.use_at(&site.place, verdict.severity) };
+            if (site.fault.error, &site.fault.message) != (leading.error, &leading.message) {
+                entry.throws = Some(site.fault.thrown());
             }
-            if seen.insert((entry.method.clone(), entry.location.clone(), entry.line)) {
+            if seen.insert((entry.method.clone(), entry.location.clone(), entry.line, site.fault.error)) {
                 uses.push(entry);
             }
         }
         uses
     }
 
-    fn path(&self, site: &Site, level: u32) -> Vec<String> {
-        let methods = self.judge.path(site, level).into_iter().filter(|&node| self.nodes.is_body(node));
-        let path =
-            methods.map(|body| self.nodes.method_of(body)).map(|(copy, it)| self.program.method_symbol(copy, it));
-        if site.path.is_empty() { path.collect() } else { site.path.clone() }
+    fn use_at(&self, place: &Place, severity: Severity) -> Use {
+        let loaders = self.loaders;
+        match place {
+            &Place::Code { copy, method, pc } => Use {
+                method: loaders.method_symbol(copy, method),
+                line: loaders.def(copy).and_then(|def| def.method(method).line_of(pc)),
+                ..Use::by_class(loaders, copy, severity)
+            },
+            &Place::Class(copy) => Use::by_class(loaders, copy, severity),
+            Place::File { location, class } => {
+                let (method, location) = (class_symbol(class), location.clone());
+                Use { method, location, line: None, file: None, severity, excuse: None, throws: None }
+            }
+        }
     }
+
+    /// The methods from an entry point to the site.
+    fn path(&self, site: &Site, level: u32) -> Vec<String> {
+        if !site.path.is_empty() {
+            return site.path.clone();
+        }
+        let nodes = &self.linkage.calls.nodes;
+        let bodies = self.judge.path(site, level).into_iter().filter(|&node| nodes.is_body(node));
+        let methods = bodies.map(|body| nodes.method_of(body));
+        methods.map(|(copy, method)| self.loaders.method_symbol(copy, method)).collect()
+    }
+}
+
+/// The levels at which the group is at its most severe.
+fn worst_levels(group: &[Judged]) -> Levels {
+    let worst = group.iter().map(|judged| judged.verdict.severity).max();
+    let verdicts = group.iter().map(|judged| judged.verdict).filter(|verdict| Some(verdict.severity) == worst);
+    verdicts.map(|verdict| verdict.levels).collect()
+}
+
+/// A finding states its levels as a first and a last, so an error that some levels in between lack is several findings.
+fn split_at_gaps(group: Vec<Judged>) -> Vec<Vec<Judged>> {
+    let runs: Vec<_> = worst_levels(&group).runs().map(|(first, last)| Levels::between(first, last)).collect();
+    if runs.len() < 2 || group.iter().all(|judged| judged.verdict.severity < Severity::Error) {
+        return vec![group];
+    }
+    let mut parts = vec![Vec::new(); runs.len()];
+    for judged in group {
+        let mut is_placed = false;
+        for (part, &run) in parts.iter_mut().zip(&runs).filter(|(_, run)| run.meets(judged.verdict.levels)) {
+            part.push(Judged { verdict: Verdict { levels: judged.verdict.levels & run, ..judged.verdict }, ..judged });
+            is_placed = true;
+        }
+        if !is_placed {
+            parts[runs.len() - 1].push(judged);
+        }
+    }
+    parts
+}
+
+/// That a class lacks a method is worth a line of its own only if no call says as much.
+fn drop_redundant_declarations(group: &mut Vec<Judged>) {
+    let calls = group.iter().filter(|judged| matches!(judged.site.place, Place::Code { .. }));
+    let worst_call = calls.map(|judged| judged.verdict.severity).max();
+    group.retain(|Judged { site, verdict }| {
+        let is_declaration = site.receiver.is_some() && matches!(site.place, Place::Class(_));
+        !is_declaration || Some(verdict.severity) > worst_call
+    });
 }
 
 /// Puts first the use whose text the finding takes: the most severe, at the highest level, and in code if possible.
 fn rank(group: &mut [Judged]) {
-    group.sort_by(|(a, first), (b, second)| {
-        let key = |verdict: &Verdict| Reverse((verdict.severity, verdict.levels.highest()));
-        (key(first), &a.place).cmp(&(key(second), &b.place))
-    });
-}
-
-fn levels_of(group: &[Judged], severity: Severity) -> Levels {
-    group.iter().filter(|(_, verdict)| verdict.severity == severity).map(|(_, verdict)| verdict.levels).collect()
+    group.sort_by_key(|Judged { site, verdict }| (Reverse((verdict.severity, verdict.levels.highest())), &site.place));
 }

@@ -4,13 +4,12 @@ use std::ops::RangeInclusive;
 use std::path::Path;
 
 use clinit_container::read_text;
+use clinit_loaders::{Smali, class_symbol, member_symbol};
 use clinit_model::Primitive;
 use clinit_model::descriptor::{binary_name, internal_name};
 use rustc_hash::FxHashMap;
 
 use super::{Report, Use};
-use crate::explain::Smali;
-use crate::link::{class_symbol, member_symbol};
 use crate::{Error, Result};
 
 /// A class's members are parsed only when one is asked for, since the mapping of a large app has millions.

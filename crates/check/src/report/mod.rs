@@ -1,165 +1,77 @@
-//! What a check finds.
+//! The last step of a check: one finding for each root cause, with its uses and what to do about it.
 
+mod advice;
 mod baseline;
 mod collect;
-mod judge;
+mod findings;
+mod hazards;
 mod mapping;
 
-use serde::{Serialize, Serializer};
+use std::cmp::Reverse;
 
+use clinit_model::descriptor::binary_name;
+
+pub(crate) use self::advice::Adviser;
 pub use self::baseline::{Baseline, IgnoreRule};
+use self::collect::Collector;
+pub use self::findings::{Finding, Report, Unchecked, Use};
 pub use self::mapping::Mapping;
-use crate::Levels;
+use crate::judge::Judge;
+use crate::link::Linkage;
+use crate::reach::Entries;
+use crate::read::{Codebase, Role};
 
-/// The result of a check.
-#[derive(Clone, Debug, Serialize)]
-#[non_exhaustive]
-pub struct Report {
-    /// How many class definitions the inputs hold.
-    pub classes: usize,
-    /// The API levels that were checked, on Android.
-    #[serde(serialize_with = "bounds", skip_serializing_if = "Option::is_none")]
-    pub api: Option<Levels>,
-    /// The JDK's feature release, on the JVM.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub jdk: Option<u16>,
-    /// The classes that the manifests name for a launcher to start.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub main_classes: Vec<String>,
-    pub unchecked: Vec<Unchecked>,
-    /// One for each root cause, the most severe first.
-    pub findings: Vec<Finding>,
-    /// How many findings a baseline or an ignore rule has taken away.
-    pub suppressed: usize,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, serde::Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Severity {
-    /// It is caught, or behind a test of the API level or of a class's presence.
-    Note,
-    /// No entry point reaches it, or it is a hazard that need not throw.
-    Warning,
-    /// It is reachable and unguarded.
-    Error,
-}
-
-/// One root cause, with all its uses.
-#[derive(Clone, Debug, Serialize)]
-#[non_exhaustive]
-pub struct Finding {
-    pub severity: Severity,
-    /// The exception's class, such as `java.lang.NoSuchMethodError`. A hazard that throws nothing by itself is a
-    /// `duplicate-class`, a `split-package` or a `removed-api`.
-    pub error: String,
-    /// The class or member at fault, in smali form: `Lp/C;`, `Lp/C;->m(I)V` or `Lp/C;->f:I`.
-    pub symbol: String,
-    /// The text that a run throws, on Android at the highest level affected.
-    pub message: String,
-    /// The levels affected, on Android.
-    #[serde(serialize_with = "bounds", skip_serializing_if = "Option::is_none")]
-    pub api: Option<Levels>,
-    /// The most severe first.
-    pub uses: Vec<Use>,
-    /// For an error, the methods from an entry point to the first use.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub path: Vec<String>,
-    /// Which copy won, what comes near to the symbol, and the like.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub notes: Vec<String>,
-    /// What to do.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub help: Option<String>,
-}
-
-/// A place that needs a symbol.
-#[derive(Clone, Debug, Serialize)]
-#[non_exhaustive]
-pub struct Use {
-    /// A method in smali form, or a class if it is the declaration that needs the symbol.
-    pub method: String,
-    /// The input that holds it, as typed, with `!` before an entry of an archive.
-    pub location: String,
-    pub line: Option<u32>,
-    /// The source file's name, as the class states it.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub file: Option<String>,
-    pub severity: Severity,
-    /// Why the use is less than an error.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub excuse: Option<Excuse>,
-    /// The exception's class and its text, if they are not the finding's.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub throws: Option<String>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "lowercase")]
-#[non_exhaustive]
-pub enum Excuse {
-    Caught,
-    Guarded,
-    Unreachable,
-    /// A dependency needs a library that is wholly absent, on only some of its paths.
-    Optional,
-}
-
-/// Something that could not be judged.
-#[derive(Clone, Debug, Serialize)]
-#[non_exhaustive]
-pub struct Unchecked {
-    /// A symbol in smali form, or a file.
-    pub what: String,
-    pub reason: String,
-    #[serde(serialize_with = "bounds", skip_serializing_if = "Option::is_none")]
-    pub api: Option<Levels>,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub uses: Vec<Use>,
-}
-
-impl Report {
-    pub fn count(&self, severity: Severity) -> usize {
-        self.findings.iter().filter(|finding| finding.severity == severity).count()
-    }
-
-    pub fn errors(&self) -> impl Iterator<Item = &Finding> {
-        self.findings.iter().filter(|finding| finding.severity == Severity::Error)
-    }
-}
-
-impl Finding {
-    /// Whether this is Dalvik's refusal to let a pre-verified class use one from another dex file.
-    #[doc(hidden)]
-    pub fn is_preverified(&self) -> bool {
-        self.message.starts_with("Class ref in pre-verified class")
-    }
-
-    /// The exception as a stack trace's first line has it.
-    pub fn thrown(&self) -> String {
-        thrown(&self.error, &self.message)
-    }
-}
-
-pub(crate) fn thrown(error: &str, message: &str) -> String {
-    if message.is_empty() { error.to_owned() } else { format!("{error}: {message}") }
-}
-
-impl Unchecked {
-    pub(crate) fn new(what: impl Into<String>, reason: impl Into<String>) -> Unchecked {
-        Unchecked { what: what.into(), reason: reason.into(), api: None, uses: Vec::new() }
-    }
-}
-
-impl std::fmt::Display for Severity {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.write_str(match self {
-            Severity::Note => "note",
-            Severity::Warning => "warning",
-            Severity::Error => "error",
+impl Codebase {
+    /// Finds the linkage errors that a run would throw.
+    pub fn check(&self) -> Report {
+        self.pool.install(|| {
+            let mut linkage = Linkage::of(self);
+            let mut entries = Entries::find(self, &mut linkage.calls);
+            linkage.sites.append(&mut entries.sites);
+            let judge = Judge::new(self, &linkage, &entries);
+            let report = self.report(&linkage, judge);
+            // Freeing the call graph takes a thirtieth of the time, which the caller need not wait for.
+            rayon::spawn(move || drop(linkage));
+            report
         })
     }
+
+    fn report(&self, linkage: &Linkage, judge: Judge) -> Report {
+        let (mut findings, unjudged) = Collector::new(&self.loaders, linkage, judge).collect();
+        let mut unchecked = self.skipped_inputs();
+        for symbol in unjudged {
+            match hazards::removed_api(&self.loaders, &symbol) {
+                Some(hazard) => findings.push(hazard),
+                None => unchecked.push(symbol),
+            }
+        }
+        findings.extend(hazards::find(self, &linkage.loads, &findings));
+        findings.sort_by(|first, second| rank(first).cmp(&rank(second)));
+
+        let main_classes = self.entry_points.iter().filter(|entry| entry.role == Role::Main);
+        Report {
+            classes: self.loaders.copy_count(),
+            api: self.api_levels(),
+            jdk: self.loaders.library().jdk_release(),
+            main_classes: main_classes.map(|entry| binary_name(&entry.class)).collect(),
+            unchecked,
+            findings,
+            suppressed: 0,
+        }
+    }
+
+    fn skipped_inputs(&self) -> Vec<Unchecked> {
+        let mut unchecked = Vec::new();
+        let own_platform = self.loaders.library().android().and_then(|android| android.own_location());
+        if let Some(location) = own_platform.filter(|_| self.loaders.levels().iter().count() > 1) {
+            let reason = "it stands for every level, so what other levels add or lack is not judged";
+            unchecked.push(Unchecked::new(location, reason));
+        }
+        unchecked.extend(self.skipped.iter().map(|skipped| Unchecked::new(&skipped.location, skipped.reason)));
+        unchecked
+    }
 }
 
-fn bounds<S: Serializer>(levels: &Option<Levels>, serializer: S) -> Result<S::Ok, S::Error> {
-    levels.map(|levels| [levels.lowest(), levels.highest()]).serialize(serializer)
+fn rank(finding: &Finding) -> impl Ord {
+    (Reverse(finding.severity), &finding.symbol, &finding.error, finding.api)
 }

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::ValueEnum;
-use clinit_check::{Baseline, IgnoreRule, Program};
+use clinit_check::{Baseline, Codebase, IgnoreRule};
 
 use super::loaders::{LoaderOptions, PlatformOptions, present_entries};
 use super::{progress, report, sarif, terminal};
@@ -96,7 +96,7 @@ pub fn run(mut args: Args) -> anyhow::Result<ExitCode> {
     }
 
     // The process is about to end, and freeing a large program and its report piece by piece takes a tenth of the time.
-    let check = || Program::open(&graph, &options).map(|program| ManuallyDrop::new(program).check());
+    let check = || Codebase::open(&graph, &options).map(|codebase| ManuallyDrop::new(codebase).check());
     let mut report = ManuallyDrop::new(progress::show_during(&options.progress, check)?);
     mapping.inspect(|mapping| mapping.apply(&mut report));
     for rule in rules.iter().filter(|rule| !rule.apply(&mut report)) {

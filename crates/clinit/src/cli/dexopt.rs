@@ -7,7 +7,8 @@ use std::process::ExitCode;
 use anyhow::{bail, ensure};
 use clinit_cache::Shelf;
 use clinit_container::{Jdk, PathEntry, split_class_path};
-use clinit_device::{ClassPath, MachineOptions, Notice, Optimized, dexopt, holds_dex};
+use clinit_device::{ClassPath, MachineOptions, Notice, holds_dex};
+use clinit_loaders::dexopt::{Optimized, optimize};
 
 use super::options::{BootPathOption, JdkOption, LevelOptions};
 use super::terminal::{self, Safe};
@@ -59,7 +60,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     ensure!(!code.is_empty(), "{}: holds no dex", inputs[0].display());
 
     let mut summary = String::new();
-    for (file, Optimized { verified, deferred, rejected }) in files.iter().zip(dexopt(&path.machine.boot, &code)?) {
+    for (file, Optimized { verified, deferred, rejected }) in files.iter().zip(optimize(&path.machine.boot, &code)?) {
         rejected.iter().for_each(terminal::warning);
         let (file, rejected) = (Safe(file.display()), rejected.len());
         writeln!(summary, "{file}: {verified} verified, {deferred} left for run time, {rejected} rejected")?;

@@ -7,7 +7,7 @@ use clinit_container::Jdk;
 use clinit_device::{ClassPath, MachineOptions};
 use clinit_jdk::BootError;
 use clinit_launch::Startup;
-use clinit_vm::{Thread, Thrown};
+use clinit_vm::Thread;
 
 use super::options::{BootPathOption, LevelOptions, StorageOptions};
 use super::terminal;
@@ -55,8 +55,6 @@ pub fn execute(
 
 /// The same on a thread that has a VM's stack.
 pub fn execute_here(startup: &Startup, main: impl FnOnce(&mut Thread) -> clinit_vm::Result<()>) -> anyhow::Result<u8> {
-    let explain = |t: &mut Thread, thrown: &Thrown| clinit_android::explain_gap(t, thrown.exception()?);
-    let main = |t: &mut Thread| main(t).inspect_err(|thrown| explain(t, thrown).iter().for_each(terminal::note));
     Ok(clinit_jdk::run_to_exit(&mut start(startup)?, main) as u8)
 }
 

@@ -3,8 +3,8 @@
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
-use clinit_check::{APP, Graph, Levels, Loader, Mapping, Options};
-use clinit_container::split_class_path;
+use clinit_check::{APP, GraphSpec, Levels, LoaderSpec, Mapping, Options};
+use clinit_container::{class_path_entries, expand_wildcard};
 
 use super::options::JdkOption;
 use super::terminal;
@@ -36,12 +36,12 @@ impl LoaderOptions {
         inputs: &[PathBuf],
         dependencies: &[PathBuf],
         entry_points: &[String],
-    ) -> anyhow::Result<Graph> {
-        let mut graph = Graph::default();
+    ) -> anyhow::Result<GraphSpec> {
+        let mut graph = GraphSpec::default();
         if !inputs.is_empty() || self.loaders.is_none() {
-            let app = self.patch.iter().fold(Loader::new(APP, inputs), Loader::patch);
-            let app = dependencies.iter().fold(app, Loader::dependency);
-            graph.add(entry_points.iter().fold(app, Loader::entry_point))?;
+            let app = self.patch.iter().fold(LoaderSpec::new(APP, inputs), LoaderSpec::patch);
+            let app = dependencies.iter().fold(app, LoaderSpec::dependency);
+            graph.add(entry_points.iter().fold(app, LoaderSpec::entry_point))?;
         } else if !self.patch.is_empty() || !entry_points.is_empty() {
             anyhow::bail!(
                 "--patch and --entry apply to the inputs, and there are none; use `patches` and `entry-points` in the file"
@@ -53,7 +53,7 @@ impl LoaderOptions {
             self.plugin.iter().map(|it| (it, false)).chain(self.child_first_plugin.iter().map(|it| (it, true)));
         for (path, is_child_first) in plugins {
             let files: Vec<_> = if path.exists() { vec![path.clone()] } else { std::env::split_paths(path).collect() };
-            let plugin = Loader::new(plugin_name(&graph, files.first().unwrap_or(path)), files).parent(&host);
+            let plugin = LoaderSpec::new(plugin_name(&graph, files.first().unwrap_or(path)), files).parent(&host);
             graph.add(if is_child_first { plugin.child_first() } else { plugin })?;
         }
         Ok(graph)
@@ -61,7 +61,7 @@ impl LoaderOptions {
 }
 
 /// The file's name without its extension, and with a number if that is taken.
-fn plugin_name(graph: &Graph, file: &Path) -> String {
+fn plugin_name(graph: &GraphSpec, file: &Path) -> String {
     let stem = file.file_stem().unwrap_or(file.as_os_str()).to_string_lossy();
     let is_free = |name: &String| graph.names().chain(["boot", "platform"]).all(|taken| taken != name);
     let numbered = (2..).map(|number| format!("{stem}-{number}"));
@@ -90,6 +90,10 @@ pub struct PlatformOptions {
     #[arg(long, value_name = "MODULE/PACKAGE[=ALL-UNNAMED]")]
     add_exports: Vec<String>,
 
+    /// The same, as java's option of this name does for linking
+    #[arg(long, value_name = "MODULE/PACKAGE[=ALL-UNNAMED]")]
+    add_opens: Vec<String>,
+
     /// R8's or ProGuard's mapping, by which to restore names
     #[arg(long, value_name = "FILE")]
     mapping: Option<PathBuf>,
@@ -106,7 +110,7 @@ impl PlatformOptions {
             levels: self.api,
             target_sdk: self.target_sdk,
             platform: self.platform.clone(),
-            exports: self.add_exports.clone(),
+            exports: [&self.add_exports[..], &self.add_opens].concat(),
             ..Options::default()
         }
     }
@@ -117,8 +121,11 @@ impl PlatformOptions {
 }
 
 /// The entries of a class path. As `java` does, it passes over those that are absent, but it says so.
+///
+/// An entry `dir/*` stays as it is, so that the check knows which jars have no fixed order.
 pub fn present_entries(path: &OsStr) -> Vec<PathBuf> {
-    let (present, absent): (Vec<_>, Vec<_>) = split_class_path(path).into_iter().partition(|entry| entry.exists());
+    let is_present = |entry: &PathBuf| expand_wildcard(entry.clone()).iter().any(|file| file.exists());
+    let (present, absent): (Vec<_>, Vec<_>) = class_path_entries(path).partition(is_present);
     for entry in absent {
         terminal::warning(format_args!("{}: no such entry of the class path", entry.display()));
     }

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::Context;
-use clinit_check::{Crash, Levels, Options, Program};
+use clinit_check::{Codebase, Crash, Levels, Options};
 
 use super::loaders::{LoaderOptions, PlatformOptions, present_entries};
 use super::options::{Format, FormatOption};
@@ -63,9 +63,9 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let loads = if let Some(file) = &args.crash {
         let crash = read_crash(file)?;
         // The log does not say which device it is from.
-        let program =
-            Program::open(&graph, &Options { fallback_levels: Some(Levels::ALL), ..args.platform.options() })?;
-        let diagnosis = program.diagnose(&crash, from, mapping.as_ref())?;
+        let codebase =
+            Codebase::open(&graph, &Options { fallback_levels: Some(Levels::ALL), ..args.platform.options() })?;
+        let diagnosis = codebase.diagnose(&crash, from, mapping.as_ref())?;
         if is_json {
             terminal::print_json(&diagnosis)?
         } else {
@@ -75,7 +75,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     } else {
         let class = args.class.unwrap_or_default();
         let class = mapping.as_ref().map_or(&*class, |mapping| mapping.obfuscated_name(&class));
-        let resolution = Program::open(&graph, &args.platform.options())?.which(class, from)?;
+        let resolution = Codebase::open(&graph, &args.platform.options())?.which(class, from)?;
         if is_json {
             terminal::print_json(&resolution)?
         } else {

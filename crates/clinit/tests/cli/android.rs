@@ -134,8 +134,8 @@ fn the_sdks_stubs_replace_no_class_that_works() {
 #[test]
 fn a_gap_in_a_provided_class_is_pointed_out() {
     let stage = tempfile::tempdir().unwrap();
-    let fuller = "package android.text; public class TextUtils { public static void novel() {} }";
-    let main = "public class Main { public static void main(String[] args) { android.text.TextUtils.novel(); } }";
+    let fuller = "package android.text; public class TextUtils { public static CharSequence getReverse(CharSequence text, int start, int end) { return text; } }";
+    let main = "public class Main { public static void main(String[] args) { android.text.TextUtils.getReverse(null, 0, 0); } }";
     let classes = classes_of(&[("android/text/TextUtils.java", fuller), ("Main.java", main)]);
     write(stage.path().join("main.dex"), fs::read(D8::new(14).input(&classes).convert().join("classes.dex")).unwrap());
     for api in ["--api=19", "--api=34"] {

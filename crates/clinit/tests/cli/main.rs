@@ -45,6 +45,8 @@ use clinit_testkit::Outcome;
 fn command(folder: &Path) -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_clinit"));
     command.current_dir(folder).env("XDG_CACHE_HOME", env!("CARGO_TARGET_TMPDIR"));
+    // Cargo sets it, and Android's loaders would list its folders in their errors.
+    command.env_remove("LD_LIBRARY_PATH");
     command
 }
 

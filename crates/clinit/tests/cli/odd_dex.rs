@@ -3,7 +3,7 @@
 use std::fs;
 
 use clinit_dex::{DexFile, access};
-use clinit_patch::tree::{Class, Detail, Pool, Source};
+use clinit_patch::tree::{Class, Detail, Pool, TreeReader};
 use clinit_patch::write::write;
 use clinit_testkit::{D8, Javac};
 
@@ -18,7 +18,7 @@ fn run_edited(odd: &str, statements: &str, edit: impl Fn(&mut Class, &Pool)) -> 
     let converted = D8::new(14).input(Javac::new(8).source("Main.java", main).compile()).convert();
     let dex = DexFile::parse(fs::read(converted.join("classes.dex")).unwrap().into()).unwrap();
     let mut pool = Pool::default();
-    let source = Source::new(&dex, &mut pool).unwrap();
+    let source = TreeReader::new(&dex, &mut pool).unwrap();
     let mut classes = Vec::from_iter(dex.classes().map(|class| source.class(class, Detail::Everything).unwrap()));
     classes.iter_mut().filter(|class| Some(class.ty) == pool.find_class("Odd")).for_each(|class| edit(class, &pool));
     let folder = tempfile::tempdir().unwrap();

@@ -202,11 +202,11 @@ fn after_a_build_a_child_runs_the_new_code() {
     let as_folder = |classes: &Path, folder: &Path| copy_folder(classes, &folder.join("classes"));
     let as_jar = |classes: &Path, folder: &Path| write(folder.join("app.jar"), large_jar(classes));
     let as_dex = |classes: &Path, folder: &Path| copy_folder(&D8::new(26).input(classes).convert(), folder);
-    let as_earlier_jar = |classes: &Path, folder: &Path| {
-        let name = if folder.join("lib/b.jar").exists() { "lib/a.jar" } else { "lib/b.jar" };
-        write(folder.join(name), large_jar(classes));
+    let as_other_jar = |classes: &Path, folder: &Path| {
+        let replaces_first = std::fs::remove_file(folder.join("lib/first.jar")).is_ok();
+        write(folder.join(if replaces_first { "lib/second.jar" } else { "lib/first.jar" }), large_jar(classes));
     };
-    let ways = [as_folder, as_jar, as_dex, as_earlier_jar];
+    let ways = [as_folder, as_jar, as_dex, as_other_jar];
     for (entry, install) in ["classes", "app.jar", "classes.dex", "lib/*"].into_iter().zip(ways) {
         let folder = TempDir::new().unwrap();
         install(&build(10), folder.path());

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use clinit_check::{Graph, Input, Levels, Options, Program};
+use clinit_check::{Codebase, GraphSpec, Input, Levels, Options};
 use clinit_dex::{DexFile, is_dex};
 use clinit_ir::{Body, Label, LowerErrorKind, ReferenceMaps, lower};
 use clinit_linker::{Class, Device, LoaderId, Platform};
@@ -66,12 +66,12 @@ pub fn lowering(data: &[u8]) -> bool {
 /// `check` reports on whatever it can open, at every API level.
 pub fn check(data: &[u8]) -> bool {
     let bytes = if is_dex(data) { sealed(data) } else { data.to_vec() };
-    open(bytes).map(|program| touch(program.check())).is_ok()
+    open(bytes).map(|codebase| touch(codebase.check())).is_ok()
 }
 
-pub fn open(bytes: Vec<u8>) -> clinit_check::Result<Program> {
+pub fn open(bytes: Vec<u8>) -> clinit_check::Result<Codebase> {
     let options = Options { levels: Some(Levels::ALL), ..Options::default() };
-    Program::open(&Graph::of([Input::bytes("input", bytes)]), &options)
+    Codebase::open(&GraphSpec::of([Input::bytes("input", bytes)]), &options)
 }
 
 pub(super) fn definitions(dex: DexFile) -> Vec<ClassDef> {

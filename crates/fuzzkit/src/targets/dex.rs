@@ -3,7 +3,7 @@
 use std::fs;
 
 use clinit_dex::{DexFile, Instruction, Result, checksum};
-use clinit_patch::tree::{Detail, Pool, Source};
+use clinit_patch::tree::{Detail, Pool, TreeReader};
 use clinit_patch::write::{version_for, write};
 
 use super::{code, in_file, touch, views};
@@ -73,7 +73,7 @@ pub fn writer(data: &[u8]) -> bool {
 
 fn rewrite(dex: &DexFile) -> Result<DexFile, Box<dyn std::error::Error>> {
     let mut pool = Pool::default();
-    let source = Source::new(dex, &mut pool)?;
+    let source = TreeReader::new(dex, &mut pool)?;
     let classes = dex.classes().map(|class| source.class(class, Detail::Everything)).collect::<Result<Vec<_>>>()?;
     Ok(write(&pool, &classes, version_for([dex.version()].into_iter()))?)
 }

@@ -3,14 +3,14 @@
 use std::fs;
 use std::sync::LazyLock;
 
-use clinit_check::{Baseline, Crash, Graph, IgnoreRule, Levels, Mapping, Program, Report, readable};
+use clinit_check::{Baseline, Codebase, Crash, GraphSpec, IgnoreRule, Levels, Mapping, Report, readable};
 use clinit_container::read_text;
 use clinit_model::{FieldType, MethodDescriptor, descriptor, mutf8};
 
 use super::{code, in_file, touch};
 use crate::seeds;
 
-static PROGRAM: LazyLock<Program> = LazyLock::new(|| code::open(fs::read(seeds::faulty_dex()).unwrap()).unwrap());
+static PROGRAM: LazyLock<Codebase> = LazyLock::new(|| code::open(fs::read(seeds::faulty_dex()).unwrap()).unwrap());
 static REPORT: LazyLock<Report> = LazyLock::new(|| PROGRAM.check());
 
 /// A mapping renames findings, and loses none.
@@ -27,11 +27,11 @@ pub fn crash_log(data: &[u8]) -> bool {
     Crash::find(&String::from_utf8_lossy(data)).is_some_and(|crash| PROGRAM.diagnose(&crash, None, None).is_ok())
 }
 
-/// Loader files, baselines and ignore rules.
+/// LoaderSpec files, baselines and ignore rules.
 pub fn settings(data: &[u8]) -> bool {
     in_file(data, |path| {
         let mut report = REPORT.clone();
-        touch(Graph::default().add_file(path));
+        touch(GraphSpec::default().add_file(path));
         Baseline::read(path).iter().for_each(|baseline| baseline.apply(&mut report));
         IgnoreRule::read_all(path).iter().flatten().for_each(|rule| touch(rule.apply(&mut report)));
         read_text(path).is_ok()

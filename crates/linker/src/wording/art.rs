@@ -5,12 +5,14 @@ use std::sync::Arc;
 use clinit_model::descriptor::{binary_name, java_type};
 
 use super::{field_name, pretty_method};
-use crate::class::{Class, Method};
+use crate::class::{Class, LoaderId, Method};
 use crate::error::ErrorClass::{self, *};
 use crate::error::{LinkError, Symbol, Thrown};
 use crate::instruction::{FieldAccess, Invoke};
 use crate::platform::Rule;
 use crate::view::PlatformView;
+
+const CORE_LIBRARY: &str = "/system/framework/core-libart.jar";
 
 pub(super) fn render(error: &LinkError, platform: &impl PlatformView) -> Option<Thrown> {
     use LinkError as E;
@@ -174,8 +176,17 @@ fn declaration(name: &str, location: &str) -> String {
 
 /// An error that ends by saying which file `class` came from, as ART's `AddReferrerLocation` does.
 fn blame(error: ErrorClass, class: &Class, text: String) -> Thrown {
-    let location = if class.def().is_some() { &class.location } else { "" };
-    error.saying(text + &declaration(&pretty(class), location))
+    error.saying(text + &declaration(&pretty(class), location_on_device(class)))
+}
+
+/// The JDK stands in for Android's Java library, so its classes are said to be where a device has them.
+fn location_on_device(class: &Class) -> &str {
+    let is_built_in = class.loader == LoaderId::BOOT || class.location.starts_with("jrt:/");
+    match class.def() {
+        None => "",
+        Some(_) if is_built_in && !class.is_dex() && !class.name().starts_with("android/") => CORE_LIBRARY,
+        Some(_) => &class.location,
+    }
 }
 
 /// The same, for the errors that ART words from the calling method rather than from its class.

@@ -1,6 +1,8 @@
 //! Checks a patch in front of the old build, and keeps what the patch is to blame for.
 
-use clinit_check::{APP, Finding, Graph, Input, Levels, Loader, Options, Program, Report, Severity, Use, readable};
+use clinit_check::{
+    APP, Codebase, Finding, GraphSpec, Input, Levels, LoaderSpec, Options, Report, Severity, Use, readable,
+};
 use clinit_dex::DexFile;
 use hashbrown::HashMap;
 
@@ -17,7 +19,7 @@ pub struct Verdict {
 
 /// `removed` is sorted. Nothing can reach those classes once the patch is in, so their faults do not count.
 pub fn check(old: &Build, patch: &DexFile, removed: &[String], levels: Option<Levels>) -> Result<Verdict> {
-    let app = Loader::new(APP, [old.path.clone()]);
+    let app = LoaderSpec::new(APP, [old.path.clone()]);
     let mut patched = report(app.clone().patch(Input::bytes(PATCH, patch.bytes().clone())), levels)?;
     let is_removed = |used: &Use| {
         let class = used.method.split("->").next().unwrap_or_default();
@@ -52,13 +54,13 @@ pub fn check(old: &Build, patch: &DexFile, removed: &[String], levels: Option<Le
     Ok(verdict)
 }
 
-fn report(loader: Loader, levels: Option<Levels>) -> Result<Report> {
-    let mut graph = Graph::default();
+fn report(loader: LoaderSpec, levels: Option<Levels>) -> Result<Report> {
+    let mut graph = GraphSpec::default();
     graph.add(loader)?;
-    let program = Program::open(&graph, &Options { levels, ..Options::default() })?;
-    let report = program.check();
+    let codebase = Codebase::open(&graph, &Options { levels, ..Options::default() })?;
+    let report = codebase.check();
     // Freeing a large program takes a tenth as long as checking it.
-    rayon::spawn(|| drop(program));
+    rayon::spawn(|| drop(codebase));
     Ok(report)
 }
 

@@ -14,9 +14,9 @@ use clinit_dex::{DexFile, TypeIdx};
 use indexmap::IndexMap;
 
 use self::selection::{Reason, Selection, Selector};
+use crate::class_set::ClassSet;
 use crate::diff::Diff;
 use crate::hierarchy::Hierarchy;
-use crate::program::Program;
 use crate::tree::{Detail, Pool};
 use crate::write::{version_for, write};
 use crate::{Build, Error, Problem, ProblemKind, Result, output, startup};
@@ -67,8 +67,8 @@ impl Patch {
 
     fn assemble(&mut self, old_build: &Build, new_build: &Build, options: PatchOptions) -> Result<()> {
         let mut pool = Pool::default();
-        let old = Program::new(&old_build.dex_files, &mut pool)?;
-        let new = Program::new(&new_build.dex_files, &mut pool)?;
+        let old = ClassSet::new(&old_build.dex_files, &mut pool)?;
+        let new = ClassSet::new(&new_build.dex_files, &mut pool)?;
         let pool = &pool;
         let diff = Diff::new(&old, &new, pool)?;
         self.removed = diff.removed.iter().map(|&ty| pool.descriptor(ty).into()).collect();

@@ -5,8 +5,8 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use clinit_dex::{IndexKind, MemberIdx, Opcode, TypeIdx, access};
 use hashbrown::HashMap;
 
+use crate::class_set::ClassSet;
 use crate::diff::Diff;
-use crate::program::Program;
 use crate::tree::{Class, Detail, Method, Operand, Pool};
 use crate::{Problem, ProblemKind, Result};
 
@@ -25,7 +25,7 @@ struct Shape {
     is_obfuscated: bool,
 }
 
-pub fn check(diff: &Diff, old: &Program, new: &Program, pool: &Pool) -> Result<Option<Problem>> {
+pub fn check(diff: &Diff, old: &ClassSet, new: &ClassSet, pool: &Pool) -> Result<Option<Problem>> {
     let changed = || diff.changed.iter().map(|&(ty, _)| ty);
     let before = unique_shapes(old, changed().chain(diff.removed.iter().copied()), pool)?;
     let after = unique_shapes(new, changed().chain(diff.added.iter().copied()), pool)?;
@@ -55,7 +55,7 @@ fn rename(before: &Shape, after: &Shape, pool: &Pool) -> Option<String> {
 }
 
 /// The shapes that only one of the classes has. Synthetic classes are renumbered in any build, and are left out.
-fn unique_shapes(program: &Program, types: impl Iterator<Item = TypeIdx>, pool: &Pool) -> Result<HashMap<u64, Shape>> {
+fn unique_shapes(program: &ClassSet, types: impl Iterator<Item = TypeIdx>, pool: &Pool) -> Result<HashMap<u64, Shape>> {
     let shapes = program.map(&Vec::from_iter(types), Detail::Behaviour, |class| {
         (class.access_flags & access::SYNTHETIC == 0 && class.codes().next().is_some())
             .then(|| Shape::of(&class, program, pool))
@@ -68,7 +68,7 @@ fn unique_shapes(program: &Program, types: impl Iterator<Item = TypeIdx>, pool: 
 }
 
 impl Shape {
-    fn of(class: &Class, program: &Program, pool: &Pool) -> Shape {
+    fn of(class: &Class, program: &ClassSet, pool: &Pool) -> Shape {
         let mut methods: Vec<_> = class.methods.iter().map(|m| (hash_method(m, program, pool), m.id)).collect();
         methods.sort_by_key(|&(hash, _)| hash);
         let mut hasher = DefaultHasher::new();
@@ -89,7 +89,7 @@ fn is_obfuscated(class: &Class, pool: &Pool) -> bool {
     is_short || !is_numbered && class.source_file.is_some_and(|file| !pool.string(file).contains('.'))
 }
 
-fn hash_method(method: &Method, program: &Program, pool: &Pool) -> u64 {
+fn hash_method(method: &Method, program: &ClassSet, pool: &Pool) -> u64 {
     let mut hasher = DefaultHasher::new();
     (method.access_flags, pool.proto(pool.method(method.id).proto).shorty).hash(&mut hasher);
     for op in method.code.iter().flat_map(|code| &code.ops).filter(|op| op.opcode() != Opcode::NOP) {

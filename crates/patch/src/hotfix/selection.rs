@@ -7,9 +7,9 @@ use indexmap::{IndexMap, IndexSet};
 use super::packages;
 use super::stale::Layouts;
 use crate::Result;
+use crate::class_set::ClassSet;
 use crate::diff::{Change, Diff};
 use crate::hierarchy::{Hierarchy, Use};
-use crate::program::Program;
 use crate::tree::{Detail, Pool};
 
 /// How many of a class's changes its reason lists.
@@ -63,7 +63,7 @@ pub struct Selection {
 pub struct Selector<'a> {
     pub old: &'a Hierarchy<'a>,
     pub new: &'a Hierarchy<'a>,
-    pub program: &'a Program<'a>,
+    pub program: &'a ClassSet<'a>,
     pub is_loaded_early: &'a dyn Fn(TypeIdx) -> bool,
     pub own_loader: bool,
 }

@@ -9,8 +9,8 @@ use clinit_linker::{Device, Rule};
 use clinit_model::descriptor;
 use indexmap::IndexSet;
 
+use crate::class_set::ClassSet;
 use crate::hierarchy::{Hierarchy, Use};
-use crate::program::Program;
 use crate::tree::{Detail, Pool};
 use crate::{Build, Error, Problem, ProblemKind, Result, startup};
 
@@ -25,7 +25,7 @@ pub struct MainDex {
 }
 
 impl MainDex {
-    pub fn choose(builds: &[Build], list: Option<&Path>, program: &Program, pool: &Pool) -> Result<MainDex> {
+    pub fn choose(builds: &[Build], list: Option<&Path>, program: &ClassSet, pool: &Pool) -> Result<MainDex> {
         // This enforces the limits on hierarchies, so it comes first even where no class needs the main dex.
         let hierarchy = Hierarchy::new(program, pool)?;
         let manifest =

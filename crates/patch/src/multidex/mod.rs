@@ -13,7 +13,7 @@ use indexmap::IndexMap;
 
 use self::main_dex::{MainDex, runs_on_dalvik};
 pub use self::summary::{DexSummary, PackageUse};
-use crate::program::Program;
+use crate::class_set::ClassSet;
 use crate::tree::{Class, Detail, Id, Pool};
 use crate::write::{IdSet, version_for, write};
 use crate::{Build, Error, Problem, ProblemKind, Result, preverify};
@@ -36,7 +36,7 @@ pub struct Multidex {
 impl Multidex {
     pub fn new(builds: &[Build], options: MultidexOptions) -> Result<Multidex> {
         let mut pool = Pool::default();
-        let program = Program::new(builds.iter().flat_map(|build| &build.dex_files), &mut pool)?;
+        let program = ClassSet::new(builds.iter().flat_map(|build| &build.dex_files), &mut pool)?;
         refuse_duplicates(&program, &pool)?;
         // In order of name, so that a package stays together and the input's layout does not show.
         let mut types = Vec::from_iter(program.types());
@@ -75,7 +75,7 @@ impl Multidex {
     }
 }
 
-fn refuse_duplicates(program: &Program, pool: &Pool) -> Result<()> {
+fn refuse_duplicates(program: &ClassSet, pool: &Pool) -> Result<()> {
     let Some(&(class, second)) = program.duplicates.first() else { return Ok(()) };
     let (first, second, count) = (program.location(class).into(), second.into(), program.duplicates.len());
     Err(Error::Duplicate { class: pool.java_name(class), first, second, count })
@@ -88,7 +88,7 @@ struct Marks {
 }
 
 impl Marks {
-    fn new(program: &Program, types: &[TypeIdx], pool: &mut Pool) -> Result<Marks> {
+    fn new(program: &ClassSet, types: &[TypeIdx], pool: &mut Pool) -> Result<Marks> {
         let outlines = program.map(types, Detail::Outline, |class| class)?;
         let carriers = outlines.iter().filter_map(|class| Some((class.ty, preverify::carrier(class, pool)?))).collect();
         Ok(Marks { class: preverify::marker_class(pool), carriers })

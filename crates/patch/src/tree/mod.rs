@@ -5,13 +5,13 @@
 
 mod code;
 mod pool;
-mod source;
+mod reader;
 
 use clinit_dex::{FieldIdx, IndexKind, MemberIdx, MethodIdx, ProtoIdx, StringIdx, TypeIdx, Visibility};
 
 pub use code::{Code, Debug, Label, Op, Operand, Payload, Position, Try};
 pub use pool::{Pool, Proto, Set};
-pub use source::{Detail, Source};
+pub use reader::{Detail, TreeReader};
 
 /// An index into any of the pool's tables.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -5,7 +5,7 @@ mod widening;
 use std::fs;
 
 use clinit_dex::{DexFile, IndexKind};
-use clinit_patch::tree::{Class, Detail, Operand, Pool, Source};
+use clinit_patch::tree::{Class, Detail, Operand, Pool, TreeReader};
 use clinit_patch::write::write;
 use clinit_testkit::{D8, Javac, workspace_root};
 
@@ -19,7 +19,7 @@ fn convert(d8: D8) -> DexFile {
 }
 
 fn read<'a>(dex: &'a DexFile, pool: &mut Pool<'a>) -> clinit_dex::Result<Vec<Class>> {
-    let source = Source::new(dex, pool)?;
+    let source = TreeReader::new(dex, pool)?;
     dex.classes().map(|class| source.class(class, Detail::Everything)).collect()
 }
 

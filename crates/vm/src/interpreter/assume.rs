@@ -6,7 +6,7 @@ use clinit_model::ClassIndex;
 
 use crate::machine::Frame;
 use crate::machine::op::{Op, TypeTest, Unary};
-use crate::{ClassId, MethodId, Obj, Result, Thread, Thrown};
+use crate::{ClassId, LoaderId, MethodId, Obj, Result, Thread, Thrown};
 
 impl Thread {
     pub(super) fn assumption_checks(&self, method: MethodId) -> Vec<(u32, Insn)> {
@@ -29,6 +29,7 @@ impl Thread {
                     if is_stored_in_field(frame, src) {
                         self.resolve_class(frame.method().class, class, ClassUse::Constant)?;
                     }
+                    self.refuse_hidden_mismatch(frame, src, class)?;
                     frame.go_to(frame.position() + 1);
                     return Ok(());
                 }
@@ -36,6 +37,19 @@ impl Thread {
         }
         frame.op().set(op);
         Ok(())
+    }
+
+    /// A class that the app's API level lacks may still be one of the JDK's, whose code would use the object as one.
+    fn refuse_hidden_mismatch(&mut self, frame: Frame, src: Reg, index: ClassIndex) -> Result<()> {
+        let from = self.class(frame.method().class).clone();
+        let Some(name) = from.def().and_then(|def| def.class_ref(index)) else { return Ok(()) };
+        let Ok(hidden) = clinit_linker::load(self, LoaderId::BOOT, name) else { return Ok(()) };
+        match frame.get::<Option<Obj>>(src) {
+            Some(object) if !hidden.is_interface() && !self.class_of(object).linked().is_subtype_of(&hidden) => {
+                Err(self.broken_assumption(frame, object, &hidden.java_name()))
+            }
+            _ => Ok(()),
+        }
     }
 
     /// Any object will do for an interface.

@@ -4,8 +4,8 @@ import dalvik.system.DexFile;
 import dalvik.system.InMemoryDexClassLoader;
 import dalvik.system.PathClassLoader;
 import java.io.File;
+import java.io.RandomAccessFile;
 import java.nio.ByteBuffer;
-import java.nio.file.Files;
 import java.util.Collections;
 import java.util.concurrent.Callable;
 
@@ -26,7 +26,8 @@ public class Main {
         ClassLoader app = Main.class.getClassLoader();
         File dex = new File("plugin.dex");
         dex.setReadOnly();
-        ByteBuffer bytes = ByteBuffer.wrap(Files.readAllBytes(dex.toPath()));
+        ByteBuffer bytes = ByteBuffer.allocate((int) dex.length());
+        new RandomAccessFile(dex, "r").readFully(bytes.array());
 
         show("in memory", () -> new InMemoryDexClassLoader(bytes, app).loadClass("Plugin").newInstance());
         show("child first", () -> new DelegateLastClassLoader("plugin.dex", app).loadClass("Shared").getMethod("version").invoke(null));

@@ -1,5 +1,7 @@
 //! `check` and `which`.
 
+#[cfg(target_os = "linux")]
+mod agreement;
 mod android;
 mod containers;
 mod known;

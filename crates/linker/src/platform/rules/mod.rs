@@ -83,6 +83,22 @@ enum Subject {
 }
 
 impl Rule {
+    /// How many rules there are.
+    pub const COUNT: usize =
+        linking::BY_NAME.len() + loaders::BY_NAME.len() + files::BY_NAME.len() + wording::BY_NAME.len();
+
+    /// A number below [`Rule::COUNT`] that no other rule has.
+    #[inline]
+    pub fn index(self) -> usize {
+        let after_loaders = linking::BY_NAME.len() + loaders::BY_NAME.len();
+        match self.0 {
+            Subject::Linking(row) => row as usize,
+            Subject::Loaders(row) => linking::BY_NAME.len() + row as usize,
+            Subject::Files(row) => after_loaders + row as usize,
+            Subject::Wording(row) => after_loaders + files::BY_NAME.len() + row as usize,
+        }
+    }
+
     /// The rule whose row has this name. The Java class `clinit.Rules` reads rules this way.
     pub fn named(name: &str) -> Option<Rule> {
         let mut rows = [linking::BY_NAME, loaders::BY_NAME, files::BY_NAME, wording::BY_NAME].into_iter().flatten();

@@ -1,0 +1,39 @@
+//! What resolving one reference comes to.
+
+use std::sync::Arc;
+
+use clinit_loaders::{CopyId, Fault};
+use clinit_platform::Levels;
+
+use super::{EdgeKind, Node};
+use crate::Severity;
+
+#[derive(Clone)]
+pub(super) enum Effect {
+    Edge {
+        to: Node,
+        levels: Levels,
+        kind: EdgeKind,
+    },
+    Fault {
+        fault: Arc<Fault>,
+        levels: Levels,
+        /// The instances that there must be for the fault to happen.
+        receiver: Option<Node>,
+        ceiling: Severity,
+    },
+    /// The instruction makes an instance of this class.
+    Makes(CopyId),
+    /// The method must be evaluated to learn what runs in it.
+    WorthEvaluating,
+    LoadsServices,
+    /// A string is the name of a class of this package that no input has.
+    NamesAbsent(Box<str>),
+}
+
+impl Effect {
+    /// A fault that is thrown whenever the instruction runs.
+    pub fn fault(fault: Arc<Fault>, levels: Levels) -> Effect {
+        Effect::Fault { fault, levels, receiver: None, ceiling: Severity::Error }
+    }
+}

@@ -1,0 +1,9 @@
+//! The caps that keep hostile input from exhausting the process.
+
+/// The longest chain of classes that wait for their supertypes. It is the linker's own limit on a hierarchy's depth.
+pub const SUPERTYPE_CHAIN: usize = clinit_linker::limits::MAX_HIERARCHY_DEPTH as usize;
+/// The stack that a thread needs to follow such a chain.
+pub const SUPERTYPE_CHAIN_STACK: usize = 64 << 20;
+/// The same chain for the dex verifier, which runs on a stack that is not its own. A class that lies deeper counts as
+/// unresolved, so the code that uses it is checked as it runs.
+pub const VERIFIER_SUPERTYPE_CHAIN: usize = 256;

@@ -1,0 +1,15 @@
+//! Why a platform's classes could not be opened.
+
+use std::path::PathBuf;
+
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error(transparent)]
+    Container(#[from] clinit_container::Error),
+    #[error("{}: no class files; give an SDK's platforms/android-N/android.jar", .0.display())]
+    EmptyPlatformJar(PathBuf),
+    #[error("the JDK's module {0}: its descriptor is damaged")]
+    DamagedModule(String),
+}
