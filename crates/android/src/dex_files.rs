@@ -13,10 +13,10 @@ use clinit_model::descriptor::{binary_name, internal_name};
 use clinit_reflect::mirror;
 use clinit_vm::{ClassId, LoaderId, Natives, NewClass, Obj, Result, Thread};
 
-use crate::boot_classes;
 use crate::failures::unless_failed;
 use crate::state::{Cookie, current_run, state};
 use crate::system::device;
+use crate::{boot_classes, verify};
 
 const IO_EXCEPTION: &str = "java/io/IOException";
 
@@ -116,6 +116,7 @@ pub fn define(t: &mut Thread, cookie: i32, name: &str, loader: LoaderId) -> Resu
         return Ok(Some(earlier));
     }
     let def = class.def().map_err(|error| t.throw("java/lang/ClassFormatError", error))?;
+    verify::distrust_other_hierarchies(t, &def);
     let define = |t: &mut Thread| clinit_jdk::define_class(t, NewClass::new(loader, def, location), None);
     unless_failed(t, loader, name, define).map(Some)
 }

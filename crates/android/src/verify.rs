@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use clinit_linker::Class;
 use clinit_loaders::dexopt::{Preverifier, SideVerifier};
+use clinit_model::ClassDef;
 use clinit_vm::{ClassId, LoaderId, Result, Thread};
 
 use crate::chain::{Chain, Reach};
@@ -31,6 +32,22 @@ fn verifier_of(t: &mut Thread, loader: LoaderId) -> Result<Rc<SideVerifier>> {
     let verifier = Rc::new(SideVerifier::new(&current_run(t).machine.boot, context, &defined));
     state(t).of_loader(loader).verifier = Some(verifier.clone());
     Ok(verifier)
+}
+
+/// The verifier defines no class, so code may have been verified against another copy than the one that is now defined,
+/// such as the one that a patch replaces. What that copy let the code assume, and this one does not, must be checked.
+pub fn distrust_other_hierarchies(t: &mut Thread, defined: &ClassDef) {
+    let copies = state(t).cookies.open.values().filter_map(|cookie| cookie.dex.find(defined.name()));
+    let others: Vec<_> = copies.filter(|copy| !copy.is_origin_of(defined)).filter_map(|copy| copy.def().ok()).collect();
+    for other in others {
+        // Any object passes for an interface.
+        if other.is_interface() && !defined.is_interface() {
+            t.distrust_name(defined.name());
+        }
+        if let Some(superclass) = other.super_name().filter(|&name| Some(name) != defined.super_name()) {
+            t.distrust_name(superclass);
+        }
+    }
 }
 
 /// Whether Dalvik's dexopt, which sees only the boot classes and the class's own dex, marked it as pre-verified.

@@ -119,8 +119,8 @@ impl MethodVerifier<'_, '_> {
     #[inline]
     pub fn admits(&mut self, register: Reg, wanted: Name) -> bool {
         let fit = self.hierarchy.fit(self.get(register), wanted);
-        // Nothing can be done with a value of a class that is missing, so it need not be checked on its way in.
-        if fit == Fit::Unproven && self.hierarchy.class(wanted).is_some() {
+        // Even a class that is missing now may be there when the code runs: the loader may be one that cannot be read.
+        if fit == Fit::Unproven {
             self.assume(register, wanted);
         }
         fit != Fit::No

@@ -60,6 +60,7 @@ impl Thread {
         if is_hidden && is_strong {
             self.loaders.get_mut(loader).strong_hidden.push(id);
         }
+        self.guard_if_distrusted(id);
         self.trace_definition(id);
         self.announce(id)?;
         Ok(id)

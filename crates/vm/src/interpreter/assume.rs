@@ -3,6 +3,7 @@
 use clinit_ir::{Insn, Reg};
 use clinit_linker::ClassUse;
 use clinit_model::ClassIndex;
+use clinit_model::descriptor::class_name_of;
 
 use crate::machine::Frame;
 use crate::machine::op::{Op, TypeTest, Unary};
@@ -18,8 +19,8 @@ impl Thread {
             .collect()
     }
 
-    /// Loads the class only for an object. If it is missing, the check passes: nothing can use the object as one.
-    /// But as in ART, it cannot be stored in a field of that type.
+    /// Loads the class only for an object. If it is missing, the object passes, but as in ART it cannot be stored in a
+    /// field of that type.
     pub(super) fn link_assumption(&mut self, frame: Frame, src: Reg, class: ClassIndex) -> Result<()> {
         let mut op = Op::UnlinkedTypeTest(Unary { dst: src, src });
         if frame.get::<Option<Obj>>(src).is_some() {
@@ -29,7 +30,7 @@ impl Thread {
                     if is_stored_in_field(frame, src) {
                         self.resolve_class(frame.method().class, class, ClassUse::Constant)?;
                     }
-                    self.refuse_hidden_mismatch(frame, src, class)?;
+                    self.pass_as_missing_class(frame, src, class)?;
                     frame.go_to(frame.position() + 1);
                     return Ok(());
                 }
@@ -39,14 +40,19 @@ impl Thread {
         Ok(())
     }
 
-    /// A class that the app's API level lacks may still be one of the JDK's, whose code would use the object as one.
-    fn refuse_hidden_mismatch(&mut self, frame: Frame, src: Reg, index: ClassIndex) -> Result<()> {
+    /// Nothing can use an object as an instance of a missing class, with the three exceptions that are handled here.
+    fn pass_as_missing_class(&mut self, frame: Frame, src: Reg, index: ClassIndex) -> Result<()> {
         let from = self.class(frame.method().class).clone();
         let Some(name) = from.def().and_then(|def| def.class_ref(index)) else { return Ok(()) };
-        let Ok(hidden) = clinit_linker::load(self, LoaderId::BOOT, name) else { return Ok(()) };
+        // The class may turn up later, in a dex that the program adds to its path.
+        self.distrust_name(class_name_of(name.trim_start_matches('[')));
+        // An array's elements can be read without its class. And a class that only the app's API level lacks is still
+        // one of the JDK's, whose code would use the object as one.
+        let usable_as = if name.starts_with('[') { "[Ljava/lang/Object;" } else { name };
+        let Ok(usable_as) = clinit_linker::load(self, LoaderId::BOOT, usable_as) else { return Ok(()) };
         match frame.get::<Option<Obj>>(src) {
-            Some(object) if !hidden.is_interface() && !self.class_of(object).linked().is_subtype_of(&hidden) => {
-                Err(self.broken_assumption(frame, object, &hidden.java_name()))
+            Some(object) if !usable_as.is_interface() && !self.is_instance(object, usable_as.id) => {
+                Err(self.broken_assumption(frame, object, &usable_as.java_name()))
             }
             _ => Ok(()),
         }

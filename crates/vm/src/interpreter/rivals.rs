@@ -1,6 +1,8 @@
 //! Android lets two loaders disagree on a class in a signature, and then uses one's instances as the other's. That works
 //! where the two copies are alike, and corrupts a device's heap where they are not. Here each such use is checked.
 
+use std::sync::Arc;
+
 use clinit_ir::{Insn, Reg};
 use clinit_linker::{self as linker, FieldAccess as Access, Signature};
 use clinit_model::FieldIndex;
@@ -12,6 +14,26 @@ use crate::{ClassId, FieldId, LoaderId, Obj, Result, Thread, Value, Vm};
 impl Vm {
     pub(super) fn has_rival(&self, class: ClassId) -> bool {
         self.class(class).running_if_used().is_some_and(|running| running.has_rival.get())
+    }
+
+    /// Says that verified code may take some other object for an instance of a class of this name, because the verifier
+    /// saw other classes than the program has come to load. That holds for such classes that are defined later too.
+    pub fn distrust_name(&mut self, name: &str) {
+        if self.distrusted_names.insert(name.into()) {
+            let namesakes = self.classes.iter().filter(|class| class.name() == name);
+            namesakes.for_each(|class| self.guard_lineage_of(class.linked()));
+        }
+    }
+
+    pub(crate) fn guard_if_distrusted(&self, class: ClassId) {
+        let class = self.class(class).linked();
+        if !self.distrusted_names.is_empty() && self.distrusted_names.contains(class.name()) {
+            self.guard_lineage_of(class);
+        }
+    }
+
+    fn guard_lineage_of(&self, class: &Arc<linker::Class>) {
+        class.lineage().filter(|class| class.is_dex()).for_each(|class| self.guard_fields_of(class.id));
     }
 
     /// Makes every use of the class's instance fields take the slow path, also in calls that were inlined.
@@ -77,7 +99,8 @@ impl Thread {
                 && self.field_slot(other.id()) == self.field_slot(field)
         };
         let Some(stand_in) = stand_in.filter(is_alike) else {
-            let wanted = format!("{} of another loader", from.java_name());
+            let has_namesake = self.class_of(object).linked().lineage().any(|class| class.name() == from.name());
+            let wanted = from.java_name() + if has_namesake { " of another loader" } else { "" };
             return Err(self.broken_assumption(frame, object, &wanted));
         };
         self.constrain_stand_in(Signature::Field { from, field: stand_in }).map(|()| (object, field))

@@ -48,6 +48,8 @@ pub struct Vm {
     pub(crate) initializations: u32,
     pub(crate) loaders: Loaders,
     pub(crate) constraints: LoaderConstraints,
+    /// The names of the classes whose instances are checked at each use. See [`Vm::distrust_name`].
+    pub(crate) distrusted_names: FxHashSet<Box<str>>,
     pub(crate) strings: Strings,
     pub(crate) members: MemberCache,
     pub(crate) subtypes: SubtypeCache,
@@ -80,6 +82,7 @@ impl Vm {
             initializations: 0,
             loaders: Loaders::new(),
             constraints: LoaderConstraints::default(),
+            distrusted_names: FxHashSet::default(),
             strings: Strings::default(),
             members: MemberCache::default(),
             subtypes: SubtypeCache::default(),

@@ -83,6 +83,21 @@ fn code_that_cannot_be_verified_does_not_run() {
 }
 
 #[test]
+fn a_patch_cannot_undo_what_the_verifier_has_proved() {
+    let classes = "class Wide { long field; } class Narrow extends Wide {}";
+    let patch_and_peek = format!(
+        r#"ClassLoader loader = Main.class.getClassLoader();
+        new dalvik.system.DexFile("patch.dex").loadClass("Narrow", loader);
+        peek(new Narrow());
+        {HELLO}"#
+    );
+    let main = main_with(&patch_and_peek, "static long peek(Wide wide) { return wide.field; }") + classes;
+    let patch = file("patch.dex", dex(21, &compile(&["class Narrow {}"])));
+    let run = Project::with(&[file("main.dex", dex(21, &compile(&[&main]))), patch]).run("run -cp main.dex Main");
+    assert!(run.stdout.is_empty() && run.stderr.contains("VerifyError"), "{run:?}");
+}
+
+#[test]
 fn a_class_that_names_what_dalvik_lacks_is_not_pre_verified() {
     let fix = "class Price { static void show() {} }";
     let guarded = "if (android.os.Build.VERSION.SDK_INT >= 26) java.time.Instant.now();";
