@@ -5,6 +5,7 @@ use std::io;
 use std::rc::Rc;
 
 use clinit_linker::{LoaderConstraints, Modules, Platform};
+use rustc_hash::FxHashSet;
 
 use super::threads::Threads;
 use super::{Classes, Natives, Runtime, Thread};

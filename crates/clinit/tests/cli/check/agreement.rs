@@ -37,7 +37,7 @@ fn a_range_has_an_error_that_only_some_levels_in_it_have() {
         abstract static class Middle extends Base implements Named {}
         static class Leaf extends Middle { public String name() { return null; } }";
     let project = dex_project(&[&main_with("Middle middle = new Leaf(); middle.name();", classes)]);
-    assert!(project.thrown_at(26, "main.dex").unwrap().starts_with("java.lang.IllegalAccessError"));
+    assert!(project.thrown_at(27, "main.dex").unwrap().starts_with("java.lang.IllegalAccessError"));
     assert_eq!(project.thrown_at(36, "main.dex"), None);
 
     let levels_with_errors = |range: String| -> Vec<u64> {

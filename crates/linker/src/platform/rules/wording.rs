@@ -96,18 +96,6 @@ rules! {
     /// Source: art `verifier/method_verifier.cc`, "could not check field put", on 27 and 28.
     MissingFieldPutNeedsAccessChecks [api 28..];
 
-    /// A loader's `ClassNotFoundException` gives its path: `Didn't find class "p.C" on path: ...`.
-    /// Source: libcore `BaseDexClassLoader.java`, `findClass`, on 16 and 17.
-    MissNamesPath [api 17..];
-
-    /// That path is a list of elements, `DexPathList[[zip file "a.apk"],...]`, and not the text that the loader was given.
-    /// Source: libcore `BaseDexClassLoader.java`, `findClass`, and `DexPathList.java`, `toString`, on 17 and 18.
-    MissListsElements [api 18..];
-
-    /// A `DexFile` prints as its path, and not as any `Object` does.
-    /// Source: libcore `DexFile.java`, `toString`, on 19 and 21.
-    DexFileShowsPath [api 21..];
-
     /// The `NoSuchFieldException` of `getDeclaredField` says which class lacks the field. Before, it has only the name.
     /// Source: libcore `Class.java`, `getDeclaredField`, on 22; art `native/java_lang_Class.cc`, `Class_getDeclaredField`,
     /// on 23.
