@@ -30,15 +30,15 @@ impl Project {
     }
 }
 
+/// Up to API 26 a virtual call passes over a private method. Later it finds that one, and may not use it.
 #[test]
 fn a_range_has_an_error_that_only_some_levels_in_it_have() {
-    let classes = "interface Named { String name(); }
-        static class Base { private String name() { return null; } }
-        abstract static class Middle extends Base implements Named {}
-        static class Leaf extends Middle { public String name() { return null; } }";
-    let project = dex_project(&[&main_with("Middle middle = new Leaf(); middle.name();", classes)]);
-    assert!(project.thrown_at(27, "main.dex").unwrap().starts_with("java.lang.IllegalAccessError"));
-    assert_eq!(project.thrown_at(36, "main.dex"), None);
+    let old =
+        compile(&[&main_with("new Leaf().name();", ""), "class Base { void name() {} } class Leaf extends Base {}"]);
+    let new = compile(&["class Base {} class Leaf extends Base { private void name() {} }"]);
+    let project = Project::with(&[file("main.dex", dex(14, &[old, only(&new, "Leaf")].concat()))]);
+    assert_eq!(project.thrown_at(26, "main.dex"), None);
+    assert!(project.thrown_at(27, "main.dex").is_some());
 
     let levels_with_errors = |range: String| -> Vec<u64> {
         let report = project.check(&format!("--api {range} --entry Main main.dex"));
