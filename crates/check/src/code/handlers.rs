@@ -12,16 +12,19 @@ use crate::limits;
 const THROWABLE: &str = "java/lang/Throwable";
 const ERROR: &str = "java/lang/Error";
 const EXCEPTION: &str = "java/lang/Exception";
+const RUNTIME: &str = "java/lang/RuntimeException";
+const REFLECTIVE: &str = "java/lang/ReflectiveOperationException";
 const LINKAGE: &str = "java/lang/LinkageError";
 const CLASS_CHANGE: &str = "java/lang/IncompatibleClassChangeError";
 const CLASS_FORMAT: &str = "java/lang/ClassFormatError";
 
 /// Each exception that a finding can have, and then its superclasses below `Throwable`.
-const EXCEPTIONS: [&[&str]; 15] = [
+const EXCEPTIONS: &[&[&str]] = &[
     &[LINKAGE, ERROR],
     &["java/lang/NoClassDefFoundError", LINKAGE, ERROR],
     &["java/lang/ClassCircularityError", LINKAGE, ERROR],
     &["java/lang/VerifyError", LINKAGE, ERROR],
+    &["java/lang/UnsatisfiedLinkError", LINKAGE, ERROR],
     &[CLASS_FORMAT, LINKAGE, ERROR],
     &["java/lang/UnsupportedClassVersionError", CLASS_FORMAT, LINKAGE, ERROR],
     &[CLASS_CHANGE, LINKAGE, ERROR],
@@ -31,16 +34,32 @@ const EXCEPTIONS: [&[&str]; 15] = [
     &["java/lang/NoSuchFieldError", CLASS_CHANGE, LINKAGE, ERROR],
     &["java/lang/NoSuchMethodError", CLASS_CHANGE, LINKAGE, ERROR],
     &["java/util/ServiceConfigurationError", ERROR],
-    &["java/lang/ClassNotFoundException", "java/lang/ReflectiveOperationException", EXCEPTION],
-    &["java/lang/SecurityException", "java/lang/RuntimeException", EXCEPTION],
+    &["java/lang/ClassNotFoundException", REFLECTIVE, EXCEPTION],
+    &["java/lang/NoSuchFieldException", REFLECTIVE, EXCEPTION],
+    &["java/lang/NoSuchMethodException", REFLECTIVE, EXCEPTION],
+    &["java/lang/IllegalAccessException", REFLECTIVE, EXCEPTION],
+    &["java/lang/reflect/InaccessibleObjectException", RUNTIME, EXCEPTION],
+    &["java/lang/SecurityException", RUNTIME, EXCEPTION],
+    &["java/lang/ClassCastException", RUNTIME, EXCEPTION],
+];
+
+/// The unchecked exceptions of the JDK's that handlers throw in place of what they have caught.
+const USUAL_REPLACEMENTS: [&str; 3] = [
+    "java/lang/IllegalStateException",
+    "java/lang/IllegalArgumentException",
+    "java/lang/UnsupportedOperationException",
 ];
 
 /// A set of the [`EXCEPTIONS`].
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) struct Catches(u16);
+pub(crate) struct Catches(u32);
 
 impl Catches {
     pub const NONE: Catches = Catches(0);
+
+    /// Whatever a handler throws in place of one of the others. Its class is not followed, so any handler that could
+    /// be meant for such an exception is taken to catch it.
+    pub const REPLACEMENT: Catches = Catches(1 << EXCEPTIONS.len());
 
     /// Just this exception. For one that is not listed, as for a use that cannot be judged, `LinkageError`.
     pub fn only(exception: &str) -> Catches {
@@ -52,9 +71,15 @@ impl Catches {
     }
 
     fn of_handler(class: &str) -> Catches {
-        let caught =
-            EXCEPTIONS.iter().enumerate().filter(|(_, lineage)| class == THROWABLE || lineage.contains(&class));
-        Catches(caught.map(|(bit, _)| 1 << bit).sum())
+        if !class.starts_with("java/") {
+            return if class.is_empty() { Catches::NONE } else { Catches::REPLACEMENT };
+        }
+        let is_caught = |lineage: &[&str]| class == THROWABLE || lineage.contains(&class);
+        let listed = EXCEPTIONS.iter().enumerate().filter(|(_, lineage)| is_caught(lineage));
+        let listed = Catches(listed.map(|(bit, _)| 1 << bit).sum());
+        let catches_replacements =
+            [THROWABLE, EXCEPTION, RUNTIME].contains(&class) || USUAL_REPLACEMENTS.contains(&class);
+        if catches_replacements { listed | Catches::REPLACEMENT } else { listed }
     }
 
     pub fn meets(self, other: Catches) -> bool {
@@ -75,11 +100,15 @@ pub(crate) struct Caught {
     pub any: Catches,
     /// The part that is caught by name, rather than as a `Throwable`, an `Error` or an `Exception`.
     pub by_name: Catches,
+    /// What is caught only for another exception to be thrown. That excuses nothing, so it is no part of `any`.
+    pub replaced: Catches,
 }
 
 impl BitOrAssign for Caught {
     fn bitor_assign(&mut self, other: Caught) {
-        *self = Caught { any: self.any | other.any, by_name: self.by_name | other.by_name };
+        self.any = self.any | other.any;
+        self.by_name = self.by_name | other.by_name;
+        self.replaced = self.replaced | other.replaced;
     }
 }
 
@@ -91,12 +120,9 @@ impl Caught {
             None if def.format() == Format::Dex => THROWABLE,
             None => "",
         };
-        if !class.starts_with("java/") {
-            return Caught::default();
-        }
         let any = Catches::of_handler(class);
-        let is_blanket = [THROWABLE, ERROR, EXCEPTION, "java/lang/RuntimeException"].contains(&class);
-        Caught { any, by_name: if is_blanket { Catches::NONE } else { any } }
+        let is_blanket = [THROWABLE, ERROR, EXCEPTION, RUNTIME].contains(&class);
+        Caught { any, by_name: if is_blanket { Catches::NONE } else { any }, replaced: Catches::NONE }
     }
 }
 
@@ -119,13 +145,15 @@ impl Handlers {
             if caught.any == Catches::NONE || work > limits::HANDLER_WORK {
                 continue;
             }
-            let fate = *verdicts.entry(handler.target.0).or_insert_with(|| fate(def, body, handler, &mut work));
-            // To throw something else is an answer to the error, but only from a handler that asked for it.
-            if fate == Fate::Recovers || fate == Fate::Replaces && caught.by_name != Catches::NONE {
-                let pcs = &body.pcs[handler.range.start.index()..handler.range.end.index()];
-                work += pcs.len();
-                pcs.iter().for_each(|&pc| *at.entry(pc).or_default() |= caught);
-            }
+            let caught = match *verdicts.entry(handler.target.0).or_insert_with(|| fate(def, body, handler, &mut work))
+            {
+                Fate::Recovers => caught,
+                Fate::Replaces => Caught { replaced: caught.any, ..Caught::default() },
+                Fate::Rethrows => continue,
+            };
+            let pcs = &body.pcs[handler.range.start.index()..handler.range.end.index()];
+            work += pcs.len();
+            pcs.iter().for_each(|&pc| *at.entry(pc).or_default() |= caught);
         }
         Handlers(at)
     }

@@ -37,7 +37,8 @@ impl<'p> Evaluator<'_, 'p> {
                 let name = str::from_utf8(name).unwrap_or_default();
                 self.named.insert(NamedClass { pc, name, in_own_loader: arguments.len() == 1, is_for_name: true });
                 let handlers = self.handlers.get_or_insert_with(|| Handlers::of_body(self.def, self.body));
-                let fails = handlers.at(pc).any.meets(Catches::class_not_found()) && self.is_missing(name);
+                let caught = handlers.at(pc);
+                let fails = (caught.any | caught.replaced).meets(Catches::class_not_found()) && self.is_missing(name);
                 self.has_failed_probe |= fails;
                 (!fails).then_some(Value::Object)
             }
