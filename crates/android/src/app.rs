@@ -44,7 +44,7 @@ pub struct Components {
     pub activity: Option<String>,
 }
 
-/// Starts an app, runs its main thread until it has nothing left to do, and ends the VM.
+/// Starts an app, and runs its main thread until it has nothing left to do.
 pub fn launch_app(t: &mut Thread, app: &InstalledApp, components: &Components) -> Result<()> {
     let apks: Vec<_> = app.apks.iter().map(|apk| apk.to_string_lossy()).collect();
     let arguments = (
@@ -57,8 +57,7 @@ pub fn launch_app(t: &mut Thread, app: &InstalledApp, components: &Components) -
     let descriptor = "([Ljava/lang/String;Ljava/lang/String;Ljava/lang/String;ZLjava/lang/String;)V";
     prepare_main_looper(t)?;
     t.call_static::<()>(ACTIVITY_THREAD, "launch", descriptor, arguments)?;
-    t.call_static::<()>(LOOPER, "loopUntilIdle", "()V", ())?;
-    t.call_static("java/lang/System", "exit", "(I)V", (0,))
+    t.call_static(LOOPER, "loopUntilIdle", "()V", ())
 }
 
 /// An `Application` that has a package's resources, but is not of the app's own class.

@@ -8,6 +8,7 @@ mod dex_source;
 mod error;
 mod folder;
 mod install;
+mod lease;
 mod machine;
 mod odex;
 mod open_dex;

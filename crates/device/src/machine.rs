@@ -11,7 +11,7 @@ use clinit_linker::{Device, Rule};
 use crate::{App, BootPath, DeviceFolder, DexStore, Error, InstalledApp, OpenDex, Result};
 
 /// What the user chose.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, serde::Serialize, serde::Deserialize)]
 pub struct MachineOptions {
     pub api: Option<u32>,
     pub target_sdk: Option<u32>,

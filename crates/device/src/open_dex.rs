@@ -18,6 +18,8 @@ pub struct OpenDex {
     checksums: Vec<u32>,
     /// Where its optimised file belongs, if it is to have one.
     odex_path: Option<PathBuf>,
+    /// Whether that file is never read back, so that nothing is gained by adding to it.
+    is_only_copied: bool,
     stored: Mutex<Stored>,
 }
 
@@ -59,6 +61,17 @@ impl OpenDex {
         Ok(OpenDex { checksums, odex_path, ..OpenDex::new(extracted, verified, location) })
     }
 
+    /// Reads the source, and keeps a copy at a path that programs can see. Code that we do not trust may have written
+    /// what is there, so it is only compared.
+    pub(crate) fn open_with_copy(source: &DexSource, copy: Option<PathBuf>, device: Device) -> Result<OpenDex> {
+        let dex = OpenDex { odex_path: copy, is_only_copied: true, ..OpenDex::open(source, None, device)? };
+        if let Some(present) = dex.odex_path.as_ref().and_then(|path| Odex::read(path, &dex.checksums)) {
+            let mut stored = dex.stored();
+            stored.is_saved = present.contents == stored.odex.contents;
+        }
+        Ok(dex)
+    }
+
     pub fn in_memory(buffers: Vec<Bytes>, device: Device) -> Result<OpenDex> {
         let checksums: Vec<u32> = buffers.iter().map(|bytes| crc32fast::hash(bytes)).collect();
         let location = format!("Anonymous-DexFile@{}.jar", checksums.first().unwrap_or(&0));
@@ -77,7 +90,7 @@ impl OpenDex {
         }
         let stored =
             Stored { is_saved: verified.is_some(), odex: Odex { contents, verified: verified.unwrap_or_default() } };
-        OpenDex { files, checksums: Vec::new(), odex_path: None, stored: Mutex::new(stored) }
+        OpenDex { files, checksums: Vec::new(), odex_path: None, is_only_copied: false, stored: Mutex::new(stored) }
     }
 
     /// One for each dex file, of its bytes as they lie in the source.
@@ -164,7 +177,7 @@ impl<'a> DexClass<'a> {
     pub fn mark_verified(self, context: u64) {
         let mut stored = self.owner.stored();
         stored.odex.verified.insert(context, self.number());
-        stored.is_saved = false;
+        stored.is_saved &= self.owner.is_only_copied;
     }
 
     fn number(self) -> usize {

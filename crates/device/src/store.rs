@@ -52,12 +52,19 @@ impl DexStore {
     pub fn needs_optimizing(&self, path: &str, is_installed: bool) -> Result<bool> {
         let source = DexSource::open(path.as_ref(), path, self.device)?;
         let place = if is_installed { self.own_place(path.as_ref()) } else { self.place(path.as_ref(), None) };
-        let odex_path = self.locate(&place);
-        Ok(odex_path.is_none() || OpenDex::open(&source, odex_path, self.device)?.needs_saving())
+        Ok(self.locate(&place).is_none() || self.read(&source, &place)?.needs_saving())
+    }
+
+    /// Only clinit's own cache is out of reach of contained code, so only a file there is believed.
+    fn read(&self, source: &DexSource, place: &Place) -> Result<OpenDex> {
+        match place {
+            Place::Own(_) => OpenDex::open(source, self.locate(place), self.device),
+            _ => OpenDex::open_with_copy(source, self.locate(place), self.device),
+        }
     }
 
     fn open_at(&self, source: &DexSource, place: Place) -> Result<OpenDex> {
-        let dex = OpenDex::open(source, self.locate(&place), self.device)?;
+        let dex = self.read(source, &place)?;
         if dex.needs_saving() {
             let saved = self.make_folder(&place).and_then(|()| dex.save());
             match place {

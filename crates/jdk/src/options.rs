@@ -123,7 +123,7 @@ impl BootOptions {
 }
 
 /// What each run sets for itself.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, serde::Serialize, serde::Deserialize)]
 pub struct RunOptions {
     /// The app loader's path, with wildcards expanded. `None` leaves it as it is.
     pub class_path: Option<String>,
@@ -166,7 +166,7 @@ impl RunOptions {
 }
 
 /// What `-javaagent:JAR=OPTIONS` names.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
 pub struct Agent {
     pub jar: PathBuf,
     pub options: Option<String>,

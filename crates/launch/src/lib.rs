@@ -1,6 +1,18 @@
 //! From options to a running program, on the JVM or on Android.
+//!
+//! | To | Use |
+//! |---|---|
+//! | start a VM in this process | [`Startup`] |
+//! | start one in a contained worker | [`Containment::start`], and in the worker [`start_confined`] |
+//! | install and start an app there | [`AppLaunch`] |
 #![cfg(target_os = "linux")]
 
+mod app;
+mod confined;
+mod containment;
 mod startup;
 
+pub use app::{AppEnd, AppLaunch};
+pub use confined::start_confined;
+pub use containment::{Containment, VmSettings};
 pub use startup::Startup;

@@ -1,65 +1,27 @@
-//! Confines this process for good, so that untrusted code can run in it.
+//! Running untrusted code in a contained worker process, under a supervisor that trusts nothing the worker sends.
 //!
-//! The kernel does the enforcing, since `Unsafe` lets Java code get round any check in the VM. A seccomp filter on all
-//! threads refuses each system call that the policy has no need of, and Landlock says where files may be used.
+//! The worker is another process, since `Unsafe` lets Java code get round any check inside a VM. It is the running
+//! program started again, and turns into a worker before that program's `main` begins (see [`worker_role!`]). So it
+//! shares no memory and no lock with its host.
+//!
+//! | Step | The supervisor, which holds a [`Worker`] | The worker, which holds a [`Supervisor`] |
+//! |---|---|---|
+//! | Start | Sends the policy and the job | Closes inherited descriptors, and filters its system calls |
+//! | Set up | Passes on notices | Reads the input and fills caches, but runs none of the input's code |
+//! | Confine | Narrows what it will change for the worker | Gives up the files that only setting up needed |
+//! | Run | Sends requests, escapes output, keeps the clock and the caps | Runs the code, and replies |
+//!
+//! Landlock decides which files the worker can use, and seccomp which system calls. Seccomp hands a few calls to the
+//! supervisor, which decides what neither can.
 #![cfg(target_os = "linux")]
 
-mod calls;
+pub mod limits;
+mod policy;
+mod protocol;
+mod supervisor;
+mod worker;
 
-use std::path::{Path, PathBuf};
-
-use landlock::{
-    ABI, Access, AccessFs, CompatLevel, Compatible, RestrictSelfAttr, Ruleset, RulesetAttr, RulesetCreatedAttr,
-    RulesetError, Scope, path_beneath_rules,
-};
-
-/// What the process may still do. By default it can only read files, compute, and use the descriptors that it has.
-#[derive(Clone, Debug, Default)]
-pub struct Policy {
-    /// The files and folders that may be changed.
-    pub write: Vec<PathBuf>,
-    pub network: bool,
-    /// Children are confined in the same way. They must map their code, so this allows native code too.
-    pub processes: bool,
-    pub native_code: bool,
-}
-
-#[derive(Debug, thiserror::Error)]
-pub enum SandboxError {
-    #[error("this kernel cannot limit code to some folders, which takes Landlock (Linux 5.13 or later): {0}")]
-    Landlock(#[from] RulesetError),
-    #[error("this kernel cannot filter system calls with seccomp: {0}")]
-    Seccomp(#[from] seccompiler::Error),
-}
-
-/// The newest Landlock whose rights we have considered.
-const LANDLOCK: ABI = ABI::V6;
-
-pub fn enter(policy: &Policy) -> Result<(), SandboxError> {
-    restrict_files(policy)?;
-    Ok(calls::restrict(policy)?)
-}
-
-/// For each other thread that exists, before [`enter`]: an older Landlock binds only the thread that asks, and those
-/// that it starts later.
-pub fn confine_thread(policy: &Policy) -> Result<(), SandboxError> {
-    Ok(restrict_files(policy)?)
-}
-
-fn restrict_files(policy: &Policy) -> Result<(), RulesetError> {
-    // The filter alone can allow all writing or none.
-    let names_folders = policy.write.iter().any(|folder| folder != Path::new("/"));
-    Ruleset::default()
-        .set_compatibility(if names_folders { CompatLevel::HardRequirement } else { CompatLevel::BestEffort })
-        .handle_access(AccessFs::from_all(ABI::V1))?
-        .set_compatibility(CompatLevel::BestEffort)
-        .handle_access(AccessFs::from_all(LANDLOCK))?
-        .scope(Scope::Signal)?
-        .create()?
-        .add_rules(path_beneath_rules(["/"], AccessFs::from_read(LANDLOCK)))?
-        .add_rules(path_beneath_rules(&policy.write, AccessFs::from_all(LANDLOCK)))?
-        .add_rules(path_beneath_rules(["/dev/null"], AccessFs::WriteFile | AccessFs::Truncate))?
-        .all_threads(true)?
-        .restrict_self()
-        .map(drop)
-}
+pub use policy::{Caps, Files, Footprint, Policy};
+pub use protocol::Notice;
+pub use supervisor::{Ending, Plan, Printing, StartError, Worker, escape_controls};
+pub use worker::{Role, Supervisor};

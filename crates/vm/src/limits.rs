@@ -1,6 +1,6 @@
 //! The VM's caps and defaults.
 
-pub use clinit_heap::limits::MAX_HEAP;
+pub use clinit_heap::limits::{HEAP_MAPPING, MAX_HEAP};
 
 const KIB: usize = 1 << 10;
 const MIB: usize = 1 << 20;
@@ -15,9 +15,9 @@ pub(crate) const HEAP_RESERVE: usize = 256 * KIB;
 /// The default of `-Xss`, as on HotSpot.
 pub const DEFAULT_STACK: usize = MIB;
 pub(crate) const MIN_STACK: usize = 64 * KIB;
-pub(crate) const MAX_STACK: usize = 1024 * MIB;
+pub const MAX_STACK: usize = 1024 * MIB;
 /// Room past the limit for making the `StackOverflowError`.
-pub(crate) const STACK_RESERVE: usize = 64 * KIB;
+pub const STACK_RESERVE: usize = 64 * KIB;
 
 /// The Rust stack that a thread needs: natives, class loading and initialisers re-enter the interpreter on it.
 pub const NATIVE_STACK: usize = 8 * MIB;

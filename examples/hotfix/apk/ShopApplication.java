@@ -12,7 +12,7 @@ public final class ShopApplication extends Application {
         String patch = System.getProperty("patch");
         try {
             if (patch != null) {
-                HotFix.install(new File(patch), getClassLoader());
+                HotFix.install(new File(patch), getDir("oat", MODE_PRIVATE), getClassLoader());
             }
         } catch (Exception e) {
             throw new IllegalStateException(e);

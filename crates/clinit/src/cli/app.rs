@@ -1,29 +1,25 @@
-//! `clinit app`: install an app and start it.
+//! `clinit app`: install an app and start it in a sandbox.
 
 use std::path::PathBuf;
 use std::process::ExitCode;
+use std::time::Duration;
 
-use anyhow::{Context, bail};
-use clinit_android::{Components, launch_app};
-use clinit_apk::{AppManifest, ComponentKind};
-use clinit_container::{Jdk, PathEntry};
-use clinit_device::{App, Machine};
-use clinit_launch::Startup;
+use clinit_launch::{AppEnd, AppLaunch};
 
-use super::java_options::JavaOptions;
-use super::launch::{self, DeviceOptions};
-use super::options::JdkOption;
+use super::sandbox::{WorkerOptions, describe_ending, seconds, show_notice, status_of};
+use super::terminal;
 
 const EXAMPLES: &str = "\
 It calls the Application's attachBaseContext, each provider's onCreate, the Application's onCreate, and then the
-activity's, and ends when the app is idle. Log goes to standard error.
+activity's, and ends when the app is idle. Log goes to standard error. The app can change only its own data and the
+device's sdcard folder.
 
 Examples:
   clinit app shop.apk
   clinit app --api 19 --device kitkat shop.apk --activity .MainActivity
   clinit app shop.xapk";
 
-/// Install an Android app and start it
+/// Install an Android app and start it in a sandbox
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
@@ -38,38 +34,31 @@ pub struct Args {
     #[arg(long)]
     no_providers: bool,
 
-    #[command(flatten)]
-    jdk: JdkOption,
+    /// Exit with status 124 if the app is not idle by then
+    #[arg(long, value_name = "SECONDS", value_parser = seconds)]
+    timeout: Option<Duration>,
 
     #[command(flatten)]
-    device: DeviceOptions,
-
-    #[command(flatten)]
-    java: JavaOptions,
+    worker: WorkerOptions,
 }
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
-    let app = App::of(&args.apk, &PathEntry::open(&args.apk)?)?.with_context(|| {
-        format!("{}: not an APK or a set of them; for code without a manifest, use `clinit run`", args.apk.display())
-    })?;
-    let activity = args.activity.as_deref().map(|name| declared_activity(&app, name)).transpose()?;
-    let jdk = Jdk::find(args.jdk.jdk.as_deref())?;
-    let mut machine = Machine::new(jdk.clone(), &args.device.machine(), Some(app.manifest()))?;
-    let installed = machine.install(&app)?;
-    let startup = Startup::new(jdk, Some(machine), args.java.run_options(), args.device.uses_cache());
-    let components = Components { providers: !args.no_providers, activity };
-    launch::execute(&startup, |t| launch_app(t, &installed, &components))
-}
-
-/// A device starts only an activity that the manifest declares.
-fn declared_activity(app: &App, name: &str) -> anyhow::Result<String> {
-    let components = app.manifests().flat_map(|manifest: &AppManifest| &manifest.components);
-    let activities = components.filter(|component| component.kind == ComponentKind::Activity);
-    let classes: Vec<_> = activities.map(|activity| activity.class.as_str()).collect();
-    let qualified = app.manifest().qualify(name);
-    match classes.iter().find(|&&class| class == name || class == qualified) {
-        Some(class) => Ok(class.to_string()),
-        None if classes.is_empty() => bail!("{name}: the manifest declares no activity"),
-        None => bail!("{name}: the manifest declares no such activity; it has\n{}", classes.join("\n")),
-    }
+    let status = args.worker.run(vec![args.apk], args.timeout, |settings, containment| {
+        let launch = AppLaunch { settings, activity: args.activity, starts_providers: !args.no_providers };
+        match launch.run(&containment, &mut show_notice)? {
+            AppEnd::Idle => Ok(0),
+            AppEnd::Failed(reason) => anyhow::bail!(reason),
+            // After a crash, the app has printed its exception.
+            AppEnd::Exited(1) => Ok(1),
+            AppEnd::Exited(status) => {
+                terminal::error(format_args!("the app exited with status {status} before it was idle"));
+                Ok(1)
+            }
+            AppEnd::Stopped(ending) => {
+                terminal::error(describe_ending("the app", &ending));
+                Ok(status_of(&ending))
+            }
+        }
+    });
+    status.map(ExitCode::from)
 }

@@ -80,7 +80,7 @@ fn heap_size(text: &str) -> Result<usize, String> {
 }
 
 /// Parses a number of bytes, with `java`'s suffixes.
-fn size(text: &str) -> Result<usize, String> {
+pub fn size(text: &str) -> Result<usize, String> {
     let digits = text.trim_end_matches(|c: char| c.is_ascii_alphabetic());
     let power = ["", "k", "m", "g", "t"].iter().position(|unit| unit.eq_ignore_ascii_case(&text[digits.len()..]));
     let bytes =

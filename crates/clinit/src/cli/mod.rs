@@ -28,6 +28,8 @@ pub(crate) mod report;
 mod resource_limits;
 #[cfg(target_os = "linux")]
 mod run;
+#[cfg(target_os = "linux")]
+mod sandbox;
 mod sarif;
 mod spelling;
 pub mod terminal;

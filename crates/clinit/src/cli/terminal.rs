@@ -1,6 +1,6 @@
 //! Writing to the user: results on standard output, all else on standard error, colour only on a terminal.
 
-use std::fmt::{Display, Write as _};
+use std::fmt::Display;
 use std::io::{self, Write as _};
 
 use anstyle::{AnsiColor, Style};
@@ -46,17 +46,22 @@ pub fn print_json(result: &impl Serialize) -> anyhow::Result<()> {
     print_json_text(&(serde_json::to_string_pretty(&Versioned::new(result))? + "\n"))
 }
 
-/// JSON lets a string hold DEL, the C1 controls and the marks that reorder text. They are escaped here.
 pub fn print_json_text(json: &str) -> anyhow::Result<()> {
+    print(&escape_json(json))
+}
+
+/// The same JSON with nothing that steers a terminal but its line feeds. JSON lets a string hold DEL, the C1 controls
+/// and the marks that reorder text, and takes a carriage return for white space.
+pub fn escape_json(json: &str) -> String {
     let mut escaped = String::with_capacity(json.len());
-    for character in json.chars() {
+    for character in json.chars().filter(|&character| character != '\r') {
         if character >= '\x7f' && steers_terminal(character) {
-            write!(escaped, "\\u{:04x}", u32::from(character))?;
+            escaped += &format!("\\u{:04x}", u32::from(character));
         } else {
             escaped.push(character);
         }
     }
-    print(&escaped)
+    escaped
 }
 
 pub fn error(message: impl Display) {

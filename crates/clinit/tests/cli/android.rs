@@ -80,7 +80,7 @@ fn launch_with_library(folder: &Path, abi: &str, library: &[u8], api: &str) -> V
     let manifest = r#"<manifest package="p"><application android:name=".App"/></manifest>"#;
     let dex = dex_of(&[("p/App.java", NATIVE_APP)]);
     let apk = apk(manifest, &[("classes.dex", &dex), (&format!("lib/{abi}/libanswer.so"), library)]);
-    let outcome = clinit(folder, &["app", "--device=device", "--api", api, apk.to_str().unwrap()]);
+    let outcome = clinit(folder, &["app", "--allow-native", "--device=device", "--api", api, apk.to_str().unwrap()]);
     assert_eq!(outcome.status, Some(0), "{}", outcome.stderr);
     outcome.stdout.lines().map(String::from).collect()
 }

@@ -69,7 +69,7 @@ fn each_level_has_its_place() {
 }
 
 #[test]
-fn it_is_read_back_unless_it_is_damaged_or_stale() {
+fn it_is_kept_unless_it_is_damaged_or_stale() {
     let stage = stage();
     let (run, odex) = (|| run(stage.path(), &["--api=23"], &["out"]), stage.path().join("out/plugin.dex"));
     run();
@@ -84,6 +84,23 @@ fn it_is_read_back_unless_it_is_damaged_or_stale() {
     }
     write_plugin(stage.path(), "two", 14);
     assert_eq!(run(), "two\n");
+}
+
+#[test]
+fn no_code_is_taken_from_a_file_that_a_program_could_have_forged() {
+    let stage = stage();
+    let (run, odex) = (|| run(stage.path(), &["--api=23"], &["out"]), stage.path().join("out/plugin.dex"));
+    let start_of_dex = |file: &[u8]| file.windows(6).position(|bytes| bytes == b"dex\n03").unwrap();
+    write_plugin(stage.path(), "two", 14);
+    run();
+    let other = fs::read(&odex).unwrap();
+    write_plugin(stage.path(), "one", 14);
+    run();
+    let sound = fs::read(&odex).unwrap();
+    assert_eq!(sound.len() - start_of_dex(&sound), other.len() - start_of_dex(&other));
+
+    fs::write(&odex, [&sound[..start_of_dex(&sound)], &other[start_of_dex(&other)..]].concat()).unwrap();
+    assert_eq!(run(), "one\n");
 }
 
 #[test]

@@ -81,6 +81,7 @@ pub fn optimised_dex() -> Vec<Vec<u8>> {
 
 /// Opens one and the same dex as a loader does at API 23, with this optimised file.
 pub fn open_with(odex: &Path) -> OpenDex {
-    let store = DexStore { device: Device { api: 23, target_sdk: None }, folder: DeviceFolder::InCache, caches: true };
+    let store =
+        DexStore { device: Device { api: 23, target_sdk: None }, folder: DeviceFolder::new(None), caches: true };
     store.open(faulty_dex().to_str().unwrap(), Some(odex)).unwrap()
 }

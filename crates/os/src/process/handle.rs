@@ -22,7 +22,9 @@ pub fn handle(class: &mut ClassNatives) {
             Ok(Status::of_same(id, start).map_or(-1, |status| status.parent))
         })
         .add("destroy0", |_: &mut Thread, id: i64, start: i64, forcibly: bool| {
-            Ok(Status::of_same(id, start).is_some() && end(id, forcibly))
+            // Where `/proc` cannot be read, as in the sandbox, every process has a start of -1.
+            let is_same = start == 0 || Status::of(id).map_or(-1, |status| status.start) == start;
+            Ok(is_same && end(id, forcibly))
         })
         .add("waitForProcessExit0", wait)
         .add("getProcessPids0", list);

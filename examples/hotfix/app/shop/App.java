@@ -6,7 +6,9 @@ import java.io.File;
 public final class App {
     public static void start(File patch) throws Exception {
         if (patch != null) {
-            HotFix.install(patch, App.class.getClassLoader());
+            File optimized = new File(patch.getParentFile(), "oat");
+            optimized.mkdir();
+            HotFix.install(patch, optimized, App.class.getClassLoader());
         }
         System.out.println("  " + Cart.receipt());
     }

@@ -8,24 +8,18 @@ import java.util.Arrays;
 
 /** The classic hot fix: the first dex that has a class wins, so the patch goes in front. */
 final class HotFix {
-    static void install(File patch, ClassLoader app) throws Exception {
+    /** Up to API 25, the optimised copy of the patch goes to `optimized`. */
+    static void install(File patch, File optimized, ClassLoader app) throws Exception {
         Field pathList = open(BaseDexClassLoader.class, "pathList");
         Field dexElements = open(pathList.getType(), "dexElements");
 
-        ClassLoader opener = new DexClassLoader(patch.getPath(), optimizedDirectory(patch).getPath(), null, app);
+        ClassLoader opener = new DexClassLoader(patch.getPath(), optimized.getPath(), null, app);
         Object[] added = (Object[]) dexElements.get(pathList.get(opener));
         Object[] present = (Object[]) dexElements.get(pathList.get(app));
 
         Object[] joined = Arrays.copyOf(added, added.length + present.length);
         System.arraycopy(present, 0, joined, added.length, present.length);
         dexElements.set(pathList.get(app), joined);
-    }
-
-    /** Used up to API 25. */
-    private static File optimizedDirectory(File patch) {
-        File folder = new File(patch.getParentFile(), "oat");
-        folder.mkdir();
-        return folder;
     }
 
     private static Field open(Class<?> owner, String name) throws NoSuchFieldException {

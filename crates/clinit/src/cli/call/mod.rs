@@ -1,26 +1,19 @@
 //! `clinit call`: call one method in a sandbox, and print its result.
 
-mod session;
-mod streams;
-mod supervisor;
+mod replies;
 
-use std::path::PathBuf;
+use std::io;
+use std::os::fd::AsFd;
 use std::process::ExitCode;
 use std::time::Duration;
 
 use anyhow::Context;
-use clinit_call::{Caller, Package, Request};
-use clinit_container::{Jdk, split_class_path};
-use clinit_device::ClassPath;
-use clinit_launch::Startup;
-use clinit_sandbox::Policy;
+use clinit_call::{CallError, Calls, Target};
+use clinit_container::split_class_path;
 
-use self::session::{Mode, Session};
-use super::java_options::JavaOptions;
-use super::launch::DeviceOptions;
-use super::options::{Format, FormatOption, JdkOption};
-use super::terminal;
-use crate::call::{install, with_class_path};
+use self::replies::{Replies, print_text};
+use super::options::{Format, FormatOption};
+use super::sandbox::{WorkerOptions, seconds, show_notice};
 
 const EXAMPLES: &str = "\
 Arguments are read by their parameter's type: byte arrays as hex, other arrays as JSON. A Context is supplied.
@@ -62,84 +55,48 @@ pub struct Args {
     format: FormatOption,
 
     #[command(flatten)]
-    jdk: JdkOption,
-
-    #[command(flatten)]
-    device: DeviceOptions,
-
-    #[command(flatten)]
-    sandbox: SandboxOptions,
-
-    #[command(flatten)]
-    java: JavaOptions,
+    worker: WorkerOptions,
 }
 
-#[derive(clap::Args)]
-#[command(next_help_heading = "Sandbox options")]
-struct SandboxOptions {
-    /// Let the code change the files in this folder
-    #[arg(long, value_name = "DIR")]
-    allow_write: Vec<PathBuf>,
-
-    /// Let the code open sockets
-    #[arg(long)]
-    allow_network: bool,
-
-    /// Let the code start processes, which stay in the sandbox
-    #[arg(long)]
-    allow_processes: bool,
-
-    /// Let the code load native libraries
-    #[arg(long)]
-    allow_native: bool,
-}
-
-fn seconds(text: &str) -> Result<Duration, String> {
-    let duration = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
-    duration
-        .filter(|duration| !duration.is_zero())
-        .ok_or_else(|| "expected a number of seconds, such as 5 or 0.2".into())
-}
+const CANNOT_PRINT: &str = "cannot write to standard output";
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
-    let (startup, package) = prepare(&args)?;
-    let policy = args.sandbox.policy()?;
-    let texts = |words: Vec<String>| words.into_iter().map(Into::into).collect();
-    let request = Request {
+    let target = Target {
         method: args.method.unwrap_or_default(),
-        arguments: texts(args.arguments),
-        constructor_arguments: texts(args.new),
+        constructor_arguments: args.new.into_iter().map(Into::into).collect(),
     };
-    let mode = match args.format.format {
-        _ if args.batch => Mode::Batch,
-        Format::Json => Mode::Json,
-        Format::Text => Mode::Text,
-    };
-    supervisor::run(&startup, &policy, args.timeout, Session { caller: Caller::new(package), request, mode })
+    let class_path = split_class_path(args.class_path.as_ref());
+    let status = args.worker.run(class_path, args.timeout, |settings, containment| {
+        let calls = Calls { settings, containment, target };
+        match args.format.format {
+            _ if args.batch => run_batch(calls),
+            Format::Json => call_for_json(calls, &args.arguments),
+            Format::Text => print_text(calls.once_for_text(&args.arguments, &mut show_notice)?).context(CANNOT_PRINT),
+        }
+    });
+    status.map(ExitCode::from)
 }
 
-/// Does all the writing that the sandbox will forbid.
-fn prepare(args: &Args) -> anyhow::Result<(Startup, Option<Package>)> {
-    let (jdk, path) = (Jdk::find(args.jdk.jdk.as_deref())?, split_class_path(args.class_path.as_ref()));
-    let options = with_class_path(args.java.run_options(), &path)?;
-    let mut installed = install(&jdk, &args.device.machine(), &path)?;
-    installed.iter().flat_map(|path| &path.notices).for_each(terminal::warning);
-    if args.sandbox.allow_native {
-        installed.iter_mut().try_for_each(ClassPath::extract_libraries)?;
+fn call_for_json(calls: Calls, arguments: &[String]) -> anyhow::Result<u8> {
+    let outcome = calls.once_for_json(arguments, &mut show_notice)?;
+    if let Err(CallError::Refused(reason)) = outcome {
+        anyhow::bail!(reason);
     }
-    let package = installed.as_ref().map(Package::of);
-    Ok((Startup::new(jdk, installed.map(|path| path.machine), options, args.device.uses_cache()), package))
+    let mut replies = Replies::default();
+    replies.add(None, outcome.as_deref().map_err(Clone::clone));
+    replies.print().context(CANNOT_PRINT)?;
+    Ok(replies.status)
 }
 
-impl SandboxOptions {
-    fn policy(&self) -> anyhow::Result<Policy> {
-        let resolve =
-            |folder: &PathBuf| folder.canonicalize().with_context(|| format!("--allow-write {}", folder.display()));
-        Ok(Policy {
-            write: self.allow_write.iter().map(resolve).collect::<Result<_, _>>()?,
-            network: self.allow_network,
-            processes: self.allow_processes,
-            native_code: self.allow_native,
-        })
+fn run_batch(calls: Calls) -> anyhow::Result<u8> {
+    let requests = io::stdin().as_fd().try_clone_to_owned().context("cannot use standard input")?;
+    let mut batch = calls.batch(requests.into(), &mut show_notice)?;
+    let mut replies = Replies::default();
+    while batch.step(&mut |id, outcome| replies.add(id, outcome))? {
+        let is_read = replies.print().context(CANNOT_PRINT)?;
+        if !is_read {
+            break;
+        }
     }
+    Ok(replies.status)
 }

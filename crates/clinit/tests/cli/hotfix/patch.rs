@@ -169,7 +169,8 @@ fn an_early_class_that_would_be_stale_is_a_warning() {
 #[test]
 fn preverified_callers_are_a_warning_that_multidex_cures() {
     let bench = apps(14, &[("100", "107")]);
-    let start = |apk| bench.run(&format!("app --api 19 --device device -Dpatch=patch.dex {apk}"));
+    let start =
+        |apk| bench.run(&format!("app --api 19 --device device --allow-read patch.dex -Dpatch=patch.dex {apk}"));
     assert_eq!(kinds(&bench.json("patch old.apk new.apk -o patch.dex", 0)["warnings"]), ["preverified"]);
     assert!(start("old.apk").stderr.contains("Class ref in pre-verified class resolved to unexpected implementation"));
 

@@ -1,0 +1,128 @@
+//! Installing an app and running it, in a contained worker.
+
+use std::cell::Cell;
+use std::fs;
+use std::rc::Rc;
+
+use anyhow::{Context, bail};
+use clinit_android::{Components, launch_app};
+use clinit_apk::ComponentKind;
+use clinit_container::PathEntry;
+use clinit_device::{App, InstalledApp, Machine};
+use clinit_sandbox::{Ending, Files, Notice, Printing, Role, StartError, Supervisor, worker_role};
+use serde::{Deserialize, Serialize};
+
+use crate::{Containment, Startup, VmSettings, start_confined};
+
+worker_role! {
+    static APP_WORKER = Role { name: "app", stack_size: clinit_vm::limits::NATIVE_STACK, work };
+}
+
+/// An app to start.
+#[derive(Serialize, Deserialize)]
+pub struct AppLaunch {
+    /// Its one input is the app.
+    pub settings: VmSettings,
+    /// An activity to start, as the user named it.
+    pub activity: Option<String>,
+    pub starts_providers: bool,
+}
+
+/// How an app's run ended. It is the worker's one reply.
+#[derive(Serialize, Deserialize)]
+pub enum AppEnd {
+    Idle,
+    /// The app ended its VM with this status. It is 1 after an exception that nothing caught.
+    Exited(i32),
+    /// The VM could not be started.
+    Failed(String),
+    #[serde(skip)]
+    Stopped(Ending),
+}
+
+impl AppLaunch {
+    /// Runs the app until it is idle or ends. What it prints goes to this process's streams.
+    pub fn run(&self, containment: &Containment, notify: &mut dyn FnMut(Notice)) -> Result<AppEnd, StartError> {
+        let mut worker = containment.start(&APP_WORKER, &self.settings, self, Printing::Through, notify)?;
+        worker.start_clock(containment.timeout);
+        Ok(worker.next_reply().unwrap_or_else(AppEnd::Stopped))
+    }
+}
+
+/// An app that is ready to start.
+struct Installation {
+    startup: Startup,
+    app: InstalledApp,
+    components: Components,
+    /// What a device lets the app use.
+    files: Files,
+}
+
+fn work(mut supervisor: Supervisor) {
+    clinit_jdk::tune_malloc();
+    let launch = supervisor.job();
+    let installation = install(&launch, &supervisor).unwrap_or_else(|error| supervisor.fail(error));
+    let Installation { startup, app, components, files } = installation;
+
+    let is_idle = Rc::new(Cell::new(false));
+    let (was_idle, end_with) = (is_idle.clone(), supervisor.last_reply());
+    let at_halt =
+        move |status| end_with(if status == 0 && was_idle.get() { AppEnd::Idle } else { AppEnd::Exited(status) });
+    let mut t = match start_confined(&mut supervisor, startup, files, at_halt) {
+        Ok(t) => t,
+        Err(error) => return supervisor.reply(&AppEnd::Failed(format!("{error:#}"))),
+    };
+    clinit_jdk::run_to_exit(&mut t, |t| {
+        launch_app(t, &app, &components)?;
+        is_idle.set(true);
+        t.call_static("java/lang/System", "exit", "(I)V", (0,))
+    });
+}
+
+fn install(launch: &AppLaunch, supervisor: &Supervisor) -> anyhow::Result<Installation> {
+    let VmSettings { inputs, device, java, .. } = &launch.settings;
+    let path = inputs.first().context("no app is named")?;
+    let app = App::of(path, &PathEntry::open(path)?)?.with_context(|| {
+        format!("{}: not an APK or a set of them; for code without a manifest, use `clinit run`", path.display())
+    })?;
+    let activity = launch.activity.as_deref().map(|name| declared_activity(&app, name)).transpose()?;
+
+    let jdk = launch.settings.open_jdk()?;
+    let mut machine = Machine::new(jdk.clone(), device, Some(app.manifest()))?;
+    let waiting = format!("waiting for another build of {} to end; --device DIR would keep them apart", app.package()?);
+    app.take_data_folder(machine.device(), &machine.store.folder, || supervisor.notify(Notice::Note(waiting)))?;
+    let installed = machine.install(&app)?;
+
+    // As on a device, the app's temporary files go to its own cache folder.
+    let temporary = installed.data_folder.join("cache");
+    // An app that has put a file there has done without the folder before.
+    let _ = fs::create_dir(&temporary);
+    let mut java = java.clone();
+    java.properties.insert(0, ("java.io.tmpdir".into(), temporary.display().to_string()));
+    machine.store.folder.unpack_libraries_in(installed.data_folder.join("code_cache/unpacked-libraries"));
+
+    let files = Files {
+        read: installed.apks.iter().chain([&installed.library_folder]).cloned().collect(),
+        write: vec![installed.data_folder.clone(), machine.store.folder.create("sdcard")?],
+    };
+    let startup = Startup::new(jdk, Some(machine), java, !device.no_cache);
+    Ok(Installation {
+        startup,
+        app: installed,
+        components: Components { providers: launch.starts_providers, activity },
+        files,
+    })
+}
+
+/// A device starts only an activity that the manifest declares.
+fn declared_activity(app: &App, name: &str) -> anyhow::Result<String> {
+    let components = app.manifests().flat_map(|manifest| &manifest.components);
+    let activities = components.filter(|component| component.kind == ComponentKind::Activity);
+    let classes: Vec<_> = activities.map(|activity| activity.class.as_str()).collect();
+    let qualified = app.manifest().qualify(name);
+    match classes.iter().find(|&&class| class == name || class == qualified) {
+        Some(class) => Ok(class.to_string()),
+        None if classes.is_empty() => bail!("{name}: the manifest declares no activity"),
+        None => bail!("{name}: the manifest declares no such activity; it has\n{}", classes.join("\n")),
+    }
+}
