@@ -6,10 +6,10 @@ use std::io;
 use std::os::fd::AsRawFd;
 
 use clinit_linker::ClassId;
-use memmap2::{Advice, MmapMut, MmapOptions};
 
 use crate::allocator::Allocator;
 use crate::limits;
+use crate::mapping::Mapping;
 use crate::object::{ARRAY_BASE, ARRAY_LENGTH};
 use crate::value::{JavaType, Kind, Obj};
 
@@ -29,16 +29,16 @@ elements!(u8, i8, u16, i16, u32, i32, u64, i64, f32, f64, Option<Obj>);
 
 /// Untyped access to objects. It is bounds-checked against the mapping, and roots nothing.
 pub struct Heap {
-    memory: MmapMut,
+    memory: Mapping,
     pub allocator: Allocator,
 }
 
 impl Heap {
     pub fn new(limit: usize) -> io::Result<Heap> {
-        let reserve = |size: usize| MmapOptions::new().len(size).no_reserve_swap().map_anon();
-        // Under a cap on address space, a smaller heap is better than none.
-        let smaller_sizes = (1..=6).map(|halvings| limits::HEAP_MAPPING >> halvings);
-        let memory = smaller_sizes.fold(reserve(limits::HEAP_MAPPING), |got, size| got.or_else(|_| reserve(size)))?;
+        let guarded = Mapping::new(limits::HEAP_MAPPING, limits::REACH);
+        // Under a cap on address space, a heap without a guard, or a smaller one, is better than none.
+        let sizes = (0..=6).map(|halvings| limits::HEAP_MAPPING >> halvings);
+        let memory = sizes.fold(guarded, |got, size| got.or_else(|_| Mapping::new(size, size)))?;
         let allocator = Allocator::new(memory.len() as u32, limit);
         Ok(Heap { memory, allocator })
     }
@@ -53,8 +53,7 @@ impl Heap {
 
     /// For a run that has turned out long. Until then, zeroing huge pages would cost more than they save.
     pub fn prefer_huge_pages(&self) {
-        // It is only advice, which a kernel may not know.
-        let _ = self.memory.advise(Advice::HugePage);
+        self.memory.prefer_huge_pages();
     }
 
     /// Sets the most that live objects may take.
@@ -79,7 +78,7 @@ impl Heap {
     /// The address of offset zero, for the interpreter, `Unsafe` and JNI. It never changes.
     #[inline]
     pub fn base(&mut self) -> *mut u8 {
-        self.memory.as_mut_ptr()
+        self.memory.start()
     }
 
     #[inline]
@@ -165,22 +164,27 @@ impl Heap {
 
     #[inline]
     pub fn elements_mut<T: Element>(&mut self, array: Obj) -> &mut [T] {
-        let length = self.array_length(array);
-        let start = self.bytes_mut(array, ARRAY_BASE, length * size_of::<T>()).as_mut_ptr().cast::<T>();
-        assert!(start.is_aligned());
         // SAFETY: as in `view`, and the borrow of the heap is exclusive.
-        unsafe { std::slice::from_raw_parts_mut(start, length) }
+        unsafe { &mut *self.raw_elements(array) }
     }
 
     /// The elements of one array to read, and those of another to write. `None` if the two are the same.
     #[inline]
     pub fn elements_of_two<A: Element, B: Element>(&mut self, read: Obj, written: Obj) -> Option<(&[A], &mut [B])> {
-        let source: *const [A] = self.elements(read);
-        let target = self.elements_mut::<B>(written);
-        let (start, written) = (source.addr(), target.as_ptr_range());
-        let overlaps = start < written.end.addr() && written.start.addr() < start + source.len() * size_of::<A>();
-        // SAFETY: the range was just checked, and the exclusive borrow covers none of it.
-        (!overlaps).then(|| (unsafe { &*source }, target))
+        let (source, target) = (self.raw_elements::<A>(read), self.raw_elements::<B>(written));
+        let overlaps = source.addr() < target.addr() + target.len() * size_of::<B>()
+            && target.addr() < source.addr() + source.len() * size_of::<A>();
+        // SAFETY: as in `elements_mut`, and the two ranges are apart.
+        (!overlaps).then(|| unsafe { (&*source, &mut *target) })
+    }
+
+    /// In the mapping, and aligned.
+    #[inline]
+    fn raw_elements<T: Element>(&mut self, array: Obj) -> *mut [T] {
+        let length = self.array_length(array);
+        let start = self.pointer(array, ARRAY_BASE as usize, length * size_of::<T>()).cast::<T>();
+        assert!(start.is_aligned());
+        std::ptr::slice_from_raw_parts_mut(start, length)
     }
 
     #[inline]
@@ -221,5 +225,57 @@ impl Heap {
     /// Leaves the gaps between today's objects unused until the next collection, so that a fork keeps them shared.
     pub fn seal(&mut self) {
         self.allocator.adopt(self.allocator.frontier());
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::array_size;
+
+    fn ints(heap: &mut Heap, values: &[i32]) -> Obj {
+        let array = heap.allocate(ClassId(1), array_size(Kind::Int, values.len() as u32) as u32).unwrap();
+        heap.write(array, ARRAY_LENGTH, values.len() as i32);
+        heap.elements_mut(array).copy_from_slice(values);
+        array
+    }
+
+    #[test]
+    fn two_arrays_can_be_borrowed_at_once_but_one_cannot_be_twice() {
+        let mut heap = Heap::new(1 << 20).unwrap();
+        let (first, second) = (ints(&mut heap, &[1, 2]), ints(&mut heap, &[0, 0]));
+        let (from, to) = heap.elements_of_two::<i32, i32>(first, second).unwrap();
+        to.copy_from_slice(from);
+        assert_eq!(heap.elements::<i32>(second), [1, 2]);
+        assert!(heap.elements_of_two::<i32, i32>(first, first).is_none());
+    }
+
+    #[test]
+    fn a_pointer_outlasts_other_borrows() {
+        let mut heap = Heap::new(1 << 20).unwrap();
+        let array = ints(&mut heap, &[1]);
+        let element = heap.pointer(array, ARRAY_BASE as usize, 4).cast::<i32>();
+        heap.elements_mut::<i32>(array)[0] += 1;
+        // SAFETY: the heap lives, and nothing borrows it.
+        assert_eq!(unsafe { element.read() }, 2);
+    }
+
+    #[test]
+    #[should_panic = "out of range"]
+    fn a_made_up_reference_cannot_read_outside_the_heap() {
+        Heap::new(1 << 20).unwrap().class_of(Obj::from_bits(u32::MAX).unwrap());
+    }
+
+    #[test]
+    #[cfg(all(target_os = "linux", not(miri)))]
+    fn the_guard_covers_the_last_element_that_any_reference_could_name() {
+        let mut heap = Heap::new(1 << 20).unwrap();
+        let end = heap.base().addr() + limits::HEAP_MAPPING;
+        let farthest = heap.base().addr() + u32::MAX as usize + array_size(Kind::Long, u32::MAX);
+
+        let maps = std::fs::read_to_string("/proc/self/maps").unwrap();
+        let guard = maps.lines().find_map(|line| line.strip_prefix(&format!("{end:x}-"))).unwrap();
+        let (guards_end, rights) = guard.split_once(' ').unwrap();
+        assert!(rights.starts_with("---") && usize::from_str_radix(guards_end, 16).unwrap() >= farthest, "{guard}");
     }
 }

@@ -6,6 +6,7 @@
 mod allocator;
 mod heap;
 pub mod limits;
+mod mapping;
 mod marks;
 mod object;
 mod value;

@@ -14,6 +14,10 @@ use serde::{Deserialize, Serialize};
 pub struct Obj(NonZeroU32);
 
 impl Obj {
+    /// `None` for null.
+    ///
+    /// Bits that are no object's give wrong values, a panic or a fault, but reach nothing outside the heap:
+    /// [`Heap`](crate::Heap) checks its bounds, and the interpreter, which does not, runs into the guard after it.
     #[inline]
     pub fn from_bits(bits: u32) -> Option<Obj> {
         NonZeroU32::new(bits).map(Obj)

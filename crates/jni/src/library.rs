@@ -109,11 +109,8 @@ impl Libraries {
     pub fn bind(&self, t: &mut Thread, method: MethodId) -> Result<Native> {
         let (class, declared) = (t.class(method.class), t.method(method));
         let (loader, names) = (class.loader(), symbol::names(class.name(), declared.name(), declared.descriptor()));
-        // For our tables there is nothing to prepare: the JDK's libraries look up their fields in these.
-        let only_prepares = matches!((declared.name(), declared.descriptor()), ("initIDs" | "initNative", "()V"));
         match names.iter().find_map(|name| self.find_symbol(t, loader, name)) {
             Some(function) => Ok(native_over(self.java_vm(t), method, function)),
-            None if only_prepares && t.loader_object(loader).is_none() => Ok(Native::untyped(|_, _| Ok(0))),
             None => {
                 let message = symbol::missing(t, method, &names);
                 Err(t.throw(UNSATISFIED, message))

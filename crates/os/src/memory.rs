@@ -1,13 +1,12 @@
 //! Memory that Java code passes by its address.
 #![allow(unsafe_code)]
 
-use std::ffi::CStr;
+use std::ffi::{CStr, CString};
 use std::{ptr, slice};
 
-use clinit_vm::{ARRAY_BASE, Heap, JavaType, Kind, Obj, Result, Thread};
+use clinit_vm::{ARRAY_BASE, Heap, JavaType, Kind, Obj, Parameter, Result, Thread};
 
-/// An address that the JDK vouches for until the native returns. One can be had only as a native's argument, or from
-/// a rooted array; making up another takes `Unsafe`, which can write anywhere as it is.
+/// A number that Java code gives as an address. Each native that follows one says why it may.
 #[derive(Clone, Copy, Debug)]
 pub struct Address(usize);
 
@@ -20,28 +19,26 @@ impl Address {
         ptr::with_exposed_provenance_mut(self.0)
     }
 
-    pub fn bytes<'a>(self, length: i32) -> &'a mut [u8] {
-        self.slice(length)
-    }
-
-    /// An array of a C type for which any bits are a value.
-    pub fn slice<'a, T>(self, length: i32) -> &'a mut [T] {
+    /// A length that is negative counts as zero.
+    ///
+    /// # Safety
+    /// While the slice lives, its bytes must be readable, and nothing may write them.
+    pub(crate) unsafe fn bytes<'a>(self, length: i32) -> &'a [u8] {
         match usize::try_from(length) {
-            // SAFETY: see the type.
-            Ok(length @ 1..) => unsafe { slice::from_raw_parts_mut(self.as_ptr(), length) },
-            _ => &mut [],
+            // SAFETY: the caller's promise.
+            Ok(length @ 1..) => unsafe { slice::from_raw_parts(self.as_ptr(), length) },
+            _ => &[],
         }
     }
 
-    pub fn c_str<'a>(self) -> &'a CStr {
-        // SAFETY: see the type. The JDK ends every path and name with a zero.
-        unsafe { CStr::from_ptr(self.as_ptr()) }
-    }
-
-    /// An `int` that another thread may be writing.
-    pub fn read_volatile(self) -> i32 {
-        // SAFETY: see the type.
-        unsafe { self.as_ptr::<i32>().read_volatile() }
+    /// # Safety
+    /// While the slice lives, its bytes must be writable, and nothing else may use them.
+    pub(crate) unsafe fn bytes_mut<'a>(self, length: i32) -> &'a mut [u8] {
+        match usize::try_from(length) {
+            // SAFETY: the caller's promise.
+            Ok(length @ 1..) => unsafe { slice::from_raw_parts_mut(self.as_ptr(), length) },
+            _ => &mut [],
+        }
     }
 }
 
@@ -57,13 +54,22 @@ impl JavaType for Address {
     }
 }
 
-/// Part of a rooted `byte[]`. Objects never move, so it stays good while the VM lock is released.
-pub fn array_range<'a>(t: &mut Thread, array: Obj, offset: i32, length: i32) -> Result<&'a mut [u8]> {
-    let range = usize::try_from(offset).ok().zip(usize::try_from(length).ok());
-    let elements = t.heap.elements_mut::<u8>(array);
-    match range.and_then(|(offset, length)| elements.get_mut(offset..offset + length)) {
-        Some(range) => Ok(Address(range.as_mut_ptr().expose_provenance()).bytes(length)),
-        None => Err(t.throw_with("java/lang/IndexOutOfBoundsException", None, None)),
+/// A copy of a path or a name that the JDK passes as the address of a C string. Only a native's argument can become one.
+pub(crate) struct Name(CString);
+
+impl Name {
+    pub fn c_str(&self) -> &CStr {
+        &self.0
+    }
+}
+
+impl Parameter for Name {
+    const PASSED_AS: Kind = Kind::Long;
+
+    unsafe fn from_argument(bits: u64) -> Option<Name> {
+        let address = Address(bits as usize);
+        // SAFETY: for such a parameter the JDK passes a `NativeBuffer` of its own, which it has ended with a zero.
+        (!address.is_null()).then(|| Name(unsafe { CStr::from_ptr(address.as_ptr()) }.to_owned()))
     }
 }
 
@@ -115,6 +121,29 @@ impl Buffer {
         }
     }
 
+    pub(crate) fn length(&self) -> usize {
+        self.length
+    }
+
+    /// A copy, for a system call that may wait. Other threads own the heap meanwhile, so nothing can borrow from it.
+    pub(crate) fn copy_out(&self, t: &mut Thread) -> Result<Vec<u8>> {
+        let mut copy = self.room_for_copy(t)?;
+        copy.extend_from_slice(self.bytes(&t.heap));
+        Ok(copy)
+    }
+
+    /// An empty vector with the buffer's capacity, for such a call to fill.
+    pub(crate) fn room_for_copy(&self, t: &mut Thread) -> Result<Vec<u8>> {
+        let mut room = Vec::new();
+        room.try_reserve_exact(self.length).map_err(|_| t.throw_with("java/lang/OutOfMemoryError", None, None))?;
+        Ok(room)
+    }
+
+    /// Writes `bytes` to the start of the buffer.
+    pub(crate) fn copy_in(&mut self, heap: &mut Heap, bytes: &[u8]) {
+        self.bytes_mut(heap)[..bytes.len()].copy_from_slice(bytes);
+    }
+
     /// Lends `work` these bytes to read and those of `output` to write. Java code may pass two buffers that overlap,
     /// which Rust's slices must not, so in that case `work` reads a copy.
     pub fn transform<R>(&self, output: &mut Buffer, heap: &mut Heap, work: impl FnOnce(&[u8], &mut [u8]) -> R) -> R {
@@ -145,5 +174,45 @@ pub fn new_direct_buffer(t: &mut Thread, start: *const u8, capacity: i64) -> Res
     match t.find_method(class, "<init>", "(JJ)V") {
         Some(_) => t.construct(CLASS, "(JJ)V", (start, capacity)),
         None => t.construct(CLASS, "(JI)V", (start, capacity as i32)),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use clinit_heap::ARRAY_LENGTH;
+    use clinit_vm::ClassId;
+
+    use super::*;
+
+    fn digits(heap: &mut Heap) -> Obj {
+        let array = heap.allocate(ClassId(1), ARRAY_BASE + 8).unwrap();
+        heap.write(array, ARRAY_LENGTH, 8);
+        heap.elements_mut(array).copy_from_slice(b"01234567");
+        array
+    }
+
+    fn copy_forwards(from: &[u8], to: &mut [u8]) {
+        to.iter_mut().zip(from).for_each(|(to, from)| *to = *from);
+    }
+
+    #[test]
+    fn parts_of_one_array_can_be_transformed_whether_or_not_they_overlap() {
+        let mut heap = Heap::new(1 << 20).unwrap();
+        for (target, expected) in [(0, b"01234567"), (2, b"01012367"), (4, b"01230123")] {
+            let array = digits(&mut heap);
+            let part = |offset| Buffer { start: Start::InArray { array, offset }, length: 4 };
+            part(0).transform(&mut part(target), &mut heap, copy_forwards);
+            assert_eq!(heap.elements::<u8>(array), expected);
+        }
+    }
+
+    #[test]
+    fn direct_buffers_that_overlap_can_be_transformed() {
+        let (mut heap, mut memory) = (Heap::new(1 << 20).unwrap(), *b"01234567");
+        let start = memory.as_mut_ptr().expose_provenance();
+        // SAFETY: both parts are within `memory`.
+        let (input, mut output) = unsafe { (Buffer::at(Address(start), 4), Buffer::at(Address(start + 2), 4)) };
+        input.transform(&mut output, &mut heap, copy_forwards);
+        assert_eq!(&memory, b"01012367");
     }
 }

@@ -23,7 +23,8 @@ pub fn natives(class: &mut ClassNatives) {
             copy(t, (source, from), (target, to), length)
         })
         .add("copySwapMemory0", |t: &mut Thread, _: Obj, source, from, target, to, length, size| {
-            copy_swapped(t, (source, from), (target, to), length, size)
+            // SAFETY: as in `fill`.
+            unsafe { copy_swapped(t, (source, from), (target, to), length, size) }
         });
 }
 
@@ -31,17 +32,19 @@ pub fn natives(class: &mut ClassNatives) {
 #[inline]
 fn pointer(t: &mut Thread, object: Option<Obj>, offset: i64, length: usize) -> *mut u8 {
     match object {
-        Some(object) => t.heap.bytes_mut(object, offset as u32, length).as_mut_ptr(),
+        Some(object) => t.heap.pointer(object, offset as u32 as usize, length),
         None => ptr::with_exposed_provenance_mut(offset as usize),
     }
 }
 
+/// # Safety
+/// With no object, `offset` must be the address of `length` bytes that nothing else is using.
 #[inline]
-pub fn bytes(t: &mut Thread, object: Option<Obj>, offset: i64, length: usize) -> &mut [u8] {
+pub unsafe fn bytes(t: &mut Thread, object: Option<Obj>, offset: i64, length: usize) -> &mut [u8] {
     if length == 0 {
         return &mut [];
     }
-    // SAFETY: whoever has `Unsafe` vouches for an address, and the VM lock keeps other Java threads away from it.
+    // SAFETY: the caller vouches for an address, and a place in an object has been held against the heap's bounds.
     unsafe { slice::from_raw_parts_mut(pointer(t, object, offset, length), length) }
 }
 
@@ -74,7 +77,8 @@ fn checked_length(t: &mut Thread, length: i64) -> Result<usize> {
 
 fn fill(t: &mut Thread, _: Obj, object: Option<Obj>, offset: i64, length: i64, value: i8) -> Result<()> {
     let length = checked_length(t, length)?;
-    bytes(t, object, offset, length).fill(value as u8);
+    // SAFETY: whoever has `Unsafe` vouches for the place, and the VM lock keeps other Java threads away from it.
+    unsafe { bytes(t, object, offset, length) }.fill(value as u8);
     Ok(())
 }
 
@@ -84,14 +88,18 @@ type Place = (Option<Obj>, i64);
 fn copy(t: &mut Thread, (source, from): Place, (target, to): Place, length: i64) -> Result<()> {
     let length = checked_length(t, length)?;
     let (source, target) = (pointer(t, source, from, length), pointer(t, target, to, length));
-    // SAFETY: as in `bytes`. The two runs may overlap.
+    // SAFETY: as in `fill`. The two runs may overlap.
     unsafe { ptr::copy(source, target, length) };
     Ok(())
 }
 
 /// Copies elements of `size` bytes, and reverses the bytes of each.
-pub fn copy_swapped(t: &mut Thread, from: Place, to: Place, length: i64, size: i64) -> Result<()> {
+///
+/// # Safety
+/// As for [`bytes`], of both places.
+pub unsafe fn copy_swapped(t: &mut Thread, from: Place, to: Place, length: i64, size: i64) -> Result<()> {
     copy(t, from, to, length)?;
-    bytes(t, to.0, to.1, length as usize).chunks_exact_mut(size as usize).for_each(<[u8]>::reverse);
+    // SAFETY: the caller's promise.
+    unsafe { bytes(t, to.0, to.1, length as usize) }.chunks_exact_mut(size as usize).for_each(<[u8]>::reverse);
     Ok(())
 }

@@ -1,4 +1,5 @@
 //! `Unsafe`: reading, writing and swapping single values. Under the VM lock every one of them is atomic and ordered.
+#![allow(unsafe_code)]
 
 use clinit_vm::{ClassNatives, JavaType, Obj, Result, Thread};
 
@@ -60,14 +61,16 @@ fn atomic<T: JavaType + PartialEq>(
 #[inline]
 fn get<T: JavaType>(t: &mut Thread, _: Obj, object: Option<Obj>, offset: i64) -> Result<T> {
     let (mut bits, size) = ([0; 8], T::KIND.size() as usize);
-    bits[..size].copy_from_slice(bytes(t, object, offset, size));
+    // SAFETY: whoever has `Unsafe` vouches for the place, and the VM lock keeps other Java threads away from it.
+    bits[..size].copy_from_slice(unsafe { bytes(t, object, offset, size) });
     T::from_bits(u64::from_le_bytes(bits)).ok_or_else(|| t.null_pointer())
 }
 
 #[inline]
 fn put<T: JavaType>(t: &mut Thread, _: Obj, object: Option<Obj>, offset: i64, value: T) -> Result<()> {
     let size = T::KIND.size() as usize;
-    bytes(t, object, offset, size).copy_from_slice(&value.into_bits().to_le_bytes()[..size]);
+    // SAFETY: as in `get`.
+    unsafe { bytes(t, object, offset, size) }.copy_from_slice(&value.into_bits().to_le_bytes()[..size]);
     Ok(())
 }
 

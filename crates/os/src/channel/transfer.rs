@@ -31,10 +31,14 @@ pub fn files(class: &mut ClassNatives) {
     FILE.add_to(class);
     class
         .add("pread0", |t: &mut Thread, file: Obj, buffer: Address, length: i32, at: i64| {
-            Ok(FILE.read(t, file, |fd| io::pread(fd, buffer.bytes(length), at as u64))? as i32)
+            // SAFETY: the JDK passes what remains of a direct buffer, which it keeps alive.
+            let buffer = unsafe { buffer.bytes_mut(length) };
+            Ok(FILE.read(t, file, |fd| io::pread(fd, buffer, at as u64))? as i32)
         })
         .add("pwrite0", |t: &mut Thread, file: Obj, buffer: Address, length: i32, at: i64| {
-            Ok(FILE.write(t, file, |fd| io::pwrite(fd, buffer.bytes(length), at as u64))? as i32)
+            // SAFETY: as above.
+            let bytes = unsafe { buffer.bytes(length) };
+            Ok(FILE.write(t, file, |fd| io::pwrite(fd, bytes, at as u64))? as i32)
         })
         .add("transferTo0", |t: &mut Thread, from: Obj, at: i64, count: i64, to: Obj, _append: bool| {
             send_file(t, from, at, count, to)
@@ -62,10 +66,14 @@ impl Channel {
     fn add_to(self, class: &mut ClassNatives) {
         class
             .add("read0", move |t: &mut Thread, channel: Obj, buffer: Address, length: i32| {
-                Ok(self.read(t, channel, |fd| io::read(fd, buffer.bytes(length)))? as i32)
+                // SAFETY: the JDK passes what remains of a direct buffer, which it keeps alive.
+                let buffer = unsafe { buffer.bytes_mut(length) };
+                Ok(self.read(t, channel, |fd| io::read(fd, buffer))? as i32)
             })
             .add("write0", move |t: &mut Thread, channel: Obj, buffer: Address, length: i32| {
-                Ok(self.write(t, channel, |fd| io::write(fd, buffer.bytes(length)))? as i32)
+                // SAFETY: as above.
+                let bytes = unsafe { buffer.bytes(length) };
+                Ok(self.write(t, channel, |fd| io::write(fd, bytes))? as i32)
             })
             .add("readv0", move |t: &mut Thread, channel: Obj, vectors: Address, count: i32| {
                 // SAFETY: the JDK has filled `count` vectors with its own buffers.

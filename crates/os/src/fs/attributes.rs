@@ -1,4 +1,5 @@
 //! Reading and changing what is known about a file.
+#![allow(unsafe_code)]
 
 use std::ffi::CStr;
 
@@ -8,7 +9,7 @@ use rustix::io::Errno;
 
 use crate::descriptor::Fd;
 use crate::error::{OrThrow, SysResult};
-use crate::memory::Address;
+use crate::memory::{Address, Name};
 
 const HERE: Fd = Fd(libc::AT_FDCWD);
 const FOLLOW: i32 = 0;
@@ -31,54 +32,54 @@ pub fn attributes(class: &mut ClassNatives) {
 fn reading(class: &mut ClassNatives) {
     class
         .add("fstatat0", stat_at)
-        .add("stat0", |t: &mut Thread, path: Address, into: Obj| stat_at(t, HERE, path, FOLLOW, into))
-        .add("lstat0", |t: &mut Thread, path: Address, into: Obj| stat_at(t, HERE, path, NO_FOLLOW, into))
+        .add("stat0", |t: &mut Thread, path: Name, into: Obj| stat_at(t, HERE, path, FOLLOW, into))
+        .add("lstat0", |t: &mut Thread, path: Name, into: Obj| stat_at(t, HERE, path, NO_FOLLOW, into))
         .add_as(&["fstat", "fstat0"], |t: &mut Thread, fd: Fd, into: Obj| {
             let stat = stat(fd, c"", libc::AT_EMPTY_PATH).or_unix(t)?;
             store(t, &stat, into)
         })
-        .add("stat1", |_: &mut Thread, path: Address| Ok(fs::stat(path.c_str()).map_or(0, |stat| stat.st_mode as i32)))
-        .add("exists0", |_: &mut Thread, path: Address| Ok(access(path, libc::F_OK).is_ok()))
-        .add("access0", |t: &mut Thread, path: Address, mode: i32| access(path, mode).or_unix(t))
+        .add("stat1", |_: &mut Thread, path: Name| Ok(fs::stat(path.c_str()).map_or(0, |stat| stat.st_mode as i32)))
+        .add("exists0", |_: &mut Thread, path: Name| Ok(access(path, libc::F_OK).is_ok()))
+        .add("access0", |t: &mut Thread, path: Name, mode: i32| access(path, mode).or_unix(t))
         .add("statvfs0", stat_store)
         // From JDK 21, these two give `errno` instead of throwing.
-        .add("stat0", |t: &mut Thread, path: Address, into: Obj| match stat(HERE, path.c_str(), FOLLOW) {
+        .add("stat0", |t: &mut Thread, path: Name, into: Obj| match stat(HERE, path.c_str(), FOLLOW) {
             Ok(stat) => store(t, &stat, into).map(|()| 0),
             Err(errno) => Ok(errno.raw_os_error()),
         })
-        .add("access0", |_: &mut Thread, path: Address, mode: i32| {
+        .add("access0", |_: &mut Thread, path: Name, mode: i32| {
             Ok(access(path, mode).err().map_or(0, Errno::raw_os_error))
         });
 }
 
 fn changing(class: &mut ClassNatives) {
     let mode = |bits: i32| Mode::from_raw_mode(bits as u32);
-    let set_times = |folder: Fd, path: Address, times: Timestamps, flags: i32| {
+    let set_times = |folder: Fd, path: Name, times: Timestamps, flags: i32| {
         fs::utimensat(folder, path.c_str(), &times, at_flags(flags))
     };
     class
-        .add("chmod0", move |t: &mut Thread, path: Address, bits: i32| fs::chmod(path.c_str(), mode(bits)).or_unix(t))
+        .add("chmod0", move |t: &mut Thread, path: Name, bits: i32| fs::chmod(path.c_str(), mode(bits)).or_unix(t))
         .add_as(&["fchmod", "fchmod0"], move |t: &mut Thread, fd: Fd, bits: i32| fs::fchmod(fd, mode(bits)).or_unix(t))
-        .add("fchmodat0", move |t: &mut Thread, folder: Fd, path: Address, bits: i32, flags: i32| {
+        .add("fchmodat0", move |t: &mut Thread, folder: Fd, path: Name, bits: i32, flags: i32| {
             fs::chmodat(folder, path.c_str(), mode(bits), at_flags(flags)).or_unix(t)
         })
         .constant("fchmodatNoFollowSupported0", false)
-        .add("chown0", |t: &mut Thread, path: Address, user: i32, group: i32| {
+        .add("chown0", |t: &mut Thread, path: Name, user: i32, group: i32| {
             change_owner(HERE, path.c_str(), user, group, FOLLOW).or_unix(t)
         })
-        .add("lchown0", |t: &mut Thread, path: Address, user: i32, group: i32| {
+        .add("lchown0", |t: &mut Thread, path: Name, user: i32, group: i32| {
             change_owner(HERE, path.c_str(), user, group, NO_FOLLOW).or_unix(t)
         })
         .add_as(&["fchown", "fchown0"], |t: &mut Thread, fd: Fd, user: i32, group: i32| {
             change_owner(fd, c"", user, group, libc::AT_EMPTY_PATH).or_unix(t)
         })
-        .add("utimes0", move |t: &mut Thread, path: Address, read: i64, written: i64| {
+        .add("utimes0", move |t: &mut Thread, path: Name, read: i64, written: i64| {
             set_times(HERE, path, times(read, written, MICROSECONDS), FOLLOW).or_unix(t)
         })
-        .add("lutimes0", move |t: &mut Thread, path: Address, read: i64, written: i64| {
+        .add("lutimes0", move |t: &mut Thread, path: Name, read: i64, written: i64| {
             set_times(HERE, path, times(read, written, MICROSECONDS), NO_FOLLOW).or_unix(t)
         })
-        .add("utimensat0", move |t: &mut Thread, folder: Fd, path: Address, read: i64, written: i64, flags: i32| {
+        .add("utimensat0", move |t: &mut Thread, folder: Fd, path: Name, read: i64, written: i64, flags: i32| {
             set_times(folder, path, times(read, written, NANOSECONDS), flags).or_unix(t)
         })
         .add_as(&["futimes", "futimes0"], |t: &mut Thread, fd: Fd, read: i64, written: i64| {
@@ -91,19 +92,22 @@ fn changing(class: &mut ClassNatives) {
 
 pub fn extended(class: &mut ClassNatives) {
     class
-        .add("fgetxattr0", |t: &mut Thread, fd: Fd, name: Address, value: Address, length: i32| {
+        .add("fgetxattr0", |t: &mut Thread, fd: Fd, name: Name, value: Address, length: i32| {
             let size = match length {
                 0 => fs::fgetxattr_query(fd, name.c_str()),
-                _ => fs::fgetxattr(fd, name.c_str(), value.bytes(length)),
+                // SAFETY: the JDK passes native memory of that length, which it holds until we return.
+                _ => fs::fgetxattr(fd, name.c_str(), unsafe { value.bytes_mut(length) }),
             };
             Ok(size.or_unix(t)? as i32)
         })
-        .add("fsetxattr0", |t: &mut Thread, fd: Fd, name: Address, value: Address, length: i32| {
-            fs::fsetxattr(fd, name.c_str(), value.bytes(length), XattrFlags::empty()).or_unix(t)
+        .add("fsetxattr0", |t: &mut Thread, fd: Fd, name: Name, value: Address, length: i32| {
+            // SAFETY: as above.
+            fs::fsetxattr(fd, name.c_str(), unsafe { value.bytes(length) }, XattrFlags::empty()).or_unix(t)
         })
-        .add("fremovexattr0", |t: &mut Thread, fd: Fd, name: Address| fs::fremovexattr(fd, name.c_str()).or_unix(t))
+        .add("fremovexattr0", |t: &mut Thread, fd: Fd, name: Name| fs::fremovexattr(fd, name.c_str()).or_unix(t))
         .add("flistxattr", |t: &mut Thread, fd: Fd, names: Address, length: i32| {
-            Ok(fs::flistxattr(fd, names.bytes(length)).or_unix(t)? as i32)
+            // SAFETY: as above.
+            Ok(fs::flistxattr(fd, unsafe { names.bytes_mut(length) }).or_unix(t)? as i32)
         });
 }
 
@@ -118,7 +122,7 @@ fn at_flags(flags: i32) -> AtFlags {
     AtFlags::from_bits_retain(flags as _)
 }
 
-fn access(path: Address, mode: i32) -> SysResult<()> {
+fn access(path: Name, mode: i32) -> SysResult<()> {
     fs::accessat(CWD, path.c_str(), Access::from_bits_retain(mode as _), AtFlags::empty())
 }
 
@@ -126,7 +130,7 @@ fn stat(folder: Fd, path: &CStr, flags: i32) -> SysResult<Statx> {
     fs::statx(folder, path, at_flags(flags), StatxFlags::BASIC_STATS | StatxFlags::BTIME)
 }
 
-fn stat_at(t: &mut Thread, folder: Fd, path: Address, flags: i32, into: Obj) -> Result<()> {
+fn stat_at(t: &mut Thread, folder: Fd, path: Name, flags: i32, into: Obj) -> Result<()> {
     let stat = stat(folder, path.c_str(), flags).or_unix(t)?;
     store(t, &stat, into)
 }
@@ -163,7 +167,7 @@ fn set_if_present<T: JavaType>(t: &mut Thread, object: Obj, field: Field<T>, val
     if t.has_field(field)? { t.set(object, field, value) } else { Ok(()) }
 }
 
-fn stat_store(t: &mut Thread, path: Address, into: Obj) -> Result<()> {
+fn stat_store(t: &mut Thread, path: Name, into: Obj) -> Result<()> {
     let store = fs::statvfs(path.c_str()).or_unix(t)?;
     [
         ("f_frsize", store.f_frsize),

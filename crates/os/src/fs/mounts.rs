@@ -8,7 +8,7 @@ use clinit_vm::{ClassNatives, Field, Obj, Result, Thread};
 
 use crate::error::OrThrow;
 use crate::handles::Handles;
-use crate::memory::Address;
+use crate::memory::{Address, Name};
 
 /// A file in the format of `fstab`, being read.
 pub struct MountTable {
@@ -31,7 +31,7 @@ pub fn mounts(class: &mut ClassNatives, tables: &Rc<Tables>) {
         });
 }
 
-fn open(tables: &Tables, t: &mut Thread, path: Address, _mode: Address) -> Result<i64> {
+fn open(tables: &Tables, t: &mut Thread, path: Name, _mode: Address) -> Result<i64> {
     let text = std::fs::read(OsStr::from_bytes(path.c_str().to_bytes())).or_unix(t)?;
     let lines = text.split(|&byte| byte == b'\n').filter(|line| line.first().is_some_and(|&first| first != b'#'));
     Ok(tables.insert(MountTable { lines: lines.map(<[u8]>::to_vec).collect(), next: 0 }))

@@ -5,7 +5,7 @@ use nix::unistd::{Group, User};
 use rustix::io::Errno;
 
 use crate::error::OrThrow;
-use crate::memory::Address;
+use crate::memory::Name;
 
 pub fn users(class: &mut ClassNatives) {
     class
@@ -13,11 +13,11 @@ pub fn users(class: &mut ClassNatives) {
         .add("getgrgid", |t: &mut Thread, id: i32| {
             name_bytes(t, Group::from_gid((id as u32).into()).ok().flatten().map(|group| group.name))
         })
-        .add("getpwnam0", |_: &mut Thread, name: Address| {
+        .add("getpwnam0", |_: &mut Thread, name: Name| {
             let user = User::from_name(&name.c_str().to_string_lossy()).ok().flatten();
             Ok(user.map_or(-1, |user| user.uid.as_raw() as i32))
         })
-        .add("getgrnam0", |_: &mut Thread, name: Address| {
+        .add("getgrnam0", |_: &mut Thread, name: Name| {
             let group = Group::from_name(&name.c_str().to_string_lossy()).ok().flatten();
             Ok(group.map_or(-1, |group| group.gid.as_raw() as i32))
         });

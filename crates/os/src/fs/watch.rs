@@ -10,14 +10,14 @@ use rustix::fs::inotify::{self, CreateFlags, WatchFlags};
 use crate::channel::socket_pair;
 use crate::descriptor::Fd;
 use crate::error::{OrThrow, uninterrupted};
-use crate::memory::Address;
+use crate::memory::Name;
 
 pub fn watch_service(class: &mut ClassNatives) {
     class
         .constant("eventSize", size_of::<inotify_event>() as i32)
         .add("eventOffsets", event_offsets)
         .add("inotifyInit", |t: &mut Thread| inotify::init(CreateFlags::CLOEXEC).map(Fd::from).or_unix(t))
-        .add("inotifyAddWatch", |t: &mut Thread, fd: Fd, path: Address, mask: i32| {
+        .add("inotifyAddWatch", |t: &mut Thread, fd: Fd, path: Name, mask: i32| {
             inotify::add_watch(fd, path.c_str(), WatchFlags::from_bits_retain(mask as u32)).or_unix(t)
         })
         .add("inotifyRmWatch", |t: &mut Thread, fd: Fd, watch: i32| inotify::remove_watch(fd, watch).or_unix(t))

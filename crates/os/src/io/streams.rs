@@ -3,12 +3,13 @@
 use std::fs::File;
 
 use clinit_vm::{ClassNatives, Field, Obj, Result, Thread};
+use rustix::buffer::spare_capacity;
 use rustix::fs::{self, FileType, Mode, OFlags, SeekFrom};
 use rustix::io::{self, Errno};
 
 use crate::descriptor::{FD, Fd};
 use crate::error::{IO_EXCEPTION, OrThrow, SysResult, describe, uninterrupted};
-use crate::memory::array_range;
+use crate::memory::Buffer;
 use crate::text::platform_path;
 
 const APPEND: Field<bool> = Field::new("java/io/FileDescriptor", "append");
@@ -55,8 +56,8 @@ pub fn output(class: &mut ClassNatives) {
         .add("open0", open_output)
         .add("write", |t: &mut Thread, this: Obj, byte: i32, _append: bool| OUTPUT.write(t, this, &[byte as u8]))
         .add("writeBytes", |t: &mut Thread, this: Obj, array: Obj, offset: i32, length: i32, _append: bool| {
-            let bytes = array_range(t, array, offset, length)?;
-            OUTPUT.write(t, this, bytes)
+            let bytes = Buffer::in_array(t, array, offset, length)?.copy_out(t)?;
+            OUTPUT.write(t, this, &bytes)
         });
 }
 
@@ -66,8 +67,8 @@ pub fn random_access(class: &mut ClassNatives) {
         .add("open0", open_random_access)
         .add("write0", |t: &mut Thread, this: Obj, byte: i32| RANDOM_ACCESS.write(t, this, &[byte as u8]))
         .add_as(&["writeBytes", "writeBytes0"], |t: &mut Thread, this: Obj, array: Obj, offset: i32, length: i32| {
-            let bytes = array_range(t, array, offset, length)?;
-            RANDOM_ACCESS.write(t, this, bytes)
+            let bytes = Buffer::in_array(t, array, offset, length)?.copy_out(t)?;
+            RANDOM_ACCESS.write(t, this, &bytes)
         })
         .add("seek0", |t: &mut Thread, this: Obj, position: i64| {
             fs::seek(RANDOM_ACCESS.fd(t, this)?, SeekFrom::Start(position as u64)).map(drop).or_io(t)
@@ -83,12 +84,13 @@ impl Stream {
         class
             .nothing_to_do("initIDs")
             .add("read0", move |t: &mut Thread, this: Obj| {
-                let mut byte = [0];
-                Ok(if self.read(t, this, &mut byte)? == 1 { byte[0].into() } else { -1 })
+                let (fd, mut byte) = (self.fd(t, this)?, [0u8]);
+                let count = uninterrupted(t, || io::read(fd, &mut byte)).or_io(t)?;
+                Ok(if count == 0 { -1 } else { i32::from(byte[0]) })
             })
             .add_as(&["readBytes", "readBytes0"], move |t: &mut Thread, this: Obj, array: Obj, at: i32, length: i32| {
-                let buffer = array_range(t, array, at, length)?;
-                if buffer.is_empty() { Ok(0) } else { self.read(t, this, buffer) }
+                let buffer = Buffer::in_array(t, array, at, length)?;
+                if length == 0 { Ok(0) } else { self.read(t, this, buffer) }
             })
             .add_as(&["length", "length0"], move |t: &mut Thread, this: Obj| file_size(self.fd(t, this)?).or_io(t))
             .add_as(&["position0", "getFilePointer"], move |t: &mut Thread, this: Obj| {
@@ -122,9 +124,10 @@ impl Stream {
     }
 
     /// Gives -1 at the end.
-    fn read(self, t: &mut Thread, this: Obj, buffer: &mut [u8]) -> Result<i32> {
-        let fd = self.fd(t, this)?;
-        let count = uninterrupted(t, || io::read(fd, &mut *buffer)).or_io(t)?;
+    fn read(self, t: &mut Thread, this: Obj, mut buffer: Buffer) -> Result<i32> {
+        let (fd, mut bytes) = (self.fd(t, this)?, buffer.room_for_copy(t)?);
+        let count = uninterrupted(t, || io::read(fd, spare_capacity(&mut bytes))).or_io(t)?;
+        buffer.copy_in(&mut t.heap, &bytes);
         Ok(if count == 0 { -1 } else { count as i32 })
     }
 

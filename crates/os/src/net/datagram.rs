@@ -15,7 +15,7 @@ use crate::error::{OrThrow, SysResult, socket_exception};
 use crate::memory::Address;
 
 /// No datagram is longer.
-const MAX_PACKET: i32 = 1 << 16;
+pub const MAX_PACKET: i32 = 1 << 16;
 
 pub fn channel(class: &mut ClassNatives) {
     class
@@ -26,7 +26,9 @@ pub fn channel(class: &mut ClassNatives) {
         .add(
             "receive0",
             |t: &mut Thread, socket: Obj, buffer: Address, length: i32, sender: Address, connected: bool| {
-                receive(t, socket, buffer.bytes(length), connected, |_, address| {
+                // SAFETY: the JDK passes what remains of a direct buffer, which it keeps alive.
+                let buffer = unsafe { buffer.bytes_mut(length) };
+                receive(t, socket, buffer, connected, |_, address| {
                     let size = address.addr_len() as usize;
                     // SAFETY: the JDK has room there for an address of either family.
                     unsafe { sender.as_ptr::<u8>().copy_from_nonoverlapping(address.as_ptr().cast(), size) };
@@ -41,7 +43,9 @@ pub fn channel(class: &mut ClassNatives) {
         })
         // JDK 8's forms.
         .add("receive0", |t: &mut Thread, this: Obj, socket: Obj, buffer: Address, length: i32, connected: bool| {
-            receive(t, socket, buffer.bytes(length), connected, |t, address| {
+            // SAFETY: the JDK passes what remains of a direct buffer, which it keeps alive.
+            let buffer = unsafe { buffer.bytes_mut(length) };
+            receive(t, socket, buffer, connected, |t, address| {
                 let sender = internet(address).or_socket(t).and_then(|address| new_socket_address(t, address))?;
                 t.set(this, Field::new("sun/nio/ch/DatagramChannelImpl", "sender"), sender)
             })
@@ -111,6 +115,8 @@ fn receive(
 }
 
 fn send(t: &mut Thread, fd: Fd, buffer: Address, length: i32, target: SocketAddrAny) -> Result<i32> {
-    let sent = t.blocking(|| net::sendto(fd, buffer.bytes(length.min(MAX_PACKET)), SendFlags::empty(), &target));
+    // SAFETY: the JDK passes what remains of a direct buffer, which it keeps alive.
+    let bytes = unsafe { buffer.bytes(length.min(MAX_PACKET)) };
+    let sent = t.blocking(|| net::sendto(fd, bytes, SendFlags::empty(), &target));
     status_or(t, sent.map(|length| length as i32), failure)
 }

@@ -7,13 +7,13 @@ use rustix::io::Errno;
 use rustix::net::{self, RecvFlags, SendFlags, sockopt};
 
 use super::address::{address_for, has_ipv6, internet, ip_of, is_ipv6, new_inet_address};
-use super::datagram::{failure, receive_from};
+use super::datagram::{MAX_PACKET, failure, receive_from};
 use super::jdk8_stream::{attempt, available, await_input, bind, close, closed, own_fd};
 use super::multicast::set_membership;
 use super::socket;
 use crate::descriptor::{FD, Fd};
 use crate::error::{OrThrow, uninterrupted};
-use crate::memory::array_range;
+use crate::memory::Buffer;
 
 pub const DESCRIPTOR: Field<Option<Obj>> = field("fd");
 
@@ -71,31 +71,33 @@ fn disconnect(t: &mut Thread, this: Obj, _family: i32) -> Result<()> {
     Ok(())
 }
 
-fn contents<'a>(t: &mut Thread, packet: Obj, length: &'static str) -> Result<&'a mut [u8]> {
+fn contents(t: &mut Thread, packet: Obj, length: &'static str) -> Result<Buffer> {
     let (array, offset) = (t.get(packet, of_packet("buf"))?, t.get(packet, of_packet("offset"))?);
     let length = t.get(packet, of_packet(length))?;
-    array_range(t, array, offset, length)
+    Buffer::in_array(t, array, offset, length)
 }
 
 fn send(t: &mut Thread, this: Obj, packet: Obj) -> Result<()> {
-    let (fd, bytes) = (own_fd(t, this, DESCRIPTOR)?, contents(t, packet, "length")?);
+    let (fd, bytes) = (own_fd(t, this, DESCRIPTOR)?, contents(t, packet, "length")?.copy_out(t)?);
     let (host, port) = (t.get(packet, of_packet("address"))?, t.get(packet, of_packet("port"))?);
     let target = address_for(t, fd, host, port)?;
-    uninterrupted(t, || net::sendto(fd, bytes, SendFlags::empty(), &target))
+    uninterrupted(t, || net::sendto(fd, &bytes, SendFlags::empty(), &target))
         .map(drop)
         .map_err(|errno| failure(t, errno))
 }
 
 /// Gives the sender's port.
 fn receive(t: &mut Thread, this: Obj, packet: Obj, flags: RecvFlags) -> Result<i32> {
-    let (fd, buffer) = (own_fd(t, this, DESCRIPTOR)?, contents(t, packet, "bufLength")?);
+    let (fd, mut buffer) = (own_fd(t, this, DESCRIPTOR)?, contents(t, packet, "bufLength")?);
     let timeout = t.get(this, field("timeout"))?;
     await_input(t, fd, timeout, "Receive")?;
-    let (length, sender) = match uninterrupted(t, || receive_from(fd, buffer, flags, true)) {
+    let mut bytes = vec![0; buffer.length().min(MAX_PACKET as usize)];
+    let (length, sender) = match uninterrupted(t, || receive_from(fd, &mut bytes, flags, true)) {
         Ok((length, Some(sender))) => (length as i32, internet(sender).or_socket(t)?),
         Ok((_, None)) | Err(Errno::BADF) => return Err(closed(t)),
         Err(errno) => return Err(failure(t, errno)),
     };
+    buffer.copy_in(&mut t.heap, &bytes[..length as usize]);
     let (host, port) = (new_inet_address(t, None, sender)?, sender.port().into());
     t.set(packet, of_packet("address"), host)?;
     t.set(packet, of_packet("length"), length)?;

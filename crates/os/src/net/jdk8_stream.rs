@@ -3,6 +3,7 @@
 use std::time::{Duration, Instant};
 
 use clinit_vm::{ClassNatives, Field, Obj, Result, Thread, Thrown};
+use rustix::buffer::spare_capacity;
 use rustix::event::PollFlags;
 use rustix::io::{self, Errno};
 use rustix::net::{self, SocketFlags};
@@ -11,7 +12,7 @@ use super::address::{address_for, has_ipv6, internet, new_inet_address};
 use super::socket::{self, poll, shut_down};
 use crate::descriptor::{FD, Fd};
 use crate::error::{OrThrow, SOCKET_EXCEPTION, SysResult, describe, socket_exception_class, uninterrupted};
-use crate::memory::array_range;
+use crate::memory::Buffer;
 
 pub const DESCRIPTOR: Field<Option<Obj>> = field("fd");
 const TIMED_OUT: &str = "java/net/SocketTimeoutException";
@@ -157,9 +158,12 @@ fn accept(t: &mut Thread, this: Obj, new: Obj) -> Result<()> {
 
 fn read(t: &mut Thread, _: Obj, socket: Option<Obj>, array: Obj, at: i32, length: i32, timeout: i32) -> Result<i32> {
     let fd = socket.ok_or_else(|| closed(t)).and_then(|socket| Fd::of(t, socket))?;
-    let buffer = array_range(t, array, at, length)?;
+    let mut buffer = Buffer::in_array(t, array, at, length)?;
     await_input(t, fd, timeout, "Read")?;
-    match uninterrupted(t, || io::read(fd, &mut *buffer)) {
+    let mut bytes = buffer.room_for_copy(t)?;
+    let count = uninterrupted(t, || io::read(fd, spare_capacity(&mut bytes)));
+    buffer.copy_in(&mut t.heap, &bytes);
+    match count {
         Err(Errno::CONNRESET | Errno::PIPE) => Err(t.throw("sun/net/ConnectionResetException", "Connection reset")),
         count => Ok(attempt(t, count, "Read failed")? as i32),
     }
@@ -167,7 +171,8 @@ fn read(t: &mut Thread, _: Obj, socket: Option<Obj>, array: Obj, at: i32, length
 
 fn write(t: &mut Thread, _: Obj, socket: Option<Obj>, array: Obj, at: i32, length: i32) -> Result<()> {
     let fd = socket.ok_or_else(|| closed(t)).and_then(|socket| Fd::of(t, socket))?;
-    let mut bytes = &*array_range(t, array, at, length)?;
+    let copy = Buffer::in_array(t, array, at, length)?.copy_out(t)?;
+    let mut bytes = &copy[..];
     while !bytes.is_empty() {
         let count = uninterrupted(t, || io::write(fd, bytes));
         bytes = &bytes[attempt(t, count, "Write failed")?..];

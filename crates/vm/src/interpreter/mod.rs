@@ -1,7 +1,7 @@
 //! The interpreter. A tight loop runs ops for as long as they take their fast paths, and ordinary code does the rest.
 //!
 //! Registers and the heap are read without checks of bounds or types. Lowering vouches for the first, and the verifiers
-//! for the second.
+//! for the second. Were they wrong, the guard after the heap would still keep each access away from other memory.
 #![allow(unsafe_code)]
 
 mod assume;

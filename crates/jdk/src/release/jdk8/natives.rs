@@ -1,4 +1,5 @@
 //! The natives that only JDK 8 has, or that work differently there.
+#![allow(unsafe_code)]
 
 use bytes::Bytes;
 use clinit_classfile::CpIndex;
@@ -74,7 +75,8 @@ pub fn register(natives: &mut Natives) {
         })
         .class("java/nio/Bits", |class| {
             class.add("copySwapMemory0", |t: &mut Thread, source, from, target, to, length, size| {
-                copy_swapped(t, (source, from), (target, to), length, size)
+                // SAFETY: `Bits` passes ranges of arrays and direct buffers that it has checked.
+                unsafe { copy_swapped(t, (source, from), (target, to), length, size) }
             });
         })
         .class("java/lang/ref/Reference", |class| {
@@ -153,12 +155,14 @@ fn do_privileged(t: &mut Thread, action: Obj) -> Result<Option<Obj>> {
 
 fn from_big_endian<T: JavaType>(t: &mut Thread, bytes: Obj, from: i32, values: Obj, to: i32, count: i32) -> Result<()> {
     let size = i64::from(T::KIND.size());
-    copy_swapped(t, place(bytes, from, 1), place(values, to, size), i64::from(count) * size, size)
+    // SAFETY: both places are in objects.
+    unsafe { copy_swapped(t, place(bytes, from, 1), place(values, to, size), i64::from(count) * size, size) }
 }
 
 fn to_big_endian<T: JavaType>(t: &mut Thread, values: Obj, from: i32, bytes: Obj, to: i32, count: i32) -> Result<()> {
     let size = i64::from(T::KIND.size());
-    copy_swapped(t, place(values, from, size), place(bytes, to, 1), i64::from(count) * size, size)
+    // SAFETY: both places are in objects.
+    unsafe { copy_swapped(t, place(values, from, size), place(bytes, to, 1), i64::from(count) * size, size) }
 }
 
 fn place(array: Obj, index: i32, size: i64) -> (Option<Obj>, i64) {
