@@ -4,6 +4,7 @@ mod agree;
 mod api_table;
 mod example;
 mod framework;
+mod fuzz;
 mod jdks;
 mod tidy;
 
@@ -27,6 +28,8 @@ enum Chore {
     Example,
     /// Rebuild the jar of Android classes from java/, with every javac warning as an error
     Framework(framework::Args),
+    /// Fuzz targets for some CPU time each, and print the table for docs/limits.md (needs a C++ compiler)
+    Fuzz(fuzz::Args),
     /// Print the homes of JDK 8, 17, 21 and 25 for CLINIT_TEST_JDKS, installing those that are missing with micromamba
     Jdks,
     /// Check that dependencies point one way, between crates and between the folders of each
@@ -39,6 +42,7 @@ fn main() -> anyhow::Result<()> {
         Chore::ApiTable { jdks } => api_table::run(&jdks),
         Chore::Example => example::run(),
         Chore::Framework(args) => framework::run(&args),
+        Chore::Fuzz(args) => fuzz::run(&args),
         Chore::Jdks => jdks::run(),
         Chore::Tidy => tidy::run(),
     }

@@ -1,8 +1,12 @@
 //! The fuzz targets and their seeds. `fuzz/` runs them under libFuzzer, and this crate's tests on seeded mutations.
 
+pub mod programs;
 mod seeds;
 mod targets;
 
+pub use self::seeds::random_choices;
+#[cfg(all(target_os = "linux", debug_assertions))]
+pub use self::targets::execution::{self, Format, Runner, Verdict};
 use self::targets::{archives, code, dex, texts};
 
 /// A property that must hold for any bytes.
@@ -11,11 +15,15 @@ pub struct Target {
     pub name: &'static str,
     /// Panics if the property fails. Gives whether the bytes were accepted, so that a test can tell that it got far.
     pub run: fn(&[u8]) -> bool,
-    /// Inputs that `run` accepts.
+    /// Inputs to start from, of which `run` accepts at least some.
     pub seeds: fn() -> Vec<Vec<u8>>,
 }
 
 pub const TARGETS: &[Target] = &[
+    #[cfg(all(target_os = "linux", debug_assertions))]
+    Target { name: "class_file_execution", run: execution::class_file, seeds: || random_choices(256) },
+    #[cfg(all(target_os = "linux", debug_assertions))]
+    Target { name: "dex_execution", run: execution::dex, seeds: || random_choices(256) },
     Target { name: "class_file", run: code::class_file, seeds: seeds::class_files },
     Target { name: "class_file_verifier", run: code::class_file_verifier, seeds: seeds::class_files },
     Target { name: "dex", run: dex::reader, seeds: seeds::dex_files },
@@ -35,3 +43,8 @@ pub const TARGETS: &[Target] = &[
     Target { name: "settings", run: texts::settings, seeds: seeds::settings },
     Target { name: "names", run: texts::names, seeds: seeds::names },
 ];
+
+/// How many inputs a test tries: `usual`, unless `CLINIT_TEST_ROUNDS` says otherwise.
+pub fn rounds(usual: usize) -> usize {
+    std::env::var("CLINIT_TEST_ROUNDS").map_or(usual, |rounds| rounds.parse().expect("CLINIT_TEST_ROUNDS is a number"))
+}

@@ -12,7 +12,7 @@ fn main() {
 }
 
 fn test(Target { name, run, seeds }: Target) -> Result<(), Failed> {
-    let rounds = std::env::var("CLINIT_TEST_ROUNDS").map_or(Ok(1000), |rounds| rounds.parse())?;
+    let rounds = clinit_fuzzkit::rounds(1000);
     let (seeds, mut random, mut accepted) = (seeds(), Rng::with_seed(1), 0);
     for _ in 0..rounds {
         let mut bytes = seeds[random.usize(..seeds.len())].clone();

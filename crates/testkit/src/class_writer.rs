@@ -68,6 +68,13 @@ impl ClassWriter {
         self.methods.push([head, table(attribute.as_slice())].concat());
     }
 
+    /// Adds a method whose `Code` attribute has this body, with its own sizes, handlers and frames.
+    pub fn add_method_with_code_attribute(&mut self, flags: u16, name: &str, descriptor: &str, body: &[u8]) {
+        let head = words(&[flags, self.utf8(name), self.utf8(descriptor)]);
+        let attribute = self.attribute("Code", body);
+        self.methods.push([head, table(&[attribute])].concat());
+    }
+
     /// Adds an attribute of the class that consists of 16-bit values.
     pub fn add_attribute(&mut self, name: &str, values: &[u16]) {
         let attribute = self.attribute(name, &words(values));

@@ -30,8 +30,8 @@ pub use clinit_linker::{ClassId, FieldId, LoaderId, MethodId};
 pub use crate::call::Arguments;
 pub use crate::class::NewClass;
 pub use crate::machine::{
-    CallTarget, Class, ClassNatives, ClassState, Dispatcher, IntrinsicFn, Native, NativeFn, Natives, Options,
-    Parameter, Runtime, StartError, Thread, Vm,
+    AuditStop, CallTarget, Class, ClassNatives, ClassState, Dispatcher, IntrinsicFn, Native, NativeFn, Natives,
+    Options, Parameter, Runtime, StartError, Thread, Vm,
 };
 pub use crate::object::{Field, JavaString};
 pub use crate::tables::{GlobalRef, InjectedField, Phase, Signature, Span, ThreadId, Trace, WellKnown};

@@ -3,6 +3,9 @@
 pub mod archives;
 pub mod code;
 pub mod dex;
+// The VM runs only on Linux, and has its audit only with debug assertions.
+#[cfg(all(target_os = "linux", debug_assertions))]
+pub mod execution;
 pub mod texts;
 mod views;
 

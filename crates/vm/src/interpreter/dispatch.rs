@@ -94,8 +94,10 @@ fn compare<T: PartialOrd>(a: T, b: T, unordered: Ordering) -> i32 {
 }
 
 /// Runs from where `frame` is. Returns the frame that it stopped in.
+///
+/// `IS_AUDITED` makes a second copy of the loop, so that the ordinary one has no test for an [audit](super::audit).
 #[inline(never)]
-pub(super) fn run(t: &mut Thread, mut frame: Frame) -> (Frame, Stop) {
+pub(super) fn run<const IS_AUDITED: bool>(t: &mut Thread, mut frame: Frame) -> (Frame, Stop) {
     let heap = Memory(t.heap.base());
     let attention = NonNull::from(&t.lock.attention);
     let mut pc = frame.pc();
@@ -194,6 +196,12 @@ pub(super) fn run(t: &mut Thread, mut frame: Frame) -> (Frame, Stop) {
                 }};
             }
 
+            if IS_AUDITED {
+                frame.set_pc(pc);
+                if let Err(thrown) = t.audit_op(frame) {
+                    break Stop::Thrown(thrown);
+                }
+            }
             match *pc {
                 Op::Unlinked | Op::Slow { .. } | Op::CallComputed { .. } | Op::CallNative { .. } => break Stop::Slow,
                 Op::Exit => break Stop::Exit,

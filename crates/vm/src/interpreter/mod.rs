@@ -5,6 +5,7 @@
 #![allow(unsafe_code)]
 
 mod assume;
+mod audit;
 mod dispatch;
 mod inline;
 mod link;
@@ -66,7 +67,11 @@ impl Thread {
     fn run_from(&mut self, mut frame: Frame, mark: usize) -> Result<()> {
         loop {
             let stop;
-            (frame, stop) = dispatch::run(self, frame);
+            (frame, stop) = if audit::IS_BUILT && self.audit.is_some() {
+                dispatch::run::<true>(self, frame)
+            } else {
+                dispatch::run::<false>(self, frame)
+            };
             self.roots.top_frame = Some(frame);
             let next = match stop {
                 Stop::Exit => return Ok(()),

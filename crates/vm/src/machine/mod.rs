@@ -3,6 +3,7 @@
 //! These types are defined together because each holds the next. A thread holds the VM, which holds the classes, whose
 //! methods may be natives, which take a thread. The other folders add what they do, as methods of `Thread` and `Vm`.
 
+mod audit;
 mod class;
 mod classes;
 mod code;
@@ -18,6 +19,8 @@ mod thread;
 mod threads;
 mod vm;
 
+pub(crate) use self::audit::Audit;
+pub use self::audit::AuditStop;
 pub(crate) use self::class::Symbol;
 pub use self::class::{Class, ClassState};
 pub(crate) use self::classes::Classes;

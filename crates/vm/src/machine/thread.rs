@@ -4,7 +4,7 @@ use std::ops::{Deref, DerefMut};
 use std::sync::Arc;
 use std::{io, mem};
 
-use super::{Frame, Provisional, Stack, Vm, VmLock};
+use super::{Audit, Frame, Provisional, Stack, Vm, VmLock};
 use crate::{JavaType, Kind, Obj, Result, ThreadId, Thrown, limits};
 
 /// What the collector needs of a thread. A thread leaves it with the VM when it gives up the lock.
@@ -30,6 +30,7 @@ pub struct Thread {
     pub(crate) is_out_of_memory: bool,
     /// How many exceptions the VM is in the middle of making.
     pub(crate) nested_throws: u32,
+    pub(crate) audit: Option<Box<Audit>>,
 }
 
 impl Deref for Thread {
@@ -68,6 +69,7 @@ impl Thread {
             provisional: Provisional::default(),
             is_out_of_memory: false,
             nested_throws: 0,
+            audit: None,
         }
     }
 
