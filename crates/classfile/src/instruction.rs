@@ -245,7 +245,7 @@ pub struct Switch<'a> {
 
 impl<'a> Switch<'a> {
     /// Each key with its target, in stored order.
-    pub fn cases(self) -> impl ExactSizeIterator<Item = (i32, u32)> + Clone + use<'a> {
+    pub fn cases(self) -> impl ExactSizeIterator<Item = (i32, u32)> + DoubleEndedIterator + Clone + use<'a> {
         let word = move |index| self.words.get(index).unwrap_or_default();
         let count = if self.low.is_some() { self.words.len() } else { self.words.len() / 2 };
         (0..count).map(move |case| {

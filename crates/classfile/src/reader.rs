@@ -127,6 +127,12 @@ impl<T: Record> Iterator for Table<'_, T> {
     }
 }
 
+impl<T: Record> DoubleEndedIterator for Table<'_, T> {
+    fn next_back(&mut self) -> Option<T> {
+        self.bytes.split_off(self.bytes.len().checked_sub(T::SIZE)?..).map(T::decode)
+    }
+}
+
 impl<T: Record> ExactSizeIterator for Table<'_, T> {}
 
 impl Record for i32 {

@@ -17,9 +17,10 @@ pub(super) fn fits(cx: &mut Context<'_>, from: Type, to: Type) -> Step<bool> {
     Ok(from == to || merge(cx, from, to, Purpose::Assignment)? == to)
 }
 
-/// The most specific type that covers both; [`Type::TOP`] if there is none.
-pub(super) fn join(cx: &mut Context<'_>, known: Type, new: Type) -> Step<Type> {
-    merge(cx, known, new, Purpose::Join)
+/// The most specific type that covers both; [`Type::TOP`] if there is none. If the second is an interface, the first is
+/// not loaded.
+pub(super) fn join(cx: &mut Context<'_>, first: Type, second: Type) -> Step<Type> {
+    merge(cx, first, second, Purpose::Join)
 }
 
 fn merge(cx: &mut Context<'_>, from: Type, to: Type, purpose: Purpose) -> Step<Type> {

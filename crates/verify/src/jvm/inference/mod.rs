@@ -1,7 +1,8 @@
 //! Verification by type inference (JVMS 4.10.2), for class files without stack maps.
 //!
 //! A state is kept only where paths meet. The blocks between are gone through in order of offset, again and again
-//! until no state changes, which is the order in which HotSpot's old verifier meets the classes that it loads.
+//! until no state changes, which is the order in which HotSpot's old verifier meets the classes that it loads. Like that
+//! verifier, it takes handlers, the cases of a switch and the callers of a subroutine from last to first.
 
 mod instruction;
 mod members;
@@ -134,7 +135,7 @@ impl Inference<'_, '_> {
         self.cx.spend(self.code.handlers.len())?;
         self.handlers_hold_until = u32::MAX;
         let mut thrown = None;
-        for entry in self.code.handlers {
+        for entry in self.code.handlers.rev() {
             if u32::from(entry.start) > pc {
                 self.handlers_hold_until = self.handlers_hold_until.min(entry.start.into());
             } else if pc < entry.end.into() {
@@ -159,8 +160,8 @@ impl Inference<'_, '_> {
             Instruction::Jsr(entry) => self.call_subroutine(entry, state.clone())?,
             Instruction::Ret(slot) => self.leave_subroutine(slot, state.clone())?,
             Instruction::Switch(switch) => {
+                switch.cases().rev().try_for_each(|(_, target)| self.flow_to(target, &state))?;
                 self.flow_to(switch.default, &state)?;
-                switch.cases().try_for_each(|(_, target)| self.flow_to(target, &state))?;
             }
             _ => branch_target(instruction).map_or(Ok(()), |target| self.flow_to(target, &state))?,
         }

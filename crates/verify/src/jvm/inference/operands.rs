@@ -37,7 +37,7 @@ impl Inference<'_, '_> {
             pc = next;
         }
         self.require(self.code.handlers.is_empty() || self.code.max_stack > 0, "Stack size too large")?;
-        self.code.handlers.clone().try_for_each(|handler| self.check_handler(handler))
+        self.code.handlers.rev().try_for_each(|handler| self.check_handler(handler))
     }
 
     fn find_instructions(&mut self) -> Step {

@@ -108,7 +108,8 @@ impl State {
         self.locals.truncate(other.locals.len());
         let Some(first) = first_misfit(cx, other.locals.iter().zip(&self.locals))? else { return Ok(is_shorter) };
         for (known, &new) in self.locals.iter_mut().zip(&other.locals).skip(first) {
-            *known = join(cx, *known, new)?;
+            // HotSpot gives the two in the opposite order to the stack's, which decides the class that it loads first.
+            *known = join(cx, new, *known)?;
         }
         while self.locals.pop_if(|last| *last == Type::TOP).is_some() {}
         Ok(true)

@@ -35,7 +35,7 @@ impl Inference<'_, '_> {
         let entry = state.locals[usize::from(slot)].subroutine().expect("the local was checked");
         forget_new_objects(&mut state);
         self.cx.spend(self.calls.len())?;
-        for index in 0..self.calls.len() {
+        for index in (0..self.calls.len()).rev() {
             let call = self.calls[index];
             if call.entry != entry {
                 continue;

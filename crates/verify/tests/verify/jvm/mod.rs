@@ -6,6 +6,7 @@
 mod damage;
 mod limits;
 mod oracle;
+mod order;
 mod programs;
 
 use std::sync::Arc;
