@@ -25,3 +25,7 @@ pub const OVERRIDE_DEPTH: usize = 8;
 /// How many helpers deep a constant argument is followed, and the most instructions that such a helper may have.
 pub const GUARD_DEPTH: usize = 2;
 pub const GUARD_HELPER_SIZE: usize = 100;
+/// The steps that looking for a method in one class counts as.
+pub const LOOKUP_STEPS: usize = 16;
+/// The steps that keeping the outcome of one selection counts as, which bounds their memory.
+pub const KEPT_SELECTION_STEPS: usize = 1 << 14;

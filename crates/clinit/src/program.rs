@@ -12,8 +12,10 @@ pub struct Program(pub(crate) clinit_check::Codebase);
 
 impl Program {
     /// Finds the linkage errors that a run would throw. It runs no code, and uses every core.
+    ///
+    /// If the classes together are past one of clinit's limits, the report has just one error, named `too-complex`.
     pub fn check(&self) -> Report {
-        Report(self.0.check())
+        Report(self.0.check_or_report_limit())
     }
 
     /// Says which copy of `class`, such as `com.example.Api`, the loader called `from` gives. On Android it answers

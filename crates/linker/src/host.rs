@@ -67,6 +67,15 @@ pub trait Host: PlatformView + Sized {
         None
     }
 
+    /// Asked before a class is made that has [more supertypes than is ordinary](Class::excess_supertypes). A host of
+    /// untrusted classes keeps their sum within [`MAX_EXCESS_SUPERTYPES`](crate::limits::MAX_EXCESS_SUPERTYPES).
+    fn admit_supertypes(&mut self, _class: ClassId, _excess: usize) -> std::result::Result<(), Self::Error> {
+        Ok(())
+    }
+
+    /// A verifier has taken this many steps over one class.
+    fn count_steps(&mut self, _steps: usize) {}
+
     /// Android: from now on, what verified code takes for an instance of `class` may be one of another loader's class.
     fn distrust(&mut self, _class: &Class) {}
 

@@ -49,7 +49,7 @@ mod select;
 pub use class::{ArraySupertypes, Class, ClassId, Definition, Field, FieldId, LoaderId, Method, MethodId};
 pub use constraint_table::LoaderConstraints;
 pub use constraints::{constrain_stand_in, record_load};
-pub use derive::derive;
+pub use derive::{assemble, derive};
 pub use error::{ErrorClass, Failure, LinkError, Result, SealedDenial, Signature, Symbol, Thrown};
 pub use host::{Host, LoaderDescription, Lookup};
 pub use instruction::{ClassUse, FieldAccess, Invoke};

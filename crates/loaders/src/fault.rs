@@ -27,6 +27,8 @@ pub enum Cause {
     OutsideMainDex(CopyId),
     /// The runtime does not know the version of the dex file that holds this class.
     DexVersion(CopyId),
+    /// The class would take the input past the limit on supertypes.
+    TooManySupertypes,
     /// It is not known whether anything is thrown. The message says why.
     Unjudged,
 }

@@ -4,6 +4,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use clinit_dex::DexFile;
+use clinit_linker::limits::MAX_EXCESS_SUPERTYPES;
 use clinit_linker::{Class, Device, LoaderId, Platform, Thrown};
 use clinit_model::ClassDef;
 use clinit_platform::{ClassLibrary, Levels};
@@ -11,7 +12,7 @@ use rayon::prelude::*;
 use smallvec::SmallVec;
 
 use crate::worlds::Worlds;
-use crate::{Catalog, CopyId, Delegation, DexClasses, ReadClass, ReadClasses};
+use crate::{Budget, Catalog, CopyId, Delegation, DexClasses, ReadClass, ReadClasses};
 
 /// What the code is to run on.
 pub struct Target {
@@ -65,6 +66,7 @@ pub struct LoaderGraph<C = ReadClasses> {
     elements: Vec<PathElement>,
     pub(crate) catalog: C,
     pub(crate) worlds: Worlds,
+    supertype_budget: Budget,
 }
 
 impl LoaderGraph<DexClasses> {
@@ -95,7 +97,14 @@ impl<C: Catalog> LoaderGraph<C> {
             element.copies = copies;
         }
         let copy_count = elements.last().map_or(0, |element| element.copies.end);
-        LoaderGraph { worlds: Worlds::new(elements.len(), copy_count), delegation, target, elements, catalog }
+        let worlds = Worlds::new(elements.len(), copy_count);
+        let supertype_budget = Budget::new(MAX_EXCESS_SUPERTYPES as u64);
+        LoaderGraph { delegation, target, elements, catalog, worlds, supertype_budget }
+    }
+
+    /// For the classes that have been derived, at all levels together.
+    pub fn supertype_budget(&self) -> &Budget {
+        &self.supertype_budget
     }
 
     pub fn library(&self) -> &ClassLibrary {

@@ -10,9 +10,11 @@
 //! | The search along that order | `search` |
 //! | The paths, and the copies of classes on them | `graph`, `catalog` |
 //! | Deriving classes, at one API level or over a range | `host`, `worlds` |
+//! | What all the classes may cost together | `budget` |
 //! | What goes wrong, as something to report | `fault`, `symbol` |
 //! | Verifying dex on the side, as dexopt does | `dexopt` |
 
+mod budget;
 mod catalog;
 mod delegation;
 pub mod dexopt;
@@ -24,6 +26,7 @@ mod search;
 mod symbol;
 mod worlds;
 
+pub use budget::Budget;
 pub use catalog::{Catalog, CopyId, DexClasses, ReadClass, ReadClasses};
 pub use delegation::{Delegation, Loader, Supplied, SuppliedNames};
 pub use fault::{Cause, Fault};

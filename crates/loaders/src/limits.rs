@@ -7,3 +7,9 @@ pub const SUPERTYPE_CHAIN_STACK: usize = 64 << 20;
 /// The same chain for the dex verifier, which runs on a stack that is not its own. A class that lies deeper counts as
 /// unresolved, so the code that uses it is checked as it runs.
 pub const VERIFIER_SUPERTYPE_CHAIN: usize = 256;
+
+/// The steps that one pass over an input may take, besides those for each class: a few seconds' worth. A step is a
+/// verifier's look at one type, or other work of about that size.
+pub const STEPS: u64 = 1 << 31;
+/// What each class of the input adds to [`STEPS`], so that no input is refused for its size alone.
+pub const STEPS_PER_CLASS: u64 = 1 << 17;

@@ -131,7 +131,7 @@ impl Codebase {
         let known = owners.flatten().map(stored).filter(|class| self.has_class(class));
         let classes: Vec<_> = crash.missing_class().map(|name| stored(&name)).into_iter().chain(known).collect();
 
-        let mut report = self.check();
+        let mut report = self.check()?;
         let clues = Clues { crash, names: &names, classes: &classes, frame: frame.as_ref() };
         let best = report.findings.iter().map(|finding| clues.score(finding)).max().filter(|&score| score > 0);
         report.findings.retain(|finding| Some(clues.score(finding)) == best);

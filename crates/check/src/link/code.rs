@@ -30,7 +30,7 @@ pub(super) struct ScannedCode {
 /// Scans a run of classes of one path element.
 pub(super) fn scan(context: &Context, copies: Range<u32>) -> ScannedCode {
     let (mut scanned, mut memo) = (ScannedCode::default(), Memo::default());
-    for copy in copies {
+    for copy in copies.take_while(|_| context.steps.overrun().is_none()) {
         scan_class(context, CopyId(copy), &mut memo, &mut scanned);
     }
     scanned
@@ -43,7 +43,11 @@ fn scan_class<'c>(context: &Context<'c>, copy: CopyId, memo: &mut Memo<'c>, scan
         return scanned.edges.extend(def.methods().map(|_| SmallVec::new()));
     }
     let linked = Some(context.nodes.class(copy, Aspect::Linked));
-    for (faults, levels) in context.loaders.across(loads, |probe| link_class(probe, copy)) {
+    let link = |probe: &mut Probe| (link_class(probe, copy), probe.steps());
+    for ((faults, steps), levels) in context.loaders.across(loads, link) {
+        if !context.steps.spend(copy, steps) {
+            return;
+        }
         scanned.sites.extend(faults.into_iter().map(|(fault, place)| Site::new(fault, place, linked, levels)));
     }
     let mut scan = ClassScan { context, copy, resolver: Resolver::new(context, copy, def, memo), edges: Vec::new() };

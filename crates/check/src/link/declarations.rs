@@ -3,15 +3,15 @@
 use std::sync::Arc;
 
 use clinit_linker::{Class, Host, Lookup, Method};
-use clinit_loaders::{CopyId, Fault, LoaderGraph, Probe};
+use clinit_loaders::{Budget, CopyId, Fault, LoaderGraph, Probe};
 use clinit_model::{self as model, AccessFlags, ClassDef, MethodRef};
 use clinit_platform::Levels;
 
 use super::selection::{self, Selection};
 use super::subclasses::Subclasses;
-use super::{Aspect, Edge, EdgeKind, Node, Nodes, Place, Site};
-use crate::Severity;
+use super::{Aspect, Edge, EdgeKind, Node, Nodes, Overrun, Place, Site};
 use crate::code::{Reference, for_each_reference};
+use crate::{Severity, limits};
 
 #[derive(Default)]
 pub(super) struct Declared {
@@ -35,17 +35,30 @@ struct DeclarationCheck<'a> {
     loaders: &'a LoaderGraph,
     nodes: &'a Nodes,
     subclasses: &'a Subclasses,
+    steps: &'a Budget,
     copy: CopyId,
     found: Declared,
 }
 
-pub(super) fn check(loaders: &LoaderGraph, nodes: &Nodes, subclasses: &Subclasses, copy: CopyId) -> Declared {
-    let mut check = DeclarationCheck { loaders, nodes, subclasses, copy, found: Declared::default() };
+pub(super) fn check(
+    loaders: &LoaderGraph,
+    nodes: &Nodes,
+    subclasses: &Subclasses,
+    steps: &Budget,
+    copy: CopyId,
+) -> Declared {
+    if Overrun::of_either(loaders, steps).is_err() {
+        return Declared::default();
+    }
+    let mut check = DeclarationCheck { loaders, nodes, subclasses, steps, copy, found: Declared::default() };
     check.load();
     check.add_life_cycle();
     let Some(level) = check.found.loads.highest() else { return check.found };
     let mut probe = loaders.probe(level);
     let class = probe.class_of(copy).expect("it loads at this level");
+    if !steps.spend(copy, steps_for_overrides(&class)) {
+        return check.found;
+    }
     let unknown_supertype = probe.doubt_about(&class);
     check.add_overrides(&probe, &class, unknown_supertype.is_some());
     match unknown_supertype {
@@ -56,6 +69,13 @@ pub(super) fn check(loaders: &LoaderGraph, nodes: &Nodes, subclasses: &Subclasse
         None => {}
     }
     check.found
+}
+
+/// Each supertype's methods are gone through once, and searched once for each method of the class.
+fn steps_for_overrides(class: &Arc<Class>) -> usize {
+    let method_count = |class: &Class| class.def().map_or(0, |def| def.methods().len());
+    let supertypes = class.lineage().skip(1).chain(class.all_interfaces());
+    supertypes.map(|supertype| method_count(supertype) + method_count(class) * limits::LOOKUP_STEPS).sum()
 }
 
 fn fate(probe: &mut Probe, copy: CopyId) -> Fate {
@@ -199,9 +219,9 @@ impl DeclarationCheck<'_> {
     }
 
     fn select_inherited_methods(&mut self) {
-        let (loaders, nodes, copy) = (self.loaders, self.nodes, self.copy);
+        let (loaders, nodes, steps, copy) = (self.loaders, self.nodes, self.steps, self.copy);
         let body_of = |method: &Method| Some(nodes.body(loaders.copy_of(&method.class)?, method.index));
-        for (selections, levels) in loaders.across(self.found.loads, |probe| selection::notable(probe, copy)) {
+        for (selections, levels) in loaders.across(self.found.loads, |probe| selection::notable(probe, steps, copy)) {
             for Selection { declared, selected } in selections {
                 // There is no node for a call of one of the platform's methods.
                 let call = body_of(&declared).map(|body| nodes.dispatch(body));

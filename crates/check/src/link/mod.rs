@@ -10,6 +10,7 @@ mod evaluate;
 mod guards;
 mod handles;
 mod outlines;
+mod overrun;
 mod packaging;
 mod receivers;
 mod reflection;
@@ -23,7 +24,7 @@ use std::collections::BTreeSet;
 use std::ops::Range;
 
 use clinit_linker::LoaderId;
-use clinit_loaders::{CopyId, LoaderGraph};
+use clinit_loaders::{Budget, CopyId, LoaderGraph};
 use clinit_platform::Levels;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
@@ -33,6 +34,7 @@ pub(crate) use self::call_graph::{Aspect, CallGraph, Edge, EdgeKind, Node, Nodes
 use self::code::ScannedCode;
 pub(crate) use self::code::link_class;
 use self::declarations::Declared;
+pub(crate) use self::overrun::Overrun;
 pub(crate) use self::reflection::provider_not_found;
 pub(crate) use self::site::{Place, Site};
 pub use self::startup::EarlyClass;
@@ -52,6 +54,7 @@ pub(crate) struct Linkage {
 /// What is known of all classes by the time that their code is read.
 struct Context<'c> {
     loaders: &'c LoaderGraph,
+    steps: &'c Budget,
     nodes: Nodes,
     /// By copy: the levels at which its loader gives it.
     loads: Vec<Levels>,
@@ -66,25 +69,28 @@ type Unimplemented<'c> = FxHashMap<(&'c str, &'c str), Vec<(CopyId, Levels)>>;
 type Providers<'c> = FxHashMap<&'c str, Vec<(LoaderId, &'c str)>>;
 
 impl Linkage {
-    pub fn of(codebase: &Codebase) -> Linkage {
+    pub fn of(codebase: &Codebase) -> Result<Linkage, Overrun> {
         let loaders = &codebase.loaders;
         codebase.progress.restart(loaders.copy_count());
+        let steps = &Budget::of_steps(loaders.copy_count());
 
         // Loading each class (JVMS §5.3).
         let (nodes, subclasses) = (Nodes::new(loaders), Subclasses::of(loaders));
-        let declare = |copy| declarations::check(loaders, &nodes, &subclasses, copy);
+        let declare = |copy| declarations::check(loaders, &nodes, &subclasses, steps, copy);
         let declared: Vec<Declared> = loaders.par_copy_ids().map(declare).collect();
+        Overrun::of_either(loaders, steps)?;
 
         // Verifying it, and resolving what its code names (§5.4).
         let loads = declared.iter().map(|class| class.loads).collect();
         let (unimplemented, providers) = (index_unimplemented(&declared), index_providers(codebase));
-        let context = Context { loaders, nodes, loads, unimplemented, providers };
+        let context = Context { loaders, steps, nodes, loads, unimplemented, providers };
         let scan = |batch: Range<u32>| {
             let scanned = code::scan(&context, batch.clone());
             codebase.progress.advance(batch.len());
             scanned
         };
         let scanned: Vec<ScannedCode> = batches(loaders).into_par_iter().with_max_len(1).map(scan).collect();
+        Overrun::of_either(loaders, steps)?;
         let Context { nodes, loads, .. } = context;
         let (mut linkage, worth_evaluating) = Linkage::merge(loaders, nodes, loads, declared, scanned);
 
@@ -95,7 +101,8 @@ impl Linkage {
         }
         outlines::move_to_callers(loaders, &mut linkage);
         linkage.sites.extend(packaging::faults(codebase));
-        linkage
+        if std::env::var("BUDGET").is_ok() { eprintln!("BUDGET {} {steps:?} {:?}", loaders.copy_count(), loaders.supertype_budget()); }
+        Ok(linkage)
     }
 
     /// Joins what the threads have found. Also gives the methods that are worth evaluating.

@@ -4,10 +4,10 @@ use std::sync::Arc;
 
 use clinit_classfile::CpIndex;
 use clinit_linker::{Class, LinkError, Method, ResolvedMethod, select};
-use clinit_loaders::{CopyId, Fault, LoaderGraph, Probe};
+use clinit_loaders::{Budget, CopyId, Fault, LoaderGraph, Probe};
 use clinit_model::ClassDef;
 
-use crate::Severity;
+use crate::{Severity, limits};
 
 pub(super) struct Selection {
     /// The abstract or default method that a call resolves to.
@@ -16,23 +16,29 @@ pub(super) struct Selection {
 }
 
 /// The selections that fail, and those that a superclass implements without itself overriding the declared method.
-pub(super) fn notable(probe: &mut Probe, copy: CopyId) -> Vec<Selection> {
+/// The list is cut short if `steps` run out.
+pub(super) fn notable(probe: &mut Probe, steps: &Budget, copy: CopyId) -> Vec<Selection> {
     let loaders = probe.graph;
     let Some(class) = probe.class_of(copy) else { return Vec::new() };
     // A concrete class of the platform has all that it needs, though perhaps outside the API.
     let complete_base = class.lineage().find(|base| loaders.copy_of(base).is_none() && !base.access().is_abstract());
     let is_open = |supertype: &&Arc<Class>| complete_base.is_none_or(|base| !base.is_subtype_of(supertype));
 
+    let steps_to_select = (class.lineage().count() + class.all_interfaces().len()) * limits::LOOKUP_STEPS;
     let mut selections = Vec::new();
     for supertype in class.lineage().chain(class.all_interfaces()).filter(is_open) {
         probe.depends_on_abstract_methods(supertype);
         for declared in methods_in_question(loaders, supertype) {
+            if !steps.spend(copy, steps_to_select) {
+                return selections;
+            }
             let selected = match select(probe, &class, &ResolvedMethod::of(declared.clone())) {
                 Ok(selected) if selected.class.is_subtype_of(supertype) => continue,
                 Err(error) if is_left_out_of_table(loaders, &class, &declared, &error) => continue,
                 Ok(selected) => Ok(selected),
                 Err(error) => Err(probe.fault(error.into(), class.loader)),
             };
+            steps.spend(copy, limits::KEPT_SELECTION_STEPS);
             selections.push(Selection { declared, selected });
         }
     }

@@ -90,7 +90,7 @@ impl<'p> Adviser<'p> {
                 advice.note(format!("{place} is of dex version {version:03}, which only API {accepting} opens, so all its classes are missing"));
                 advice.help(format!("convert it with d8 --min-api {}", levels.lowest().unwrap_or_default()));
             }
-            Cause::Unjudged => {}
+            Cause::TooManySupertypes | Cause::Unjudged => {}
         }
         advice
     }

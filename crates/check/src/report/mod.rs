@@ -9,6 +9,7 @@ mod mapping;
 
 use std::cmp::Reverse;
 
+use clinit_loaders::class_symbol;
 use clinit_model::descriptor::binary_name;
 
 pub(crate) use self::advice::Adviser;
@@ -17,22 +18,49 @@ use self::collect::Collector;
 pub use self::findings::{Finding, Report, Unchecked, Use};
 pub use self::mapping::Mapping;
 use crate::judge::Judge;
-use crate::link::Linkage;
+use crate::link::{Linkage, Overrun};
 use crate::reach::Entries;
 use crate::read::{Codebase, Role};
+use crate::{Error, Result, Severity};
 
 impl Codebase {
     /// Finds the linkage errors that a run would throw.
-    pub fn check(&self) -> Report {
+    ///
+    /// It fails if the classes together are past a limit.
+    pub fn check(&self) -> Result<Report> {
+        self.check_within_limits()
+            .map_err(|Overrun { copy, cause }| Error::new(&self.loaders.element(copy).location, cause))
+    }
+
+    /// As [`check`](Self::check), but an input that is past a limit gets a report with that as its one error.
+    pub fn check_or_report_limit(&self) -> Report {
+        self.check_within_limits().unwrap_or_else(|Overrun { copy, cause }| {
+            let finding = Finding {
+                severity: Severity::Error,
+                error: "too-complex".into(),
+                symbol: class_symbol(self.loaders.name(copy)),
+                message: cause.into(),
+                api: self.api_levels(),
+                uses: vec![Use::by_class(&self.loaders, copy, Severity::Error)],
+                path: Vec::new(),
+                notes: vec!["the check stopped here, so other errors are not listed".into()],
+                help: None,
+            };
+            self.report_of(vec![finding], Vec::new())
+        })
+    }
+
+    fn check_within_limits(&self) -> Result<Report, Overrun> {
         self.pool.install(|| {
-            let mut linkage = Linkage::of(self);
+            let mut linkage = Linkage::of(self)?;
             let mut entries = Entries::find(self, &mut linkage.calls);
             linkage.sites.append(&mut entries.sites);
             let judge = Judge::new(self, &linkage, &entries);
             let report = self.report(&linkage, judge);
             // Freeing the call graph takes a thirtieth of the time, which the caller need not wait for.
             rayon::spawn(move || drop(linkage));
-            report
+            // The later steps derive classes too, at levels that the first did not need.
+            Overrun::of_supertypes(&self.loaders).map(|()| report)
         })
     }
 
@@ -47,7 +75,10 @@ impl Codebase {
         }
         findings.extend(hazards::find(self, &linkage.loads, &findings));
         findings.sort_by(|first, second| rank(first).cmp(&rank(second)));
+        self.report_of(findings, unchecked)
+    }
 
+    fn report_of(&self, findings: Vec<Finding>, unchecked: Vec<Unchecked>) -> Report {
         let main_classes = self.entry_points.iter().filter(|entry| entry.role == Role::Main);
         Report {
             classes: self.loaders.copy_count(),

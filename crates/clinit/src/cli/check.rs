@@ -96,7 +96,7 @@ pub fn run(mut args: Args) -> anyhow::Result<ExitCode> {
     }
 
     // The process is about to end, and freeing a large program and its report piece by piece takes a tenth of the time.
-    let check = || Codebase::open(&graph, &options).map(|codebase| ManuallyDrop::new(codebase).check());
+    let check = || Codebase::open(&graph, &options).and_then(|codebase| ManuallyDrop::new(codebase).check());
     let mut report = ManuallyDrop::new(progress::show_during(&options.progress, check)?);
     mapping.inspect(|mapping| mapping.apply(&mut report));
     for rule in rules.iter().filter(|rule| !rule.apply(&mut report)) {

@@ -18,7 +18,7 @@ use std::path::PathBuf;
 use std::sync::LazyLock;
 
 use clinit_dex::DexFile;
-use clinit_patch::tree::{Detail, Pool, Source};
+use clinit_patch::tree::{Detail, Pool, TreeReader};
 use clinit_testkit::{D8, Javac};
 
 use self::choices::Choices;
@@ -52,7 +52,7 @@ pub fn dex_file(data: &[u8]) -> Option<Vec<u8>> {
     });
     let (mut choices, mut pool) = (Choices::new(data), Pool::default());
     let (mut class, edits) = if choices.one_in(SAMPLE_ODDS) {
-        let class = Source::new(&SAMPLE, &mut pool).unwrap().class(SAMPLE.classes().next()?, Detail::Behaviour);
+        let class = TreeReader::new(&SAMPLE, &mut pool).unwrap().class(SAMPLE.classes().next()?, Detail::Behaviour);
         (class.unwrap(), 1 + choices.below(3))
     } else {
         let features = Features { subroutines: false, operand_stack: false, narrowing: true };

@@ -66,7 +66,7 @@ pub fn lowering(data: &[u8]) -> bool {
 /// `check` reports on whatever it can open, at every API level.
 pub fn check(data: &[u8]) -> bool {
     let bytes = if is_dex(data) { sealed(data) } else { data.to_vec() };
-    open(bytes).map(|codebase| touch(codebase.check())).is_ok()
+    open(bytes).map(|codebase| touch(codebase.check_or_report_limit())).is_ok()
 }
 
 pub fn open(bytes: Vec<u8>) -> clinit_check::Result<Codebase> {

@@ -11,7 +11,7 @@ use super::{code, in_file, touch};
 use crate::seeds;
 
 static PROGRAM: LazyLock<Codebase> = LazyLock::new(|| code::open(fs::read(seeds::faulty_dex()).unwrap()).unwrap());
-static REPORT: LazyLock<Report> = LazyLock::new(|| PROGRAM.check());
+static REPORT: LazyLock<Report> = LazyLock::new(|| PROGRAM.check().unwrap());
 
 /// A mapping renames findings, and loses none.
 pub fn mapping(data: &[u8]) -> bool {

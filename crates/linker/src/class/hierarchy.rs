@@ -3,8 +3,10 @@
 use std::sync::Arc;
 
 use clinit_model::AccessFlags;
+use rustc_hash::FxHashSet;
 
 use super::{Class, ClassId, Method};
+use crate::limits::ORDINARY_SUPERTYPES;
 
 impl Class {
     /// `Object` for an interface or an array.
@@ -34,6 +36,11 @@ impl Class {
     /// Every superinterface, once: the superclass's first, and each after those that it extends.
     pub fn all_interfaces(&self) -> &[Arc<Class>] {
         &self.all_interfaces
+    }
+
+    /// What the class counts as against [`MAX_EXCESS_SUPERTYPES`](crate::limits::MAX_EXCESS_SUPERTYPES).
+    pub fn excess_supertypes(&self) -> usize {
+        excess_supertypes(self.superclass.as_deref(), &self.interfaces)
     }
 
     /// Whether `other` is this class or one of its superclasses.
@@ -80,14 +87,26 @@ pub(super) fn ancestors(superclass: Option<&Class>) -> Box<[ClassId]> {
 /// Every superinterface of a class with these direct supertypes, in the order of [`Class::all_interfaces`].
 pub(super) fn all_interfaces(superclass: Option<&Class>, interfaces: &[Arc<Class>]) -> Box<[Arc<Class>]> {
     let mut all = superclass.map(|superclass| superclass.all_interfaces.to_vec()).unwrap_or_default();
+    // A search of the list is quicker than a set while the list is short, but its cost grows with the square.
+    let is_long = !interfaces.is_empty() && excess_supertypes(superclass, interfaces) > 0;
+    let mut seen = is_long.then(|| FxHashSet::from_iter(all.iter().map(|interface| interface.id)));
     for direct in interfaces {
         for interface in direct.all_interfaces.iter().chain([direct]) {
-            if !all.contains(interface) {
+            if seen.as_mut().map_or_else(|| !all.contains(interface), |seen| seen.insert(interface.id)) {
                 all.push(interface.clone());
             }
         }
     }
     all.into()
+}
+
+/// How many supertypes beyond the ordinary a class with these direct ones has. One that comes through several of them
+/// counts for each, so this bounds the time to make the class's lists as well as their size.
+pub(crate) fn excess_supertypes(superclass: Option<&Class>, interfaces: &[Arc<Class>]) -> usize {
+    let superclasses = superclass.map_or(0, |superclass| superclass.ancestors.len());
+    let direct = superclass.into_iter().chain(interfaces.iter().map(Arc::as_ref));
+    let others: usize = direct.map(|supertype| 1 + supertype.all_interfaces.len()).sum();
+    (superclasses + others).saturating_sub(ORDINARY_SUPERTYPES)
 }
 
 /// The length of the longest chain of supertypes above a class with these direct ones.

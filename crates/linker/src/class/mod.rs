@@ -12,6 +12,7 @@ use std::sync::{Arc, OnceLock};
 use clinit_model::{AccessFlags, ClassDef, Format};
 
 pub use self::definition::Definition;
+pub(crate) use self::hierarchy::excess_supertypes;
 pub use self::ids::{ClassId, FieldId, LoaderId, MethodId};
 pub use self::member::{Field, Method};
 pub(crate) use self::nest::{ClaimedHost, Nest, NestFault};

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use clinit_model::descriptor::java_method;
 
+use super::assemble;
 use super::checks::{
     require_accessible, require_class, require_interface, require_no_final_overridden, require_not_final,
 };
@@ -25,14 +26,14 @@ pub(super) fn derive<H: Host>(host: &mut H, definition: Definition) -> Result<Ar
 /// that their locals are not on the stack meanwhile.
 #[inline(never)]
 fn assemble_and_check<H: Host>(
-    host: &H,
+    host: &mut H,
     definition: Definition,
     supertypes: Supertypes,
     loading: Result<(), H::Error>,
 ) -> Result<Arc<Class>, H::Error> {
     // `LoadSuperAndInterfaces` checks access to each supertype before it loads the next. So if one failed to load, an
     // inaccessible one before it is reported instead.
-    let class = Arc::new(Class::assemble(definition, supertypes.superclass, supertypes.interfaces));
+    let class = assemble(host, definition, supertypes.superclass, supertypes.interfaces)?;
     for supertype in class.superclass().into_iter().chain(class.interfaces()) {
         require_accessible(host, &class, supertype)?;
     }

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::assemble;
 use super::checks::{
     require_accessible, require_class, require_interface, require_no_final_overridden, require_not_final,
     require_permitted,
@@ -31,7 +32,7 @@ pub(super) fn derive<H: Host>(host: &mut H, definition: Definition) -> Result<Ar
     }
 
     // The other checks are made on the finished class: the superclass first, then the interfaces from last to first.
-    let class = Arc::new(Class::assemble(definition, superclass, interfaces));
+    let class = assemble(host, definition, superclass, interfaces)?;
     if let Some(superclass) = class.superclass() {
         require_not_final(&class, superclass)?;
     }

@@ -5,11 +5,13 @@
 //! which error is thrown when several things are wrong. So each has a file of its own.
 
 mod android;
+mod assemble;
 mod checks;
 mod hotspot;
 
 use std::sync::Arc;
 
+pub use self::assemble::assemble;
 use crate::class::{Class, Definition, LoaderId};
 use crate::error::{Check, LinkError, Result};
 use crate::host::Host;

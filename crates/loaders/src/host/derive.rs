@@ -2,7 +2,9 @@
 
 use std::sync::{Arc, OnceLock};
 
-use clinit_linker::{Class, ClassId, Definition, Failure, LinkError, LoaderId, Lookup, PlatformView, derive, load};
+use clinit_linker::{
+    Class, ClassId, Definition, Failure, LinkError, LoaderId, Lookup, PlatformView, assemble, derive, load,
+};
 use clinit_model::ClassDef;
 use clinit_model::descriptor::{binary_name, package_of};
 use clinit_platform::ClassLibrary;
@@ -157,6 +159,6 @@ impl<C: Catalog> Probe<'_, C> {
         }
         let interfaces =
             def.interface_names().filter_map(|name| if_known(name).transpose()).collect::<Result<_, _>>()?;
-        Ok(Arc::new(Class::assemble(self.definition(copy, loader, def), superclass, interfaces)))
+        assemble(self, self.definition(copy, loader, def), superclass, interfaces)
     }
 }

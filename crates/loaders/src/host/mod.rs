@@ -13,6 +13,7 @@ mod running;
 use std::cell::Cell;
 use std::sync::Arc;
 
+use clinit_linker::limits::TOO_MANY_SUPERTYPES;
 use clinit_linker::{
     ArraySupertypes, Class, ClassId, Host, LoaderDescription, LoaderId, Lookup, Modules, PlatformView, Rule, load,
 };
@@ -21,7 +22,7 @@ use clinit_platform::{APP_LOADER, Levels, PLATFORM_LOADER};
 pub use self::not_found::{Asker, CLASS_NOT_FOUND};
 pub(crate) use self::running::RunningVm;
 use crate::worlds::{Answer, World};
-use crate::{Catalog, CopyId, Delegation, Fault, LoaderGraph, ReadClasses, limits};
+use crate::{Catalog, Cause, CopyId, Delegation, Fault, LoaderGraph, ReadClasses, class_symbol, limits};
 
 /// One question to the linker, at one level.
 pub struct Probe<'g, C = ReadClasses> {
@@ -37,6 +38,8 @@ pub struct Probe<'g, C = ReadClasses> {
     /// The copies that wait for their supertypes, outermost first.
     deriving: Vec<CopyId>,
     longest_chain: usize,
+    /// What verification has taken so far.
+    steps: usize,
     /// The VM whose loaders the graph describes, if there is one. What that has loaded already stands.
     running: Option<&'g RunningVm<'g>>,
 }
@@ -73,8 +76,14 @@ impl<'g, C: Catalog> Probe<'g, C> {
             world,
             deriving: Vec::new(),
             longest_chain: limits::SUPERTYPE_CHAIN,
+            steps: 0,
             running: None,
         }
+    }
+
+    /// The steps that verification has taken for this question, to be charged to a [`Budget`](crate::Budget).
+    pub fn steps(&self) -> usize {
+        self.steps
     }
 
     /// Whether the probe's level is one of `levels`. The answer to the question now depends on that.
@@ -236,6 +245,24 @@ impl<C: Catalog> Host for Probe<'_, C> {
             }
         };
         LoaderDescription { name_and_id, class_name, parent, unnamed_module_hash: loader.0 }
+    }
+
+    fn admit_supertypes(&mut self, class: ClassId, excess: usize) -> Result<(), Arc<Fault>> {
+        // Only the classes of copies are derived. The others are assembled.
+        let copy = CopyId(class.0);
+        if self.graph.supertype_budget().spend(copy, excess) {
+            return Ok(());
+        }
+        Err(Arc::new(Fault {
+            symbol: class_symbol(self.graph.name(copy)),
+            error: "java/lang/OutOfMemoryError",
+            message: TOO_MANY_SUPERTYPES.into(),
+            cause: Cause::TooManySupertypes,
+        }))
+    }
+
+    fn count_steps(&mut self, steps: usize) {
+        self.steps += steps;
     }
 
     fn describe_error(&mut self, fault: &Arc<Fault>) -> String {

@@ -58,7 +58,7 @@ fn report(loader: LoaderSpec, levels: Option<Levels>) -> Result<Report> {
     let mut graph = GraphSpec::default();
     graph.add(loader)?;
     let codebase = Codebase::open(&graph, &Options { levels, ..Options::default() })?;
-    let report = codebase.check();
+    let report = codebase.check()?;
     // Freeing a large program takes a tenth as long as checking it.
     rayon::spawn(|| drop(codebase));
     Ok(report)

@@ -10,6 +10,10 @@ impl Budget {
         Budget(MAX_DEX_WORK)
     }
 
+    pub fn spent(&self) -> usize {
+        MAX_DEX_WORK - self.0
+    }
+
     #[inline]
     pub fn spend(&mut self, work: usize) -> Check {
         self.0 = self.0.saturating_sub(work);

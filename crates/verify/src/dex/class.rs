@@ -36,6 +36,7 @@ pub(super) fn is_abstract_and_final(platform: &impl PlatformView, class: &Class)
 
 pub(super) fn verify_methods(
     class: &Arc<Class>,
+    budget: &mut Budget,
     find: &mut dyn FnMut(&str) -> Option<Arc<Class>>,
 ) -> Result<Vec<Assumption>, Rejection> {
     let Some((def, dex)) = class.def().and_then(|def| Some((def, def.dex()?))) else { return Ok(Vec::new()) };
@@ -47,7 +48,7 @@ pub(super) fn verify_methods(
         layout: Layout::default(),
         frames: Frames::default(),
         registers: Vec::new(),
-        budget: Budget::new(),
+        budget,
         assumptions: Vec::new(),
     };
     let failures: Vec<_> =
@@ -67,7 +68,7 @@ struct ClassVerifier<'a> {
     layout: Layout<'a>,
     frames: Frames,
     registers: Vec<Type>,
-    budget: Budget,
+    budget: &'a mut Budget,
     assumptions: Vec<Assumption>,
 }
 
@@ -87,7 +88,7 @@ impl<'a> ClassVerifier<'a> {
             layout: &self.layout,
             hierarchy: &mut self.hierarchy,
             frames: &mut self.frames,
-            budget: &mut self.budget,
+            budget: self.budget,
             assumptions: &mut self.assumptions,
             pc: 0,
             registers: &mut self.registers,
@@ -114,7 +115,7 @@ impl<'a> ClassVerifier<'a> {
             reject!("bad register counts (ins={} regs={}", code.ins_size, code.registers_size);
         }
         self.budget.spend(code.units().len() + usize::from(code.registers_size))?;
-        self.layout.scan(self.dex, &code, &mut self.budget)?;
+        self.layout.scan(self.dex, &code, self.budget)?;
         Ok(Some((code, self.dex.proto_id(self.dex.method_id(id_of(method))?.proto)?)))
     }
 }

@@ -49,7 +49,9 @@ pub fn verify<H: Host>(host: &mut H, class: &Arc<Class>) -> Result<Vec<Assumptio
     if class::is_abstract_and_final(host, class) {
         return Err(class::Rejection::AbstractAndFinal.into_error(host, class).into());
     }
-    let outcome = class::verify_methods(class, &mut |name| load(host, class.loader, name).ok());
+    let mut budget = budget::Budget::new();
+    let outcome = class::verify_methods(class, &mut budget, &mut |name| load(host, class.loader, name).ok());
+    host.count_steps(budget.spent());
     outcome.map_err(|rejection| rejection.into_error(host, class).into())
 }
 

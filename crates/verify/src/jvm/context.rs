@@ -147,6 +147,10 @@ impl<'a> Context<'a> {
         if self.work_left == 0 { Err(Enough) } else { Ok(()) }
     }
 
+    pub fn work_done(&self) -> usize {
+        MAX_CLASS_FILE_WORK - self.work_left
+    }
+
     /// Accounts for looking at this many types.
     #[inline]
     pub fn spend(&mut self, work: usize) -> Step {

@@ -38,7 +38,11 @@ fn find_faults<H: Host>(host: &mut H, class: &Arc<Class>, wanted: usize) -> Vec<
     let mut collector = Collector { host, class, wanted, faults: Vec::new() };
     // The JDK's reflection accessors break the rules on purpose.
     if let Some(file) = class.def().and_then(|def| def.class_file()).filter(|_| !class.is_magic_accessor) {
-        let (Ok(()) | Err(Enough)) = verify_class(&mut Context::new(class, file, release, &mut collector));
+        let mut cx = Context::new(class, file, release, &mut collector);
+        let (Ok(()) | Err(Enough)) = verify_class(&mut cx);
+        let steps = cx.work_done();
+        drop(cx);
+        collector.host.count_steps(steps);
     }
     collector.faults
 }

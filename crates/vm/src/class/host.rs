@@ -60,6 +60,17 @@ impl Host for Thread {
         Some(&mut self.constraints)
     }
 
+    /// HotSpot too throws `OutOfMemoryError` when its classes fill their space and none can be unloaded.
+    fn admit_supertypes(&mut self, _class: ClassId, excess: usize) -> Result<()> {
+        if !self.classes.has_room_for_supertypes(excess) {
+            self.collect_garbage_and_soft_references();
+        }
+        if !self.classes.has_room_for_supertypes(excess) {
+            return Err(self.out_of_memory(linker::limits::TOO_MANY_SUPERTYPES));
+        }
+        Ok(())
+    }
+
     fn distrust(&mut self, class: &linker::Class) {
         self.guard_fields_of(class.id);
     }

@@ -16,11 +16,13 @@ pub(crate) struct Classes {
     free: Vec<ClassId>,
     /// Makes the names of hidden classes unique.
     pub hidden_count: u64,
+    /// The sum of [`linker::Class::excess_supertypes`].
+    excess_supertypes: usize,
 }
 
 impl Default for Classes {
     fn default() -> Classes {
-        Classes { slots: vec![None], free: Vec::new(), hidden_count: 0 }
+        Classes { slots: vec![None], free: Vec::new(), hidden_count: 0, excess_supertypes: 0 }
     }
 }
 
@@ -38,12 +40,19 @@ impl Classes {
         if index >= self.slots.len() {
             self.slots.resize(index + 1, None);
         }
+        self.excess_supertypes += class.linked().excess_supertypes();
         self.slots[index] = Some(Rc::new(class));
     }
 
     pub fn remove(&mut self, id: ClassId) {
-        self.slots[id.0 as usize] = None;
+        if let Some(class) = self.slots[id.0 as usize].take() {
+            self.excess_supertypes -= class.linked().excess_supertypes();
+        }
         self.free.push(id);
+    }
+
+    pub fn has_room_for_supertypes(&self, excess: usize) -> bool {
+        self.excess_supertypes + excess <= linker::limits::MAX_EXCESS_SUPERTYPES
     }
 
     #[inline]

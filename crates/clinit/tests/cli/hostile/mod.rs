@@ -4,6 +4,7 @@ mod damage;
 mod escapes;
 mod limits;
 mod names;
+mod products;
 
 use std::process::Command;
 
