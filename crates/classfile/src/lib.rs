@@ -10,10 +10,11 @@ mod code;
 mod error;
 mod format;
 mod instruction;
-pub mod mutf8;
 mod pool;
 mod reader;
 mod stack_map;
+
+pub use clinit_mutf8 as mutf8;
 
 pub use attribute::{
     Attribute, Attributes, BootstrapMethod, EnclosingMethod, InnerClass, MethodParameter, RecordComponent,

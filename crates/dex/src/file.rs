@@ -144,7 +144,7 @@ impl DexFile {
             return Ok(unsafe { str::from_utf8_unchecked(bytes) });
         }
         str::from_utf8(bytes).or_else(|_| {
-            self.transcoded.get(index.0, self.capacity(IndexKind::String), || Ok(mutf8::to_string_lossy(bytes)))
+            self.transcoded.get(index.0, self.capacity(IndexKind::String), || Ok(mutf8::to_str(bytes).into_owned()))
         })
     }
 

@@ -17,11 +17,12 @@ mod header;
 mod ids;
 mod instruction;
 pub mod limits;
-pub mod mutf8;
 mod opcode;
 mod reader;
 mod structure;
 mod value;
+
+pub use clinit_mutf8 as mutf8;
 
 pub use annotation::{Annotation, AnnotationSet, AnnotationsDirectory, MemberAnnotations, Visibility};
 pub use class::{ClassData, ClassDefItem, EncodedField, EncodedMethod};

@@ -6,6 +6,8 @@ use crate::object::GRANULE;
 use crate::value::Obj;
 
 /// One bit per granule. A live object has all its bits set, so free space is found without reading the heap.
+///
+/// This is not a `FixedBitSet`, because that cannot search for the next set or clear bit from a given position.
 pub struct Marks(Vec<u64>);
 
 impl Marks {

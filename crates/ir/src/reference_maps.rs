@@ -121,7 +121,7 @@ fn catchers(body: &Body, at: usize) -> impl Iterator<Item = &Handler> {
     })
 }
 
-/// A set of slots for each instruction.
+/// A set of slots for each instruction. All lie in one allocation, where a `FixedBitSet` would take one for each.
 #[derive(Clone, Debug)]
 struct Sets {
     /// Words in a set.

@@ -1,4 +1,7 @@
 //! The mapping file of R8 or ProGuard, by which obfuscated names are restored.
+//!
+//! The `proguard` crate is not used. Its mapper restores no field, and cannot tell overloads apart by their return
+//! type. Only its parser of one line would serve, and the crate takes 8 seconds of CPU time to build.
 
 use std::ops::RangeInclusive;
 use std::path::Path;

@@ -2,7 +2,9 @@
 
 use super::items::check_order;
 use super::sections::Items;
-use super::{BitSet, first_disorder, names};
+use fixedbitset::FixedBitSet;
+
+use super::{first_disorder, names};
 use crate::reader::u32_at;
 use crate::{
     CallSiteIdx, DexFile, FieldIdx, IndexKind, ItemType, MemberIdx, MethodHandleIdx, MethodIdx, ProtoId, ProtoIdx,
@@ -27,7 +29,7 @@ pub(super) fn check(dex: &DexFile, items: &Items) -> Result<TypeInitials> {
     check_strings(dex, items)?;
     let types = check_types(dex)?;
     check_protos(dex, items, &types)?;
-    let mut valid_names = BitSet::new(dex.count(IndexKind::String) as usize);
+    let mut valid_names = FixedBitSet::with_capacity(dex.count(IndexKind::String) as usize);
     check_fields(dex, &types, &mut valid_names)?;
     check_methods(dex, &types, &mut valid_names)?;
     check_dynamic(dex, items)?;
@@ -41,7 +43,7 @@ fn check_strings(dex: &DexFile, items: &Items) -> Result<()> {
         data.require(u32::from_le_bytes(*dex.record(IndexKind::String, index)?))?;
         let string = dex.string_bytes(StringIdx(index))?;
         if let Some(before) = previous.replace(string) {
-            let text = mutf8::to_string_lossy;
+            let text = mutf8::to_str;
             let is_ordered = mutf8::compare(before, string).is_lt();
             ensure!(is_ordered, at, "Out-of-order string_ids: '{}' then '{}'", text(before), text(string));
         }
@@ -95,7 +97,7 @@ fn check_shorty(dex: &DexFile, proto: &ProtoId, types: &TypeInitials, at: usize)
     Ok(())
 }
 
-fn check_fields(dex: &DexFile, types: &TypeInitials, valid_names: &mut BitSet) -> Result<()> {
+fn check_fields(dex: &DexFile, types: &TypeInitials, valid_names: &mut FixedBitSet) -> Result<()> {
     let at = dex.header().field_ids.offset as usize;
     let fields = || (0..dex.count(IndexKind::Field)).flat_map(|field| dex.field_id(FieldIdx(field)));
     for field in fields() {
@@ -108,7 +110,7 @@ fn check_fields(dex: &DexFile, types: &TypeInitials, valid_names: &mut BitSet) -
     Ok(())
 }
 
-fn check_methods(dex: &DexFile, types: &TypeInitials, valid_names: &mut BitSet) -> Result<()> {
+fn check_methods(dex: &DexFile, types: &TypeInitials, valid_names: &mut FixedBitSet) -> Result<()> {
     let at = dex.header().method_ids.offset as usize;
     let methods = || (0..dex.count(IndexKind::Method)).flat_map(|method| dex.method_id(MethodIdx(method)));
     for method in methods() {
@@ -121,8 +123,8 @@ fn check_methods(dex: &DexFile, types: &TypeInitials, valid_names: &mut BitSet) 
 }
 
 #[inline]
-fn check_name(dex: &DexFile, kind: IndexKind, name: StringIdx, valid: &mut BitSet, at: usize) -> Result<()> {
-    if valid.insert(name.0 as usize) {
+fn check_name(dex: &DexFile, kind: IndexKind, name: StringIdx, valid: &mut FixedBitSet, at: usize) -> Result<()> {
+    if !valid.put(name.0 as usize) {
         ensure!(names::is_member_name(dex.string_bytes(name)?), at, "Invalid {kind} name: '{}'", dex.string(name)?);
     }
     Ok(())
@@ -141,11 +143,11 @@ fn check_dynamic(dex: &DexFile, items: &Items) -> Result<()> {
             }
         }
     }
-    let (arrays, mut seen) = (items.section(ItemType::EncodedArray), BitSet::new(dex.bytes().len()));
+    let (arrays, mut seen) = (items.section(ItemType::EncodedArray), FixedBitSet::with_capacity(dex.bytes().len() + 1));
     for site in 0..dex.count(IndexKind::CallSite) {
         let offset = u32::from_le_bytes(*dex.record(IndexKind::CallSite, site)?);
         arrays.require(offset)?;
-        if seen.insert(offset as usize) {
+        if !seen.put(offset as usize) {
             dex.call_site(CallSiteIdx(site))?;
         }
     }

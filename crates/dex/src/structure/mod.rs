@@ -78,25 +78,3 @@ fn first_disorder<T: Ord + Copy>(values: impl Iterator<Item = T>) -> Option<(T, 
     }
     None
 }
-
-/// A set of small numbers.
-struct BitSet(Vec<u64>);
-
-impl BitSet {
-    fn new(limit: usize) -> Self {
-        BitSet(vec![0; limit / 64 + 1])
-    }
-
-    #[inline]
-    fn contains(&self, value: usize) -> bool {
-        self.0.get(value / 64).is_some_and(|word| word >> (value % 64) & 1 != 0)
-    }
-
-    /// Adds `value`, and says whether it was absent.
-    #[inline]
-    fn insert(&mut self, value: usize) -> bool {
-        let is_new = !self.contains(value);
-        self.0[value / 64] |= 1 << (value % 64);
-        is_new
-    }
-}

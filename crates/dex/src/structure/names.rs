@@ -34,5 +34,5 @@ fn is_name(name: &[u8]) -> bool {
         _ => matches!(c, '\u{a0}'..='\u{200a}' | '\u{2010}'..='\u{2027}' | '\u{202f}'..='\u{ffef}' | '\u{10000}'..),
     };
     let is_all_plain = name.iter().fold(true, |plain, &byte| plain & is_plain(byte));
-    !name.is_empty() && (is_all_plain || char::decode_utf16(mutf8::units(name)).all(|c| c.is_ok_and(is_allowed)))
+    !name.is_empty() && (is_all_plain || char::decode_utf16(mutf8::utf16(name)).all(|c| c.is_ok_and(is_allowed)))
 }

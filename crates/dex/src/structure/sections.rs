@@ -2,13 +2,15 @@
 
 use std::ops::Range;
 
-use super::{BitSet, header, items, malformed};
+use fixedbitset::FixedBitSet;
+
+use super::{header, items, malformed};
 use crate::reader::Reader;
 use crate::{DexFile, Header, ItemType, MapItem, Result, Table};
 
 /// Where the items are, so that an offset can be known to name one of the right type.
 pub(super) struct Items {
-    starts: BitSet,
+    starts: FixedBitSet,
     sections: Vec<(ItemType, Range<usize>)>,
 }
 
@@ -57,7 +59,11 @@ impl Section<'_> {
 }
 
 pub(super) fn check(dex: &DexFile, map: &[MapItem]) -> Result<Items> {
-    let mut walk = Walk { dex, reader: Reader::new(dex.bytes(), dex.start), starts: BitSet::new(dex.bytes().len()) };
+    let mut walk = Walk {
+        dex,
+        reader: Reader::new(dex.bytes(), dex.start),
+        starts: FixedBitSet::with_capacity(dex.bytes().len() + 1),
+    };
     let mut sections = Vec::with_capacity(map.len());
     for &MapItem { ty, table } in map {
         let (at, start) = (walk.reader.offset(), table.offset as usize);
@@ -103,7 +109,7 @@ fn check_within_data(header: &Header, ty: ItemType, range: &Range<usize>) -> Res
 struct Walk<'a> {
     dex: &'a DexFile,
     reader: Reader<'a>,
-    starts: BitSet,
+    starts: FixedBitSet,
 }
 
 impl<'a> Walk<'a> {

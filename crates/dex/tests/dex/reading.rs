@@ -36,7 +36,7 @@ fn short_values_are_extended_as_their_types_ask() {
         panic!("{values:?}");
     };
     assert!(nan.is_nan());
-    assert_eq!(Vec::from_iter(mutf8::units(dex.string_bytes(text).unwrap())), [0xd800]);
+    assert_eq!(Vec::from_iter(mutf8::utf16(dex.string_bytes(text).unwrap())), [0xd800]);
 }
 
 #[test]

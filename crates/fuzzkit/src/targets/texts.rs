@@ -40,10 +40,10 @@ pub fn settings(data: &[u8]) -> bool {
 
 /// Modified UTF-8 and descriptors survive a round trip, and any name can be shown and looked up.
 pub fn names(data: &[u8]) -> bool {
-    touch((mutf8::to_str(data), clinit_dex::mutf8::to_string_lossy(data)));
+    touch(mutf8::to_str(data));
     let Ok(text) = str::from_utf8(data) else { return false };
     let encoded = mutf8::encode(text.encode_utf16());
-    assert_eq!((&*mutf8::to_str(&encoded), &*clinit_dex::mutf8::to_string_lossy(&encoded)), (text, text));
+    assert_eq!(mutf8::to_str(&encoded), text);
     assert!(FieldType::parse(text).is_none_or(|ty| ty.descriptor() == text));
     touch(MethodDescriptor::parse(text).map(|method| (method.parameter_slots(), method.result())));
     touch((descriptor::java_type(text), descriptor::java_method("A", "m", text), readable(text)));

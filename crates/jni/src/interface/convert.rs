@@ -3,7 +3,7 @@
 use std::ffi::{CStr, c_char};
 use std::ptr;
 
-use clinit_classfile::mutf8;
+use clinit_model::mutf8;
 use clinit_vm::{ClassId, FieldId, GlobalRef, Kind, MethodId, Obj, Result, Thread, Value};
 
 /// A `jobject`. A local one is the object's bits, which end in zeros; any other is a global's number and a tag.

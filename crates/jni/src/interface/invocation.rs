@@ -1,35 +1,30 @@
 //! `JavaVM`: how a library finds its thread's environment, and attaches threads of its own.
 
-use std::ffi::c_char;
 use std::ptr;
 use std::sync::{Mutex, PoisonError};
 
 use clinit_linker::Platform;
 use clinit_vm::{Handle, Obj, Result, Thread};
+use jni_sys::{JNI_EDETACHED, JNI_ERR, JNI_EVERSION, JNI_OK, JavaVMAttachArgs};
 use rustc_hash::FxHashMap;
 
 use super::convert::{FromC, Reference, tell};
 use super::env::Env;
 use super::table::{self, Entry};
 
-pub const OK: i32 = 0;
-const ERROR: i32 = -1;
-const DETACHED: i32 = -2;
-const BAD_VERSION: i32 = -3;
-
 /// Each version of JNI, with the JDK that brought it.
 const VERSIONS: [(i32, u32); 11] = [
-    (0x1_0001, 1),
-    (0x1_0002, 2),
-    (0x1_0004, 4),
-    (0x1_0006, 6),
-    (0x1_0008, 8),
-    (0x9_0000, 9),
-    (0xA_0000, 10),
-    (0x13_0000, 19),
-    (0x14_0000, 20),
-    (0x15_0000, 21),
-    (0x18_0000, 24),
+    (jni_sys::JNI_VERSION_1_1, 1),
+    (jni_sys::JNI_VERSION_1_2, 2),
+    (jni_sys::JNI_VERSION_1_4, 4),
+    (jni_sys::JNI_VERSION_1_6, 6),
+    (jni_sys::JNI_VERSION_1_8, 8),
+    (jni_sys::JNI_VERSION_9, 9),
+    (jni_sys::JNI_VERSION_10, 10),
+    (jni_sys::JNI_VERSION_19, 19),
+    (jni_sys::JNI_VERSION_20, 20),
+    (jni_sys::JNI_VERSION_21, 21),
+    (jni_sys::JNI_VERSION_24, 24),
 ];
 
 /// How the class library gives a `java.lang.Thread` to a thread that C code has made, and ends it.
@@ -49,13 +44,6 @@ pub struct JavaVm {
     version: i32,
     /// An environment is handed on with its thread's id, so there are only as many as threads have run at once.
     envs: Mutex<FxHashMap<libc::pthread_t, &'static Env>>,
-}
-
-#[repr(C)]
-struct AttachArguments {
-    version: i32,
-    name: *const c_char,
-    group: Reference,
 }
 
 /// Android has stayed at the JNI of Java 6.
@@ -97,14 +85,14 @@ impl JavaVm {
 
 /// The launcher ends the VM; a library may not.
 extern "C" fn destroy(_: &JavaVm) -> i32 {
-    ERROR
+    JNI_ERR
 }
 
 extern "C" fn get_env(vm: &'static JavaVm, place: *mut *const Env, version: i32) -> i32 {
     let (env, status) = match vm.env() {
-        env if env.thread.get().is_null() => (ptr::null(), DETACHED),
-        _ if !is_known(version, vm.version) => (ptr::null(), BAD_VERSION),
-        env => (ptr::from_ref(env), OK),
+        env if env.thread.get().is_null() => (ptr::null(), JNI_EDETACHED),
+        _ if !is_known(version, vm.version) => (ptr::null(), JNI_EVERSION),
+        env => (ptr::from_ref(env), JNI_OK),
     };
     tell(place, env);
     status
@@ -113,12 +101,14 @@ extern "C" fn get_env(vm: &'static JavaVm, place: *mut *const Env, version: i32)
 extern "C" fn attach<const IS_DAEMON: bool>(
     vm: &'static JavaVm,
     place: *mut *const Env,
-    arguments: Option<&AttachArguments>,
+    arguments: Option<&JavaVMAttachArgs>,
 ) -> i32 {
     let env = vm.env();
     if env.thread.get().is_null() {
-        let Ok(mut t) = vm.handle.attach().map(Box::new) else { return ERROR };
-        let (name, group) = arguments.map_or((ptr::null(), Reference::NULL), |given| (given.name, given.group));
+        let Ok(mut t) = vm.handle.attach().map(Box::new) else { return JNI_ERR };
+        let (name, group) = arguments.map_or((ptr::null(), Reference::NULL), |given| {
+            (given.name.cast_const(), Reference(given.group.addr() as u64))
+        });
         let adopted = t.scope(|t| {
             let (name, group) = (Option::<String>::from_c(t, name)?, group.object(t));
             let name = name.map_or_else(|| next_thread_name(t), Ok)?;
@@ -126,14 +116,14 @@ extern "C" fn attach<const IS_DAEMON: bool>(
             (vm.threads.attach)(t, &name, group, IS_DAEMON)
         });
         if adopted.is_err() {
-            return ERROR;
+            return JNI_ERR;
         }
         // SAFETY: the thread is next used by a JNI function or by `detach`, which take the lock.
         unsafe { t.release_lock() };
         env.thread.set(Box::into_raw(t));
     }
     tell(place, env);
-    OK
+    JNI_OK
 }
 
 fn next_thread_name(t: &mut Thread) -> Result<String> {
@@ -156,16 +146,16 @@ extern "C" fn detach(vm: &'static JavaVm) -> i32 {
     let env = vm.env();
     if env.loader.get().is_some() {
         // Java methods are on the stack.
-        return ERROR;
+        return JNI_ERR;
     }
     let thread = env.thread.replace(ptr::null_mut());
     if thread.is_null() {
-        return OK;
+        return JNI_OK;
     }
     // SAFETY: outside a native method, the pointer can only be the one that `attach` made.
     let mut t = unsafe { Box::from_raw(thread) };
     t.acquire_lock();
     env.frames.borrow_mut().clear();
     let outcome = env.take_pending(&mut t).map_or(Ok(()), Err);
-    (vm.threads.end)(&mut t, outcome).map_or(ERROR, |()| OK)
+    (vm.threads.end)(&mut t, outcome).map_or(JNI_ERR, |()| JNI_OK)
 }

@@ -3,7 +3,6 @@
 use std::borrow::Cow;
 use std::hash::Hash;
 
-use clinit_classfile::mutf8::encode;
 use clinit_dex::{
     FieldId, FieldIdx, IndexKind, MemberIdx, MethodHandle, MethodId, MethodIdx, ProtoIdx, StringIdx, TypeIdx, mutf8,
 };
@@ -58,7 +57,7 @@ impl Pool<'_> {
     }
 
     pub fn add_string(&mut self, text: &str) -> StringIdx {
-        StringIdx(intern(&mut self.strings, encode(text.encode_utf16()).into()))
+        StringIdx(intern(&mut self.strings, mutf8::encode(text.encode_utf16()).into()))
     }
 
     pub fn add_type(&mut self, descriptor: &str) -> TypeIdx {
@@ -74,7 +73,7 @@ impl Pool<'_> {
     }
 
     pub fn find_string(&self, text: &str) -> Option<StringIdx> {
-        self.strings.get_index_of(&encode(text.encode_utf16())[..]).map(|index| StringIdx(index as u32))
+        self.strings.get_index_of(&mutf8::encode(text.encode_utf16())[..]).map(|index| StringIdx(index as u32))
     }
 
     pub fn find_type(&self, descriptor: &str) -> Option<TypeIdx> {
@@ -88,7 +87,7 @@ impl Pool<'_> {
 
     pub fn string(&self, string: StringIdx) -> Cow<'_, str> {
         let bytes = &self.strings[string.0 as usize];
-        str::from_utf8(bytes).map_or_else(|_| mutf8::to_string_lossy(bytes).into(), Cow::Borrowed)
+        mutf8::to_str(bytes)
     }
 
     pub fn descriptor(&self, ty: TypeIdx) -> Cow<'_, str> {

@@ -97,7 +97,7 @@ impl Writer<'_> {
         let each = |kind| ids.of(kind).iter().map(|&index| index as usize);
         for string in each(IndexKind::String).map(|index| &pool.strings[index]) {
             let (offset, out) = self.file.item(ItemType::StringData);
-            out.uleb128(mutf8::units(string).count() as u32);
+            out.uleb128(mutf8::utf16(string).count() as u32);
             out.extend_from_slice(string);
             out.push(0);
             self.tables.u32(offset);

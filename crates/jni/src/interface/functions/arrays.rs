@@ -1,14 +1,11 @@
 //! Arrays.
 
 use clinit_vm::{ARRAY_BASE, ClassId, JavaType, Obj, Result, Thread};
+use jni_sys::{JNI_ABORT, JNI_COMMIT};
 
 use crate::interface::convert::{c_array, c_copy, free_copy, tell};
 use crate::interface::env::Jni;
 use crate::interface::table::{Entry, Function};
-
-/// The modes of releasing elements, beside 0, which does both.
-const COMMIT: i32 = 1;
-const ABORT: i32 = 2;
 
 pub fn get_array_length(t: &mut Jni, array: Obj) -> Result<i32> {
     Ok(t.heap.array_length(array) as i32)
@@ -41,11 +38,11 @@ pub fn get_array_elements(t: &mut Jni, array: Obj, is_copy: *mut u8) -> Result<*
 }
 
 pub fn release_array_elements(t: &mut Jni, array: Obj, copy: *mut u8, mode: i32) -> Result<()> {
-    if mode != ABORT {
+    if mode != JNI_ABORT {
         let contents = contents(t, array)?;
         contents.copy_from_slice(c_array(copy, contents.len()));
     }
-    if mode != COMMIT {
+    if mode != JNI_COMMIT {
         free_copy(copy);
     }
     Ok(())

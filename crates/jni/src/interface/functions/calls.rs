@@ -82,9 +82,10 @@ pub fn entries<T: Target>(result: Kind) -> [Entry; 3] {
     }
 }
 
-enum Source {
+/// The form in which C passes the arguments of a Java method.
+enum PassedArguments {
     List(VaList),
-    /// Of `jvalue`.
+    /// An array of `jvalue`.
     Array(*mut u64),
 }
 
@@ -101,9 +102,13 @@ impl<T: Target, R: Register> Call<T, R> {
 
     /// Both ABIs pass a `va_list` as a pointer.
     extern "C" fn without_class<const IS_LIST: bool>(env: &Env, subject: Reference, method: u64, rest: *mut u64) -> R {
-        // SAFETY: the library vouches for the list.
-        let source = if IS_LIST { Source::List(unsafe { rest.cast::<VaList>().read() }) } else { Source::Array(rest) };
-        Self::run(env, subject, method, source)
+        let passed = if IS_LIST {
+            // SAFETY: the library vouches for the list.
+            PassedArguments::List(unsafe { rest.cast::<VaList>().read() })
+        } else {
+            PassedArguments::Array(rest)
+        };
+        Self::run(env, subject, method, passed)
     }
 
     extern "C" fn with_class<const IS_LIST: bool>(
@@ -116,10 +121,10 @@ impl<T: Target, R: Register> Call<T, R> {
         Self::without_class::<IS_LIST>(env, subject, method, rest)
     }
 
-    fn run(env: &Env, subject: Reference, method: u64, source: Source) -> R {
+    fn run(env: &Env, subject: Reference, method: u64, passed: PassedArguments) -> R {
         env.enter(|t| {
             let (subject, method) = (Obj::from_c(t, subject)?, MethodId::from_c(t, method)?);
-            let arguments = read_arguments(t, method, source);
+            let arguments = read_arguments(t, method, passed);
             T::invoke(t, subject, method, arguments).map(Returned::<R>::from)
         })
     }
@@ -140,20 +145,20 @@ impl<T: Target, R: Register> Variadic for Call<T, R> {
                 &*std::ptr::with_exposed_provenance(env as usize),
                 Reference(subject),
                 method,
-                Source::List(*list),
+                PassedArguments::List(*list),
             )
         }
     }
 }
 
-fn read_arguments(t: &mut Thread, method: MethodId, mut source: Source) -> Vec<Value> {
+fn read_arguments(t: &mut Thread, method: MethodId, mut passed: PassedArguments) -> Vec<Value> {
     let kinds = t.signature(method).parameters.clone();
     let kinds = &kinds[usize::from(!t.method(method).access().is_static())..];
     let read = |(index, &kind): (usize, &Kind)| {
-        let bits = match &mut source {
-            Source::Array(values) => c_array(*values, kinds.len())[index],
+        let bits = match &mut passed {
+            PassedArguments::Array(values) => c_array(*values, kinds.len())[index],
             // SAFETY: the library vouches that the arguments fit the method. C passes a `float` here as a `double`.
-            Source::List(list) => match unsafe { list.next(matches!(kind, Kind::Float | Kind::Double)) } {
+            PassedArguments::List(list) => match unsafe { list.next(matches!(kind, Kind::Float | Kind::Double)) } {
                 bits if kind == Kind::Float => (f64::from_bits(bits) as f32).to_bits().into(),
                 bits => bits,
             },

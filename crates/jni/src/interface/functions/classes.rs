@@ -1,25 +1,16 @@
 //! Classes, reflection, and registering natives.
 
-use std::ffi::{c_char, c_void};
-
 use clinit_linker::{Lookup, Rule};
 use clinit_model::descriptor::{binary_name, java_method};
 use clinit_vm::{ClassId, FieldId, LoaderId, MethodId, Obj, Result, Thread};
+use jni_sys::{JNI_OK, JNINativeMethod};
 
 use crate::interface::convert::{FromC, c_array, tell};
 use crate::interface::env::Jni;
-use crate::interface::invocation::{JavaVm, OK, newest_version};
+use crate::interface::invocation::{JavaVm, newest_version};
 use crate::interface::native_over;
 
 const CLASS_LOADER: &str = "java/lang/ClassLoader";
-
-/// `JNINativeMethod`.
-#[repr(C)]
-pub struct Registration {
-    name: *const c_char,
-    descriptor: *const c_char,
-    function: *const c_void,
-}
 
 pub fn get_version(t: &mut Jni) -> Result<i32> {
     Ok(newest_version(t))
@@ -27,7 +18,7 @@ pub fn get_version(t: &mut Jni) -> Result<i32> {
 
 pub fn get_java_vm(t: &mut Jni, place: *mut &'static JavaVm) -> Result<i32> {
     tell(place, t.env.vm);
-    Ok(OK)
+    Ok(JNI_OK)
 }
 
 pub fn define_class(
@@ -127,9 +118,9 @@ pub fn to_reflected_field(t: &mut Jni, _class: Option<Obj>, field: FieldId) -> R
     clinit_reflect::new_field(t, field)
 }
 
-pub fn register_natives(t: &mut Jni, class: ClassId, registrations: *mut Registration, count: i32) -> Result<i32> {
+pub fn register_natives(t: &mut Jni, class: ClassId, registrations: *mut JNINativeMethod, count: i32) -> Result<i32> {
     for registration in c_array(registrations, count.max(0) as usize) {
-        let (name, descriptor) = (String::from_c(t, registration.name)?, String::from_c(t, registration.descriptor)?);
+        let (name, descriptor) = (String::from_c(t, registration.name)?, String::from_c(t, registration.signature)?);
         // Old Android libraries mark a fast native with `!`.
         let descriptor = descriptor.trim_start_matches('!');
         let found = t.find_method(class, &name, descriptor);
@@ -145,10 +136,10 @@ pub fn register_natives(t: &mut Jni, class: ClassId, registrations: *mut Registr
             return Err(t.throw("java/lang/NoSuchMethodError", message));
         };
         let vm = t.env.vm;
-        let function = Some(registration.function).filter(|function| !function.is_null());
+        let function = Some(registration.fnPtr.cast_const()).filter(|function| !function.is_null());
         t.rebind_native(method, function.map(|function| native_over(vm, method, function)));
     }
-    Ok(OK)
+    Ok(JNI_OK)
 }
 
 pub fn unregister_natives(t: &mut Jni, class: ClassId) -> Result<i32> {
@@ -157,5 +148,5 @@ pub fn unregister_natives(t: &mut Jni, class: ClassId) -> Result<i32> {
     {
         t.rebind_native(MethodId { class, index: method.index() }, None);
     }
-    Ok(OK)
+    Ok(JNI_OK)
 }

@@ -1,13 +1,13 @@
 //! The pending exception.
 
 use clinit_vm::{ClassId, Obj, Result, Thrown};
+use jni_sys::JNI_OK;
 
 use crate::interface::env::{self, Env, Jni};
-use crate::interface::invocation::OK;
 
 pub fn throw(t: &mut Jni, exception: Obj) -> Result<i32> {
     t.env.set_pending(t, Thrown::Exception(exception));
-    Ok(OK)
+    Ok(JNI_OK)
 }
 
 pub fn throw_new(t: &mut Jni, class: ClassId, message: Option<String>) -> Result<i32> {

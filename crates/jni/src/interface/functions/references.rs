@@ -1,14 +1,14 @@
 //! Local and global references, and monitors.
 
 use clinit_vm::{Obj, Result};
+use jni_sys::JNI_OK;
 
 use crate::interface::convert::{Lifetime, Reference};
 use crate::interface::env::Jni;
-use crate::interface::invocation::OK;
 
 pub fn push_local_frame(t: &mut Jni, capacity: i32) -> Result<i32> {
     let status = ensure_local_capacity(t, capacity)?;
-    t.env.frames.borrow_mut().extend((status == OK).then(|| t.root_count()));
+    t.env.frames.borrow_mut().extend((status == JNI_OK).then(|| t.root_count()));
     Ok(status)
 }
 
@@ -21,7 +21,7 @@ pub fn pop_local_frame(t: &mut Jni, result: Option<Obj>) -> Result<Option<Obj>> 
 
 /// There is always room.
 pub fn ensure_local_capacity(_: &mut Jni, capacity: i32) -> Result<i32> {
-    Ok(if capacity < 0 { -1 } else { OK })
+    Ok(if capacity < 0 { -1 } else { JNI_OK })
 }
 
 pub fn new_local_ref(_: &mut Jni, object: Option<Obj>) -> Result<Option<Obj>> {
@@ -58,9 +58,9 @@ pub fn is_same_object(_: &mut Jni, one: Option<Obj>, other: Option<Obj>) -> Resu
 }
 
 pub fn monitor_enter(t: &mut Jni, object: Obj) -> Result<i32> {
-    t.enter_monitor(object).map(|()| OK)
+    t.enter_monitor(object).map(|()| JNI_OK)
 }
 
 pub fn monitor_exit(t: &mut Jni, object: Obj) -> Result<i32> {
-    t.exit_monitor(object).map(|()| OK)
+    t.exit_monitor(object).map(|()| JNI_OK)
 }

@@ -2,7 +2,7 @@
 
 use std::ffi::c_char;
 
-use clinit_classfile::mutf8;
+use clinit_model::mutf8;
 use clinit_vm::{JavaString, Obj, Result, Thread};
 
 use crate::interface::convert::{Reference, c_array, c_bytes, c_copy, free_copy};
