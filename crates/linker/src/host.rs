@@ -76,7 +76,8 @@ pub trait Host: PlatformView + Sized {
     /// A verifier has taken this many steps over one class.
     fn count_steps(&mut self, _steps: usize) {}
 
-    /// Android: from now on, what verified code takes for an instance of `class` may be one of another loader's class.
+    /// On Android, tells the host that instances of another loader's class of the same name may now reach code that was
+    /// verified for `class`.
     fn distrust(&mut self, _class: &Class) {}
 
     /// Wraps each resolution of `name` in the constant pool of `from`, so that a VM can make one that failed fail again

@@ -30,7 +30,7 @@ pub struct Fault<E> {
 
 /// Verifies the code of `class`, asking `host` for the classes that the real verifier would load, in its order.
 ///
-/// Supertypes are the caller's business. A class file must have come through [`read_class`].
+/// The caller must verify the supertypes. A class file must have come through [`read_class`].
 pub fn verify<H: Host>(host: &mut H, class: &Arc<Class>) -> Result<(), H::Error> {
     if class.is_dex() { dex::verify(host, class).map(drop) } else { jvm::verify(host, class) }
 }

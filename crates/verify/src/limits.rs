@@ -1,6 +1,7 @@
-//! The caps that keep hostile code from exhausting the process. A class that passes one fails verification.
+//! The caps that keep hostile code from exhausting the process. A class that exceeds one fails verification.
 
-/// Blocks times registers in one dex method. Each takes eight bytes.
+/// The most that a dex method's number of blocks, times its number of registers, may be. The verifier keeps eight bytes
+/// for each such cell.
 pub const MAX_DEX_FRAME_CELLS: usize = 1 << 24;
 
 /// Roughly how many register types are looked at for one dex class: about a second's worth.
@@ -9,7 +10,8 @@ pub const MAX_DEX_WORK: usize = 1 << 29;
 /// Roughly how many types are looked at for one class file: about a second's worth.
 pub const MAX_CLASS_FILE_WORK: usize = 1 << 29;
 
-/// The work that keeping a type in a frame counts as, which holds the frames of one class file to 64 MB.
+/// Storing a type in a frame is charged as this much work, so the cap on work also holds the frames of one class file
+/// to 64 MB.
 pub const WORK_PER_KEPT_TYPE: usize = 32;
 
 /// Bytes of one list of types in a `VerifyError`'s message; the rest is left out.

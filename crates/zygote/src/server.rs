@@ -128,7 +128,9 @@ impl Serving {
         for (index, child) in self.children.iter().enumerate() {
             watched.push((PollFd::new(&child.handle, PollFlags::IN), Event::ChildEnded(index)));
             // What the client sends is the child's to read.
-            watched.extend(child.client.iter().map(|it| (PollFd::new(it, PollFlags::RDHUP), Event::ClientLeft(index))));
+            watched.extend(
+                child.client.iter().map(|client| (PollFd::new(client, PollFlags::RDHUP), Event::ClientLeft(index))),
+            );
         }
         let listener = self.listener.iter().filter(|_| self.children.len() < MAX_CHILDREN);
         watched.extend(listener.map(|listener| (PollFd::new(&listener.socket, PollFlags::IN), Event::ClientCame)));

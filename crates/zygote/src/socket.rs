@@ -75,6 +75,10 @@ impl Listener {
 
     /// Removes the file, unless another has taken its place. Dropping leaves it, as a child must.
     pub fn close(self) -> io::Result<()> {
-        if self.path.metadata().is_ok_and(|it| it.ino() == self.inode) { fs::remove_file(&self.path) } else { Ok(()) }
+        if self.path.metadata().is_ok_and(|file| file.ino() == self.inode) {
+            fs::remove_file(&self.path)
+        } else {
+            Ok(())
+        }
     }
 }

@@ -136,14 +136,14 @@ impl Api<'_> {
 
     /// The JDK shows only the newest supertypes. `ExecutorService` became `AutoCloseable` when it got `close`.
     fn implements_later(&self, class: &str, interface: &str, level: u32) -> bool {
-        let levels = |owner: &str, member| self.classes.get(owner).and_then(|it| it.members.get(member)).copied();
+        let levels = |owner: &str, member| self.classes.get(owner).and_then(|class| class.members.get(member)).copied();
         let mut signed = self.sources.signatures.values().filter_map(|classes| classes.get(class));
         let Some(own) = self.sources.jdk.get(class) else { return false };
         let comes_later = |member| {
-            levels(interface, member).is_some_and(|it| it.contains(level))
-                && levels(class, member).is_some_and(|it| !it.contains(level))
+            levels(interface, member).is_some_and(|present| present.contains(level))
+                && levels(class, member).is_some_and(|present| !present.contains(level))
         };
-        !signed.any(|it| it.interfaces.contains(&interface)) && own.members.keys().any(comes_later)
+        !signed.any(|class| class.interfaces.contains(&interface)) && own.members.keys().any(comes_later)
     }
 
     /// A supertype that the level lacks gives way to its own supertypes.
@@ -169,9 +169,10 @@ impl Api<'_> {
         let signed = nearest(&self.sources.signatures, level).find_map(|classes| classes.get(class));
         let is_inherited = |member: Member| {
             let mut supertypes = superclass.iter().chain(&interfaces).map(|name| &self.classes[name]);
-            member.0 != "<init>" && supertypes.any(|it| it.members.get(&member).is_some_and(|at| at.contains(level)))
+            member.0 != "<init>"
+                && supertypes.any(|supertype| supertype.members.get(&member).is_some_and(|at| at.contains(level)))
         };
-        let is_declared = |member| built.iter().chain(&signed).any(|it| it.members.contains_key(&member));
+        let is_declared = |member| built.iter().chain(&signed).any(|class| class.members.contains_key(&member));
         let members = (self.classes[class].members.iter())
             .filter(|&(&member, levels)| levels.contains(level) && (is_declared(member) || !is_inherited(member)))
             .map(|(&member, _)| (member, definitions.iter().find_map(|classes| resolve(classes, class, member))))

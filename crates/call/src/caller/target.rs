@@ -114,7 +114,7 @@ impl<'a> Parameters<'a> {
             Parameters::Descriptor(text) => *text == method.descriptor() || *text == parameter_part(method),
             Parameters::Types(names) => {
                 parameters(method).count() == names.len()
-                    && parameters(method).zip(names).all(|(it, name)| is_called(it, name))
+                    && parameters(method).zip(names).all(|(parameter, name)| is_called(parameter, name))
             }
         }
     }
@@ -178,7 +178,8 @@ fn methods_named(t: &Thread, class: ClassId, name: &str) -> Vec<MethodId> {
     let mut methods: Vec<MethodId> = Vec::new();
     for owner in owners.take(if name == "<init>" { 1 } else { usize::MAX }) {
         let own = t.class(owner).def().into_iter().flat_map(|def| def.methods_named(name));
-        let is_new = |method: &Method| methods.iter().all(|&it| t.method(it).descriptor() != method.descriptor());
+        let is_new =
+            |method: &Method| methods.iter().all(|&earlier| t.method(earlier).descriptor() != method.descriptor());
         let own: Vec<_> = own.filter(is_new).map(|method| MethodId { class: owner, index: method.index() }).collect();
         methods.extend(own);
     }
@@ -186,7 +187,8 @@ fn methods_named(t: &Thread, class: ClassId, name: &str) -> Vec<MethodId> {
 }
 
 fn choose(t: &Thread, what: &str, candidates: &[MethodId], count: usize, advice: &str) -> Result<MethodId> {
-    let takes_count = |&method: &MethodId| parameters(t.method(method)).filter(|&it| !is_supplied(it)).count() == count;
+    let takes_count =
+        |&method: &MethodId| parameters(t.method(method)).filter(|&parameter| !is_supplied(parameter)).count() == count;
     let mut fitting: Vec<_> = candidates.iter().copied().filter(takes_count).collect();
     let is_bridge = |&method: &MethodId| t.method(method).access().contains(AccessFlags::BRIDGE);
     if !fitting.iter().all(is_bridge) {

@@ -119,7 +119,9 @@ impl Mapping {
     }
 
     fn class_name(&self, internal: &str) -> String {
-        self.classes.get(&*binary_name(internal)).map_or_else(|| internal.to_owned(), |it| internal_name(&it.original))
+        self.classes
+            .get(&*binary_name(internal))
+            .map_or_else(|| internal.to_owned(), |class| internal_name(&class.original))
     }
 
     /// Replaces each name of a class in a message, be it written with dots or as a descriptor.
@@ -154,12 +156,14 @@ impl Mapping {
         let is_method = descriptor.starts_with('(');
         let members = section.lines().filter_map(MappedMember::parse);
         let namesakes: Vec<_> =
-            members.filter(|it| it.obfuscated == name && it.parameters.is_some() == is_method).collect();
+            members.filter(|member| member.obfuscated == name && member.parameters.is_some() == is_method).collect();
         // The lines of one range go from the innermost inlined method to the one that holds them all.
         let stacks = || namesakes.chunk_by(|a, b| a.lines.is_some() && a.lines == b.lines);
-        let is_typed_alike = |stack: &&[MappedMember]| stack.last().is_some_and(|it| it.descriptor() == descriptor);
-        let has_line =
-            |stack: &&[MappedMember]| stack[0].lines.as_ref().zip(line).is_some_and(|(it, line)| it.contains(&line));
+        let is_typed_alike =
+            |stack: &&[MappedMember]| stack.last().is_some_and(|member| member.descriptor() == descriptor);
+        let has_line = |stack: &&[MappedMember]| {
+            stack[0].lines.as_ref().zip(line).is_some_and(|(lines, line)| lines.contains(&line))
+        };
         let at_line = stacks().filter(has_line).min_by_key(|stack| !is_typed_alike(stack)).map(|stack| &stack[0]);
         let found = at_line.or_else(|| stacks().min_by_key(|stack| !is_typed_alike(stack))?.last());
         let Some(found) = found else { return (member_symbol(&original, name, &descriptor), line) };
@@ -167,7 +171,7 @@ impl Mapping {
             found.name.rsplit_once('.').map_or((original, found.name), |(owner, name)| (internal_name(owner), name));
         (
             member_symbol(&owner, name, &found.descriptor()),
-            line.map(|line| at_line.map_or(line, |it| it.original_line(line))),
+            line.map(|line| at_line.map_or(line, |member| member.original_line(line))),
         )
     }
 }
@@ -182,13 +186,14 @@ impl<'a> MappedMember<'a> {
         };
         let (name, rest) =
             signature.split_once('(').map_or((signature, None), |(name, rest)| (name, rest.split_once(')')));
-        let mut numbers = rest.into_iter().flat_map(|(_, after)| after.split(':')).filter_map(|it| it.parse().ok());
+        let mut numbers =
+            rest.into_iter().flat_map(|(_, after)| after.split(':')).filter_map(|number| number.parse().ok());
         let original_lines = numbers.next().map(|first| (first, numbers.next()));
         Some(MappedMember {
             lines,
             result,
             name,
-            parameters: rest.map(|it| it.0),
+            parameters: rest.map(|(parameters, _)| parameters),
             original_lines,
             obfuscated: obfuscated.trim(),
         })

@@ -13,7 +13,10 @@ pub struct Figures {
 impl Figures {
     pub fn summary(mut samples: Vec<Figures>) -> Figures {
         samples.sort_by_key(|sample| sample.time);
-        Figures { time: samples[samples.len() / 2].time, megabytes: samples.iter().filter_map(|it| it.megabytes).max() }
+        Figures {
+            time: samples[samples.len() / 2].time,
+            megabytes: samples.iter().filter_map(|sample| sample.megabytes).max(),
+        }
     }
 }
 

@@ -50,7 +50,7 @@ impl LoaderOptions {
         self.loaders.iter().try_for_each(|file| graph.add_file(file))?;
         let host = graph.names().next().unwrap_or(APP).to_owned();
         let plugins =
-            self.plugin.iter().map(|it| (it, false)).chain(self.child_first_plugin.iter().map(|it| (it, true)));
+            self.plugin.iter().map(|path| (path, false)).chain(self.child_first_plugin.iter().map(|path| (path, true)));
         for (path, is_child_first) in plugins {
             let files: Vec<_> = if path.exists() { vec![path.clone()] } else { std::env::split_paths(path).collect() };
             let plugin = LoaderSpec::new(plugin_name(&graph, files.first().unwrap_or(path)), files).parent(&host);

@@ -29,7 +29,7 @@ pub fn render(report: &Report, is_verbose: bool) -> String {
         out += &whole.iter().map(|finding| render_finding(finding, is_verbose)).collect::<Vec<_>>().join("\n");
         if !named.is_empty() {
             let names: Vec<_> =
-                named.iter().take(MOST_LINES).map(|it| Safe(readable(&it.symbol)).to_string()).collect();
+                named.iter().take(MOST_LINES).map(|finding| Safe(readable(&finding.symbol)).to_string()).collect();
             let rest = if named.len() > MOST_LINES {
                 format!(" and {} more", named.len() - MOST_LINES)
             } else {
@@ -63,7 +63,7 @@ pub fn render_finding(finding: &Finding, is_verbose: bool) -> String {
     let throws = finding.error.contains('.');
     let mut out = heading(finding.severity, &if throws { finding.thrown() } else { finding.message.clone() });
     // The message of a clash between copies names them already.
-    let all: Vec<_> = finding.uses.iter().filter(|it| throws || it.method.contains("->")).collect();
+    let all: Vec<_> = finding.uses.iter().filter(|site| throws || site.method.contains("->")).collect();
     let mut uses = all.clone();
     if !is_verbose {
         uses.retain(|entry| entry.severity == finding.severity);

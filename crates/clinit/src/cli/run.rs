@@ -67,7 +67,7 @@ pub struct Args {
 }
 
 /// What to run, once the command line has been read and its files opened.
-pub struct Program {
+pub struct Invocation {
     /// The class path, with wildcards expanded.
     pub path: Vec<PathBuf>,
     main: Main,
@@ -91,7 +91,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
 
 impl Args {
     /// A zygote's `inherited` class path, if it has one, comes before the usual defaults.
-    pub fn program(&self, inherited: &[PathBuf]) -> anyhow::Result<Program> {
+    pub fn program(&self, inherited: &[PathBuf]) -> anyhow::Result<Invocation> {
         let mut arguments = self.words.iter().map(|word| word.to_string_lossy().into_owned()).collect::<Vec<_>>();
         let split = |path: &str| split_class_path(path.as_ref());
         let given = self.class_path.as_deref().map(split).or_else(|| (!inherited.is_empty()).then(|| inherited.into()));
@@ -103,7 +103,7 @@ impl Args {
         };
         let agents = self.java_agent.iter().map(|agent| open_agent(agent)).collect::<anyhow::Result<_>>()?;
         let (source_release, preload_list) = (self.source.clone(), self.write_preload.clone());
-        Ok(Program { path, main, arguments, source_release, agents, preload_list })
+        Ok(Invocation { path, main, arguments, source_release, agents, preload_list })
     }
 
     fn main_named(&self, name: String) -> anyhow::Result<Main> {
@@ -118,7 +118,7 @@ impl Args {
     }
 }
 
-impl Program {
+impl Invocation {
     /// Tells the VM what it will run, if its platform can.
     pub fn complete(&self, mut startup: Startup) -> anyhow::Result<Startup> {
         let (Main::Class(name) | Main::Jar(name) | Main::Module(name) | Main::Source(name)) = &self.main;
@@ -134,7 +134,7 @@ impl Program {
         if matches!(self.main, Main::Module(_)) && !self.agents.is_empty() {
             startup.boot_options.add_module_option("--add-modules", "java.instrument");
         }
-        let source_release = self.source_release.clone().map(|it| ("jdk.internal.javac.source".into(), it));
+        let source_release = self.source_release.clone().map(|release| ("jdk.internal.javac.source".into(), release));
         startup.run_options.properties.extend(source_release);
         startup.run_options.agents = self.agents.clone();
         let command = [name].into_iter().chain(&self.arguments).map(String::as_str).collect::<Vec<_>>().join(" ");

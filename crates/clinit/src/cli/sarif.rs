@@ -48,7 +48,7 @@ fn result(finding: &Finding) -> Value {
     });
     if finding.path.len() > 1 {
         let steps: Vec<_> =
-            finding.path.iter().map(|it| json!({"location": {"logicalLocations": [logical(it)]}})).collect();
+            finding.path.iter().map(|method| json!({"location": {"logicalLocations": [logical(method)]}})).collect();
         result["codeFlows"] = json!([{"threadFlows": [{"locations": steps}]}]);
     }
     result

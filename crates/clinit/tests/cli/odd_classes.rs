@@ -110,7 +110,9 @@ fn odd() -> Assembler {
 fn expect(classes: impl IntoIterator<Item = Assembler>, expected: &str) {
     let folder = tempfile::tempdir().unwrap();
     copy_folder(&Javac::new(8).source("Main.java", MAIN).compile(), folder.path());
-    classes.into_iter().for_each(|it| write(folder.path().join(format!("{}.class", it.name)), it.writer.finish()));
+    classes
+        .into_iter()
+        .for_each(|class| write(folder.path().join(format!("{}.class", class.name)), class.writer.finish()));
     let java = clinit_testkit::run(Command::new(jdk().tool("java")).current_dir(&folder).args(["-cp", ".", "Main"]));
     for outcome in [java, run_main(folder.path())] {
         assert!(outcome.status == Some(0) && outcome.stdout.starts_with(expected), "{outcome:?}");
@@ -139,7 +141,8 @@ fn and_at_a_store_into_an_array() {
 #[test]
 fn and_as_the_receiver_of_invokespecial() {
     let interface = Assembler::new(52, PUBLIC_INTERFACE, "Odd", OBJECT).bytes(&[RETURN]).method(PUBLIC, "own", "()V");
-    let interface = interface.bytes(&[ALOAD_0]).indexed(INVOKESPECIAL, |it| it.member("Odd", "own", "()V", true));
+    let interface =
+        interface.bytes(&[ALOAD_0]).indexed(INVOKESPECIAL, |writer| writer.member("Odd", "own", "()V", true));
     expect(
         [interface.bytes(&[ALOAD_0, ARETURN]).run()],
         "java.lang.IllegalAccessError: Receiver class java.lang.String must be the current class or a subtype of \
@@ -174,7 +177,7 @@ fn an_old_class_overrides_nothing_past_a_method_that_is_out_of_its_reach() {
         let class = Assembler::new(version, PUBLIC, name, superclass).bytes(&[ALOAD_0]);
         let class =
             class.call(INVOKESPECIAL, superclass, "<init>", "()V").bytes(&[RETURN]).method(PUBLIC, "<init>", "()V");
-        class.indexed(LDC_W, |it| it.string(name)).bytes(&[ARETURN]).method(flags, "name", NAME)
+        class.indexed(LDC_W, |writer| writer.string(name)).bytes(&[ARETURN]).method(flags, "name", NAME)
     };
     for (version, runs) in [(50, "p/Narrowed"), (51, "q/Widened")] {
         let caller = odd().make("q/Widened").call(INVOKEVIRTUAL, "p/Top", "name", NAME).bytes(&[ARETURN]).run();

@@ -45,7 +45,8 @@ fn a_trace_says_who_loaded_each_class_and_what_set_off_its_initialiser() {
         assert_eq!(detail("initialize Broken", "error"), "java.lang.ExceptionInInitializerError");
         // This one is still open when the program ends.
         assert!(detail("initialize Quitter", "trigger").ends_with("called from Main.main(Main.java:10)"));
-        let [outer, inner] = ["load Child", "load Parent"].map(|it| (time(it, "ts"), time(it, "ts") + time(it, "dur")));
+        let [outer, inner] =
+            ["load Child", "load Parent"].map(|span| (time(span, "ts"), time(span, "ts") + time(span, "dur")));
         assert!(outer.0 <= inner.0 && inner.1 <= outer.1);
     }
 }

@@ -37,10 +37,10 @@ fn compare(jdk: &Jdk, api: Option<u32>) {
     let (records, findings) = (batch.run_on_clinit(), findings(&batch));
     let consequence = consequences(api);
     let thrown: Vec<_> =
-        records.iter().filter_map(|it| Some((&it.probe, with_plain_loader(first_thrown(it)?)))).collect();
+        records.iter().filter_map(|record| Some((&record.probe, with_plain_loader(first_thrown(record)?)))).collect();
     let mut differences = Vec::new();
 
-    let predicted: HashSet<_> = findings.iter().flatten().map(|it| &it.text).collect();
+    let predicted: HashSet<_> = findings.iter().flatten().map(|site| &site.text).collect();
     for (probe, text) in thrown.iter().filter(|(_, text)| !predicted.contains(text) && !consequence.is_match(text)) {
         differences.push(format!("{probe} was not predicted to throw {text}"));
     }
@@ -49,10 +49,10 @@ fn compare(jdk: &Jdk, api: Option<u32>) {
     let texts: HashSet<_> = thrown.iter().map(|(_, text)| text).collect();
     let failed: HashSet<_> = thrown.iter().map(|(probe, _)| without_package(probe)).collect();
     let is_masked =
-        |it: &Prediction| [&it.method, &it.symbol].into_iter().flat_map(|it| owners(it)).any(|it| failed.contains(&it));
-    for uses in findings.iter().filter(|uses| !uses.iter().any(|it| texts.contains(&it.text))) {
+        |site: &Prediction| [&site.method, &site.symbol].into_iter().flat_map(|symbol| owners(symbol)).any(|owner| failed.contains(&owner));
+    for uses in findings.iter().filter(|uses| !uses.iter().any(|site| texts.contains(&site.text))) {
         differences
-            .extend(uses.iter().find(|it| !is_masked(it)).map(|it| format!("{} never threw {}", it.method, it.text)));
+            .extend(uses.iter().find(|site| !is_masked(site)).map(|site| format!("{} never threw {}", site.method, site.text)));
     }
     assert!(texts.len() > records.len() / 20, "the edits break too little");
     batch.conclude(&differences);
@@ -66,9 +66,9 @@ fn findings(batch: &Batch) -> Vec<Vec<Prediction>> {
     let findings = errors.map(|finding| {
         let [error, message, symbol] = ["error", "message", "symbol"].map(|key| finding[key].as_str().unwrap());
         let usual = if message.is_empty() { error.into() } else { format!("{error}: {message}") };
-        let uses = finding["uses"].as_array().unwrap().iter().map(|it| {
-            let text = it["throws"].as_str().unwrap_or(&usual).replace('\n', "\\n");
-            let method = it["method"].as_str().unwrap().into();
+        let uses = finding["uses"].as_array().unwrap().iter().map(|site| {
+            let text = site["throws"].as_str().unwrap_or(&usual).replace('\n', "\\n");
+            let method = site["method"].as_str().unwrap().into();
             Prediction { symbol: symbol.into(), method, text: with_plain_loader(&batch.without_accidents(&text)) }
         });
         uses.collect()
@@ -104,7 +104,7 @@ fn without_package(class: &str) -> String {
 /// The class that a symbol is in, and for a method such as `p2`, the probe `P2` that calls it.
 fn owners(symbol: &str) -> impl Iterator<Item = String> {
     let (class, member) = symbol[1..].split_once(';').unwrap();
-    let number = member.strip_prefix("->p").and_then(|it| it.strip_suffix("()V"));
+    let number = member.strip_prefix("->p").and_then(|rest| rest.strip_suffix("()V"));
     let probe = number.map(|number| without_package(&format!("{class}/P{number}")));
     probe.into_iter().chain([without_package(class)])
 }

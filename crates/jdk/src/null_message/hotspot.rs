@@ -23,9 +23,9 @@ pub fn describe(method: Method, pc: u32) -> Option<String> {
     let action = action(pool, instruction)?;
     // What was null is the first of the instruction's operands.
     let depth = origins::stack_effect(pool, instruction)?.0 - 1;
-    let source = Source { method, code, pool, states: origins::trace(pool, &code, pc) };
-    let Some(expression) = source.expression(pc, depth, MAX_STEPS, 0) else { return Some(action) };
-    let is_call = matches!(source.origin(pc, depth), Some((_, Instruction::Invoke(..))));
+    let traced = TracedMethod { method, code, pool, states: origins::trace(pool, &code, pc) };
+    let Some(expression) = traced.expression(pc, depth, MAX_STEPS, 0) else { return Some(action) };
+    let is_call = matches!(traced.origin(pc, depth), Some((_, Instruction::Invoke(..))));
     Some(format!("{action} because {}\"{expression}\" is null", if is_call { "the return value of " } else { "" }))
 }
 
@@ -48,14 +48,15 @@ fn action(pool: &ConstantPool, instruction: Instruction) -> Option<String> {
     })
 }
 
-struct Source<'a> {
+/// A method's code, with the instruction that each operand comes from.
+struct TracedMethod<'a> {
     method: Method<'a>,
     code: Code<'a>,
     pool: &'a ConstantPool,
     states: FxHashMap<u32, State>,
 }
 
-impl Source<'_> {
+impl TracedMethod<'_> {
     /// The instruction that pushed an operand of the one at `pc`.
     fn origin(&self, pc: u32, depth: usize) -> Option<(u32, Instruction<'_>)> {
         let origin = self.states.get(&pc)?.origin(depth)?;

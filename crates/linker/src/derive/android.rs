@@ -126,7 +126,8 @@ fn require_no_native_default(platform: &impl PlatformView, interface: &Arc<Class
     Ok(())
 }
 
-/// Where each method of an interface is matched with its implementation as the class loads, that must be public.
+/// On the levels that match each interface method with its implementation while the class loads, every such
+/// implementation must be public.
 fn require_public_implementations(platform: &impl PlatformView, class: &Arc<Class>) -> Check {
     if class.is_dex()
         && let Some((resolved, selected)) = find_non_public_implementation(platform, class)
@@ -158,7 +159,8 @@ fn find_non_public_implementation(platform: &impl PlatformView, class: &Arc<Clas
         }
         for wanted in interface.declared_methods().filter(Method::is_virtual) {
             let nearest = class.methods_in_lineage(wanted.name(), wanted.descriptor()).find(Method::is_virtual);
-            // What a class of the JDK does not make public says nothing about the device's, except in `Object`.
+            // The JDK's classes stand in for the device's, whose non-public methods may differ. So of their methods
+            // only those of `Object` count.
             let is_on_device = |method: &Method| method.class.is_dex() || method.class.superclass().is_none();
             if let Some(inherited) = nearest.filter(is_non_public).filter(is_on_device)
                 && !is_hidden_from(platform, class, &wanted)

@@ -1,7 +1,7 @@
 //! Method lookup for dex code. Android has had three ways of doing it, and each differs from the JVM's in rare cases.
 //!
-//! So this starts from what the JVM's lookup finds, and corrects that. Each rule is read last, and so only where it makes
-//! a difference.
+//! This starts from what the JVM's lookup finds, and corrects that. A rule is tested last in each condition, so that a
+//! host which records the rules that were read sees only those that made a difference.
 
 use super::request::MethodRequest;
 use crate::class::Method;

@@ -35,7 +35,8 @@ impl MethodRequest<'_> {
 
     /// Binds the caller's loader and the method's to agree on the classes in the descriptor (JVMS §5.3.4).
     pub fn constrain_loaders(&self, host: &mut impl Host, from: &Arc<Class>, method: &Method) -> Check {
-        // The holder is costly to find. It is the method's class or the named one, so with one loader it is no matter.
+        // The *holder* is the class that HotSpot takes to declare the method: the declaring class or the named one. It
+        // is costly to find, and if both have the caller's loader there is nothing to constrain.
         let is_one_loader = from.loader == method.class.loader && from.loader == self.named.loader;
         if is_one_loader {
             return Ok(());

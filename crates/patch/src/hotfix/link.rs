@@ -79,7 +79,9 @@ fn forget_inherited(patched: &mut Report, unpatched: &Report) {
         *severity = used.severity.max(*severity);
     }
     let findings = patched.findings.iter_mut().map(|finding| (&finding.symbol, &mut finding.uses));
-    for (symbol, uses) in findings.chain(patched.unchecked.iter_mut().map(|it| (&it.what, &mut it.uses))) {
+    for (symbol, uses) in
+        findings.chain(patched.unchecked.iter_mut().map(|unchecked| (&unchecked.what, &mut unchecked.uses)))
+    {
         uses.retain(|used| worst.get(&(symbol.clone(), used.method.clone())) < Some(&used.severity));
     }
 }

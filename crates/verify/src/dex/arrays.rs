@@ -32,16 +32,19 @@ impl MethodVerifier<'_, '_> {
         match self.hierarchy.component(ty) {
             None if ty.is_null() => Ok(()),
             None => reject!("invalid fill-array-data with array type {}", self.show(ty)),
-            Some(it) if it.is_reference() => reject!("invalid fill-array-data with component type {}", self.show(it)),
-            Some(it) if it.size() == data.element_width => Ok(()),
-            Some(it) => reject!("array-data size mismatch ({} vs {})", data.element_width, it.size()),
+            Some(component) if component.is_reference() => {
+                reject!("invalid fill-array-data with component type {}", self.show(component))
+            }
+            Some(component) if component.size() == data.element_width => Ok(()),
+            Some(component) => reject!("array-data size mismatch ({} vs {})", data.element_width, component.size()),
         }
     }
 
     pub fn array_get(&mut self, kind: AccessKind, dst: Reg, array: Reg, index: Reg) -> Check {
         let ty = self.get(array);
         let element = match (self.component("aget", ty, index)?, kind) {
-            // The array is null, so the code that follows never runs, and may take the value as it likes.
+            // The array is null, so the instruction always throws. Its result gets a type that the unreachable code
+            // after it will accept.
             (None, AccessKind::Object) => Type::Null,
             (None, AccessKind::Narrow) => Type::of_constant(1),
             (None, AccessKind::Wide) => Type::ConstantLow { value: 0, precise: false },

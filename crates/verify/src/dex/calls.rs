@@ -58,7 +58,8 @@ impl MethodVerifier<'_, '_> {
         if !matches!(class, "Ljava/lang/invoke/MethodHandle;" | "Ljava/lang/invoke/VarHandle;") {
             reject!("Signature polymorphic method in unsuppported class: {}", java_type(class));
         }
-        // The call passes what `proto` says, so a method with a fixed signature must not be reached this way.
+        // The arguments are checked against the call's own `proto`. That would be unsound for a method with a fixed
+        // signature, so the target must be signature polymorphic.
         let (name, descriptor) = (self.dex.string(id.name)?, self.dex.method_descriptor(id.proto)?);
         let found = self.hierarchy.class(id.class.into()).map(|class| class.method(name, descriptor));
         let is_polymorphic = |method: &Method| method.access().is_native() && method.access().is_varargs();
@@ -108,8 +109,8 @@ impl MethodVerifier<'_, '_> {
         }
     }
 
-    /// The receiver must be of the class that declares the method. So a constructor of any superclass will do for a
-    /// new object, which R8 relies on.
+    /// The receiver must be an instance of the class that declares the method. So a new object may be given the
+    /// constructor of any of its superclasses, which R8 relies on.
     #[inline]
     fn check_receiver(&mut self, register: Reg, ty: Type, id: MethodId) -> Check {
         let named = Name::from(id.class);
@@ -119,7 +120,8 @@ impl MethodVerifier<'_, '_> {
             Fit::No => {
                 let (name, descriptor) = (self.dex.string(id.name)?, self.dex.method_descriptor(id.proto)?);
                 let method = self.hierarchy.class(named).and_then(|class| find_method(&class, name, descriptor));
-                // An interface's abstract method counts as one of the named class.
+                // If lookup ends at an interface's abstract method, the receiver must be an instance of the named
+                // class.
                 let method = method.filter(|method| !(method.class.is_interface() && method.access().is_abstract()));
                 let declaring = method.map(|method| method.class);
                 if !declaring.as_ref().is_some_and(|class| class.is_interface() || self.is_instance(ty, class)) {
@@ -155,7 +157,7 @@ impl MethodVerifier<'_, '_> {
                 )
             };
             let wanted = self.hierarchy.declared(parameter);
-            // Any int will do for a smaller one.
+            // As on ART, any `int` is accepted for a `boolean`, `byte`, `char` or `short` parameter.
             if !(wanted.is_integral() && self.get(register).is_integral()) {
                 self.expect(register, wanted)?;
             }

@@ -100,7 +100,7 @@ impl<'a> ClassVerifier<'a> {
         verifier.follow_flow().map_err(|reason| (Stage::Flow { pc: verifier.pc }, reason))
     }
 
-    /// `None` for a method that rightly has no code.
+    /// Checks the method's flags and decodes its code into blocks. Gives `None` for an abstract or native method.
     fn lay_out(&mut self, method: Method<'a>) -> Check<Option<(CodeItem<'a>, ProtoId<'a>)>> {
         let access = method.access();
         if access.contains(AccessFlags::CONSTRUCTOR) && !method.name().starts_with('<') {

@@ -49,7 +49,8 @@ impl MethodVerifier<'_, '_> {
                 self.set(dst, Type::Boolean);
             }
             NewInstance { dst, ty } => {
-                // An object from an earlier turn of a loop must not pass for this one.
+                // In a loop, a register may still hold the uninitialised object that this instruction made last time.
+                // It becomes unusable, or else constructing the new object would mark the old one as constructed too.
                 let fresh = Type::Uninitialized { class: ty.0 as u16, pc: self.pc };
                 self.replace(fresh, Type::Conflict);
                 self.set(dst, fresh);
@@ -112,7 +113,7 @@ impl MethodVerifier<'_, '_> {
         match kind {
             MoveKind::Wide if ty.pairs_with(high) => self.set_pair(dst, [ty, high]),
             MoveKind::Wide => reject!("copy2 v{dst}<-v{src} type={}/{}", self.show(ty), self.show(high)),
-            // A conflict may be copied, since nothing can use it.
+            // Copying a register of conflicting types is harmless, because any use of the copy is rejected.
             _ if is_of_kind(ty, kind) || ty == Type::Conflict => self.set(dst, ty),
             _ if ty.is_low_half() || ty.is_high_half() => {
                 reject!("Expected category1 register type not '{}'", self.show(ty))
@@ -140,7 +141,8 @@ impl MethodVerifier<'_, '_> {
                 .map_err(|reason| reason.and(format_args!(" return-wide on invalid register v{src}"))),
             (Some((MoveKind::Wide, _)), _) => reject!("return-wide not expected"),
             (Some((MoveKind::Narrow, src)), _) if declared.is_narrow() => {
-                // Compilers return an int for any smaller type, and a byte for a boolean.
+                // ART lets a method return an `int` for any smaller type, and a `byte` for a `boolean`, because
+                // compilers emit both.
                 let ty = self.get(src);
                 if ty == Type::Integer && declared.is_integral() || (ty, declared) == (Type::Byte, Type::Boolean) {
                     return Ok(());

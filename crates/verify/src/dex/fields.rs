@@ -26,7 +26,8 @@ impl MethodVerifier<'_, '_> {
         object.map_or(Ok(()), |object| self.check_holder(object, id))?;
         match self.hierarchy.declared(id.ty) {
             ty if kind != AccessKind::Object => self.put_primitive(kind, src, ty),
-            // ART resolves the field's type to check the store, so this one fails if that is missing.
+            // ART loads the field's type to check a store, and throws if that class is missing. So the store is checked
+            // at run time even then, unlike an argument or a result.
             Type::Reference { name, .. } if self.hierarchy.fit(self.get(src), name) == Fit::Unproven => {
                 self.assume(src, name);
                 Ok(())
@@ -36,7 +37,8 @@ impl MethodVerifier<'_, '_> {
         }
     }
 
-    /// Stores into a field or an element of type `target`. Any int will do for a smaller one: the store cuts it.
+    /// Checks a store into a field or an array element of the type `target`. Any `int` is accepted for a smaller type,
+    /// because the store truncates it.
     pub fn put_primitive(&mut self, kind: AccessKind, src: Reg, target: Type) -> Check {
         if !target.is_moved_by(kind) {
             reject!("put insn has type '{}' but expected type '{}'", self.show(kind.into()), self.show(target));
@@ -61,7 +63,7 @@ impl MethodVerifier<'_, '_> {
             reject!("instance field access on object that has non-reference type {}", self.show(ty));
         }
         if ty.is_uninitialized() {
-            // A constructor may use its own class's fields before it has called another.
+            // A constructor may use the fields of its own class before it has called `super(...)` or `this(...)`.
             let (name, descriptor) = (self.dex.string(id.name)?, self.dex.type_descriptor(id.ty)?);
             let is_own = named == self.hierarchy.own && self.method.class().find_field(name, descriptor).is_some();
             if ty == Type::UninitializedThis && is_own {
@@ -72,7 +74,8 @@ impl MethodVerifier<'_, '_> {
                 "cannot access instance field {field} of a not fully initialized object within the context of {method:?}"
             );
         }
-        // It is enough that the object is of the superclass that declares the field.
+        // The object need not be an instance of the named class, if it is one of the superclass that declares the
+        // field.
         match (fit, self.find_field(id)?) {
             (Fit::No, Some(field)) if self.is_instance(ty, &field.class) => {}
             (Fit::No, Some(_)) => {

@@ -9,10 +9,10 @@ use super::method::{MethodVerifier, State};
 use super::types::Type;
 use crate::limits::MAX_DEX_FRAME_CELLS;
 
-/// What is known at the start of each block. Made once for a class, to keep its buffers.
+/// The types at the start of each block. One value serves all methods of a class, so that its buffers are reused.
 #[derive(Default)]
 pub(super) struct Frames {
-    /// One row for each block.
+    /// The registers of the first block, then those of the second, and so on.
     registers: Vec<Type>,
     entries: Vec<Entry>,
 }
@@ -21,13 +21,13 @@ pub(super) struct Frames {
 struct Entry {
     /// `None` until the block is reached.
     state: Option<State>,
-    /// What a handler catches.
+    /// If the block is an exception handler, the type of its exception.
     caught: Type,
     is_pending: bool,
 }
 
 impl MethodVerifier<'_, '_> {
-    /// Starts from the registers as they are.
+    /// Verifies the blocks until their types stop changing. The registers must already hold the method's arguments.
     pub fn follow_flow(&mut self) -> Check {
         let (blocks, width) = (self.layout.blocks.len(), self.registers.len());
         if blocks * width > MAX_DEX_FRAME_CELLS {
@@ -97,7 +97,8 @@ impl MethodVerifier<'_, '_> {
         }
     }
 
-    /// Where an `instance-of` just before the branch has held, its operand has the type that was tested for.
+    /// Follows an `if-eqz` or `if-nez`. If it tests the result of an `instance-of` just before it, the tested object
+    /// has that type on the path where the test succeeded.
     fn branch_on_zero(&mut self, before: &[Step], condition: Condition, tested: Reg, target: u32) -> Check {
         let (object, name, earlier) = match (before, condition) {
             (
@@ -130,7 +131,9 @@ impl MethodVerifier<'_, '_> {
     }
 
     fn flow_to_handlers(&mut self, step: &Step, item: TryItem) -> Check {
-        // ART takes `monitor-exit` never to throw. It can, so its types flow; only the count of locks is dropped.
+        // ART assumes that `monitor-exit` never throws, and so skips its handlers. It can throw, so the types are
+        // passed on to the handlers here. The count of held monitors is not, so that nothing which ART accepts is
+        // rejected.
         let is_exit = matches!(step.instruction, Instruction::MonitorExit { .. });
         let state = State { locks: self.state.locks.filter(|_| !is_exit), ..self.state };
         let mut catches_all = false;
@@ -177,7 +180,8 @@ impl MethodVerifier<'_, '_> {
         }
         entry.is_pending |= known.is_constructed && !state.is_constructed;
         known.is_constructed &= state.is_constructed;
-        // Unbalanced locks are no reason to reject a class, so the count needs no fixed point.
+        // If two paths hold different numbers of monitors, the count becomes unknown. That never rejects a class, so
+        // the block need not be verified again.
         known.locks = known.locks.filter(|&locks| state.locks == Some(locks));
         Ok(())
     }

@@ -1,4 +1,5 @@
-//! Reference types. Most questions are settled by names alone, so a class is looked up only when one is not.
+//! Questions about reference types. Most can be answered from the names alone, and a class is looked up only for the
+//! rest.
 
 use std::sync::Arc;
 
@@ -9,7 +10,8 @@ use rustc_hash::FxHashMap;
 
 use super::types::Type;
 
-/// A class or array type: one of the dex's type ids, or a type that the verifier came upon. Two may mean the same.
+/// The name of a class or array type: one of the dex's type ids, or a number that the verifier gave to a type which it
+/// derived. Two different values may stand for the same descriptor.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) struct Name(u32);
 
@@ -173,7 +175,8 @@ impl<'a> Hierarchy<'a> {
         }
     }
 
-    /// Any object fits an interface: it is the call on it that checks.
+    /// Whether a value of the type `ty` may be used as a `wanted`. Any object passes for an interface, because
+    /// `invoke-interface` checks its receiver when it runs.
     #[inline]
     pub fn fit(&mut self, ty: Type, wanted: Name) -> Fit {
         match ty {
@@ -206,7 +209,8 @@ impl<'a> Hierarchy<'a> {
         }
     }
 
-    /// The type of a register that holds `old` on one path and `new` on another. It is `old` if that will do.
+    /// The type of a register that holds `old` on one path and `new` on another. If `old` covers both, it is given
+    /// unchanged.
     #[inline]
     pub fn merge(&mut self, old: Type, new: Type) -> Type {
         if old == new { old } else { old.merge(new).unwrap_or_else(|| self.merge_objects(old, new)) }

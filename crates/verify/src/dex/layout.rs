@@ -18,7 +18,8 @@ pub(super) struct Step<'a> {
     pub within: Option<TryItem>,
 }
 
-/// Made once for a class and filled for each method, to keep its buffers.
+/// A method's code as a list of *steps*, one for each instruction, and its blocks. One value serves all methods of a
+/// class, so that its buffers are reused.
 #[derive(Default)]
 pub(super) struct Layout<'a> {
     pub steps: Vec<Step<'a>>,
@@ -66,10 +67,10 @@ impl<'a> Layout<'a> {
         self.step_by_pc.get(pc as usize).filter(|&&step| step != INSIDE_STEP).map(|&step| step as usize)
     }
 
-    /// Says whether an instruction starts at `pc`.
+    /// Makes the instruction at `pc` the start of a block. Gives `false` if no instruction starts there.
     fn mark_target(&mut self, pc: u32) -> bool {
         let Some(step) = self.index_at(pc) else { return false };
-        // Blocks get their numbers once all are known.
+        // The 0 is a placeholder. Blocks are numbered once all are known.
         if self.steps[step].block.replace(0).is_none() {
             self.blocks.push(step as u32);
         }

@@ -15,7 +15,7 @@ pub(super) struct MethodVerifier<'v, 'a> {
     pub method: Method<'a>,
     pub proto: ProtoId<'a>,
     pub code: CodeItem<'a>,
-    /// Those of the class, sorted.
+    /// The private methods of the class being verified, sorted.
     pub private_methods: &'v [MethodIdx],
     pub layout: &'v Layout<'a>,
     pub hierarchy: &'v mut Hierarchy<'a>,
@@ -32,17 +32,17 @@ pub(super) struct MethodVerifier<'v, 'a> {
     pub caught: Type,
 }
 
-/// What flows along with the registers.
+/// What is known at an instruction, apart from the types of the registers.
 #[derive(Clone, Copy)]
 pub(super) struct State {
-    /// False in a constructor until it has called another.
+    /// False in a constructor until it has called `super(...)` or `this(...)`.
     pub is_constructed: bool,
     /// How many monitors are held, if that is the same on every path.
     pub locks: Option<u8>,
 }
 
 impl MethodVerifier<'_, '_> {
-    /// Types the last registers from the method's signature.
+    /// Gives the arguments their declared types. A dex method receives them in its last registers.
     pub fn receive_arguments(&mut self) -> Check {
         let (count, end) = (self.code.ins_size, self.code.registers_size);
         let mut next = end - count;
@@ -75,12 +75,13 @@ impl MethodVerifier<'_, '_> {
         self.registers[usize::from(register)]
     }
 
-    /// The register after this one, which only a wide operand is sure to have.
+    /// The type of the next register, where a `long` or a `double` has its high half. `Undefined` if there is no such
+    /// register.
     pub fn get_high(&self, register: Reg) -> Type {
         self.registers.get(usize::from(register) + 1).copied().unwrap_or(Type::Undefined)
     }
 
-    /// A low half is written with its high half.
+    /// Sets a register's type. For a `long` or a `double`, it sets the next register too.
     #[inline]
     pub fn set(&mut self, register: Reg, ty: Type) {
         self.registers[usize::from(register)] = ty;
@@ -126,7 +127,7 @@ impl MethodVerifier<'_, '_> {
         fit != Fit::No
     }
 
-    /// Leaves it to the run to check that the register holds null or a `wanted`.
+    /// Records that the VM must check, when this instruction runs, that the register holds null or a `wanted`.
     pub fn assume(&mut self, register: Reg, wanted: Name) {
         let (method, pc) = (self.method.index(), self.pc);
         self.assumptions.extend(wanted.type_idx().map(|class| Assumption { method, pc, register, class }));

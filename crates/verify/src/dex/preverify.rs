@@ -8,8 +8,8 @@ use clinit_linker::{
 };
 use clinit_model::{ClassDef, ClassIndex, Code, FieldIndex, MethodIndex};
 
-/// Whether everything that the code of `class` names can be resolved. `host` must give only what dexopt sees; a class
-/// of which it knows nothing is taken to be there.
+/// Whether everything that the code of `class` names can be resolved. `host` must give only the classes that dexopt
+/// sees. A class for which it answers "unknown" counts as resolved.
 ///
 /// A class that fails verification never runs, so the answer for one does not matter.
 pub fn is_preverified<H: Host>(host: &mut H, class: &Arc<Class>) -> bool {

@@ -1,4 +1,4 @@
-//! What a register can hold, and the part of the lattice that needs no class.
+//! The types that a register can hold, and the ways of merging them that need no loaded class.
 
 use std::ops::RangeInclusive;
 
@@ -12,7 +12,8 @@ pub(super) enum Type {
     Undefined,
     /// Written on every path, but with values of no common type.
     Conflict,
-    /// Dex constants are untyped. Unless it is precise, `value` is the far end of a range that reaches to zero.
+    /// A 32-bit constant, which in dex may be used as an `int` or a `float`, and if it is zero as null. If it is not
+    /// `precise`, it is some number between zero and `value`.
     Constant {
         value: i32,
         precise: bool,
@@ -35,14 +36,15 @@ pub(super) enum Type {
     LongHigh,
     DoubleLow,
     DoubleHigh,
-    /// Null, and unlike [`Type::ZERO`] not also a number.
+    /// Null. Unlike [`Type::ZERO`], it cannot be used as a number.
     Null,
-    /// An instance of the class, or unless it is precise, of a subclass.
+    /// An instance of the class or of a subclass. If it is `precise`, of the class itself.
     Reference {
         name: Name,
         precise: bool,
     },
-    /// The common supertype of classes that cannot all be found: an array of references, this many deep, if not 0.
+    /// The merge of reference types whose classes cannot all be found. If `dimensions` is not 0, it is known to be an
+    /// array of references with at least that many dimensions.
     Unresolved {
         dimensions: u8,
     },
@@ -59,7 +61,7 @@ use Type::*;
 impl Type {
     pub const ZERO: Type = Constant { value: 0, precise: true };
 
-    /// The narrowest class of constants that has `value`.
+    /// The type of a constant. Apart from 0 and 1, it is widened to the smallest range that matters, such as 0 to 127.
     pub fn of_constant(value: i32) -> Type {
         let bound = match value {
             0 | 1 => return Constant { value, precise: true },
@@ -125,7 +127,7 @@ impl Type {
         matches!(self, Constant { .. } | Boolean | Byte | Short | Char | Integer)
     }
 
-    /// A primitive in one register.
+    /// Whether this is a primitive type that takes one register.
     #[inline]
     pub fn is_narrow(self) -> bool {
         self.is_integral() || self == Float
@@ -140,7 +142,7 @@ impl Type {
         matches!(self, ConstantHigh { .. } | LongHigh | DoubleHigh)
     }
 
-    /// What follows a low half.
+    /// For the first register of a `long` or a `double`, the type of the second.
     pub fn high_half(self) -> Type {
         match self {
             LongLow => LongHigh,
@@ -196,7 +198,7 @@ impl Type {
         }
     }
 
-    /// The common type of two different types, unless both are objects, which takes the class hierarchy.
+    /// Merges two different types. Gives `None` if both are references, since merging those needs the class hierarchy.
     pub fn merge(self, other: Type) -> Option<Type> {
         let constant = |value| Constant { value, precise: false };
         Some(match (self, other) {
@@ -206,7 +208,8 @@ impl Type {
             (Null | Type::ZERO, object @ (Reference { .. } | Unresolved { .. } | Null))
             | (object @ (Reference { .. } | Unresolved { .. } | Null), Null | Type::ZERO) => object,
             (Constant { value: a, .. }, Constant { value: b, .. }) if a.min(b) >= 0 => constant(a.max(b)),
-            // The complement of the upper bound is the lower bound of the signed type that holds it.
+            // One constant is negative, so the result is a signed range. The smallest that holds a positive `n` starts
+            // at or below `!n`, as -128 does for 127.
             (Constant { value: a, .. }, Constant { value: b, .. }) => Type::of_constant(a.min(b).min(!a.max(b))),
             (ConstantLow { value: a, .. }, ConstantLow { value: b, .. }) => {
                 ConstantLow { value: a | b, precise: false }

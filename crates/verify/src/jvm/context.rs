@@ -28,7 +28,7 @@ pub(super) struct Context<'a> {
     pub names: Vec<Name<'a>>,
     positions: HashMap<Cow<'a, str>, u32>,
     slots: Vec<Slot>,
-    /// The parameters of every [`Signature`].
+    /// The parameter types of all the signatures read so far, one after another. A [`Signature`] holds a range of this.
     parameters: Vec<Type>,
     work_left: usize,
 }
@@ -151,14 +151,14 @@ impl<'a> Context<'a> {
         MAX_CLASS_FILE_WORK - self.work_left
     }
 
-    /// Accounts for looking at this many types.
+    /// Charges the class's budget for looking at this many types, and rejects the class if it is used up.
     #[inline]
     pub fn spend(&mut self, work: usize) -> Step {
         self.work_left = self.work_left.saturating_sub(work);
         if self.work_left == 0 { Err(self.too_complex()) } else { Ok(()) }
     }
 
-    /// Accounts for holding on to this many types.
+    /// Charges the class's budget for storing this many types.
     #[inline]
     pub fn keep(&mut self, types: usize) -> Step {
         self.spend(types * WORK_PER_KEPT_TYPE)
@@ -198,7 +198,8 @@ impl<'a> Context<'a> {
                 (FieldType::Reference(element), Ok(dimensions)) if element != name => {
                     self.named(element).with_dimensions(dimensions)
                 }
-                // A built-in loader's class may name anything. No such class can be loaded.
+                // A class of the JDK's own loaders has had no format check, so the name may be malformed. It is kept as
+                // a class name, which will fail to load.
                 _ => self.named(name),
             },
         }
@@ -216,7 +217,8 @@ impl<'a> Context<'a> {
 
     fn read_class(&mut self, index: CpIndex, name: CpIndex) -> Type {
         let name = self.text(name);
-        // A hidden class can name itself only here. In a descriptor, the same name means its loader's class.
+        // A hidden class's own name means the class itself only in a `Class` entry. In a descriptor, it means whatever
+        // class the loader has by that name.
         let is_this = self.class.is_hidden() && name == self.file.name();
         let found = if is_this { self.this } else { self.of_field_type(FieldType::Reference(name)) };
         self.slots[usize::from(index.0)] = Slot::Type(found);
@@ -254,7 +256,7 @@ impl<'a> Context<'a> {
         let result =
             FieldType::parse(rest.trim_start_matches(')')).map_or(Type::TOP, |declared| self.of_field_type(declared));
         let count = self.parameters.len() - first;
-        // Each parameter may have brought a new name.
+        // Each parameter is charged twice: for its type, and for the name that it may have added to the table.
         self.keep(2 * count)?;
         let signature = Signature { first: first as u32, count: count as u16, result };
         self.slots[usize::from(descriptor.0)] = Slot::Signature(signature);

@@ -1,10 +1,10 @@
-//! What both verifiers need to know of the instructions that name nothing.
+//! The effects of the instructions that refer to no constant. Type checking and type inference share them.
 
 use clinit_classfile::{Instruction, Kind};
 
 /// An instruction that takes and gives only numbers.
 pub(super) struct Arithmetic {
-    /// Topmost first.
+    /// The types that it pops, from the top of the stack down.
     pub operands: [Option<Kind>; 2],
     pub result: Option<Kind>,
 }
@@ -32,8 +32,8 @@ pub(super) fn arithmetic(instruction: Instruction<'_>) -> Option<Arithmetic> {
     Some(Arithmetic { operands, result })
 }
 
-/// An instruction that takes two groups of slots off the stack, and pushes the `top` one under, over or on both sides
-/// of the `under` one, or not at all. Neither group may split a `long` or a `double`.
+/// One of the `pop`, `dup` and `swap` instructions. It pops a group of `top` slots and then a group of `under` slots,
+/// and pushes some of them back. Neither group may split a `long` or a `double`.
 #[derive(Clone, Copy)]
 pub(super) struct Shuffle {
     pub top: usize,

@@ -1,4 +1,5 @@
-//! The questions about types that take loaded classes to answer. A class that can't be had is taken to fit.
+//! The questions about types that need loaded classes. If a class cannot be loaded and verification goes on, the answer
+//! is the one that reports no further fault.
 
 use std::sync::Arc;
 
@@ -25,7 +26,8 @@ impl Context<'_> {
     /// The type of a class that was reached through the hierarchy rather than by its name.
     pub fn type_of(&mut self, class: &Arc<Class>) -> Step<Type> {
         let named = self.named(class.name().to_owned());
-        // The name may mean another class to this loader, and then it must not stand for this one.
+        // A type is only a name. If this loader gives another class for that name, the type would be wrong, and
+        // `Object` is used instead.
         let is_same = class.loader == self.class.loader || class.name().starts_with("java/");
         Ok(if is_same || self.load(named)?.is_none_or(|found| found == *class) { named } else { Type::OBJECT })
     }
@@ -58,7 +60,8 @@ impl Context<'_> {
         }
         let Some(target) = self.load(to)? else { return Ok(true) };
         if target.is_interface() {
-            // Whether a class implements an interface is left until it is called as one. JDK 8 left arrays too.
+            // Any class passes for an interface, because `invokeinterface` checks its receiver when it runs. An array
+            // passes only for the two that it implements, except on JDK 8.
             return Ok(!from.is_array() || self.release <= 8 || matches!(to, Type::CLONEABLE | Type::SERIALIZABLE));
         }
         Ok(!from.is_array() && self.load(from)?.is_none_or(|class| class.is_subclass_of(&target)))
@@ -97,12 +100,14 @@ impl Context<'_> {
         receiver.is_array() && method.owner == Type::OBJECT && self.bytes(method.name) == b"clone"
     }
 
-    /// Whether a constructor may set `field` before it has called another.
+    /// Whether this class declares `field`. A constructor may set such a field before it has called `super(...)` or
+    /// `this(...)`.
     pub fn is_own_field(&self, field: Reference) -> bool {
         field.owner == self.this && self.class.field(self.text(field.name), self.text(field.descriptor)).is_some()
     }
 
-    /// Whether a constructor may start by calling one of `owner`'s.
+    /// Whether `owner` is this class or its direct superclass, whose constructors are the ones that `this` may be given
+    /// to.
     pub fn is_this_or_superclass(&self, owner: Type) -> bool {
         owner == self.this || self.superclasses.first() == Some(&owner)
     }

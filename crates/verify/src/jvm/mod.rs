@@ -22,7 +22,7 @@ use crate::limits::MAX_FAULTS;
 /// The first version with stack maps, and the last that may do without.
 const STACK_MAPS: u16 = 50;
 
-/// The release whose words are used when class files run on Android, which has none for them.
+/// Android has no verifier for class files. Those that run there get the messages of this JDK release.
 const USUAL_RELEASE: u32 = 17;
 
 pub(crate) fn verify<H: Host>(host: &mut H, class: &Arc<Class>) -> Result<(), Failure<H::Error>> {
@@ -36,7 +36,8 @@ pub(crate) fn faults<H: Host>(host: &mut H, class: &Arc<Class>) -> Vec<Fault<H::
 fn find_faults<H: Host>(host: &mut H, class: &Arc<Class>, wanted: usize) -> Vec<Fault<H::Error>> {
     let release = host.jvm_release().unwrap_or(USUAL_RELEASE);
     let mut collector = Collector { host, class, wanted, faults: Vec::new() };
-    // The JDK's reflection accessors break the rules on purpose.
+    // The classes that the JDK generates for reflection use private members of others, and HotSpot does not verify
+    // them.
     if let Some(file) = class.def().and_then(|def| def.class_file()).filter(|_| !class.is_magic_accessor) {
         let mut cx = Context::new(class, file, release, &mut collector);
         let (Ok(()) | Err(Enough)) = verify_class(&mut cx);
@@ -56,8 +57,8 @@ fn verify_class(cx: &mut Context<'_>) -> Result<(), Enough> {
     for method in 0..cx.method_count() {
         match checking::verify_method(cx.enter(method), &mut buffers) {
             Ok(()) => {}
-            // JVMS 4.10: a class of this version gets a second chance. If that fails too, HotSpot gives the first
-            // reason.
+            // JVMS 4.10: a class of version 50 that fails type checking is tried again by inference. If that fails too,
+            // HotSpot reports the first failure.
             Err(Stop::Rejected(first)) if major == STACK_MAPS && first.allows_inference => {
                 return infer(cx, first.thrown.message);
             }
@@ -67,7 +68,7 @@ fn verify_class(cx: &mut Context<'_>) -> Result<(), Enough> {
     Ok(())
 }
 
-/// The old verifier starts by loading `Object`, and then takes the methods from last to first.
+/// Verifies by type inference, in HotSpot's order: it loads `Object`, and then takes the methods from last to first.
 fn infer(cx: &mut Context<'_>, mut first_reason: Option<String>) -> Result<(), Enough> {
     cx.load(Type::OBJECT).map_err(|_| Enough)?;
     for method in (0..cx.method_count()).rev() {
@@ -116,7 +117,7 @@ struct Place {
     pc: u32,
 }
 
-/// The host as the verifiers see it, so that they are compiled once for all hosts.
+/// What the verifiers need of a host. It is used as a trait object, so that they are compiled once for all hosts.
 trait Surroundings {
     /// `None` if the class can't be had, and verification is to go on without it.
     fn load(&mut self, loader: LoaderId, name: &str, place: Place) -> Result<Option<Arc<Class>>, Enough>;

@@ -6,7 +6,8 @@ use clinit_classfile::{ArrayKind, Kind, Primitive};
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(super) struct Type(u32);
 
-// Where each range of elements starts. The first two are followed by an offset in the code.
+// The first code of each kind of element. To the first two an offset in the bytecode is added, and to the third a
+// position in the table of names.
 const UNINITIALIZED: u32 = 1 << 16;
 const RETURN_ADDRESSES: u32 = 2 << 16;
 const CLASSES: u32 = 3 << 16;
@@ -61,7 +62,8 @@ impl Type {
         Type::element(CLASSES + name)
     }
 
-    /// Only an array's element tells `boolean`, `byte`, `char` and `short` from `int`.
+    /// The exact primitive type, for an array's element. On the stack and in locals, `boolean`, `byte`, `char` and
+    /// `short` are all `int`.
     pub const fn primitive(primitive: Primitive) -> Type {
         Type::element(1 + primitive as u32)
     }
@@ -133,7 +135,7 @@ impl Type {
         Primitive::ALL.get(self.code().checked_sub(1)? as usize).copied()
     }
 
-    /// Where the `new` is that made this, unless it has been initialised.
+    /// For an uninitialised object, the offset of the `new` that made it.
     #[inline]
     pub fn made_at(self) -> Option<u32> {
         (UNINITIALIZED..RETURN_ADDRESSES).contains(&self.code()).then(|| self.code() - UNINITIALIZED)

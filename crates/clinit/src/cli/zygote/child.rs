@@ -9,7 +9,7 @@ use clinit_launch::Startup;
 use clinit_linker::Platform;
 
 use super::{Zygote, absolute, expanded, in_vm, inherit, loader};
-use crate::cli::run::Program;
+use crate::cli::run::Invocation;
 use crate::cli::{self, Command, launch, terminal};
 
 impl Zygote {
@@ -71,7 +71,7 @@ impl Zygote {
         differences.into_iter().find_map(|(differs, what)| differs.then_some(what))
     }
 
-    fn add_loader(&mut self, mut startup: Startup, program: &Program) -> anyhow::Result<()> {
+    fn add_loader(&mut self, mut startup: Startup, program: &Invocation) -> anyhow::Result<()> {
         let t = &mut self.t;
         if let Some(machine) = &startup.machine {
             // The target SDK may be that of the child's APK.

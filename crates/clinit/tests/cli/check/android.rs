@@ -53,7 +53,7 @@ fn a_manifest_names_the_entry_points() {
         &["error ClassNotFoundException Lapp/Lost; 21..36", "error NoClassDefFoundError Ljava/time/Clock; 21..25"],
     );
     let uses = report["findings"][1]["uses"].as_array().unwrap();
-    assert_eq!(uses.iter().map(|it| &it["severity"]).collect::<Vec<_>>(), ["error", "warning"]);
+    assert_eq!(uses.iter().map(|site| &site["severity"]).collect::<Vec<_>>(), ["error", "warning"]);
 }
 
 #[test]

@@ -64,7 +64,7 @@ fn every_container_gives_up_its_classes() {
         ("app.aar", "app.aar!classes.jar", Some(23)),
     ] {
         let report = project.check(inputs);
-        let finding = findings(&report).find(|it| it["symbol"] == SIZE).unwrap_or_else(|| panic!("{inputs}"));
+        let finding = findings(&report).find(|finding| finding["symbol"] == SIZE).unwrap_or_else(|| panic!("{inputs}"));
         assert_eq!((&report["classes"], &finding["severity"]), (&2.into(), &"error".into()), "{inputs}");
         assert_eq!(finding["uses"][0]["location"].as_str().unwrap().replace('\\', "/"), location);
         assert_eq!(finding["api"][0].as_u64(), min_sdk, "{inputs}");

@@ -13,7 +13,7 @@ fn the_library_gives_what_the_command_prints() {
     let finding = report.findings().next().unwrap();
     assert_eq!((finding.severity(), finding.symbol(), finding.api_levels()), (Severity::Error, SIZE, None));
     assert_eq!(
-        finding.uses().map(|it| (it.method(), it.line())).collect::<Vec<_>>(),
+        finding.uses().map(|site| (site.method(), site.line())).collect::<Vec<_>>(),
         [("Lapp/Main;->start()V", Some(4))]
     );
     let mut command = crate::command(&project.path(""));

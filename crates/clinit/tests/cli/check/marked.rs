@@ -17,7 +17,7 @@ fn expect_marks(project: &Project, arguments: &str, source: &str) {
         }
     }
     let mismatch = |(text, line): (&str, u64)| {
-        let has = |severity: &&str| found.get(&line).is_some_and(|it| it.contains(severity));
+        let has = |severity: &&str| found.get(&line).is_some_and(|severities| severities.contains(severity));
         let worst = ["error", "warning", "note"].into_iter().find(has);
         (worst != text.split_once("//~ ").map(|mark| mark.1)).then(|| format!("{line}: {worst:?} for {}", text.trim()))
     };

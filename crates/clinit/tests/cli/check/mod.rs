@@ -126,7 +126,7 @@ impl Project {
     #[track_caller]
     fn check(&self, arguments: &str) -> Value {
         let (report, status) = self.json(&format!("check {arguments}"));
-        assert_eq!(status, i32::from(findings(&report).any(|it| it["severity"] == "error")), "{report:#}");
+        assert_eq!(status, i32::from(findings(&report).any(|finding| finding["severity"] == "error")), "{report:#}");
         report
     }
 

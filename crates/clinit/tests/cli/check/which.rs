@@ -65,7 +65,7 @@ fn a_crash_is_found_in_any_log_and_set_against_the_inputs() {
         let (symbol, log) = log.split_once('\n').unwrap();
         fs::write(project.path("crash.txt"), log.replace('\n', "\r\n").replace(' ', space)).unwrap();
         let (diagnosis, _) = project.json("which -cp main.jar --patch new.jar --crash crash.txt");
-        assert_eq!(findings(&diagnosis).map(|it| &it["symbol"]).collect::<Vec<_>>(), [symbol], "{log}");
+        assert_eq!(findings(&diagnosis).map(|finding| &finding["symbol"]).collect::<Vec<_>>(), [symbol], "{log}");
         let (diagnosis, status) = project.json("which -cp main.jar --patch old.jar --crash crash.txt");
         assert!(status == 0 && diagnosis["verdict"].as_str().unwrap().contains("do not have the fault"), "{log}");
     }

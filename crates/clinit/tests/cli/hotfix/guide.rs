@@ -22,7 +22,8 @@ fn build(price: &str) -> Vec<u8> {
 fn each_command_prints_what_the_guide_shows() {
     let [old, new] = ["app/shop/Price.java", "patch/shop/Price.java"].map(build);
     let bench = Bench::with(&[("shop-1.0.apk", &old), ("shop-1.1.apk", &new)]);
-    let tools = [Path::new(env!("CARGO_BIN_EXE_clinit")), &jdk().tool("jar")].map(|it| it.parent().unwrap().to_owned());
+    let tools =
+        [Path::new(env!("CARGO_BIN_EXE_clinit")), &jdk().tool("jar")].map(|tool| tool.parent().unwrap().to_owned());
     let path = env::join_paths(tools.into_iter().chain(env::split_paths(&env::var_os("PATH").unwrap()))).unwrap();
 
     let guide = fs::read_to_string(workspace_root().join("docs/hot-fixes.md")).unwrap();

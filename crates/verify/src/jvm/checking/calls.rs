@@ -114,7 +114,8 @@ impl Checker<'_, '_> {
                 let reason = Reason::mismatch((owner, Origin::Implicit), (this, Origin::Implicit));
                 return Err(self.reject(reason, "Bad <init> method call"));
             }
-            // If the call throws, the object may be in either state, and is never to be returned.
+            // If the constructor throws, the object may or may not be initialised. So the handlers are checked against
+            // both states, and may not return normally.
             self.check_handlers_with(true)?;
             self.initialize(receiver, this)?;
             self.check_handlers_with(true)?;

@@ -7,7 +7,7 @@ use crate::jvm::{Step, Stop};
 
 #[derive(Default)]
 pub(super) struct Frame {
-    /// Those that are missing at the end are [`Type::TOP`].
+    /// The list may be shorter than `max_locals`. The locals beyond its end are [`Type::TOP`].
     locals: Vec<Type>,
     /// Always `max_stack` long, so that what an instruction has popped can still be shown.
     stack: Vec<Type>,
@@ -101,7 +101,8 @@ impl Checker<'_, '_> {
         if self.cx.is_assignable(found, wanted)? { Ok(found) } else { Err(self.bad_operand(wanted)) }
     }
 
-    /// Pops a value of one or two slots, and gives its own type. If both are wrong, HotSpot reports the lower.
+    /// Pops a value that fits `wanted`, and gives its actual type. If both slots of a `long` or a `double` are wrong,
+    /// the lower is reported, as on HotSpot.
     #[inline]
     pub(super) fn pop(&mut self, wanted: Type) -> Step<Type> {
         let upper = wanted.high_half().map_or(Ok(wanted), |high| self.pop_slot(high));
@@ -109,7 +110,7 @@ impl Checker<'_, '_> {
         upper.map(|_| found)
     }
 
-    /// Like [`Self::pop`] for a type from a descriptor, where it reports the upper slot.
+    /// Like [`Self::pop`], for a type that comes from a descriptor. There HotSpot reports the upper slot.
     #[inline]
     pub(super) fn pop_declared(&mut self, wanted: Type) -> Step {
         if let Some(high) = wanted.high_half() {
@@ -123,7 +124,7 @@ impl Checker<'_, '_> {
         self.reject(Reason::mismatch(self.frame.popped(), (wanted, Origin::Implicit)), "Bad type on operand stack")
     }
 
-    /// Gives the own type of the value in a local.
+    /// Requires that a local fits `wanted`, and gives its actual type.
     #[inline]
     pub(super) fn local(&mut self, slot: u16, wanted: Type) -> Step<Type> {
         let index = usize::from(slot);
@@ -163,7 +164,7 @@ impl Checker<'_, '_> {
         } else if locals[first] == stored {
             return Ok(());
         }
-        // The other half of a value that is partly overwritten is of no more use.
+        // Overwriting one slot of a `long` or a `double` makes its other slot unusable.
         if locals[last].is_wide() {
             locals[last + 1] = Type::TOP;
         }
@@ -176,7 +177,7 @@ impl Checker<'_, '_> {
         Ok(())
     }
 
-    /// Notes that a constructor has run.
+    /// Once a constructor has run, gives every copy of its object the initialised type.
     pub(super) fn initialize(&mut self, uninitialized: Type, initialized: Type) -> Step {
         let Frame { locals, stack, depth, this_uninitialized, .. } = &mut self.frame;
         for slot in locals.iter_mut().chain(&mut stack[..*depth]).filter(|slot| **slot == uninitialized) {

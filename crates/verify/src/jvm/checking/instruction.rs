@@ -83,7 +83,8 @@ impl Checker<'_, '_> {
         if let Some(shuffle) = shuffle(instruction) {
             return self.shuffle(shuffle);
         }
-        // Only `jsr` and `ret` are left after these, and stack maps can't describe them.
+        // What is left is arithmetic, or else `jsr` or `ret`. Those two are rejected, since a stack map cannot describe
+        // them.
         let effect = arithmetic(instruction).ok_or_else(|| self.subroutine())?;
         for operand in effect.operands.into_iter().flatten() {
             self.pop(Type::of_kind(operand))?;

@@ -19,7 +19,7 @@ use super::effect::falls_through;
 use super::types::Type;
 use super::{Step, Stop};
 
-/// The memory that one method hands on to the next.
+/// Buffers that are reused from one method to the next.
 #[derive(Default)]
 pub(super) struct Buffers {
     frame: Frame,
@@ -44,7 +44,8 @@ struct Checker<'c, 'a> {
     /// For each offset, whether an instruction starts there.
     starts: Vec<bool>,
     result: Type,
-    /// The handlers are known to accept the present locals up to this offset, where the next one starts.
+    /// Until this offset, where another handler's range begins, the handlers need no new check. It is reset to 0
+    /// whenever the locals change.
     handlers_hold_until: u32,
 }
 
@@ -73,7 +74,8 @@ impl Checker<'_, '_> {
             let Ok((instruction, next)) = decode(self.code.bytecode, pc) else {
                 return Err(self.reject(Reason::Bytecode, "Illegal newarray instruction"));
             };
-            // A handler sees the locals as they were before a store, and as they are after anything else.
+            // As on HotSpot, the handlers are checked before a store changes the locals, and after any other
+            // instruction.
             let is_store = matches!(instruction, Instruction::Store(..));
             if is_store {
                 self.check_handlers()?;
@@ -154,7 +156,8 @@ impl Checker<'_, '_> {
         Ok(())
     }
 
-    /// Goes on with the stack map's frame at `index`, which the present one must fit if it gets there.
+    /// Replaces the current frame with the stack map's frame at `index`. If control falls through to there, the current
+    /// frame must first be assignable to it.
     fn adopt_frame(&mut self, index: usize, is_reached: bool) -> Step {
         if is_reached && let Some(reason) = misfit(self.cx, self.frame.view(), self.map.view(index))? {
             return Err(self.reject_at_frame(

@@ -147,7 +147,7 @@ impl Checker<'_, '_> {
     fn write_bytecode(&self, out: &mut String) -> fmt::Result {
         writeln!(out, "  Bytecode:")?;
         let prefix = if self.cx.release <= 8 { "0x" } else { "" };
-        // A last row that is full is followed by an empty one.
+        // HotSpot prints an empty row after a last row that is full, so the range includes its end.
         for start in (0..=self.code.bytecode.len()).step_by(16) {
             let mut digits = String::new();
             for (column, byte) in self.code.bytecode[start..].iter().take(16).enumerate() {

@@ -146,7 +146,8 @@ impl Inference<'_, '_> {
         self.require(does_fit, otherwise)
     }
 
-    /// Gives the own type of the value in a local. Any return address stands for all of them.
+    /// Requires that a local fits `wanted`, and gives its actual type. If `wanted` is a return address, any return
+    /// address fits.
     fn local(&mut self, slot: u16, wanted: Type) -> Step<Type> {
         let (slot, next) = (usize::from(slot), usize::from(slot) + 1);
         let found = self.state.locals.get(slot).copied();

@@ -37,7 +37,8 @@ impl Inference<'_, '_> {
         self.require_fit(value, wanted, BAD_VALUE)
     }
 
-    /// A constructor may set its class's own fields before it has called another.
+    /// Pops an operand of `putfield`. A constructor may set the fields of its own class before it has called
+    /// `super(...)` or `this(...)`, so there an uninitialised `this` is accepted.
     fn pop_for_put(&mut self, field: Reference, wanted: Type) -> Step<Type> {
         let is_early =
             |top: &mut Type| *top == Type::UNINITIALIZED_THIS && wanted.is_object() && self.cx.is_own_field(field);
@@ -59,7 +60,8 @@ impl Inference<'_, '_> {
     pub(super) fn invoke(&mut self, kind: InvokeKind, index: CpIndex) -> Step<Change> {
         let method = self.method(kind, index)?;
         let signature = self.cx.signature(method.descriptor)?;
-        // The kinds are checked from the top down, and then the classes from the receiver up.
+        // The order decides which error is reported. HotSpot pops the arguments from last to first, checking only that
+        // each is a number or an object. It then checks their classes, starting with the receiver.
         let popped = signature.parameters().rev().map(|position| self.pop_like(self.cx.parameter(position)));
         let arguments = popped.collect::<Step<Vec<Type>>>()?;
         let mut change = Change::None;

@@ -6,7 +6,8 @@ use crate::jvm::types::Type;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Purpose {
-    /// Only whether the answer is the second type matters, and anything may be given for an interface.
+    /// The merge tests an assignment, which is legal if the result is the target type. Any object may be assigned to an
+    /// interface.
     Assignment,
     Join,
 }
@@ -41,7 +42,8 @@ fn merge_arrays(cx: &mut Context<'_>, from: Type, to: Type, purpose: Purpose) ->
     if let Some(interface) = [to, from].into_iter().find(|&ty| holds_arrays(ty)) {
         return Ok(interface);
     }
-    // An array of primitives has no more in common with anything else than any object has.
+    // An array of primitives merges as `Object` with one dimension fewer: `int[]` as `Object`, and `int[][]` as
+    // `Object[]`.
     let [from, to] = [from, to].map(|array| match array.element_name() {
         Some(_) => array,
         None => Type::OBJECT.with_dimensions(array.dimensions() - 1),
@@ -56,7 +58,8 @@ fn merge_arrays(cx: &mut Context<'_>, from: Type, to: Type, purpose: Purpose) ->
 }
 
 fn merge_classes(cx: &mut Context<'_>, from: Type, to: Type, purpose: Purpose) -> Step<Type> {
-    // Without a class, the answer is one that leads to no complaint.
+    // `fitting` is the result if one type is an interface. `unknown` is the result if a class cannot be loaded, chosen
+    // so that no further fault is reported.
     let (fitting, unknown) = if purpose == Purpose::Assignment { (to, to) } else { (Type::OBJECT, Type::NULL) };
     let Some(target) = cx.load(to)? else { return Ok(unknown) };
     if target.is_interface() {

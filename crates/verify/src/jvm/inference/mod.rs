@@ -44,7 +44,7 @@ pub(super) fn verify_method(cx: &mut Context<'_>) -> Step {
 struct Inference<'c, 'a> {
     cx: &'c mut Context<'a>,
     code: Code<'a>,
-    /// What is known of each offset before any types are.
+    /// What the check of the operands has found out about each offset.
     marks: Vec<Mark>,
     /// Every `jsr`.
     calls: Vec<subroutines::Call>,
@@ -55,11 +55,13 @@ struct Inference<'c, 'a> {
     states: BTreeMap<u32, State>,
     /// The blocks whose state has changed since they were last gone through.
     pending: BTreeSet<u32>,
-    /// The handlers have been given the present locals up to this offset, where the next one starts.
+    /// Until this offset, where another handler's range begins, the handlers have the current locals already. It is
+    /// reset to 0 whenever the locals change.
     handlers_hold_until: u32,
 }
 
-/// What an instruction does to the locals, which its handlers must not see.
+/// What an instruction does to the locals. It is applied only after the state has been passed to the exception
+/// handlers.
 enum Change {
     None,
     Store(u16, Type),
@@ -107,7 +109,8 @@ impl Inference<'_, '_> {
                 self.state.store(slot, stored);
             }
             Change::Replace(old, new) if is_call => {
-                // If a constructor throws, its object may be in either state, and `this` is never to be returned.
+                // If the constructor throws, its object may or may not be initialised, so the handlers get both states.
+                // If the object is `this`, they may not return normally.
                 let is_this = old == Type::UNINITIALIZED_THIS;
                 for is_done in [false, true] {
                     if is_done {

@@ -77,7 +77,8 @@ impl Inference<'_, '_> {
             self.start_block(next);
             self.target(target, "Illegal target of jump or branch")?;
         }
-        // The states before these two are needed again when the other half of a call is reached.
+        // A state is kept at each `jsr` and each `ret`, because the state after a subroutine's return is made from
+        // both.
         if matches!(instruction, Jsr(_) | Ret(_)) {
             self.start_block(pc);
         }

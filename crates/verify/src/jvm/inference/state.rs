@@ -8,12 +8,12 @@ use crate::jvm::types::Type;
 
 #[derive(Clone, Default)]
 pub(super) struct State {
-    /// Those that are missing at the end have never been set.
+    /// The list may be shorter than `max_locals`. The locals beyond its end have never been set.
     pub locals: Vec<Type>,
     pub stack: Vec<Type>,
-    /// On every path here, a constructor has called another.
+    /// On every path to here, this constructor has called `super(...)` or `this(...)`.
     pub is_constructed: bool,
-    /// On some path here, that call threw.
+    /// On some path to here, that call threw, so the method may not return normally.
     pub must_throw: bool,
     /// The subroutines that every path here is inside of, outermost first.
     pub subroutines: Vec<Subroutine>,
@@ -27,14 +27,14 @@ pub(super) struct Subroutine {
 }
 
 impl State {
-    /// In types, roughly.
+    /// Roughly how much memory the state takes, counted in types.
     pub fn size(&self) -> usize {
         self.locals.len()
             + self.stack.len()
             + self.subroutines.iter().map(|subroutine| 8 + subroutine.used.len()).sum::<usize>()
     }
 
-    /// `clone_from`, keeping the memory.
+    /// Makes this state a copy of `other`, reusing its buffers.
     pub fn assign(&mut self, other: &State) {
         self.locals.clone_from(&other.locals);
         self.stack.clone_from(&other.stack);

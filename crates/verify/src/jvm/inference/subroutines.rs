@@ -11,7 +11,7 @@ use crate::jvm::types::Type;
 pub(super) struct Call {
     pub pc: u32,
     pub entry: u32,
-    /// Where it is returned to.
+    /// The offset of the next instruction, to which the subroutine returns.
     pub next: u32,
     /// The one `ret` that returns there, once it has been reached.
     pub returned_from: Option<u32>,
