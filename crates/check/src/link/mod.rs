@@ -101,7 +101,6 @@ impl Linkage {
         }
         outlines::move_to_callers(loaders, &mut linkage);
         linkage.sites.extend(packaging::faults(codebase));
-        if std::env::var("BUDGET").is_ok() { eprintln!("BUDGET {} {steps:?} {:?}", loaders.copy_count(), loaders.supertype_budget()); }
         Ok(linkage)
     }
 
