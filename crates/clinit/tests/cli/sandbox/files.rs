@@ -9,6 +9,7 @@ use clinit_testkit::{files_under, jdks, run, write};
 use seccompiler::{BpfProgram, SeccompAction, SeccompFilter};
 
 use super::Stage;
+use crate::android::classes_of;
 
 const DENIED: &str = "AccessDeniedException";
 
@@ -111,10 +112,19 @@ fn the_cache_is_filled_but_never_by_the_code() {
 
 #[test]
 fn the_network_does_not_include_unix_sockets() {
-    let stage = Stage::new();
+    if clinit_testkit::skips_before_jdk(17) {
+        return;
+    }
+    // Android has no `UnixDomainSocketAddress`, so this runs on the JVM.
+    let (stage, classes) = (Stage::new(), classes_of(&[("Probe.java", include_str!("Probe.java"))]));
     let _server = UnixListener::bind(stage.path("out/socket")).unwrap();
-    stage.fails(&["--allow-network", "--allow-write=out", "Probe.unixSocket", "out/socket"], 1, "not permitted");
-    stage.result(&["--no-sandbox", "Probe.unixSocket", "out/socket"]);
+    let call = |options: &[&str]| {
+        let mut command = crate::command(&stage.path(""));
+        run(command.arg("call").arg("-cp").arg(&classes).args(options).args(["Probe.unixSocket", "out/socket"]))
+    };
+    let refused = call(&["--allow-network", "--allow-write=out"]);
+    assert!(refused.status == Some(1) && refused.stderr.contains("not permitted"), "{refused:?}");
+    assert_eq!(call(&["--no-sandbox"]).status, Some(0));
 }
 
 #[test]
