@@ -2,6 +2,7 @@
 
 mod agree;
 mod api_table;
+mod corpus;
 mod example;
 mod framework;
 mod fuzz;
@@ -24,6 +25,8 @@ enum Chore {
         #[arg(value_delimiter = ':', required = true)]
         jdks: Vec<PathBuf>,
     },
+    /// Score `check` on the real class paths and apps of corpus/ (needs Maven and npm)
+    Corpus(corpus::Args),
     /// Rebuild the dex files of examples/hotfix
     Example,
     /// Rebuild the jar of Android classes from java/, with every javac warning as an error
@@ -40,6 +43,7 @@ fn main() -> anyhow::Result<()> {
     match Chore::parse() {
         Chore::Agree(args) => agree::run(&args),
         Chore::ApiTable { jdks } => api_table::run(&jdks),
+        Chore::Corpus(args) => corpus::run(&args),
         Chore::Example => example::run(),
         Chore::Framework(args) => framework::run(&args),
         Chore::Fuzz(args) => fuzz::run(&args),

@@ -11,7 +11,7 @@ use clinit_platform::MemberFilter;
 use clinit_vm::{ClassId, LoaderId, Natives, Obj, Result, Thread, Thrown};
 
 use crate::state::{State, running, state};
-use crate::{app, boot_classes, dex_files, libraries, listings, lookup, members, replaced, system, verify};
+use crate::{app, assets, boot_classes, dex_files, libraries, listings, lookup, members, replaced, system, verify};
 
 struct Android;
 
@@ -28,6 +28,7 @@ impl Extension for Android {
     fn register(&self, natives: &mut Natives) {
         let tables = [
             app::register,
+            assets::register,
             dex_files::register,
             libraries::register,
             listings::register,

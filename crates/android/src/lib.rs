@@ -11,6 +11,7 @@
 #![cfg(target_os = "linux")]
 
 mod app;
+mod assets;
 mod boot_classes;
 mod callers;
 mod chain;

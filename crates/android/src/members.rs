@@ -5,15 +5,17 @@
 
 use std::sync::Arc;
 
-use clinit_linker::{Class, Rule};
+use clinit_linker::{Class, Rule, no_declared_field_message, no_such_method_message};
 use clinit_model::{self as model, AccessFlags};
 use clinit_reflect::{field_of, method_of, new_executable, new_field};
-use clinit_vm::{Field, FieldId, MethodId, Natives, Obj, Result, Thread};
+use clinit_vm::{Arguments, Field, FieldId, MethodId, Natives, Obj, Result, Thread, Thrown};
 
 use crate::callers::{CLASS, is_called_by_android, original};
 use crate::listings::is_hidden;
 use crate::state::{Member, state};
 
+const NO_SUCH_FIELD: &str = "java/lang/NoSuchFieldException";
+const NO_SUCH_METHOD: &str = "java/lang/NoSuchMethodException";
 const FIELD_BY_NAME: &str = "(Ljava/lang/String;)Ljava/lang/reflect/Field;";
 const METHOD_BY_NAME: &str = "(Ljava/lang/String;[Ljava/lang/Class;)Ljava/lang/reflect/Method;";
 
@@ -36,8 +38,12 @@ pub fn register(natives: &mut Natives) {
             });
         }
         class.replace("getConstructor0", "([Ljava/lang/Class;I)Ljava/lang/reflect/Constructor;", constructor);
-        for getter in ["getConstructor", "getDeclaredConstructor"] {
-            class.replace(getter, "([Ljava/lang/Class;)Ljava/lang/reflect/Constructor;", visible_constructor);
+        for (getter, scope) in [("getConstructor", Scope::DeclaredPublic), ("getDeclaredConstructor", Scope::Declared)]
+        {
+            let descriptor = "([Ljava/lang/Class;)Ljava/lang/reflect/Constructor;";
+            class.replace(getter, descriptor, move |t: &mut Thread, this, parameters| {
+                visible_constructor(t, this, parameters, scope)
+            });
         }
     });
 }
@@ -48,11 +54,12 @@ fn class_of(t: &Thread, mirror: Obj) -> Arc<Class> {
 
 fn field(t: &mut Thread, this: Obj, name: Obj, scope: Scope) -> Result<Obj> {
     if t.mirrored(this) == t.well_known.string && is_hidden_from_string(t, name) {
-        return Err(t.throw("java/lang/NoSuchFieldException", "No field value in class Ljava/lang/String;"));
+        return Err(t.throw(NO_SUCH_FIELD, "No field value in class Ljava/lang/String;"));
     }
     let class = class_of(t, this);
-    if !class.is_dex() {
-        let found = original(t, (this, name))?;
+    if !class.is_dex()
+        && let Some(found) = ask_jdk(t, (this, name), NO_SUCH_FIELD)?
+    {
         let member = Member::Field(field_of(t, found)?);
         if !(is_called_by_android(t) && is_hidden(t, &class, member)) {
             return Ok(found);
@@ -65,11 +72,9 @@ fn field(t: &mut Thread, this: Obj, name: Obj, scope: Scope) -> Result<Obj> {
             .filter(|&member| !is_hidden(t, &class, member))
     };
     let Some(found) = scope.owners(&class).iter().find_map(find) else {
-        let (descriptor, owner, location) = (class.descriptor(), class.java_name(), &class.location);
-        let described =
-            format!("No field {name} in class {descriptor} (declaration of '{owner}' appears in {location})");
-        let is_described = scope == Scope::Declared && t.platform.has(Rule::DescriptiveDeclaredField);
-        return Err(t.throw("java/lang/NoSuchFieldException", if is_described { described } else { name }));
+        let message =
+            if scope == Scope::Declared { no_declared_field_message(&t.platform, &class, &name) } else { name };
+        return Err(t.throw(NO_SUCH_FIELD, message));
     };
     let root = root(t, found)?;
     t.call_virtual(root, "copy", "()Ljava/lang/reflect/Field;", ())
@@ -82,12 +87,15 @@ fn is_hidden_from_string(t: &mut Thread, field: Obj) -> bool {
 
 fn method(t: &mut Thread, this: Obj, name: Obj, parameters: Option<Obj>, scope: Scope) -> Result<Obj> {
     let (class, text) = (class_of(t, this), t.string(name));
-    if !class.is_dex() || text.starts_with('<') {
-        let found = original(t, (this, name, parameters))?;
-        // If the level lacks this one, it may still have a method that differs only in its result.
-        if !is_hidden_executable(t, &class, found)? {
-            return Ok(found);
-        }
+    if text.starts_with('<') {
+        return original(t, (this, name, parameters));
+    }
+    // If the level lacks the JDK's method, it may still have one that differs only in its result.
+    if !class.is_dex()
+        && let Some(found) = ask_jdk(t, (this, name, parameters), NO_SUCH_METHOD)?
+        && !is_hidden_executable(t, &class, found)?
+    {
+        return Ok(found);
     }
     let root = executable(t, &class, &text, parameters, scope)?;
     t.call_virtual(root, "copy", "()Ljava/lang/reflect/Method;", ())
@@ -108,12 +116,19 @@ fn constructor(t: &mut Thread, this: Obj, parameters: Option<Obj>, which: i32) -
 }
 
 /// `getConstructor` and `getDeclaredConstructor`, which unlike the method that they share know their caller.
-fn visible_constructor(t: &mut Thread, this: Obj, parameters: Option<Obj>) -> Result<Obj> {
-    let (class, found) = (class_of(t, this), original(t, (this, parameters))?);
-    if is_hidden_executable(t, &class, found)? {
-        executable(t, &class, "<init>", parameters, Scope::Declared)
-    } else {
-        Ok(found)
+fn visible_constructor(t: &mut Thread, this: Obj, parameters: Option<Obj>, scope: Scope) -> Result<Obj> {
+    let class = class_of(t, this);
+    match ask_jdk(t, (this, parameters), NO_SUCH_METHOD)? {
+        Some(found) if !is_hidden_executable(t, &class, found)? => Ok(found),
+        _ => executable(t, &class, "<init>", parameters, scope),
+    }
+}
+
+/// Runs the JDK's own look-up. If that throws `miss` at Android's code, this gives `None`, as Android has other words.
+fn ask_jdk(t: &mut Thread, arguments: impl Arguments, miss: &str) -> Result<Option<Obj>> {
+    match original(t, arguments) {
+        Err(Thrown::Exception(thrown)) if t.class_of(thrown).name() == miss && is_called_by_android(t) => Ok(None),
+        outcome => outcome.map(Some),
     }
 }
 
@@ -124,11 +139,9 @@ fn is_hidden_executable(t: &mut Thread, class: &Arc<Class>, executable: Obj) -> 
 
 fn executable(t: &mut Thread, class: &Arc<Class>, name: &str, parameters: Option<Obj>, scope: Scope) -> Result<Obj> {
     let mirrors = parameters.map(|array| t.object_elements(array)).unwrap_or_default();
-    let types: Vec<_> =
-        mirrors.iter().map(|mirror| mirror.map(|mirror| t.class(t.mirrored(mirror)).linked().clone())).collect();
-    let spell =
-        |spell: fn(&Class) -> String| types.iter().map(move |class| class.as_deref().map_or("null".into(), spell));
-    let start = format!("({})", spell(Class::descriptor).collect::<String>());
+    let types: Option<Vec<_>> = mirrors.iter().map(|mirror| Some(class_of(t, (*mirror)?))).collect();
+    let Some(types) = types else { return Err(t.throw(NO_SUCH_METHOD, "parameter type is null")) };
+    let start = format!("({})", types.iter().map(|class| class.descriptor()).collect::<String>());
 
     for owner in scope.owners(class) {
         let is_inherited =
@@ -148,8 +161,8 @@ fn executable(t: &mut Thread, class: &Arc<Class>, name: &str, parameters: Option
             return Ok(root);
         }
     }
-    let list = spell(Class::java_name).collect::<Vec<_>>().join(",");
-    Err(t.throw("java/lang/NoSuchMethodException", format!("{}.{name}({list})", class.java_name())))
+    let message = no_such_method_message(&t.platform, class, name, &types);
+    Err(t.throw(NO_SUCH_METHOD, message))
 }
 
 fn root(t: &mut Thread, member: Member) -> Result<Obj> {

@@ -97,7 +97,7 @@ impl AppManifest {
     /// The manifest of an APK, or `None` for an archive without one.
     pub fn of(apk: &Zip) -> Result<Option<AppManifest>> {
         let Some(entry) = apk.find("AndroidManifest.xml") else { return Ok(None) };
-        let manifest = AppManifest::parse(&entry.read_at_most(limits::MANIFEST)?);
+        let manifest = AppManifest::parse(&entry.as_asset().read_at_most(limits::MANIFEST)?);
         manifest.map(Some).map_err(|fault| Error::Manifest { location: entry.location(), fault })
     }
 

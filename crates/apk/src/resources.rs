@@ -15,7 +15,7 @@ pub fn resource_class_names(apk: &Zip) -> BTreeMap<String, &str> {
         |name: &str| ["res/color", "res/anim", "res/interpolator"].iter().any(|folder| name.starts_with(folder));
     let (mut names, mut budget) = (BTreeMap::new(), limits::MANIFEST_STRINGS_TOTAL as u64);
     for entry in apk.entries().filter(|entry| is_xml(entry.name()) && !has_no_classes(entry.name())) {
-        let Ok(bytes) = entry.read_at_most(limits::XML_RESOURCE.min(budget)) else { continue };
+        let Ok(bytes) = entry.as_asset().read_at_most(limits::XML_RESOURCE.min(budget)) else { continue };
         budget -= entry.size();
         let Ok(document) = Document::parse_within(&bytes, 2 * bytes.len()) else { continue };
         names.extend(document.strings().filter(|text| is_class_name(text)).map(|name| (name, entry.name())));

@@ -25,7 +25,7 @@ mod report;
 mod severity;
 
 pub use clinit_loaders::readable;
-pub use clinit_platform::Levels;
+pub use clinit_platform::{Levels, ModuleOptions};
 pub use error::{Error, Result};
 pub use explain::{Candidate, Crash, Diagnosis, Outcome, Resolution, Step};
 pub use link::EarlyClass;

@@ -16,6 +16,11 @@ pub const GUARD_HELPERS: usize = 6;
 pub const HANDLER_WORK: usize = 1 << 20;
 /// How deep the arguments of dynamic constants are followed.
 pub const CONSTANT_NESTING: usize = 8;
+/// How deep the values of an annotation are read, and through how many annotations on annotations one is followed.
+pub const ANNOTATION_NESTING: usize = 16;
+pub const META_ANNOTATIONS: usize = 32;
+/// The size of a text file that is searched for the names of classes. A larger one is data.
+pub const LIST_FILE: u64 = 256 << 10;
 /// The most steps shown of a path from an entry point.
 pub const PATH_STEPS: usize = 200;
 /// How many of a name's last dots may stand for nesting.
@@ -29,3 +34,13 @@ pub const GUARD_HELPER_SIZE: usize = 100;
 pub const LOOKUP_STEPS: usize = 16;
 /// The steps that keeping the outcome of one selection counts as, which bounds their memory.
 pub const KEPT_SELECTION_STEPS: usize = 1 << 14;
+/// How many signature blocks a jar may have.
+pub const SIGNATURE_BLOCKS: usize = 32;
+/// How deep the values of a signature block may nest.
+pub const SIGNATURE_NESTING: usize = 32;
+/// How many instructions back the source of a value is looked for.
+pub const VALUE_LOOKBACK: usize = 64;
+/// The most instructions of an initialiser that is evaluated to learn which class a constant field holds.
+pub const INITIALIZER_SIZE: usize = 2_000;
+/// How often the errors are judged anew because a test of a field has been found on the way to one.
+pub const FIELD_GUARD_ROUNDS: usize = 6;

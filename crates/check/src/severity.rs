@@ -23,6 +23,8 @@ pub enum Excuse {
     Unreachable,
     /// A dependency needs a library that is wholly absent, on only some of its paths.
     Optional,
+    /// It is in a dependency, and a run gets there only by many branches, or through code that expects it to fail.
+    Unlikely,
 }
 
 impl std::fmt::Display for Severity {

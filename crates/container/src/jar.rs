@@ -56,6 +56,17 @@ impl Jar {
         self.find(&[name, ".class"].concat())
     }
 
+    /// The name of every entry that a loader could get, once, as `JarFile.versionedStream` has them.
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        let mut seen = HashSet::new();
+        let names = self.zip.entries().filter_map(|entry| match split_version(entry.name()) {
+            _ if !self.manifest().is_some_and(Manifest::is_multi_release) => Some(entry.name()),
+            Some((version, file)) => Some(file).filter(|file| self.versions.contains(&version) && !file.is_empty()),
+            None => Some(entry.name()).filter(|name| !name.starts_with(VERSIONS)),
+        });
+        names.filter(move |&name| seen.insert(name))
+    }
+
     /// Every class that a loader could get, once, with its name in internal form.
     pub fn classes(&self) -> impl Iterator<Item = (&str, Entry<'_>)> {
         let mut seen = HashSet::new();

@@ -13,6 +13,11 @@ impl Attributes {
     pub fn get(&self, name: &str) -> Option<&str> {
         self.0.iter().rfind(|(key, _)| key.eq_ignore_ascii_case(name)).map(|(_, value)| value.as_str())
     }
+
+    /// Each name with its value, in order.
+    pub fn iter(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.0.iter().map(|(name, value)| (name.as_str(), value.as_str()))
+    }
 }
 
 #[derive(Clone, Debug, Default)]
@@ -40,12 +45,27 @@ impl Manifest {
         !self.rest.trim_ascii().is_empty()
     }
 
+    /// The main section as it is written, with the blank line that ends it. A signature covers these bytes.
+    pub fn main_bytes(&self) -> &[u8] {
+        &self.bytes[..self.bytes.len() - self.rest.len()]
+    }
+
+    /// The sections after the main one, each with its bytes in the same way. A blank line too many is an empty section.
+    pub fn sections(&self) -> impl Iterator<Item = Result<(Attributes, &[u8]), ErrorKind>> {
+        let mut lines = lines(&self.rest).peekable();
+        std::iter::from_fn(move || {
+            let start = lines.peek()?.offset;
+            let attributes = section(&mut lines);
+            let end = lines.peek().map_or(self.rest.len(), |line| line.offset);
+            Some(attributes.map(|attributes| (attributes, &self.rest[start..end])))
+        })
+    }
+
     /// The headers of the sections called `name`, such as `com/example/`.
     pub fn section(&self, name: &str) -> Result<Attributes, ErrorKind> {
-        let mut lines = lines(&self.rest).peekable();
         let mut merged = Vec::new();
-        while lines.peek().is_some() {
-            let attributes = section(&mut lines)?;
+        for section in self.sections() {
+            let (attributes, _) = section?;
             if attributes.get("Name") == Some(name) {
                 merged.extend(attributes.0);
             }

@@ -9,7 +9,6 @@ mod abi;
 mod interface;
 mod jdk_libraries;
 mod library;
-mod symbol;
 
 pub use self::interface::ThreadHooks;
 pub use self::jdk_libraries::JdkLibraries;

@@ -8,10 +8,10 @@ use std::mem;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
+use clinit_linker::{describe_missing_native, native_names};
 use clinit_vm::{GlobalRef, LoaderId, MethodId, Native, Obj, Result, Thread};
 
 use crate::interface::{JavaVm, ThreadHooks, is_supported, native_over};
-use crate::symbol;
 
 pub const UNSATISFIED: &str = "java/lang/UnsatisfiedLinkError";
 
@@ -108,11 +108,12 @@ impl Libraries {
     /// Finds a native method in the libraries of its class's loader, or throws `UnsatisfiedLinkError`.
     pub fn bind(&self, t: &mut Thread, method: MethodId) -> Result<Native> {
         let (class, declared) = (t.class(method.class), t.method(method));
-        let (loader, names) = (class.loader(), symbol::names(class.name(), declared.name(), declared.descriptor()));
+        let (loader, names) = (class.loader(), native_names(class.name(), declared.name(), declared.descriptor()));
         match names.iter().find_map(|name| self.find_symbol(t, loader, name)) {
             Some(function) => Ok(native_over(self.java_vm(t), method, function)),
             None => {
-                let message = symbol::missing(t, method, &names);
+                let (class, declared) = (t.class(method.class).name(), t.method(method));
+                let message = describe_missing_native(t.platform, class, declared.name(), declared.descriptor());
                 Err(t.throw(UNSATISFIED, message))
             }
         }

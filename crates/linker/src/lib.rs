@@ -42,6 +42,7 @@ mod wording;
 mod constraints;
 mod derive;
 mod load;
+mod native;
 mod prepare;
 mod resolve;
 mod select;
@@ -55,6 +56,7 @@ pub use host::{Host, LoaderDescription, Lookup};
 pub use instruction::{ClassUse, FieldAccess, Invoke};
 pub use load::{load, load_for};
 pub use modules::{Audience, ClassDenial, Module, ModuleDeclaration, ModuleError, Modules};
+pub use native::{describe_missing_native, native_names};
 pub use platform::{Device, Platform, Rule};
 pub use prepare::check_links;
 pub use resolve::{
@@ -64,3 +66,4 @@ pub use resolve::{
 pub use search::{find_field, find_method};
 pub use select::select;
 pub use view::PlatformView;
+pub use wording::{no_declared_field_message, no_such_method_message};

@@ -83,6 +83,8 @@ struct NamedModule {
 struct Package {
     module: Module,
     exports: Vec<Audience>,
+    /// Who may make any of its members accessible. Only `check` notes this; in a VM the JDK's own code does.
+    opens: Vec<Audience>,
 }
 
 impl Modules {
@@ -100,7 +102,10 @@ impl Modules {
             return Err(ModuleError::PackageTaken { package: package.clone(), owner: taken.module.clone() });
         }
         for name in packages {
-            known.insert(name.as_ref().into(), Package { module: module.clone(), exports: Vec::new() });
+            known.insert(
+                name.as_ref().into(),
+                Package { module: module.clone(), exports: Vec::new(), opens: Vec::new() },
+            );
         }
         self.named.insert(module, NamedModule { declaration, reads: FxHashSet::default(), reads_all_unnamed: false });
         Ok(())
@@ -124,6 +129,27 @@ impl Modules {
             package.exports.push(audience);
         }
         Ok(())
+    }
+
+    /// Opens a package to reflection. To the linker, an open package is exported.
+    pub fn add_opens(&mut self, from: &Module, package: &str, audience: Audience) -> Result<(), ModuleError> {
+        self.add_exports(from, package, audience.clone())?;
+        if let Some(package) = self.packages.get_mut(&from.loader).and_then(|packages| packages.get_mut(package)) {
+            package.opens.push(audience);
+        }
+        Ok(())
+    }
+
+    /// As `Module.isExported` answers for the package of `class`.
+    pub fn is_exported_to(&self, class: &Class, reader: &Module) -> bool {
+        let package = self.package(class.loader, class.package());
+        package.is_none_or(|package| package.module == *reader || self.admits(package, &package.exports, reader))
+    }
+
+    /// As `Module.isOpen` answers for the package of `class`.
+    pub fn is_open_to(&self, class: &Class, reader: &Module) -> bool {
+        let package = self.package(class.loader, class.package());
+        package.is_none_or(|package| package.module == *reader || self.admits(package, &package.opens, reader))
     }
 
     /// Drops the modules of the loaders that were unloaded, and every edge to them.
@@ -167,7 +193,7 @@ impl Modules {
         if !self.reads(&from, to) {
             return Err(ClassDenial::NotRead { from, to: to.clone() });
         }
-        if package.is_some_and(|package| !self.exports(package, &from)) {
+        if package.is_some_and(|package| !self.admits(package, &package.exports, &from)) {
             return Err(ClassDenial::NotExported { from, to: to.clone() });
         }
         Ok(())
@@ -179,13 +205,13 @@ impl Modules {
         from.name.is_none() || to.is_java_base() || self.named.get(from).is_none_or(has_edge)
     }
 
-    fn exports(&self, package: &Package, reader: &Module) -> bool {
+    fn admits(&self, package: &Package, audiences: &[Audience], reader: &Module) -> bool {
         let includes_reader = |audience: &Audience| match audience {
             Audience::Everyone => true,
             Audience::AllUnnamed => reader.name.is_none(),
             Audience::Only(module) => module == reader,
         };
         let is_open = || self.declaration(&package.module).is_some_and(|declaration| declaration.is_open);
-        package.exports.iter().any(includes_reader) || is_open()
+        audiences.iter().any(includes_reader) || is_open()
     }
 }

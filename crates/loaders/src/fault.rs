@@ -29,6 +29,16 @@ pub enum Cause {
     DexVersion(CopyId),
     /// The class would take the input past the limit on supertypes.
     TooManySupertypes,
+    /// `ServiceLoader` refuses this class as a provider.
+    Provider(CopyId),
+    /// A service has no provider, though something on the path was meant to be one.
+    NoProvider,
+    /// It is not the linker that throws, and whoever found the fault has said what to do about it.
+    Explained { notes: Vec<String>, help: String },
+    /// Reflection finds no such member in `class`. `loader` is the caller's.
+    Lookup { class: Arc<Class>, loader: LoaderId },
+    /// A module does not let the caller make the member accessible, as this option of `java` would.
+    Encapsulated { option: String },
     /// It is not known whether anything is thrown. The message says why.
     Unjudged,
 }
@@ -36,6 +46,16 @@ pub enum Cause {
 impl Fault {
     pub fn unjudged(symbol: String, reason: impl Into<String>) -> Arc<Fault> {
         Arc::new(Fault { symbol, error: "", message: reason.into(), cause: Cause::Unjudged })
+    }
+
+    pub fn explained(
+        symbol: String,
+        error: &'static str,
+        message: String,
+        notes: Vec<String>,
+        help: &str,
+    ) -> Arc<Fault> {
+        Arc::new(Fault { symbol, error, message, cause: Cause::Explained { notes, help: help.to_owned() } })
     }
 
     /// The same root cause, where it surfaces as another exception.

@@ -36,6 +36,8 @@ pub struct PathElement {
     pub dex: Option<DexElement>,
     /// The levels at which its loader reads it.
     pub levels: Levels,
+    /// The named module that it belongs to.
+    pub module: Option<Arc<str>>,
     copies: Range<u32>,
 }
 
@@ -49,7 +51,7 @@ pub struct DexElement {
 
 impl PathElement {
     pub fn new(loader: LoaderId, location: Arc<str>, dex: Option<DexElement>) -> PathElement {
-        PathElement { location, loader, dex, levels: Levels::ALL, copies: 0..0 }
+        PathElement { location, loader, dex, levels: Levels::ALL, module: None, copies: 0..0 }
     }
 
     /// The numbers of the copies that it holds, once it is in a graph.

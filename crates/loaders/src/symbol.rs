@@ -8,9 +8,9 @@ pub fn class_symbol(name: &str) -> String {
     if name.starts_with('[') { name.trim_start_matches('[').to_owned() } else { format!("L{name};") }
 }
 
-/// `Lp/C;->m()V` or `Lp/C;->f:I`.
+/// `Lp/C;->m()V` or `Lp/C;->f:I`. For a member that reflection names, `descriptor` may lack the result or be empty.
 pub fn member_symbol(class: &str, name: &str, descriptor: &str) -> String {
-    let separator = if descriptor.starts_with('(') { "" } else { ":" };
+    let separator = if descriptor.is_empty() || descriptor.starts_with('(') { "" } else { ":" };
     let class = if class.starts_with('[') { class.to_owned() } else { class_symbol(class) };
     format!("{class}->{name}{separator}{descriptor}")
 }
@@ -29,8 +29,8 @@ impl<'a> Smali<'a> {
         let Some((class, member)) = symbol.split_once("->") else {
             return Smali { class: class_name_of(symbol), member: None };
         };
-        let member = member.find('(').map(|start| member.split_at(start)).or_else(|| member.rsplit_once(':'));
-        Smali { class: class_name_of(class), member }
+        let typed = member.find('(').map(|start| member.split_at(start)).or_else(|| member.rsplit_once(':'));
+        Smali { class: class_name_of(class), member: typed.or(Some((member, ""))) }
     }
 }
 
@@ -39,6 +39,7 @@ pub fn readable(symbol: &str) -> String {
     let Smali { class, member } = Smali::parse(symbol);
     let class = binary_name(class);
     let Some((name, descriptor)) = member else { return class };
+    let descriptor = if descriptor.ends_with(')') { &format!("{descriptor}V") } else { descriptor };
     let Some(descriptor) = MethodDescriptor::parse(descriptor) else { return format!("{class}.{name}") };
     let simple = |ty: String| ty.rsplit('.').next().unwrap_or_default().to_owned();
     let parameters: Vec<_> = descriptor.parameters().map(|parameter| simple(parameter.to_string())).collect();

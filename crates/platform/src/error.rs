@@ -12,4 +12,6 @@ pub enum Error {
     EmptyPlatformJar(PathBuf),
     #[error("the JDK's module {0}: its descriptor is damaged")]
     DamagedModule(String),
+    #[error("{0}")]
+    ModuleOption(String),
 }

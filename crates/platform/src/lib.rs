@@ -5,6 +5,7 @@
 //! | Question | Answered by |
 //! |---|---|
 //! | Which class does the platform give for this name? | [`ClassLibrary`] |
+//! | Which modules does `java` start with, given its options? | [`BootLayer`] |
 //! | Does API level N have this class? | [`Presence`] |
 //! | At which levels does it have this member? | [`api::ApiClass`] |
 //! | What of the JDK may an app see, when it runs as API level N? | [`Emulation`], [`MemberFilter`] |
@@ -16,16 +17,19 @@ mod error;
 mod jdk;
 mod levels;
 mod library;
+mod limits;
 mod member_filter;
+mod modules;
 mod presence;
 mod provision;
 
 pub use android::AndroidApi;
 pub use emulation::{Emulation, Gap};
 pub use error::{Error, Result};
-pub use jdk::{APP_LOADER, JdkClasses, PLATFORM_LOADER};
+pub use jdk::JdkClasses;
 pub use levels::Levels;
 pub use library::ClassLibrary;
 pub use member_filter::MemberFilter;
+pub use modules::{ALL_MODULE_PATH, BootFault, BootLayer, FoundModule, ModuleContent, ModuleDescriptor, ModuleOptions};
 pub use presence::{NON_SDK, Presence};
-pub use provision::{PlatformClass, Provision};
+pub use provision::{APP_LOADER, PLATFORM_LOADER, PlatformClass, Provision};

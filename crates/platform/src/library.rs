@@ -3,7 +3,7 @@
 use clinit_linker::Modules;
 
 use crate::api::{ApiClass, Table};
-use crate::{AndroidApi, Emulation, JdkClasses, Levels, Presence, Provision};
+use crate::{AndroidApi, BootLayer, Emulation, JdkClasses, Levels, Presence, Provision};
 
 pub enum ClassLibrary {
     /// A JDK, for a program that runs on the JVM.
@@ -53,6 +53,11 @@ impl ClassLibrary {
     /// `None` on Android.
     pub fn jdk_release(&self) -> Option<u16> {
         self.jdk().map(JdkClasses::release)
+    }
+
+    /// `None` on Android and on JDK 8.
+    pub fn layer(&self) -> Option<&BootLayer> {
+        self.jdk()?.layer()
     }
 
     pub fn modules(&self) -> Option<&Modules> {

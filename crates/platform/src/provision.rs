@@ -5,6 +5,11 @@ use std::sync::Arc;
 use clinit_linker::LoaderId;
 use clinit_model::ClassDef;
 
+/// The JDK's platform loader, or on JDK 8 its extension loader.
+pub const PLATFORM_LOADER: LoaderId = LoaderId(1);
+/// The loader of the class path and the module path. It defines the modules of the JDK's tools too.
+pub const APP_LOADER: LoaderId = LoaderId(2);
+
 pub enum Provision {
     Class(Box<PlatformClass>),
     Absent,

@@ -24,6 +24,7 @@ const EXCEPTIONS: &[&[&str]] = &[
     &["java/lang/NoClassDefFoundError", LINKAGE, ERROR],
     &["java/lang/ClassCircularityError", LINKAGE, ERROR],
     &["java/lang/VerifyError", LINKAGE, ERROR],
+    &["java/lang/BootstrapMethodError", LINKAGE, ERROR],
     &["java/lang/UnsatisfiedLinkError", LINKAGE, ERROR],
     &[CLASS_FORMAT, LINKAGE, ERROR],
     &["java/lang/UnsupportedClassVersionError", CLASS_FORMAT, LINKAGE, ERROR],
@@ -56,6 +57,7 @@ pub(crate) struct Catches(u32);
 
 impl Catches {
     pub const NONE: Catches = Catches(0);
+    pub const ALL: Catches = Catches(u32::MAX);
 
     /// Whatever a handler throws in place of one of the others. Its class is not followed, so any handler that could
     /// be meant for such an exception is taken to catch it.

@@ -1,4 +1,4 @@
-//! Uses of an object that was kept in a field, behind a test that the field is not null.
+//! Tests of whether a field is null or false.
 
 use clinit_ir::{Body, Insn, Reg, lower};
 use clinit_model::{FieldIndex, Method};
@@ -24,6 +24,16 @@ pub(crate) fn uses_tested_field(method: Method, pc: u32) -> bool {
     };
     let tests_field = |(test, insn): (usize, &Insn)| matches!(*insn, Insn::IfLiteral { a, literal: 0, .. } if source_field(&body, test, a) == Some(field));
     body.insns[..at].iter().enumerate().any(tests_field)
+}
+
+/// The fields whose value the method compares with null, zero or false.
+pub(crate) fn tested_fields(method: Method) -> Vec<FieldIndex> {
+    let Ok(body) = lower(method.class(), method.index()) else { return Vec::new() };
+    let tested = |(at, insn): (usize, &Insn)| match *insn {
+        Insn::IfLiteral { a, literal: 0, .. } => source_field(&body, at, a),
+        _ => None,
+    };
+    body.insns.iter().enumerate().filter_map(tested).collect()
 }
 
 /// The field that was last read into `register`, in the few instructions before `at`.

@@ -14,7 +14,7 @@ const NO_CLASS_DEF: &str = "java.lang.NoClassDefFoundError";
 const CLASS_CAST: &str = "java.lang.ClassCastException";
 const FAILED_INITIALIZER: &str = "java.lang.ExceptionInInitializerError";
 
-const LOADING_FAULTS: [&str; 15] = [
+const LOADING_FAULTS: &[&str] = &[
     CLASS_NOT_FOUND,
     NO_CLASS_DEF,
     CLASS_CAST,
@@ -25,11 +25,15 @@ const LOADING_FAULTS: [&str; 15] = [
     "java.lang.IllegalAccessError",
     "java.lang.IncompatibleClassChangeError",
     "java.lang.InstantiationError",
+    "java.lang.LayerInstantiationException",
     "java.lang.LinkageError",
     "java.lang.NoSuchFieldError",
     "java.lang.NoSuchMethodError",
+    "java.lang.UnsatisfiedLinkError",
     "java.lang.UnsupportedClassVersionError",
     "java.lang.VerifyError",
+    "java.lang.module.FindException",
+    "java.lang.module.ResolutionException",
 ];
 
 /// The lines that begin the trace of an exception that nothing caught.

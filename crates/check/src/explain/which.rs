@@ -5,7 +5,7 @@
 use std::sync::Arc;
 
 use clinit_linker::{Class, Failure, LoaderId, load};
-use clinit_loaders::{CopyId, Fault, LoaderGraph, Probe, readable};
+use clinit_loaders::{CopyId, Fault, LoaderGraph, Probe, readable, thrown_text};
 use clinit_model::descriptor::{binary_name, class_name_of, internal_name};
 use clinit_platform::{APP_LOADER, Levels, PLATFORM_LOADER, Provision};
 
@@ -28,7 +28,19 @@ impl Codebase {
             Some(from) => self.loader_named(from)?,
             None => self.default_loader_for(&name),
         };
-        Ok(self.pool.install(|| Question::new(self, &name, loader).answer()))
+        let resolution = self.pool.install(|| Question::new(self, &name, loader).answer());
+        let Some(fault) = self.boot_faults().first() else { return Ok(resolution) };
+        Ok(Resolution {
+            loader: None,
+            location: None,
+            reason: "java does not start with these modules".to_owned(),
+            throws: Some(thrown_text(&binary_name(fault.error), &fault.message)),
+            notes: fault.notes.clone(),
+            help: Some(fault.help.to_owned()),
+            copies: Vec::new(),
+            walk: branch(resolution.from.clone(), Vec::new()),
+            ..resolution
+        })
     }
 
     fn loader_named(&self, name: &str) -> Result<LoaderId> {
@@ -199,7 +211,12 @@ impl<'a> Question<'a> {
             [winner, runner_up].map(|copy| delegation.definer(&self.probe, self.loaders.loader_of(copy)));
         let [own_name, other_name] = [own, other].map(|loader| delegation.name_of(loader));
         if self.codebase.standing(winner) == Standing::Patch {
-            "a patch goes in front of the app".into()
+            let patched = if self.loaders.element(winner).module.is_some() { "its module" } else { "the app" };
+            format!("a patch goes in front of {patched}")
+        } else if let Some(module) =
+            self.loaders.element(winner).module.as_ref().filter(|_| !self.probe.can_read(runner_up))
+        {
+            format!("its package belongs to the module {module}, so the class path is not searched")
         } else if let Some(wildcard) = self.codebase.shared_wildcard(winner, runner_up) {
             format!("it comes first as {wildcard} is listed here; another machine may list it in another order")
         } else if own == other {

@@ -1,74 +1,101 @@
 //! The fourth step of a check: how much a fault matters at one site.
+//!
+//! In the user's own code, a fault is an error if an entry point leads there and nothing excuses it. A library has much
+//! code that is reachable and yet never runs, so there a fault must also be likely enough for its kind.
 
-mod optional;
+mod blame;
+mod field_guards;
+mod libraries;
 
 use clinit_platform::Levels;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use self::optional::OptionalUses;
-use crate::code::Catches;
-use crate::link::{Linkage, Node, Site};
+pub(crate) use self::blame::{Blame, Party};
+use crate::code::{Catches, Doubt, Handlers};
+use crate::link::{Linkage, Node, Place, Site};
 use crate::reach::{Entries, Pass, Reach};
 use crate::read::Codebase;
 use crate::{Excuse, Severity};
 
-#[derive(Clone, Copy)]
-pub(crate) struct Verdict {
+#[derive(Clone)]
+pub(crate) struct Verdict<'a> {
     pub severity: Severity,
     pub excuse: Option<Excuse>,
     /// The levels at which it has that severity.
     pub levels: Levels,
+    /// Only in a program that has libraries.
+    pub blame: Option<Blame<'a>>,
+    /// The same, and only for a site that is reached.
+    pub chance: Option<Chance>,
+}
+
+/// How likely a run is to get to a site, and when.
+#[derive(Clone)]
+pub(crate) struct Chance {
+    pub doubt: Doubt,
+    /// Sites sort by this as a run would meet them.
+    pub time: Vec<u32>,
+    /// From an entry point, by the likeliest way.
+    pub path: Vec<Node>,
 }
 
 /// Holds a site against several ideas of what can run, from the most generous to the strictest.
 pub(crate) struct Judge<'a> {
+    codebase: &'a Codebase,
+    linkage: &'a Linkage,
+    entries: &'a Entries,
     /// What would run if everything that could be an entry point were one.
     conceivable: Reach,
     /// What the real entry points lead to, whatever the code tests.
     unguarded: Reach,
     /// The same, at the levels that its tests allow.
     guarded: Reach,
-    /// By exception: the same, with no handler for it on the way.
+    /// By site: what leaves its method, if the site can run and only a caller's handler could still excuse it.
+    escaping: Vec<Option<Catches>>,
+    /// By what escapes: the same as `guarded`, with no handler for that on the way.
     uncaught: FxHashMap<Catches, Reach>,
-    optional: Option<OptionalUses<'a>>,
 }
 
 impl<'a> Judge<'a> {
-    pub fn new(codebase: &'a Codebase, linkage: &'a Linkage, entries: &Entries) -> Judge<'a> {
+    pub fn new(codebase: &'a Codebase, linkage: &'a Linkage, entries: &'a Entries) -> Judge<'a> {
         let reach = |entries, pass| Reach::compute(&linkage.calls, entries, pass);
         let strict = || {
             let guarded = reach(&entries.actual, Pass::Guarded);
-            let exposed = exposed_sites(linkage, &guarded);
-            let uncaught = uncaught_by_exception(linkage, entries, &guarded, &exposed);
-            let lacks_classes = exposed.iter().any(|site| site.fault.is_missing_class());
-            let optional = lacks_classes.then(|| OptionalUses::find(codebase, linkage, &guarded)).flatten();
-            (guarded, uncaught, optional)
+            let escaping: Vec<_> = linkage.sites.par_iter().map(|site| escaping(codebase, site, &guarded)).collect();
+            let uncaught = uncaught_by_exception(linkage, entries, &guarded, &escaping);
+            (guarded, escaping, uncaught)
         };
         let generous =
             || rayon::join(|| reach(&entries.actual, Pass::Unguarded), || reach(&entries.conceivable, Pass::Guarded));
-        let ((guarded, uncaught, optional), (unguarded, conceivable)) = rayon::join(strict, generous);
-        Judge { conceivable, unguarded, guarded, uncaught, optional }
+        let ((guarded, escaping, uncaught), (unguarded, conceivable)) = rayon::join(strict, generous);
+        Judge { codebase, linkage, entries, conceivable, unguarded, guarded, escaping, uncaught }
     }
 
-    pub fn verdict(&self, site: &Site) -> Verdict {
-        let exception = Catches::only(site.fault.error);
-        let note = |excuse| Verdict { severity: Severity::Note, excuse: Some(excuse), levels: site.fails };
+    /// By site.
+    pub fn verdicts(&self) -> Vec<Verdict<'a>> {
+        let mut verdicts: Vec<_> = (0..self.linkage.sites.len()).map(|site| self.by_reach(site)).collect();
+        self.weigh_libraries(&mut verdicts);
+        verdicts
+    }
+
+    fn by_reach(&self, index: usize) -> Verdict<'a> {
+        let site = &self.linkage.sites[index];
+        let verdict = |severity, excuse, levels| Verdict { severity, excuse, levels, blame: None, chance: None };
+        let note = |excuse| verdict(Severity::Note, Some(excuse), site.fails);
 
         // What the site's own method does about it.
         if !site.fails.meets(site.runs) {
             return note(Excuse::Guarded);
         }
-        if site.caught.meets(exception) {
+        if site.caught.meets(Catches::only(site.fault.error)) {
             return note(Excuse::Caught);
         }
 
         // What its callers do.
-        let levels = failing_levels(site, self.uncaught.get(&exception).unwrap_or(&self.guarded), &self.guarded);
+        let levels = failing_levels(site, self.uncaught_for(index).unwrap_or(&self.guarded), &self.guarded);
         if !levels.is_empty() {
-            let is_optional = self.optional.as_ref().is_some_and(|uses| uses.has(site));
-            let severity = if is_optional { site.ceiling.min(Severity::Warning) } else { site.ceiling };
-            return Verdict { severity, excuse: is_optional.then_some(Excuse::Optional), levels };
+            return verdict(site.ceiling, None, levels);
         }
         if !failing_levels(site, &self.guarded, &self.guarded).is_empty() {
             return note(Excuse::Caught);
@@ -81,7 +108,11 @@ impl<'a> Judge<'a> {
             return note(Excuse::Guarded);
         }
         let levels = if conceivable.is_empty() { site.fails & site.runs } else { conceivable };
-        Verdict { severity: Severity::Warning, excuse: Some(Excuse::Unreachable), levels }
+        verdict(Severity::Warning, Some(Excuse::Unreachable), levels)
+    }
+
+    fn uncaught_for(&self, site: usize) -> Option<&Reach> {
+        self.uncaught.get(&self.escaping[site]?)
     }
 
     /// Whether not even a conceivable entry point reaches the site at any level, though no level was ruled out.
@@ -89,31 +120,40 @@ impl<'a> Judge<'a> {
         site.node.is_some_and(|node| self.conceivable.at(node).is_empty()) && site.fails == Levels::NEWEST
     }
 
-    /// The nodes from an entry point to the site, with no handler among them.
-    pub fn path(&self, site: &Site, level: u32) -> Vec<Node> {
-        let reach = self.uncaught.get(&Catches::only(site.fault.error));
-        reach.zip(site.node).map(|(reach, node)| reach.path(&self.guarded, node, level)).unwrap_or_default()
+    /// The nodes from an entry point to a site, with no handler among them.
+    pub fn path(&self, site: usize, level: u32) -> Vec<Node> {
+        let way = self.uncaught_for(site).zip(self.linkage.sites[site].node);
+        way.map(|(reach, node)| reach.path(&self.guarded, node, level)).unwrap_or_default()
     }
 }
 
-/// The sites that can run, and that only a caller's handler could still excuse.
-fn exposed_sites<'a>(linkage: &'a Linkage, guarded: &Reach) -> Vec<&'a Site> {
-    let is_exposed = |site: &&Site| {
-        site.ceiling > Severity::Note
-            && !site.caught.meets(Catches::only(site.fault.error))
-            && !failing_levels(site, guarded, guarded).is_empty()
+/// If the site's own method throws something else in its place, a caller's handler for either excuses it.
+fn escaping(codebase: &Codebase, site: &Site, guarded: &Reach) -> Option<Catches> {
+    let exception = Catches::only(site.fault.error);
+    if site.ceiling == Severity::Note
+        || site.caught.meets(exception)
+        || failing_levels(site, guarded, guarded).is_empty()
+    {
+        return None;
+    }
+    let is_replaced = match site.place {
+        Place::Code { copy, method, pc } => codebase
+            .loaders
+            .def(copy)
+            .is_some_and(|def| Handlers::of(def.method(method)).at(pc).replaced.meets(exception)),
+        Place::Class(_) | Place::File { .. } => false,
     };
-    linkage.sites.iter().filter(is_exposed).collect()
+    Some(if is_replaced { exception | Catches::REPLACEMENT } else { exception })
 }
 
-/// One more pass for each kind of exception that the exposed sites throw.
+/// One more pass for each kind of exception that escapes.
 fn uncaught_by_exception(
     linkage: &Linkage,
     entries: &Entries,
     guarded: &Reach,
-    exposed: &[&Site],
+    escaping: &[Option<Catches>],
 ) -> FxHashMap<Catches, Reach> {
-    let mut exceptions: Vec<_> = exposed.iter().map(|site| Catches::only(site.fault.error)).collect();
+    let mut exceptions: Vec<_> = escaping.iter().flatten().copied().collect();
     exceptions.sort_unstable();
     exceptions.dedup();
     let pass =

@@ -129,6 +129,11 @@ impl Edge {
         Edge { to, levels, pc: u32::MAX, catches: Catches::NONE, kind }
     }
 
+    /// Whether an instruction makes it.
+    pub fn is_placed(&self) -> bool {
+        self.pc != u32::MAX
+    }
+
     pub fn implied(to: Node) -> Edge {
         Edge::unplaced(to, Levels::ALL, EdgeKind::Implied)
     }

@@ -5,14 +5,15 @@ use std::sync::Arc;
 
 use clinit_linker::{Class, Failure, LinkError, check_links};
 use clinit_loaders::{CopyId, Fault, Probe};
-use clinit_model::Method;
 use clinit_model::descriptor::class_name_of;
+use clinit_model::{Method, MethodRef};
 use clinit_platform::Levels;
 use smallvec::SmallVec;
 
 use super::effect::Effect;
-use super::reflection::SERVICE_ERROR;
 use super::resolve::{Memo, Resolver};
+use super::services::SERVICE_ERROR;
+use super::watch::Watched;
 use super::{Aspect, Context, Edge, EdgeKind, Node, Place, Site, receivers};
 use crate::Severity;
 use crate::code::{Catches, Handlers, Reference, for_each_reference, uses_tested_field};
@@ -22,9 +23,12 @@ pub(super) struct ScannedCode {
     /// By method.
     pub edges: Vec<SmallVec<[Edge; 1]>>,
     pub sites: Vec<Site>,
-    /// The methods that read the API level, look a class up by name, or may hand an object to the wrong call.
+    /// The methods that read the API level, look a class or a member up, or may hand an object to the wrong call.
     pub worth_evaluating: Vec<Node>,
-    pub named_packages: Vec<Box<str>>,
+    /// The methods that use `ServiceLoader`.
+    pub service_loaders: Vec<Node>,
+    pub named_absent: Vec<Box<str>>,
+    pub watched: Vec<Watched>,
 }
 
 /// Scans a run of classes of one path element.
@@ -93,6 +97,18 @@ fn is_rejection(failure: &Failure<Arc<Fault>>) -> bool {
     matches!(failure, Failure::Link { error, .. } if matches!(**error, LinkError::Rejected { .. }))
 }
 
+/// A class's name that is only compared with another, as in `"p.C".equals(x.getClass().getName())`, makes no instance.
+fn forget_if_compared(edges: &mut Vec<Edge>, named_by_string: &mut Range<usize>, call: Option<MethodRef>) {
+    match call.map(|call| call.name) {
+        Some("getClass" | "getName" | "getCanonicalName" | "getTypeName") => return,
+        Some("equals" | "areEqual" | "equalsIgnoreCase" | "startsWith" | "endsWith" | "contains") => {
+            edges.drain(named_by_string.clone());
+        }
+        _ => {}
+    }
+    *named_by_string = 0..0;
+}
+
 struct ClassScan<'a, 'c> {
     context: &'a Context<'c>,
     copy: CopyId,
@@ -127,10 +143,16 @@ impl<'c> ClassScan<'_, 'c> {
         let (copy, body) = (self.copy, self.context.nodes.body(self.copy, method.index()));
         let (mut is_worth_evaluating, mut loads_services) = (false, false);
         let (mut made, mut calls) = (SmallVec::<[_; 8]>::new(), SmallVec::<[_; 32]>::new());
+        // The edges that the last string has made, until a call shows what the string is for.
+        let mut named_by_string = 0..0;
         for_each_reference(method, |pc, reference| {
             if let Reference::Method(index, invoke) = reference {
                 calls.push((index, invoke));
+                if !named_by_string.is_empty() {
+                    forget_if_compared(&mut self.edges, &mut named_by_string, method.class().method_ref(index));
+                }
             }
+            let first_edge = self.edges.len();
             for effect in self.resolver.effects(method, reference) {
                 match *effect {
                     Effect::Edge { to, levels, kind } => {
@@ -143,11 +165,16 @@ impl<'c> ClassScan<'_, 'c> {
                     }
                     Effect::Makes(class) => made.push(class),
                     Effect::WorthEvaluating => is_worth_evaluating = true,
-                    Effect::NamesAbsent(ref package) => scanned.named_packages.push(package.clone()),
+                    Effect::NamesAbsent(ref class) => scanned.named_absent.push(class.clone()),
+                    Effect::Watched(watch) => scanned.watched.push(Watched { watch, body, pc }),
                     Effect::LoadsServices => loads_services = true,
                 }
             }
+            if matches!(reference, Reference::String(_)) && self.edges.len() > first_edge {
+                named_by_string = first_edge..self.edges.len();
+            }
         });
+        scanned.service_loaders.extend(loads_services.then_some(body));
         made.sort_unstable();
         made.dedup();
         if is_worth_evaluating || !made.is_empty() && receivers::may_mismatch(self.context.loaders, copy, &made, &calls)

@@ -138,7 +138,7 @@ impl DeclarationCheck<'_> {
             let body = nodes.body(self.copy, method.index());
             match method.name() {
                 "<clinit>" => self.imply(self.own(Initialized), body),
-                "<init>" if !method.access().is_synthetic() => self.imply(self.own(Reflected), body),
+                "<init>" if may_be_called_by_name(method) => self.imply(self.own(Reflected), body),
                 _ if self.can_be_selected(method) => self.imply(nodes.dispatch(body), body),
                 _ => {}
             }
@@ -248,4 +248,10 @@ impl DeclarationCheck<'_> {
 
 fn can_override(method: model::Method) -> bool {
     !method.access().intersects(AccessFlags::STATIC | AccessFlags::PRIVATE) && !method.name().starts_with('<')
+}
+
+/// Android's inflaters call the constructor that takes a context and attributes. Those that take more are for subclasses.
+fn may_be_called_by_name(constructor: model::Method) -> bool {
+    let further = constructor.descriptor().strip_prefix("(Landroid/content/Context;Landroid/util/AttributeSet;");
+    !constructor.access().is_synthetic() && further.is_none_or(|further| further == ")V")
 }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use clinit_loaders::{CopyId, Fault};
 use clinit_platform::Levels;
 
+use super::watch::Watch;
 use super::{EdgeKind, Node};
 use crate::Severity;
 
@@ -27,7 +28,9 @@ pub(super) enum Effect {
     /// The method must be evaluated to learn what runs in it.
     WorthEvaluating,
     LoadsServices,
-    /// A string is the name of a class of this package that no input has.
+    /// The instruction needs a second look, at its operands.
+    Watched(Watch),
+    /// A string is the name of this class, which no input has.
     NamesAbsent(Box<str>),
 }
 

@@ -8,30 +8,91 @@ use std::collections::BTreeMap;
 use clinit_ir::{Body, lower};
 use clinit_linker::FieldAccess;
 use clinit_loaders::{LoaderGraph, Probe};
-use clinit_model::{ClassDef, Constant, Method};
+use clinit_model::{ClassDef, Constant, FieldIndex, Method};
 use clinit_platform::Levels;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::evaluate::{Evaluator, Handover, NamedClass, Summaries, Summary, Value};
+use super::evaluate::{Evaluator, Handover, MemberUse, NamedClass, Summaries, Summary, Value};
 use super::{Aspect, Linkage, Node, Place};
 use crate::code::{Reference, for_each_reference};
 use crate::limits;
 
 /// What evaluating a method at every level has shown.
 pub(super) struct Flow<'p> {
-    /// The levels that run the instruction at each pc, sorted by pc.
-    runs: Vec<(u32, Levels)>,
+    runs: RunsByPc,
+    /// For each store in a field, by pc: the levels at which it may store something other than zero or null.
+    stores: Vec<(u32, Levels)>,
     pub named: Vec<(NamedClass<'p>, Levels)>,
     pub handovers: Vec<(Handover, Levels)>,
+    pub member_uses: Vec<(MemberUse, Levels)>,
     /// The node by which others know the method, and what they should know, if anything.
     summary: Option<(Node, Vec<(Summary<'p>, Levels)>)>,
 }
 
-impl Flow<'_> {
-    fn at(&self, pc: u32) -> Levels {
-        self.runs.binary_search_by_key(&pc, |&(pc, _)| pc).map_or(Levels::ALL, |index| self.runs[index].1)
+/// By instruction: its pc, and the levels that run it.
+struct Runs(Vec<(u32, Levels)>);
+
+/// The same, with one entry for each pc, in order.
+struct RunsByPc(Vec<(u32, Levels)>);
+
+impl Runs {
+    fn of(body: &Body) -> Runs {
+        Runs(body.pcs.iter().map(|&pc| (pc, Levels::NONE)).collect())
     }
+
+    fn add(&mut self, is_reached: &[bool], levels: Levels) {
+        self.0.iter_mut().zip(is_reached).filter(|(_, is_reached)| **is_reached).for_each(|(run, _)| run.1 |= levels);
+    }
+
+    fn by_pc(mut self) -> RunsByPc {
+        self.0.sort_unstable_by_key(|&(pc, _)| pc);
+        let of_one_pc = self.0.chunk_by(|first, second| first.0 == second.0);
+        RunsByPc(of_one_pc.map(|runs| (runs[0].0, runs.iter().map(|&(_, levels)| levels).collect())).collect())
+    }
+}
+
+impl RunsByPc {
+    fn at(&self, pc: u32) -> Levels {
+        self.0.binary_search_by_key(&pc, |&(pc, _)| pc).map_or(Levels::ALL, |index| self.0[index].1)
+    }
+}
+
+/// The fields that a method tests, each with the levels at which nothing sets it.
+pub(crate) type UnsetFields = Vec<(FieldIndex, Levels)>;
+
+impl Linkage {
+    /// Narrows each of these methods to what runs while its fields are unset.
+    pub fn narrow_by_fields(&mut self, loaders: &LoaderGraph, methods: &[(Node, UnsetFields)]) {
+        let runs = methods.iter().filter_map(|(node, unset)| Some((*node, runs_with(loaders, self, *node, unset)?)));
+        let runs: BTreeMap<_, _> = runs.collect();
+        self.narrow(&runs.iter().map(|(&node, runs)| (node, runs)).collect());
+    }
+
+    fn narrow(&mut self, runs: &BTreeMap<Node, &RunsByPc>) {
+        for (node, runs) in runs {
+            self.calls.edges[node.index()].iter_mut().for_each(|edge| edge.levels &= runs.at(edge.pc));
+        }
+        for site in &mut self.sites {
+            if let (Some(runs), Place::Code { pc, .. }) = (site.node.and_then(|node| runs.get(&node)), &site.place) {
+                site.runs &= runs.at(*pc);
+            }
+        }
+    }
+}
+
+fn runs_with(loaders: &LoaderGraph, linkage: &Linkage, node: Node, unset: &UnsetFields) -> Option<RunsByPc> {
+    let (copy, index) = linkage.calls.nodes.method_of(node);
+    let (body, summaries) = (lower(loaders.def(copy)?, index).ok()?, Summaries::default());
+    let run = |probe: &mut Probe| {
+        let mut evaluator = Evaluator::new(probe, &linkage.calls, &summaries, node, &body);
+        evaluator.unset_fields = unset;
+        evaluator.run(&[]);
+        evaluator.is_reached
+    };
+    let mut runs = Runs::of(&body);
+    loaders.across(linkage.loads[copy.index()], run).for_each(|(is_reached, levels)| runs.add(&is_reached, levels));
+    Some(runs.by_pc())
 }
 
 /// Gives what was learnt of each method that was evaluated.
@@ -73,13 +134,9 @@ pub(super) fn apply<'p>(
         batch.dedup();
     }
 
-    for (node, flow) in &flows {
-        linkage.calls.edges[node.index()].iter_mut().for_each(|edge| edge.levels &= flow.at(edge.pc));
-    }
-    for site in &mut linkage.sites {
-        if let (Some(flow), Place::Code { pc, .. }) = (site.node.and_then(|node| flows.get(&node)), &site.place) {
-            site.runs &= flow.at(*pc);
-        }
+    linkage.narrow(&flows.iter().map(|(&node, flow)| (node, &flow.runs)).collect());
+    if loaders.is_android() {
+        linkage.stores = flows.iter_mut().map(|(&node, flow)| (node, std::mem::take(&mut flow.stores))).collect();
     }
     flows
 }
@@ -96,14 +153,24 @@ fn evaluate<'p>(
     let run = |probe: &mut Probe<'p>| {
         let mut evaluator = Evaluator::new(probe, &linkage.calls, summaries, node, &body);
         evaluator.run(&[]);
-        (evaluator.summary, evaluator.is_reached, evaluator.named, evaluator.handovers)
+        let Evaluator { summary, is_reached, setting_stores, named, handovers, mut member_uses, .. } = evaluator;
+        if !body.handlers.is_empty() && member_uses.values().any(MemberUse::fails) {
+            let mut calm = Evaluator::new(probe, &linkage.calls, summaries, node, &body);
+            calm.expects_no_surprise = true;
+            calm.run(&[]);
+            member_uses.iter_mut().for_each(|(&at, used)| used.is_fallback = !calm.is_reached[at]);
+        }
+        (summary, is_reached, setting_stores, named, handovers, member_uses)
     };
-    let mut runs: Vec<_> = body.pcs.iter().map(|&pc| (pc, Levels::NONE)).collect();
-    let (mut named, mut handovers, mut by_level) = (Vec::new(), Vec::new(), Vec::new());
-    for ((mut summary, is_reached, names, objects), levels) in loaders.across(linkage.loads[copy.index()], run) {
-        runs.iter_mut().zip(is_reached).filter(|(_, is_reached)| *is_reached).for_each(|(run, _)| run.1 |= levels);
+    let (mut runs, mut stores) = (Runs::of(&body), Vec::new());
+    let (mut named, mut handovers, mut member_uses, mut by_level) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
+    for (outcome, levels) in loaders.across(linkage.loads[copy.index()], run) {
+        let (mut summary, is_reached, setting_stores, names, objects, members) = outcome;
+        runs.add(&is_reached, levels);
+        stores.extend(setting_stores.into_iter().map(|at| (body.pcs[at], levels)));
         named.extend(names.into_iter().map(|name| (name, levels)));
         handovers.extend(objects.into_values().map(|handover| (handover, levels)));
+        member_uses.extend(members.into_values().map(|used| (used, levels)));
         summary.stores = match method.name() {
             "<clinit>" => settled_statics(method.class(), &summary.stores),
             "<init>" => settled_instance_fields(method, &summary.stores),
@@ -111,17 +178,18 @@ fn evaluate<'p>(
         };
         by_level.push((summary, levels));
     }
-    runs.sort_unstable_by_key(|&(pc, _)| pc);
-    runs.dedup_by(|next, kept| {
-        let is_same = next.0 == kept.0;
-        kept.1 |= if is_same { next.1 } else { Levels::NONE };
-        is_same
-    });
     let key = if method.is_class_initializer() { linkage.calls.nodes.class(copy, Aspect::Initialized) } else { node };
     let tells =
         |summary: &Summary| !summary.stores.is_empty() || key == node && summary.result.is_none_or(Value::is_constant);
     let is_informative = by_level.iter().any(|(summary, _)| tells(summary)) || may_test_its_argument(method, &body);
-    Some(Flow { runs, named, handovers, summary: is_informative.then_some((key, by_level)) })
+    Some(Flow {
+        runs: runs.by_pc(),
+        stores,
+        named,
+        handovers,
+        member_uses,
+        summary: is_informative.then_some((key, by_level)),
+    })
 }
 
 /// Such as `isAtLeast(int)`, `requireLevel(int)` or `findOptionalClass(String)`.

@@ -1,9 +1,15 @@
 //! Resolving method types, method handles and dynamic call sites (JVMS §5.4.3.5 and §5.4.3.6).
 
-use clinit_linker::{ClassUse, FieldAccess, Invoke, check_handle_kind, load, resolve_class};
-use clinit_model::{Bootstrap, FieldType, HandleTarget, MethodDescriptor, MethodHandleIndex, MethodRef, ReferenceKind};
+use std::sync::Arc;
+
+use clinit_linker::{ClassUse, FieldAccess, Invoke, Method, check_handle_kind, load, resolve_class};
+use clinit_loaders::Fault;
+use clinit_model::{
+    Bootstrap, FieldRef, FieldType, HandleTarget, MethodDescriptor, MethodHandleIndex, MethodRef, ReferenceKind,
+};
 
 use super::effect::Effect;
+use super::handle_errors::{self, HandleMember};
 use super::resolve::Resolver;
 use super::{Aspect, EdgeKind};
 use crate::code::{Reference, Usage};
@@ -24,10 +30,15 @@ impl Resolver<'_, '_> {
     pub(super) fn method_handle(&mut self, index: MethodHandleIndex) -> Option<()> {
         let (def, first_effect) = (self.def, self.effects.len());
         let handle = def.method_handle(index)?;
-        match handle.target {
-            HandleTarget::Field(field) => self.field(def.field_ref(field)?, field_access(handle.kind)),
-            HandleTarget::Method(method) => self.handle_of_method(index, handle.kind, def.method_ref(method)?),
+        let member = match handle.target {
+            HandleTarget::Field(field) => HandleMember::Field(def.field_ref(field)?),
+            HandleTarget::Method(method) => HandleMember::Method(def.method_ref(method)?),
+        };
+        match member {
+            HandleMember::Field(field) => self.handle_of_field(field, field_access(handle.kind)),
+            HandleMember::Method(method) => self.handle_of_method(index, handle.kind, method),
         }
+        self.reword_on_jdk8(first_effect, |fault| handle_errors::of_member_on_jdk8(fault, handle.kind, member));
         for effect in &mut self.effects[first_effect..] {
             if let Effect::Edge { to, kind, .. } = effect
                 && self.context.nodes.body_of(*to).is_some()
@@ -36,6 +47,40 @@ impl Resolver<'_, '_> {
             }
         }
         Some(())
+    }
+
+    /// Replaces what resolution has thrown since `first_effect`. What a later call throws for its receiver stays.
+    fn reword_on_jdk8(&mut self, first_effect: usize, reword: impl Fn(&Arc<Fault>) -> Arc<Fault>) {
+        if self.context.loaders.library().jdk_release() == Some(8) {
+            for effect in &mut self.effects[first_effect..] {
+                if let Effect::Fault { fault, receiver: None, .. } = effect {
+                    *fault = reword(fault);
+                }
+            }
+        }
+    }
+
+    fn handle_of_field(&mut self, field: FieldRef, access: FieldAccess) {
+        if self.context.loaders.is_android() {
+            return self.field(field, access);
+        }
+        self.at_each_level(field.class, |resolver, probe, user| {
+            let user = Method { class: user.clone(), index: resolver.method };
+            let resolved = handle_errors::resolve_field_handle(probe, user, field, access)?;
+            let aspect = if access.is_static() { Aspect::Initialized } else { Aspect::Linked };
+            resolver.edge_to_class(&resolved.class, aspect, EdgeKind::Use);
+            Ok(())
+        });
+        if let Some(name) = FieldType::parse(field.descriptor).and_then(FieldType::class_name) {
+            self.class(name, Usage::Test);
+        }
+    }
+
+    /// The call site of an `invokedynamic`.
+    pub(super) fn call_site(&mut self, site: Bootstrap, depth: usize) {
+        let first_effect = self.effects.len();
+        self.bootstrap(site, depth);
+        self.reword_on_jdk8(first_effect, handle_errors::of_call_site_on_jdk8);
     }
 
     fn handle_of_method(&mut self, index: MethodHandleIndex, kind: ReferenceKind, method: MethodRef) {

@@ -7,8 +7,14 @@ mod code;
 mod declarations;
 mod effect;
 mod evaluate;
+mod field_stores;
 mod guards;
+mod handle_errors;
 mod handles;
+mod jars;
+mod lookup;
+mod module_uses;
+mod native;
 mod outlines;
 mod overrun;
 mod packaging;
@@ -16,9 +22,12 @@ mod receivers;
 mod reflection;
 mod resolve;
 mod selection;
+mod services;
+mod siblings;
 mod site;
 mod startup;
 mod subclasses;
+mod watch;
 
 use std::collections::BTreeSet;
 use std::ops::Range;
@@ -34,11 +43,14 @@ pub(crate) use self::call_graph::{Aspect, CallGraph, Edge, EdgeKind, Node, Nodes
 use self::code::ScannedCode;
 pub(crate) use self::code::link_class;
 use self::declarations::Declared;
+pub(crate) use self::guards::UnsetFields;
+pub(crate) use self::jars::faults_of_jars;
 pub(crate) use self::overrun::Overrun;
-pub(crate) use self::reflection::provider_not_found;
+pub(crate) use self::services::provider_not_found;
 pub(crate) use self::site::{Place, Site};
 pub use self::startup::EarlyClass;
 use self::subclasses::Subclasses;
+use self::watch::Watched;
 use crate::read::{Codebase, Role};
 
 /// What linking all the classes has shown.
@@ -47,8 +59,10 @@ pub(crate) struct Linkage {
     pub sites: Vec<Site>,
     /// By copy: the levels at which its loader gives it.
     pub loads: Vec<Levels>,
-    /// The packages of the classes that strings name, and that no input has.
-    pub named_packages: BTreeSet<Box<str>>,
+    /// The classes that strings name, and that no input has.
+    pub named_absent: BTreeSet<Box<str>>,
+    /// For each method that was evaluated on Android: the pcs that may set a field, with the levels at which they do.
+    pub stores: FxHashMap<Node, Vec<(u32, Levels)>>,
 }
 
 /// What is known of all classes by the time that their code is read.
@@ -60,6 +74,7 @@ struct Context<'c> {
     loads: Vec<Levels>,
     unimplemented: Unimplemented<'c>,
     providers: Providers<'c>,
+    lists: Lists<'c>,
 }
 
 /// By a method's name and descriptor: the classes on whose instances a call of it may select nothing.
@@ -67,6 +82,9 @@ type Unimplemented<'c> = FxHashMap<(&'c str, &'c str), Vec<(CopyId, Levels)>>;
 
 /// By service: each provider's loader and name.
 type Providers<'c> = FxHashMap<&'c str, Vec<(LoaderId, &'c str)>>;
+
+/// The classes that text files list, by each text or class that leads code to them.
+type Lists<'c> = FxHashMap<&'c str, Vec<CopyId>>;
 
 impl Linkage {
     pub fn of(codebase: &Codebase) -> Result<Linkage, Overrun> {
@@ -83,22 +101,32 @@ impl Linkage {
         // Verifying it, and resolving what its code names (§5.4).
         let loads = declared.iter().map(|class| class.loads).collect();
         let (unimplemented, providers) = (index_unimplemented(&declared), index_providers(codebase));
-        let context = Context { loaders, steps, nodes, loads, unimplemented, providers };
+        let context = Context { loaders, steps, nodes, loads, unimplemented, providers, lists: index_lists(codebase) };
         let scan = |batch: Range<u32>| {
             let scanned = code::scan(&context, batch.clone());
             codebase.progress.advance(batch.len());
             scanned
         };
-        let scanned: Vec<ScannedCode> = batches(loaders).into_par_iter().with_max_len(1).map(scan).collect();
+        let mut scanned: Vec<ScannedCode> = batches(loaders).into_par_iter().with_max_len(1).map(scan).collect();
         Overrun::of_either(loaders, steps)?;
+        let service_loaders: Vec<_> = scanned.iter().flat_map(|batch| &batch.service_loaders).copied().collect();
+        let watched: Vec<Watched> = scanned.iter_mut().flat_map(|batch| batch.watched.drain(..)).collect();
         let Context { nodes, loads, .. } = context;
         let (mut linkage, worth_evaluating) = Linkage::merge(loaders, nodes, loads, declared, scanned);
+
+        // The faults that depend on an instruction's operands, or on what is packed beside the code.
+        linkage.sites.extend(field_stores::faults(loaders, &linkage, &watched));
+        linkage.sites.extend(module_uses::faults(loaders, &linkage, &watched));
+        linkage.sites.extend(native::faults(codebase, &linkage, &watched));
+        linkage.sites.extend(siblings::faults(loaders, &linkage));
 
         // Following values through the few methods in which they matter.
         for (method, flow) in guards::apply(loaders, &mut linkage, worth_evaluating) {
             reflection::follow(loaders, &mut linkage, method, &flow.named);
+            reflection::follow_members(loaders, &mut linkage, method, &flow.member_uses);
             receivers::follow(loaders, &mut linkage, method, &flow.handovers);
         }
+        services::find_stranded_providers(codebase, &mut linkage, &service_loaders);
         outlines::move_to_callers(loaders, &mut linkage);
         linkage.sites.extend(packaging::faults(codebase));
         Ok(linkage)
@@ -112,14 +140,14 @@ impl Linkage {
         declared: Vec<Declared>,
         scanned: Vec<ScannedCode>,
     ) -> (Linkage, Vec<Node>) {
-        let (mut sites, mut worth_evaluating, mut named_packages) = (Vec::new(), Vec::new(), BTreeSet::new());
+        let (mut sites, mut worth_evaluating, mut named_absent) = (Vec::new(), Vec::new(), BTreeSet::new());
         let gather_edges = || {
             let mut edges = Vec::with_capacity(nodes.count());
             for batch in scanned {
                 edges.extend(batch.edges);
                 sites.extend(batch.sites);
                 worth_evaluating.extend(batch.worth_evaluating);
-                named_packages.extend(batch.named_packages);
+                named_absent.extend(batch.named_absent);
             }
             edges.resize_with(nodes.count(), SmallVec::new);
             for class in declared {
@@ -129,7 +157,8 @@ impl Linkage {
             edges
         };
         let (edges, receivers) = rayon::join(gather_edges, || needed_instances(loaders, &nodes));
-        (Linkage { calls: CallGraph { nodes, edges, receivers }, sites, loads, named_packages }, worth_evaluating)
+        let calls = CallGraph { nodes, edges, receivers };
+        (Linkage { calls, sites, loads, named_absent, stores: FxHashMap::default() }, worth_evaluating)
     }
 }
 
@@ -158,6 +187,24 @@ fn index_providers(codebase: &Codebase) -> Providers<'_> {
         }
     }
     providers
+}
+
+fn index_lists(codebase: &Codebase) -> Lists<'_> {
+    let mut lists = Lists::default();
+    for entry in &codebase.entry_points {
+        let (Role::Listed(key), Some(copy)) = (&entry.role, codebase.loaders.first_copy(entry.loader, &entry.class))
+        else {
+            continue;
+        };
+        lists.entry(key).or_default().push(copy);
+        // Code may have only the name of the folder, and add the file's.
+        if let Some(folder) = key.rfind('/').map(|end| &key[..=end]).filter(|folder| folder.matches('/').count() > 1)
+            && folder.starts_with("META-INF/")
+        {
+            lists.entry(folder).or_default().push(copy);
+        }
+    }
+    lists
 }
 
 /// By method: for one that needs a receiver, the node that says that there is one.

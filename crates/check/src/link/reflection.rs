@@ -1,24 +1,18 @@
-//! Classes that code asks for by name: through `Class.forName`, `loadClass` or a service file.
+//! What code asks for by name: a class through `Class.forName` or `loadClass`, and a member through reflection.
 
 use std::sync::Arc;
 
 use clinit_linker::{Failure, LinkError, LoaderId, load};
 use clinit_loaders::{Asker, CLASS_NOT_FOUND, CopyId, Fault, LoaderGraph, Probe};
 use clinit_model::Method;
-use clinit_model::descriptor::{binary_name, internal_name};
+use clinit_model::descriptor::internal_name;
 use clinit_platform::Levels;
 
-use super::evaluate::NamedClass;
+use super::evaluate::{MemberUse, NamedClass};
+use super::lookup::Member;
 use super::{Aspect, Edge, EdgeKind, Linkage, Node, Nodes, Place, Site};
 use crate::Severity;
-use crate::code::{Handlers, Reference, for_each_reference};
-
-pub(super) const SERVICE_ERROR: &str = "java/util/ServiceConfigurationError";
-
-pub(crate) fn provider_not_found(missing: &Fault, service: &str, provider: &str) -> Arc<Fault> {
-    let message = format!("{}: Provider {} not found", binary_name(service), binary_name(provider));
-    missing.surfacing_as(SERVICE_ERROR, message)
-}
+use crate::code::{Catches, Handlers, Reference, for_each_reference};
 
 /// Adds the edges and faults of the look-ups that the method at `body` makes.
 pub(super) fn follow(loaders: &LoaderGraph, linkage: &mut Linkage, body: Node, lookups: &[(NamedClass, Levels)]) {
@@ -42,6 +36,46 @@ pub(super) fn follow(loaders: &LoaderGraph, linkage: &mut Linkage, body: Node, l
                 linkage.sites.push(Site { runs, caught, ceiling, ..site });
             }
         }
+    }
+}
+
+/// Adds an edge to each member that the method at `body` finds, and a site for each that it does not.
+pub(super) fn follow_members(loaders: &LoaderGraph, linkage: &mut Linkage, body: Node, uses: &[(MemberUse, Levels)]) {
+    let (copy, method) = linkage.calls.nodes.method_of(body);
+    let Some(def) = loaders.def(copy).filter(|_| !uses.is_empty()) else { return };
+    let handlers = Handlers::of(def.method(method));
+    for &(ref used, levels) in uses {
+        let (pc, caught) = (used.pc, handlers.at(used.pc).any);
+        match &used.outcome {
+            Ok(member) => {
+                // What the member throws comes wrapped in a checked exception, which goes where this other one does.
+                let is_swallowed = caught.meets(Catches::only("java/lang/IllegalAccessException"));
+                let catches = if is_swallowed { Catches::ALL } else { caught };
+                for to in nodes_of_member(loaders, &linkage.calls.nodes, member) {
+                    linkage.calls.add(body, Edge { to, levels, pc, catches, kind: EdgeKind::Use });
+                }
+            }
+            Err(fault) => {
+                let site = Site::new(fault.clone(), Place::Code { copy, method, pc }, Some(body), levels);
+                let runs = if used.is_fallback { Levels::NONE } else { levels };
+                let caught = if caught.meets(used.exception()) { Catches::only(fault.error) } else { Catches::NONE };
+                linkage.sites.push(Site { runs, caught, ..site });
+            }
+        }
+    }
+}
+
+/// A member that is looked up is taken to be used.
+fn nodes_of_member(loaders: &LoaderGraph, nodes: &Nodes, member: &Member) -> Vec<Node> {
+    let Some(owner) = loaders.copy_of(member.class()) else { return Vec::new() };
+    match member {
+        Member::Field(field) if field.access().is_static() => vec![nodes.class(owner, Aspect::Initialized)],
+        Member::Field(_) => Vec::new(),
+        Member::Method(method) => match nodes.body(owner, method.index) {
+            body if method.is_constructor() => vec![body, nodes.class(owner, Aspect::Instantiated)],
+            body if method.access().is_static() => vec![body],
+            body => vec![nodes.dispatch(body)],
+        },
     }
 }
 

@@ -7,16 +7,18 @@ use clinit_linker::{
     self as linker, Call, Class, ClassUse, FieldAccess, Invoke, ResolvedMethod, Rule, resolve_class, resolve_field,
     resolve_method, select,
 };
-use clinit_loaders::{Asker, CopyId, Fault, Probe};
-use clinit_model::descriptor::{class_name_of, internal_name, package_of};
+use clinit_loaders::{CopyId, Fault, Probe};
+use clinit_model::descriptor::{class_name_of, internal_name};
 use clinit_model::{ClassDef, FieldRef, Format, Method, MethodRef};
 use clinit_platform::Levels;
 use rustc_hash::FxHashMap;
 
 use super::effect::Effect;
-use super::evaluate::{BUILD_VERSION, is_like_class_name};
-use super::{Aspect, Context, EdgeKind, Node, provider_not_found, selection};
-use crate::code::{Reference, Usage};
+use super::evaluate::BUILD_VERSION;
+use super::lookup::Finder;
+use super::watch::Watch;
+use super::{Aspect, Context, EdgeKind, Node, field_stores, selection, services};
+use crate::code::{Reference, Usage, is_like_class_name};
 use crate::{Severity, limits};
 
 type Outcome = linker::Result<(), Arc<Fault>>;
@@ -47,7 +49,7 @@ pub(super) struct Resolver<'a, 'c> {
     /// D8 will convert the class, and rewrite what a device would not have.
     pub(super) is_desugared: bool,
     /// The method that holds the reference being resolved.
-    method: u32,
+    pub(super) method: u32,
     pub(super) effects: &'a mut Vec<Effect>,
     /// `None` if even a public member may resolve otherwise for this class than for the next.
     public: Option<&'a mut FxHashMap<MemberKey<'c>, Range<u32>>>,
@@ -134,7 +136,7 @@ impl<'a, 'c> Resolver<'a, 'c> {
             Reference::String(index) => self.string(def.string(index)?),
             Reference::MethodType(index) => self.method_type(def.method_type(index)?),
             Reference::MethodHandle(index) => self.method_handle(index)?,
-            Reference::CallSite(index) => self.bootstrap(def.call_site(index)?, depth),
+            Reference::CallSite(index) => self.call_site(def.call_site(index)?, depth),
             Reference::Dynamic(index) if depth < limits::CONSTANT_NESTING => {
                 // Constants may share their arguments, so each is followed once.
                 if depth == 0 || self.known.insert((reference, u32::MAX), 0..0).is_none() {
@@ -236,19 +238,25 @@ impl<'a, 'c> Resolver<'a, 'c> {
         }
     }
 
-    /// Code that names a service's class is taken to load its providers.
+    /// Code that names a service's class is taken to load its providers, and whatever else is listed under it.
     fn providers_of(&mut self, service: &str) {
         let Context { loaders, nodes, providers, .. } = self.context;
         for &(loader, provider) in providers.get(service).into_iter().flatten() {
-            match loaders.first_copy(loader, provider) {
-                Some(copy) => self.edge(nodes.class(copy, Aspect::Reflected), EdgeKind::Deferred),
-                None if !loaders.library().contests(provider) => {
-                    let missing =
-                        loaders.probe(loaders.newest_level()).class_not_found(loader, provider, Asker::Runtime);
-                    self.effects.push(Effect::fault(provider_not_found(&missing, service, provider), loaders.levels()));
-                }
-                None => {}
+            if let Some(copy) = loaders.first_copy(loader, provider) {
+                self.edge(nodes.class(copy, Aspect::Reflected), EdgeKind::Deferred);
             }
+            let refuse = |probe: &mut Probe| services::refusal(probe, loader, service, provider);
+            for (refusal, levels) in loaders.across(loaders.levels(), refuse) {
+                self.effects.extend(refusal.map(|fault| Effect::fault(fault, levels)));
+            }
+        }
+        self.classes_listed_under(service, EdgeKind::Deferred);
+    }
+
+    fn classes_listed_under(&mut self, key: &str, kind: EdgeKind) {
+        let Context { nodes, lists, .. } = self.context;
+        for &copy in lists.get(key).into_iter().flatten() {
+            self.edge(nodes.class(copy, Aspect::Reflected), kind);
         }
     }
 
@@ -256,13 +264,17 @@ impl<'a, 'c> Resolver<'a, 'c> {
     fn string(&mut self, text: &[u8]) {
         let Context { loaders, nodes, .. } = self.context;
         if !is_like_class_name(text) {
+            // The name of a file that lists classes.
+            if let Some(file) = (!self.context.lists.is_empty()).then(|| str::from_utf8(text).ok()).flatten() {
+                self.classes_listed_under(file.trim_start_matches('/'), EdgeKind::Use);
+            }
             return;
         }
         let name = internal_name(&String::from_utf8_lossy(text));
         match loaders.first_copy_for(self.copy, &name).or_else(|| loaders.copies_of(&name).first().copied()) {
             Some(copy) if copy == self.copy => {}
             Some(copy) => self.edge(nodes.class(copy, Aspect::Reflected), EdgeKind::Use),
-            None => self.effects.extend([Effect::WorthEvaluating, Effect::NamesAbsent(package_of(&name).into())]),
+            None => self.effects.extend([Effect::WorthEvaluating, Effect::NamesAbsent(name.into())]),
         }
     }
 
@@ -270,6 +282,9 @@ impl<'a, 'c> Resolver<'a, 'c> {
     pub(super) fn field(&mut self, reference: FieldRef, access: FieldAccess) {
         if reference.class == BUILD_VERSION && reference.name.starts_with("SDK_INT") {
             self.effects.push(Effect::WorthEvaluating);
+        }
+        if access.is_put() && field_stores::may_lack_type(self.context, self.copy, reference) {
+            self.effects.push(Effect::Watched(Watch::FieldStore));
         }
         self.at_each_level(reference.class, |resolver, probe, user| {
             let method = linker::Method { class: user.clone(), index: resolver.method };
@@ -290,10 +305,13 @@ impl<'a, 'c> Resolver<'a, 'c> {
     /// JVMS §5.4.3.3 and §5.4.3.4.
     pub(super) fn method(&mut self, reference: MethodRef, invoke: Invoke) {
         let MethodRef { class, name, descriptor, .. } = reference;
+        self.effects.extend(Watch::of_call(class, name).map(Effect::Watched));
         match (class, name) {
             ("java/lang/Class", "forName") | (_, "loadClass") => self.effects.push(Effect::WorthEvaluating),
+            _ if Finder::of(reference).is_some() => self.effects.push(Effect::WorthEvaluating),
             ("android/os/ext/SdkExtensions", _) => self.effects.push(Effect::WorthEvaluating),
             ("java/util/ServiceLoader", _) => self.effects.push(Effect::LoadsServices),
+            _ if name.ends_with("ServiceLoader") => self.effects.push(Effect::LoadsServices),
             _ if self.is_desugared && self.context.loaders.library().is_backported(class, name, descriptor) => return,
             _ => {}
         }

@@ -44,6 +44,15 @@ pub(crate) enum Place {
     },
 }
 
+impl Place {
+    pub fn copy(&self) -> Option<CopyId> {
+        match *self {
+            Place::Code { copy, .. } | Place::Class(copy) => Some(copy),
+            Place::File { .. } => None,
+        }
+    }
+}
+
 impl Site {
     pub fn new(fault: Arc<Fault>, place: Place, node: Option<Node>, fails: Levels) -> Site {
         let (runs, caught, ceiling) = (Levels::ALL, Catches::NONE, Severity::Error);

@@ -8,16 +8,25 @@ use clinit_loaders::{Asker, CopyId, Fault, LoaderGraph, Probe};
 use clinit_model::Method;
 use clinit_platform::Levels;
 use rayon::prelude::*;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::frameworks::Frameworks;
 use super::library::{OpenClasses, Openness};
 use super::uses::Uses;
 use crate::Severity;
+use crate::code::Doubt;
 use crate::link::{Aspect, CallGraph, Node, Nodes, Place, Site, provider_not_found};
-use crate::read::{Codebase, EntryPoint, Role, Standing};
+use crate::read::{Codebase, EntryPoint, Owner, Role, Standing};
 
 const MAIN: &str = "([Ljava/lang/String;)V";
 const ON_CLICK: &str = "(Landroid/view/View;)V";
+
+/// For a class of the user's that a framework would find, by its annotations or in a file of settings.
+const FOUND_BY_FRAMEWORK: Doubt = 1;
+/// For the constructors of a class that an earlier run has used, which it may or may not have made instances of.
+const SEEN_IN_RUN: Doubt = 3;
+/// For a library's class that a pattern has matched, most of whose matches no one uses.
+const MATCHED_IN_LIBRARY: Doubt = 6;
 
 #[derive(Default)]
 pub(crate) struct Entries {
@@ -25,6 +34,10 @@ pub(crate) struct Entries {
     /// Where it would start if every loader were a library, and all that nothing calls were called. A use that is
     /// guarded even then needs no warning.
     pub conceivable: Vec<(Node, Levels)>,
+    /// Those of the actual ones that a run may well not start at.
+    presumed: FxHashMap<Node, Doubt>,
+    /// What a framework uses only under a condition that cannot be decided.
+    pub(super) conditional: FxHashSet<Node>,
     /// The faults in loading the classes that are named.
     pub sites: Vec<Site>,
 }
@@ -46,14 +59,24 @@ impl Entries {
 
         let mut entries = Entries::default();
         for entry in &codebase.entry_points {
-            entries.add_named(loaders, &calls.nodes, entry);
+            entries.add_named(codebase, &calls.nodes, entry);
+        }
+        if !loaders.is_android() {
+            let frameworks = Frameworks::follow(codebase, calls, &uses);
+            frameworks
+                .scanned
+                .into_iter()
+                .for_each(|class| entries.presume(class, loaders.levels(), FOUND_BY_FRAMEWORK));
+            entries.conditional.extend(frameworks.conditional);
         }
 
-        // A loader whose inputs name no start is a library.
+        // A loader whose inputs name no start is a library. In an APK, that is only the app's own package.
         let starts = codebase.entry_points.iter().filter(|entry| entry.role.starts_program());
         let programs: FxHashSet<_> = starts.map(|entry| codebase.described_loader(entry.loader)).collect();
         let is_open = |&copy: &CopyId| match codebase.standing(copy) {
-            Standing::Patch | Standing::Own => !programs.contains(&codebase.described_loader(loaders.loader_of(copy))),
+            Standing::Patch | Standing::Own => {
+                !programs.contains(&codebase.described_loader(loaders.loader_of(copy))) && codebase.is_at_home(copy)
+            }
             Standing::Exposed => true,
             Standing::Dependency => false,
         };
@@ -65,7 +88,31 @@ impl Entries {
         entries
     }
 
-    fn add_named(&mut self, loaders: &LoaderGraph, nodes: &Nodes, entry: &EntryPoint) {
+    pub(super) fn doubt_of_entry(&self, node: Node) -> Doubt {
+        self.presumed.get(&node).copied().unwrap_or(0)
+    }
+
+    fn presume(&mut self, node: Node, levels: Levels, doubt: Doubt) {
+        self.actual.push((node, levels));
+        self.presumed.entry(node).or_insert(doubt);
+    }
+
+    fn add_named(&mut self, codebase: &Codebase, nodes: &Nodes, entry: &EntryPoint) {
+        let loaders = &codebase.loaders;
+        let first_copy = loaders.first_copy(entry.loader, &entry.class);
+        let presumption = match &entry.role {
+            // A list counts where code reads it. But the user's own classes are listed so as to be used.
+            Role::Listed(_) if first_copy.is_none_or(|copy| codebase.owner(copy) == Owner::Library) => return,
+            Role::Listed(_) => Some(FOUND_BY_FRAMEWORK),
+            Role::Traced => Some(SEEN_IN_RUN),
+            _ => None,
+        };
+        if let Some(doubt) = presumption {
+            let made = first_copy.map(|copy| nodes.class(copy, Aspect::Reflected));
+            return made.into_iter().for_each(|made| self.presume(made, loaders.levels(), doubt));
+        }
+        let is_in_library =
+            entry.role == Role::Named && first_copy.is_some_and(|copy| codebase.owner(copy) == Owner::Library);
         // The code that asks for a service reaches its providers, unless that code is the platform's.
         let is_started = !matches!(&entry.role, Role::Provider(service) if !loaders.library().contests(service));
         for (loaded, levels) in loaders.across(levels_of(loaders, entry), |probe| load(probe, entry)) {
@@ -73,9 +120,14 @@ impl Entries {
                 Loaded::Copy(copy) if is_started => {
                     let class = levels.highest().and_then(|level| loaders.probe(level).class_of(copy));
                     let started = started_nodes(loaders, nodes, copy, class.as_ref(), &entry.role);
+                    if is_in_library {
+                        self.presumed.extend(started.iter().map(|&node| (node, MATCHED_IN_LIBRARY)));
+                    }
                     self.actual.extend(started.into_iter().map(|node| (node, levels)));
                 }
-                Loaded::Missing(fault) if entry.role != Role::Mention => self.report_missing(entry, fault, levels),
+                Loaded::Missing(fault) if !matches!(entry.role, Role::Mention | Role::Hosted) => {
+                    self.report_missing(entry, fault, levels)
+                }
                 Loaded::Copy(_) | Loaded::Missing(_) | Loaded::Elsewhere => {}
             }
         }
@@ -152,9 +204,10 @@ fn is_called_from_outside(method: Method, role: &Role) -> bool {
     let access = method.access();
     match role {
         Role::Main => method.name() == "main" && !access.is_private(),
-        Role::Named => !access.is_private() && !access.is_synthetic(),
+        Role::Named | Role::Hosted => !access.is_private() && !access.is_synthetic(),
         // A layout's `android:onClick` may name any such method of its activity.
         Role::Component => access.is_public() && method.descriptor() == ON_CLICK,
+        Role::ProviderFactory => method.name() == "provider",
         _ => matches!(method.name(), "premain" | "agentmain"),
     }
 }

@@ -3,8 +3,11 @@
 mod annotations;
 mod entries;
 mod flow;
+mod frameworks;
 mod library;
+mod likelihood;
 mod uses;
 
 pub(crate) use self::entries::Entries;
 pub(crate) use self::flow::{Pass, Reach};
+pub(crate) use self::likelihood::Likelihood;

@@ -3,12 +3,13 @@
 use clinit_apk::{AppManifest, ComponentKind, ManifestFault, MetaValue, resource_class_names};
 use clinit_container::{Zip, dex_entry_name, limits::MANIFEST};
 use clinit_loaders::{Supplied, SuppliedNames};
+use clinit_model::descriptor::internal_name;
 
 use super::contents::{Code, Contents, Mark, Split};
-use super::java::is_class_name;
+use super::java::{is_class_name, read_lossy};
 use super::tree::{Tree, has_extension};
 use super::{Role, Standing};
-use crate::{Error, Result};
+use crate::{Error, Result, limits};
 
 const MANIFEST_FILE: &str = "AndroidManifest.xml";
 const MODULE_MANIFEST: &str = "/manifest/AndroidManifest.xml";
@@ -37,12 +38,33 @@ impl Contents {
         self.skip_other_code(&tree, &read);
         self.read_services(&tree)?;
         let Some(manifest) = AppManifest::of(&apk)? else { return Ok(()) };
+        self.native.add_app(&apk, "lib/")?;
         self.add_manifest(&manifest, &tree.location_of(MANIFEST_FILE));
+        if manifest.split.is_none() && self.app_package.is_none() {
+            self.app_package = Some(internal_name(&manifest.package));
+        }
+        self.read_asset_lists(&tree);
         for (class, file) in resource_class_names(&apk) {
             self.name(&class, Role::Mention, &tree.location_of(file));
         }
         self.assign_to_split(start, &manifest);
         Ok(())
+    }
+
+    /// A host such as Xposed takes the classes to start from an asset that has one name on each line.
+    fn read_asset_lists(&mut self, apk: &Tree) {
+        let is_list = |file: &&str| {
+            let name = file.strip_prefix("assets/").or_else(|| file.strip_prefix("META-INF/xposed/"));
+            let is_plain = name.is_some_and(|name| !name.contains(['.', '/']) || name.ends_with(".list"));
+            is_plain && apk.size_of(file) <= limits::LIST_FILE
+        };
+        for file in apk.names().filter(is_list) {
+            // An asset that cannot be read fails only when the app opens it.
+            let text = read_lossy(apk, file).unwrap_or_default();
+            for class in text.lines().map(str::trim).filter(|line| is_class_name(line)) {
+                self.name(class, Role::Hosted, &apk.location_of(file));
+            }
+        }
     }
 
     /// A device that has every feature installs the base module's dex files, and then each feature's.
@@ -54,6 +76,7 @@ impl Contents {
         for module in modules {
             let start = self.mark();
             read.extend(self.add_dex_files(&bundle, &format!("{module}/dex/"))?);
+            self.native.add_app(&bundle, &format!("{module}/lib/"))?;
             let file = format!("{module}{MODULE_MANIFEST}");
             let mut manifest = read_manifest(&tree, &file, AppManifest::parse_proto)?;
             // bundletool names each split for its module.
@@ -70,6 +93,7 @@ impl Contents {
         for jar in aar.jars(&["classes.jar"])?.into_iter().chain(aar.jars_in("libs/")?) {
             self.add_classes(jar, Standing::Exposed)?;
         }
+        aar.zip().map_or(Ok(()), |zip| self.native.add_libraries(zip, "jni/"))?;
         let reason = "the app's build generates it".to_owned();
         self.supplied.push(Supplied { names: SuppliedNames::Resources, reason });
         // A library's components do not make its loader a program.

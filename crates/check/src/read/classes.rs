@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use bytes::Bytes;
-use clinit_container::{Jar, limits::INFLATED_TOTAL};
+use clinit_container::{Entry, Jar, Zip, limits::INFLATED_TOTAL};
 use clinit_dex::DexFile;
 use clinit_linker::ErrorClass;
 use clinit_loaders::{DexElement, ReadClass};
@@ -12,6 +12,7 @@ use clinit_model::ClassDef;
 use clinit_verify::{Acceptance, read_class};
 use rayon::prelude::*;
 
+use super::JarTraits;
 use super::contents::Code;
 use super::tree::Tree;
 use crate::{Error, Progress, Result, limits};
@@ -21,6 +22,13 @@ pub(super) struct Unit {
     pub location: String,
     pub dex: Option<DexElement>,
     pub classes: Vec<ReadClass>,
+    pub jar: JarTraits,
+}
+
+impl Unit {
+    fn of_classes(location: String, classes: Vec<ReadClass>) -> Unit {
+        Unit { location, dex: None, classes, jar: JarTraits::default() }
+    }
 }
 
 pub(super) struct ClassReader<'a> {
@@ -44,13 +52,15 @@ impl<'a> ClassReader<'a> {
     }
 
     pub fn read(&self, code: &Code) -> Result<Vec<Unit>> {
-        let unit = |location, classes| vec![Unit { location, dex: None, classes }];
         match code {
-            Code::Classes(tree) => Ok(unit(tree.location(), self.read_tree(tree)?)),
+            Code::Classes(tree) => match tree.zip() {
+                Some(zip) => self.read_jar(tree, zip),
+                None => Ok(vec![Unit::of_classes(tree.location(), self.read_folder(tree)?)]),
+            },
             Code::Class { location, bytes } => {
                 let def =
                     read_class(bytes.clone(), None, self.acceptance).map_err(|thrown| Error::new(location, thrown))?;
-                Ok(unit(location.clone(), vec![ReadClass { name: def.name().into(), def: Ok(def) }]))
+                Ok(vec![Unit::of_classes(location.clone(), vec![ReadClass { name: def.name().into(), def: Ok(def) }])])
             }
             Code::Dex { location, bytes } => self.read_dex(bytes.clone(), location, location, 0),
             Code::ZippedDex { zip, entry, index } => {
@@ -73,22 +83,42 @@ impl<'a> ClassReader<'a> {
         Ok(())
     }
 
-    fn read_tree(&self, tree: &Tree) -> Result<Vec<ReadClass>> {
-        let Some(zip) = tree.zip() else {
-            let files = tree.names().filter_map(|file| Some((file.strip_suffix(".class")?, file)));
-            let files: Vec<_> = files.filter(|(name, _)| is_loadable(name)).collect();
-            let read =
-                |(name, file)| Ok(self.define(name, Ok(tree.read(file, limits::CLASS_FILE)?.unwrap_or_default())));
-            return files.into_par_iter().map(read).collect();
-        };
+    fn read_folder(&self, tree: &Tree) -> Result<Vec<ReadClass>> {
+        let files = tree.names().filter_map(|file| Some((file.strip_suffix(".class")?, file)));
+        let files: Vec<_> = files.filter(|(name, _)| is_loadable(name)).collect();
+        let read = |(name, file)| Ok(self.define(name, Ok(tree.read(file, limits::CLASS_FILE)?.unwrap_or_default())));
+        files.into_par_iter().map(read).collect()
+    }
+
+    /// Of two entries with one name the last wins. The others make a unit behind it, as if they were in a later jar.
+    fn read_jar(&self, tree: &Tree, zip: &Zip) -> Result<Vec<Unit>> {
         let jar = Jar::new(zip.clone(), self.release)?;
-        let entries = jar.classes().filter_map(|(name, entry)| Some((tree.local_name(name)?, entry)));
-        let entries: Vec<_> = entries.filter(|(name, _)| is_loadable(name)).collect();
-        self.claim(entries.iter().map(|(_, entry)| entry.size().min(limits::CLASS_FILE)).sum(), zip.location())?;
-        Ok(entries
-            .into_par_iter()
-            .map(|(name, entry)| self.define(name, entry.read_at_most(limits::CLASS_FILE)))
-            .collect())
+        let (entries, classes) = self.read_entries(tree, zip, jar.classes())?;
+        // The manifest speaks only for the classes at the root.
+        let traits = if tree.is_root() { JarTraits::read(&jar, &entries, &classes)? } else { JarTraits::default() };
+        let mut units = vec![Unit { jar: traits, ..Unit::of_classes(tree.location(), classes) }];
+
+        let replaced = zip.replaced_entries().filter_map(|entry| Some((entry.name().strip_suffix(".class")?, entry)));
+        let (_, hidden) = self.read_entries(tree, zip, replaced)?;
+        if !hidden.is_empty() {
+            units.push(Unit::of_classes(format!("{} (an earlier entry)", tree.location()), hidden));
+        }
+        Ok(units)
+    }
+
+    /// Gives those of the named entries that a loader can ask for, and their classes.
+    fn read_entries<'z>(
+        &self,
+        tree: &Tree,
+        zip: &Zip,
+        named: impl Iterator<Item = (&'z str, Entry<'z>)>,
+    ) -> Result<(Vec<Entry<'z>>, Vec<ReadClass>)> {
+        let named = named.filter_map(|(name, entry)| Some((tree.local_name(name)?, entry)));
+        let (names, entries): (Vec<_>, Vec<_>) = named.filter(|(name, _)| is_loadable(name)).unzip();
+        self.claim(entries.iter().map(|entry| entry.size().min(limits::CLASS_FILE)).sum(), zip.location())?;
+        let read = |(name, entry): (&str, &Entry)| self.define(name, entry.read_at_most(limits::CLASS_FILE));
+        let classes = names.into_par_iter().zip(&entries).map(read).collect();
+        Ok((entries, classes))
     }
 
     fn define(&self, name: &str, bytes: clinit_container::Result<Bytes>) -> ReadClass {
@@ -110,7 +140,7 @@ impl<'a> ClassReader<'a> {
             let classes: Vec<_> = classes.into_par_iter().map(define).collect::<clinit_dex::Result<_>>()?;
             self.progress.advance(classes.len());
             let dex = DexElement { file, archive: archive.into(), index };
-            Ok(Unit { location: location.to_owned(), dex: Some(dex), classes })
+            Ok(Unit { location: location.to_owned(), dex: Some(dex), classes, jar: JarTraits::default() })
         };
         let units = DexFile::parse_all(bytes).and_then(|files| files.into_iter().map(read).collect());
         units.map_err(|error| Error::new(location, format_args!("damaged dex file: {error}")))

@@ -3,11 +3,11 @@
 use std::sync::Arc;
 
 use clinit_linker::LoaderId;
-use clinit_loaders::{CopyId, LoaderGraph};
-use clinit_platform::Levels;
+use clinit_loaders::{CopyId, Delegation, LoaderGraph};
+use clinit_platform::{BootFault, Levels};
 
 use super::contents::{Provenance, Skipped};
-use super::{EntryPoint, Standing};
+use super::{EntryPoint, JarTraits, NativeCode, Owner, Standing};
 use crate::Progress;
 
 /// Inputs that have been read, ready to be checked and questioned.
@@ -15,6 +15,14 @@ pub struct Codebase {
     pub(crate) loaders: LoaderGraph,
     /// By path element.
     pub(super) provenances: Vec<Provenance>,
+    /// By copy.
+    pub(super) owners: Vec<Owner>,
+    /// By path element.
+    pub(crate) jars: Vec<JarTraits>,
+    /// By described loader.
+    pub(super) native: Vec<NativeCode>,
+    /// By described loader: for an APK, the start of the names of the app's own classes, if it has any.
+    pub(super) home_packages: Vec<Option<String>>,
     pub(crate) entry_points: Vec<EntryPoint>,
     pub(crate) skipped: Vec<Skipped>,
     pub(crate) progress: Arc<Progress>,
@@ -30,6 +38,36 @@ impl Codebase {
 
     pub(crate) fn standing(&self, copy: CopyId) -> Standing {
         self.provenances[self.loaders.element_index(copy)].standing
+    }
+
+    pub(crate) fn owner(&self, copy: CopyId) -> Owner {
+        self.owners[copy.index()]
+    }
+
+    /// Whether the copy is a library's, and in one jar with the user's own classes.
+    pub(crate) fn is_merged_in(&self, copy: CopyId) -> bool {
+        self.owner(copy) == Owner::Library && self.standing(copy) == Standing::Own
+    }
+
+    /// False for a class in an APK that is of a library, not of the app itself.
+    pub(crate) fn is_at_home(&self, copy: CopyId) -> bool {
+        let loader = self.described_loader(self.loaders.loader_of(copy));
+        let home = self.home_packages.iter().zip(self.loaders.delegation.ids()).find(|&(_, id)| id == loader);
+        home.and_then(|(package, _)| package.as_deref()).is_none_or(|start| self.loaders.name(copy).starts_with(start))
+    }
+
+    pub(crate) fn jar_of(&self, copy: CopyId) -> &JarTraits {
+        &self.jars[self.loaders.element_index(copy)]
+    }
+
+    /// The loaders that the user described, each with the native libraries of its inputs.
+    pub(crate) fn native_code(&self) -> impl Iterator<Item = (LoaderId, &NativeCode)> {
+        self.native.iter().enumerate().map(|(position, code)| (Delegation::id_at(position), code))
+    }
+
+    /// Why `java` would not start with these modules. If there is a reason, no class loads at all.
+    pub(crate) fn boot_faults(&self) -> &[BootFault] {
+        self.loaders.library().layer().map_or(&[], |layer| layer.faults())
     }
 
     /// The `dir/*` that both copies come from, if only the order of its listing puts one before the other.

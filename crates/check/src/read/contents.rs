@@ -11,7 +11,7 @@ use clinit_loaders::Supplied;
 
 use super::input::{Input, Standing};
 use super::tree::Tree;
-use super::{Role, android, java};
+use super::{NativeCode, Role, android, java};
 use crate::{Error, Result, limits};
 
 /// A place that a loader searches for classes, not read yet.
@@ -46,6 +46,8 @@ pub(crate) struct Provenance {
     pub standing: Standing,
     /// The `dir/*` that brought it. Its place among the others of `dir` is then up to the file system.
     pub wildcard: Option<Arc<str>>,
+    /// The named module that it belongs to.
+    pub module: Option<Arc<str>>,
 }
 
 /// An entry point, before the loaders are known.
@@ -76,7 +78,10 @@ pub(super) struct Contents {
     pub namings: Vec<Naming>,
     pub supplied: Vec<Supplied>,
     pub skipped: Vec<Skipped>,
+    pub native: NativeCode,
     pub is_android: bool,
+    /// The package that an APK's manifest gives, in internal form.
+    pub app_package: Option<String>,
     pub min_sdk: Option<u32>,
     pub target_sdk: Option<u32>,
     pub is_debuggable: bool,
@@ -84,6 +89,8 @@ pub(super) struct Contents {
     pub splits: Vec<Split>,
     /// What the executable jar's manifest asks the JDK to export to it, each as `module/package`.
     pub exports: Option<Vec<String>>,
+    /// The same, for what it asks the JDK to open.
+    pub opens: Vec<String>,
     /// What `namings` would take, had it every one.
     naming_bytes: usize,
     /// The files already on the path, each with its first part. A loader passes over one that it meets again.
@@ -111,11 +118,14 @@ impl Contents {
             if standing != Standing::Own {
                 contents.parts_since(mark).iter_mut().for_each(|part| part.provenance.standing = standing);
             }
-            // A dependency is not what is launched, so of all that it declares only its services count.
+            // A dependency is not what is launched, so of all that it declares only its services and lists count.
             if standing == Standing::Dependency {
                 let named = contents.namings.split_off(mark.namings).into_iter();
-                contents.namings.extend(named.filter(|naming| matches!(naming.role, Role::Provider(_))));
-                contents.exports.take_if(|_| !had_exports);
+                let counts = |naming: &Naming| matches!(naming.role, Role::Provider(_) | Role::Listed(_));
+                contents.namings.extend(named.filter(counts));
+                if !had_exports {
+                    (contents.exports, contents.opens) = Default::default();
+                }
             }
         }
         Ok(contents)
@@ -200,7 +210,7 @@ impl Contents {
     }
 
     pub fn push(&mut self, code: Code, standing: Standing) {
-        self.parts.push(Part { code, provenance: Provenance { standing, wildcard: None }, split: None });
+        self.parts.push(Part { code, provenance: Provenance { standing, wildcard: None, module: None }, split: None });
     }
 
     /// Notes that the file at `location` names `class`, which is written with dots.

@@ -27,13 +27,22 @@ pub(crate) enum Role {
     Disabled,
     /// A string in a manifest or a resource, which may not be a class at all.
     Mention,
+    /// An asset lists it, for a host that may call any of its methods. The line may not be a class at all.
+    Hosted,
     /// It implements the service of this name.
     Provider(String),
+    /// A text file lists it under this key: a class in internal form, or the file's own path.
+    Listed(String),
+    /// An earlier run has used it.
+    Traced,
+    /// A module's provider whose static method `provider` makes the service. It need not implement that itself.
+    ProviderFactory,
 }
 
 impl Role {
     /// Whether naming such a class says that the loader is a program, not a library.
     pub fn starts_program(&self) -> bool {
-        !matches!(self, Role::Mention | Role::Provider(_))
+        use Role::*;
+        !matches!(self, Mention | Hosted | Provider(_) | ProviderFactory | Listed(_) | Traced)
     }
 }

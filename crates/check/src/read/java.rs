@@ -23,9 +23,6 @@ const AGENTS: [&str; 2] = ["Premain-Class", "Agent-Class"];
 const LAYOUTS: [(&str, &[&str]); 2] =
     [("BOOT-INF/classes/", &["BOOT-INF/lib/"]), ("WEB-INF/classes/", &["WEB-INF/lib/", "WEB-INF/lib-provided/"])];
 
-/// The headers by which an executable jar gets at the JDK's own packages. To the linker, an open package is exported.
-const EXPORTS: [&str; 2] = ["Add-Exports", "Add-Opens"];
-
 /// The APIs that every servlet container has, under `javax` or `jakarta`.
 const CONTAINER_APIS: [&str; 4] = ["servlet", "el", "websocket", "annotation"];
 
@@ -61,6 +58,7 @@ impl Contents {
 
     pub(super) fn add_classes(&mut self, tree: Tree, standing: Standing) -> Result<()> {
         self.read_services(&tree)?;
+        self.read_lists(&tree)?;
         self.push(Code::Classes(tree), standing);
         Ok(())
     }
@@ -118,8 +116,8 @@ impl Contents {
         }
         // `java` heeds these only in the jar that it launches.
         if header("Main-Class").is_some() && self.exports.is_none() {
-            let packages = EXPORTS.into_iter().filter_map(header).flat_map(str::split_whitespace);
-            self.exports = Some(packages.map(str::to_owned).collect());
+            let packages = |name| header(name).unwrap_or_default().split_whitespace().map(str::to_owned).collect();
+            (self.exports, self.opens) = (Some(packages("Add-Exports")), packages("Add-Opens"));
         }
         Ok(Some(manifest))
     }
@@ -153,7 +151,7 @@ fn libraries_in_order<'a>(tree: &'a Tree, folders: &[&'a str], manifest: Option<
     Ok(jars)
 }
 
-fn read_lossy(tree: &Tree, file: &str) -> Result<String> {
+pub(super) fn read_lossy(tree: &Tree, file: &str) -> Result<String> {
     let bytes = tree.read(file, MANIFEST)?.unwrap_or_default();
     Ok(String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}').to_owned())
 }

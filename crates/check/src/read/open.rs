@@ -1,18 +1,18 @@
 //! Opening a described graph: unpack each loader's inputs, choose the platform, and read every class.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use clinit_linker::{Device, LoaderId, Rule};
 use clinit_loaders::limits::SUPERTYPE_CHAIN_STACK;
 use clinit_loaders::{Delegation, Loader, LoaderGraph, PathElement, ReadClass, Target};
 use clinit_model::descriptor::internal_name;
-use clinit_platform::{AndroidApi, ClassLibrary, JdkClasses, Levels};
+use clinit_platform::{AndroidApi, ClassLibrary, JdkClasses, Levels, ModuleOptions};
 use rayon::prelude::*;
 
 use super::classes::{ClassReader, Unit};
 use super::contents::{Contents, Naming, Part, Provenance};
-use super::{Codebase, EntryPoint, GraphSpec, LoaderSpec, Role};
+use super::{Codebase, EntryPoint, GraphSpec, JarTraits, LoaderSpec, Role, modules, ownership, trace};
 use crate::{Error, Progress, Result, limits};
 
 /// The field through which MultiDex and hot-fix libraries add dex files to a loader.
@@ -30,8 +30,10 @@ pub struct Options {
     pub target_sdk: Option<u32>,
     /// An `android.jar` to use in place of the built-in table. Selects Android.
     pub platform: Option<PathBuf>,
-    /// Packages of the JDK that the code may use though they are not exported, each as `module/package`.
-    pub exports: Vec<String>,
+    /// `java`'s module options. The modules of the paths go to the first loader, in front of its inputs.
+    pub modules: ModuleOptions,
+    /// Traces or logs of earlier runs. The classes that those have used count as entry points.
+    pub traces: Vec<PathBuf>,
     pub progress: Arc<Progress>,
 }
 
@@ -49,35 +51,62 @@ impl Codebase {
 
         let contents = spec.loaders().iter().map(|loader| Contents::of(&loader.inputs));
         let mut contents: Vec<Contents> = contents.collect::<Result<_>>()?;
-        let target = choose_target(&contents, options)?;
+        let module_options = modules::complete_options(&options.modules, &contents[0]);
+        let target = choose_target(&contents, options, &module_options)?;
+        if let Some(layer) = target.library.layer() {
+            contents[0].add_modules(layer, &module_options)?;
+        }
         let Layout { delegation, parts, mut entry_points } = Layout::of(spec, &mut contents)?;
 
         let reader = ClassReader::new(target.library.jdk_release(), &options.progress);
-        let (mut paths, provenances) = pool.install(|| read_paths(parts, &reader))?;
+        let (mut paths, provenances, jars) = pool.install(|| read_paths(parts, &reader))?;
         hide_unread_dex_files(&mut paths);
         let loaders = pool.install(|| LoaderGraph::of_read_classes(delegation, paths, target));
 
         for ((loader, spec), contents) in loaders.delegation.ids().zip(spec.loaders()).zip(&contents) {
             require_classes(&loaders, loader, spec, contents)?;
         }
-        for (loader, spec) in loaders.delegation.ids().zip(spec.loaders()) {
+        modules::mark_provider_factories(&loaders, &mut entry_points);
+        let can_start = loaders.library().layer().is_none_or(|layer| layer.faults().is_empty());
+        for (loader, spec) in loaders.delegation.ids().zip(spec.loaders()).filter(|_| can_start) {
             for pattern in &spec.entry_points {
                 entry_points.extend(entry_points_matching(&loaders, loader, pattern)?);
             }
         }
+        for trace in &options.traces {
+            entry_points.extend(entry_points_of_run(&loaders, trace)?);
+        }
+        let owners = ownership::owners(&loaders, &provenances, &entry_points);
+        let home = |contents: &Contents| ownership::home_package(&loaders, contents.app_package.as_deref()?);
+        let home_packages = contents.iter().map(home).collect();
+        let native = contents.iter_mut().map(|contents| std::mem::take(&mut contents.native)).collect();
         let skipped = contents.into_iter().flat_map(|contents| contents.skipped).collect();
-        Ok(Codebase { loaders, provenances, entry_points, skipped, progress: options.progress.clone(), pool })
+        let progress = options.progress.clone();
+        Ok(Codebase {
+            loaders,
+            provenances,
+            owners,
+            jars,
+            native,
+            home_packages,
+            entry_points,
+            skipped,
+            progress,
+            pool,
+        })
     }
 }
 
 /// A plugin runs only where its host does, so the first manifest decides the levels.
-fn choose_target(contents: &[Contents], options: &Options) -> Result<Target> {
+fn choose_target(contents: &[Contents], options: &Options, modules: &ModuleOptions) -> Result<Target> {
     let is_android =
         options.levels.is_some() || options.platform.is_some() || contents.iter().any(|loader| loader.is_android);
     if !is_android {
-        let exports = [contents[0].exports.as_deref().unwrap_or_default(), &options.exports].concat();
-        let library = ClassLibrary::Jdk(Box::new(JdkClasses::open(options.jdk.as_deref(), &exports)?));
+        let library = ClassLibrary::Jdk(Box::new(JdkClasses::open(options.jdk.as_deref(), modules)?));
         return Ok(Target { library, levels: Levels::NEWEST, target_sdk: None, is_debuggable: false });
+    }
+    if modules.shape_the_graph() {
+        return Err(Error::new("the module options", "Android has no modules"));
     }
     let api = options.platform.as_deref().map_or_else(|| Ok(AndroidApi::default()), AndroidApi::from_jar)?;
     let from_manifest = contents.iter().find_map(|loader| loader.min_sdk).map(Levels::since);
@@ -102,7 +131,9 @@ impl Layout {
     fn of(spec: &GraphSpec, contents: &mut [Contents]) -> Result<Layout> {
         let mut layout = Layout { delegation: Delegation::default(), parts: Vec::new(), entry_points: Vec::new() };
         for (loader, contents) in spec.loaders().iter().zip(contents.iter_mut()) {
-            layout.delegation.add(Loader { supplied: std::mem::take(&mut contents.supplied), ..spec.resolve(loader) });
+            let mut loader = spec.resolve(loader);
+            loader.supplied.append(&mut contents.supplied);
+            layout.delegation.add(loader);
         }
         for (base, contents) in layout.delegation.ids().zip(contents) {
             let splits = layout.add_isolated_splits(base, contents)?;
@@ -141,17 +172,20 @@ impl Layout {
 }
 
 /// Each part is dropped once it has been read, and with the last of them, its archive.
-fn read_paths(parts: Vec<(LoaderId, Part)>, reader: &ClassReader) -> Result<(Paths, Vec<Provenance>)> {
+fn read_paths(parts: Vec<(LoaderId, Part)>, reader: &ClassReader) -> Result<(Paths, Vec<Provenance>, Vec<JarTraits>)> {
     let read = |(loader, part): (LoaderId, Part)| (loader, reader.read(&part.code), part.provenance);
     let read_parts: Vec<_> = parts.into_par_iter().with_max_len(1).map(read).collect();
-    let (mut paths, mut provenances) = (Vec::new(), Vec::new());
+    let (mut paths, mut provenances, mut jars) = (Vec::new(), Vec::new(), Vec::new());
     for (loader, units, provenance) in read_parts {
-        for Unit { location, dex, classes } in units? {
-            paths.push((PathElement::new(loader, location.into(), dex), classes));
+        for Unit { location, dex, classes, jar } in units? {
+            let mut element = PathElement::new(loader, location.into(), dex);
+            element.module.clone_from(&provenance.module);
+            paths.push((element, classes));
             provenances.push(provenance.clone());
+            jars.push(jar);
         }
     }
-    Ok((paths, provenances))
+    Ok((paths, provenances, jars))
 }
 
 /// The runtime reads only so many of an archive's dex files. Dalvik reads one, and the rest count there only if a first
@@ -215,4 +249,19 @@ fn entry_points_matching(loaders: &LoaderGraph, loader: LoaderId, pattern: &str)
         loader: Some(loaders.loader_of(copy)).filter(|&owner| is_split(owner)).unwrap_or(loader),
     };
     Ok(copies.into_iter().map(entry_point).collect())
+}
+
+/// Every copy of each class that a run has used, since a trace's loaders cannot be matched with the graph's.
+fn entry_points_of_run(loaders: &LoaderGraph, file: &Path) -> Result<Vec<EntryPoint>> {
+    let mut entry_points = Vec::new();
+    for class in trace::classes_of_run(file)? {
+        for &copy in loaders.copies_of(&class) {
+            let (location, loader) = (file.display().to_string(), loaders.loader_of(copy));
+            entry_points.push(EntryPoint { class: class.clone(), role: Role::Traced, location, loader });
+        }
+    }
+    if entry_points.is_empty() {
+        return Err(Error::new(file.display(), "none of its classes is in the inputs; it is of another program"));
+    }
+    Ok(entry_points)
 }

@@ -1,7 +1,7 @@
 //! Class loaders as the user describes them: what each one reads, and whom it asks first.
 
 use clinit_linker::LoaderId;
-use clinit_loaders::{Delegation, Loader};
+use clinit_loaders::{Delegation, Loader, Supplied};
 use clinit_model::descriptor::internal_name;
 
 use super::{Input, Standing};
@@ -9,6 +9,7 @@ use crate::{Error, Result, limits};
 
 /// The name of the loader that reads the inputs.
 pub const APP: &str = "app";
+const PROVIDED: &str = "it is declared as provided by the host";
 const RESERVED_NAMES: [&str; 2] = ["boot", "platform"];
 
 /// One class loader. The platform's own classes always come before anything that it or its parents have.
@@ -19,6 +20,8 @@ pub struct LoaderSpec {
     parents: Vec<String>,
     is_child_first: bool,
     shared: Vec<String>,
+    /// Each is the start of internal names.
+    provided: Vec<String>,
     pub(super) entry_points: Vec<String>,
 }
 
@@ -31,6 +34,7 @@ impl LoaderSpec {
             parents: Vec::new(),
             is_child_first: false,
             shared: Vec::new(),
+            provided: Vec::new(),
             entry_points: Vec::new(),
         }
     }
@@ -50,6 +54,12 @@ impl LoaderSpec {
     /// Names a package, with those below it, for which a child-first loader still asks its parents first.
     pub fn shared(mut self, package: &str) -> LoaderSpec {
         self.shared.push(internal_name(package.trim_end_matches(['*', '.'])) + "/");
+        self
+    }
+
+    /// Names a package, with those below it, that the host supplies at run time. Its uses are listed as unchecked.
+    pub fn provided(mut self, package: &str) -> LoaderSpec {
+        self.provided.push(internal_name(package.trim_end_matches(['*', '.'])) + "/");
         self
     }
 
@@ -121,7 +131,8 @@ impl GraphSpec {
         let (asks_before, asks_after) =
             if loader.is_child_first { (Vec::new(), parents) } else { (parents, Vec::new()) };
         let (name, shared_packages) = (loader.name.clone(), loader.shared.clone());
-        Loader { name, asks_before, asks_after, shared_packages, ..Loader::default() }
+        let supplied = loader.provided.iter().map(|package| Supplied::under(package, PROVIDED)).collect();
+        Loader { name, asks_before, asks_after, shared_packages, supplied, ..Loader::default() }
     }
 }
 

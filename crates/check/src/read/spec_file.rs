@@ -38,6 +38,8 @@ struct Table {
     #[serde(default)]
     shared: Vec<String>,
     #[serde(default)]
+    provided: Vec<String>,
+    #[serde(default)]
     patches: Vec<PathBuf>,
     #[serde(default)]
     dependencies: Vec<PathBuf>,
@@ -73,6 +75,7 @@ impl Table {
         loader = self.patches.iter().fold(loader, |loader, patch| loader.patch(folder.join(patch)));
         loader = self.dependencies.iter().fold(loader, |loader, path| loader.dependency(folder.join(path)));
         loader = self.shared.iter().fold(loader, |loader, package| loader.shared(package));
+        loader = self.provided.iter().fold(loader, |loader, package| loader.provided(package));
         if self.child_first { loader.child_first() } else { loader }
     }
 }

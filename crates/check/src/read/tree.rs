@@ -40,6 +40,10 @@ impl Tree {
         Tree { excluded, ..self.clone() }
     }
 
+    pub fn is_root(&self) -> bool {
+        self.prefix.is_empty()
+    }
+
     /// The archive that holds the tree, if one does.
     pub fn zip(&self) -> Option<&Zip> {
         match &self.root {
@@ -73,6 +77,15 @@ impl Tree {
         match &self.root {
             Root::Zip(zip) => zip.find(&name).map(|entry| entry.read_at_most(limit)).transpose(),
             Root::Folder(folder, _) => folder.read(&name),
+        }
+    }
+
+    /// The size of a file that the tree has.
+    pub fn size_of(&self, name: &str) -> u64 {
+        let name = [self.prefix, name].concat();
+        match &self.root {
+            Root::Zip(zip) => zip.find(&name).map_or(0, |entry| entry.size()),
+            Root::Folder(folder, _) => folder.path().join(name).metadata().map_or(0, |file| file.len()),
         }
     }
 

@@ -2,17 +2,19 @@
 
 use std::sync::{Arc, OnceLock};
 
-use clinit_linker::{Class, ClassDenial, Device, LinkError, LoaderId, Rule, Signature, Symbol};
+use clinit_linker::{Class, Device, LinkError, LoaderId, Rule, Signature, Symbol};
 use clinit_loaders::{Cause, CopyId, Fault, LoaderGraph, Smali, class_symbol, declaration, readable};
 use clinit_model::descriptor::binary_name;
 use clinit_model::{AccessFlags, ClassDef};
 use clinit_platform::Levels;
 use rustc_hash::FxHashMap;
 
+use super::module_advice;
 use crate::code::differ;
 
 const RECOMPILE: &str =
     "use the version that the caller was compiled against, or recompile the caller against this one";
+const ADD_LIBRARY: &str = "add the library that has it, or if a shrinker removed it, a rule that keeps it";
 const MOST_NEAR_MISSES: usize = 3;
 
 /// Packages that JDK 8 has, the release that removed them, and the library that took them over.
@@ -29,23 +31,26 @@ const LEFT_THE_JDK: [(&str, u16, &str); 6] = [
 pub(crate) struct Advice {
     pub notes: Vec<String>,
     pub help: Option<String>,
+    /// Whether the help is only what is said when nothing more is known.
+    pub is_general: bool,
 }
 
 impl Advice {
-    fn note(&mut self, note: String) {
+    pub(super) fn note(&mut self, note: String) {
         if !self.notes.contains(&note) {
             self.notes.push(note);
         }
     }
 
     /// The first help that is given stands.
-    fn help(&mut self, help: impl Into<String>) {
-        self.help.get_or_insert_with(|| help.into());
+    pub(super) fn help(&mut self, help: impl Into<String>) {
+        let help = self.help.get_or_insert_with(|| help.into());
+        self.is_general = [RECOMPILE, ADD_LIBRARY].contains(&help.as_str());
     }
 }
 
 pub(crate) struct Adviser<'p> {
-    loaders: &'p LoaderGraph,
+    pub(super) loaders: &'p LoaderGraph,
     by_simple_name: OnceLock<FxHashMap<&'p str, Vec<CopyId>>>,
 }
 
@@ -90,7 +95,21 @@ impl<'p> Adviser<'p> {
                 advice.note(format!("{place} is of dex version {version:03}, which only API {accepting} opens, so all its classes are missing"));
                 advice.help(format!("convert it with d8 --min-api {}", levels.lowest().unwrap_or_default()));
             }
+            &Cause::Provider(copy) => {
+                advice.note(format!("{} comes from {}", readable(&fault.symbol), loaders.describe_copy(copy)));
+                advice.help("a provider must be a public class of the service's type, with a public constructor that takes nothing");
+            }
+            Cause::NoProvider => advice.help(
+                "use the implementation that is made for this version of the API; when shading, relocate service files too",
+            ),
             Cause::TooManySupertypes | Cause::Unjudged => {}
+            Cause::Explained { notes, help } => {
+                (advice.notes, advice.help) = (notes.clone(), Some(help.clone()));
+            },
+            Cause::Lookup { class, loader } => self.failed_lookup(fault, class, *loader, levels, &mut advice),
+            Cause::Encapsulated { option } => {
+                advice.help(format!("use a public API, or give {option} to java and to this check"));
+            }
         }
         advice
     }
@@ -108,14 +127,12 @@ impl<'p> Adviser<'p> {
                 self.missing_member(symbol, loader, levels, advice);
             }
             E::InaccessibleClass { from, class, why, .. }
-            | E::InaccessibleSupertype { class: from, supertype: class, why } => match why {
-                ClassDenial::NotExported { to, .. } => advice.help(format!(
-                    "use a public API, or give --add-exports {}/{}=ALL-UNNAMED to java and to this check",
-                    to.name.as_deref().unwrap_or_default(),
-                    binary_name(class.package())
-                )),
-                _ => self.inaccessible(from, class, class.access(), advice),
-            },
+            | E::InaccessibleSupertype { class: from, supertype: class, why } => {
+                match module_advice::for_denial(class, why) {
+                    Some(help) => advice.help(help),
+                    None => self.inaccessible(from, class, class.access(), advice),
+                }
+            }
             E::InaccessibleField { from, field } => self.inaccessible(from, &field.class, field.access(), advice),
             E::InaccessibleMethod { from, method } => self.inaccessible(from, &method.class, method.access(), advice),
             E::AbstractMethod { receiver, resolved: method, .. } | E::NoDefault { receiver, method, .. } => {
@@ -182,7 +199,7 @@ impl<'p> Adviser<'p> {
     }
 
     /// Says which copy of `class` won, and which different ones it hides.
-    fn provenance(&self, class: &Class, advice: &mut Advice) {
+    pub(super) fn provenance(&self, class: &Class, advice: &mut Advice) {
         let loaders = self.loaders;
         let differs = |copy: &CopyId| loaders.def(*copy).zip(class.def()).is_none_or(|(a, b)| differ(a, b));
         let others = self.other_copies(class).filter(differs).map(|copy| loaders.describe_copy(copy));
@@ -192,7 +209,7 @@ impl<'p> Adviser<'p> {
         advice.note(self.origin(class) + &others);
     }
 
-    fn other_copies(&self, class: &Class) -> impl Iterator<Item = CopyId> {
+    pub(super) fn other_copies(&self, class: &Class) -> impl Iterator<Item = CopyId> {
         let winner = self.loaders.copy_of(class);
         self.loaders.copies_of(class.name()).iter().copied().filter(move |&copy| Some(copy) != winner)
     }
@@ -215,9 +232,13 @@ impl<'p> Adviser<'p> {
         if let Some(api) = loaders.library().history(name) {
             return self.api_history(&java_name, api.levels(), levels, name.starts_with("java/"), advice);
         }
+        if let Some((note, help)) = module_advice::for_missing_class(loaders, name) {
+            advice.note(note);
+            return advice.help(help);
+        }
         let level = levels.highest().unwrap_or(loaders.newest_level());
         let visible = loaders.probe(level).candidates(loader, name);
-        let module = loaders.library().jdk().and_then(|jdk| jdk.module_for(name)?.name);
+        let module = loaders.library().jdk().and_then(|jdk| Some(jdk.module_for(name)?.name()));
         for &copy in loaders.copies_of(name).iter().take(MOST_NEAR_MISSES) {
             let place = loaders.describe_copy(copy);
             if !visible.contains(&copy) {
@@ -262,7 +283,7 @@ impl<'p> Adviser<'p> {
                 advice.note(format!("{} has {other}, in another package", loaders.describe_copy(copy)));
             }
         }
-        advice.help("add the library that has it, or if a shrinker removed it, a rule that keeps it");
+        advice.help(ADD_LIBRARY);
     }
 
     fn by_simple_name(&self) -> &FxHashMap<&'p str, Vec<CopyId>> {
@@ -275,7 +296,7 @@ impl<'p> Adviser<'p> {
         })
     }
 
-    fn missing_member(
+    pub(super) fn missing_member(
         &self,
         Symbol { class, name, descriptor }: &Symbol,
         loader: LoaderId,
@@ -321,7 +342,7 @@ impl<'p> Adviser<'p> {
     }
 
     /// Members with the name that was wanted, but another type.
-    fn near_members(&self, class: &Arc<Class>, name: &str, descriptor: &str, advice: &mut Advice) {
+    pub(super) fn near_members(&self, class: &Arc<Class>, name: &str, descriptor: &str, advice: &mut Advice) {
         let searched = class.lineage().take(if name == "<init>" { 1 } else { usize::MAX });
         let near = searched.filter_map(|class| class.def()).flat_map(|def| {
             let namesakes = def

@@ -9,10 +9,12 @@ use clinit_platform::Levels;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::ranking::Candidate;
 use super::{Adviser, Finding, Unchecked, Use};
 use crate::Severity;
-use crate::judge::{Judge, Verdict};
-use crate::link::{Linkage, Place, Site};
+use crate::judge::{Blame, Judge, Party, Verdict};
+use crate::link::{Linkage, Node, Place, Site};
+use crate::read::{Codebase, EntryPoint, Owner, Role};
 
 /// Faults of one symbol are one finding, unless they are as different as these.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -20,6 +22,8 @@ enum Family {
     Linkage,
     Verification,
     Packaging,
+    /// The faults that are not the linker's, by their exception.
+    Other(&'static str),
     Unjudged,
 }
 
@@ -27,6 +31,7 @@ impl Family {
     fn of(site: &Site) -> Family {
         match &site.fault.cause {
             Cause::Unjudged => Family::Unjudged,
+            Cause::Explained { .. } => Family::Other(site.fault.error),
             Cause::DexVersion(_) => Family::Packaging,
             Cause::Link { error: LinkError::Rejected { .. }, .. } => Family::Verification,
             _ => Family::Linkage,
@@ -34,13 +39,16 @@ impl Family {
     }
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 struct Judged<'a> {
+    /// The site's, among all.
+    index: usize,
     site: &'a Site,
-    verdict: Verdict,
+    verdict: Verdict<'a>,
 }
 
 pub(super) struct Collector<'a> {
+    codebase: &'a Codebase,
     loaders: &'a LoaderGraph,
     linkage: &'a Linkage,
     judge: Judge<'a>,
@@ -48,16 +56,16 @@ pub(super) struct Collector<'a> {
 }
 
 impl<'a> Collector<'a> {
-    pub fn new(loaders: &'a LoaderGraph, linkage: &'a Linkage, judge: Judge<'a>) -> Collector<'a> {
-        Collector { loaders, linkage, judge, adviser: Adviser::new(loaders) }
+    pub fn new(codebase: &'a Codebase, linkage: &'a Linkage, judge: Judge<'a>) -> Collector<'a> {
+        let loaders = &codebase.loaders;
+        Collector { codebase, loaders, linkage, judge, adviser: Adviser::new(loaders) }
     }
 
     /// The findings, and the symbols that could not be judged.
-    pub fn collect(&self) -> (Vec<Finding>, Vec<Unchecked>) {
+    pub fn collect(&self) -> (Vec<Candidate<'a>>, Vec<Unchecked>) {
         let mut groups = FxHashMap::<_, Vec<Judged>>::default();
-        for site in &self.linkage.sites {
-            let judged = Judged { site, verdict: self.judge.verdict(site) };
-            groups.entry((&*site.fault.symbol, Family::of(site))).or_default().push(judged);
+        for (index, (site, verdict)) in self.linkage.sites.iter().zip(self.judge.verdicts()).enumerate() {
+            groups.entry((&*site.fault.symbol, Family::of(site))).or_default().push(Judged { index, site, verdict });
         }
         let (unjudged, faults): (Vec<_>, Vec<_>) =
             groups.into_iter().partition(|((_, family), _)| *family == Family::Unjudged);
@@ -67,23 +75,57 @@ impl<'a> Collector<'a> {
         (groups.map(|group| self.finding(group)).collect(), unchecked)
     }
 
-    fn finding(&self, mut group: Vec<Judged>) -> Finding {
+    fn finding(&self, mut group: Vec<Judged<'a>>) -> Candidate<'a> {
         let levels = worst_levels(&group);
         drop_redundant_declarations(&mut group);
         rank(&mut group);
-        let Judged { site, verdict } = group[0];
-        let advice = self.adviser.advise(&site.fault, levels, verdict.severity > Severity::Note);
-        let level_of_path = verdict.levels.highest().filter(|_| verdict.severity == Severity::Error);
-        Finding {
+        let Judged { site, verdict, .. } = &group[0];
+        let conflict = match verdict.blame {
+            Some(Blame::Conflict { user, owner }) => Some([user, owner].map(|party| self.describe(party))),
+            _ => None,
+        };
+        let mut advice = self.adviser.advise(&site.fault, levels, verdict.severity > Severity::Note);
+        if let (Some([user, owner]), Some(Blame::Conflict { owner: party, .. })) = (&conflict, verdict.blame)
+            && party != Party::Jdk
+            && advice.is_general
+        {
+            advice.help =
+                Some(format!("{user} was built against another version of {owner}; use versions that go together"));
+        }
+        advice.notes.extend(self.origin_of_way(&group[0]));
+        if std::env::var_os("DEBUG").is_some() {
+            advice.notes.push(format!(
+                "DEBUG {:?} {:?}",
+                verdict.chance.as_ref().map(|c| (c.doubt, &c.time)),
+                verdict.blame
+            ));
+        }
+        let finding = Finding {
             severity: verdict.severity,
             error: binary_name(site.fault.error),
             symbol: site.fault.symbol.clone(),
             message: site.fault.message.clone(),
             api: self.loaders.is_android().then_some(levels),
+            conflict,
             uses: self.uses(&group),
-            path: level_of_path.map(|level| self.path(site, level)).unwrap_or_default(),
+            path: if verdict.severity == Severity::Error || std::env::var_os("DEBUG").is_some() {
+                self.path(&group[0])
+            } else {
+                Vec::new()
+            },
             notes: advice.notes,
             help: advice.help,
+        };
+        let is_in_library = site.place.copy().is_some_and(|copy| self.codebase.owner(copy) == Owner::Library);
+        Candidate { finding, blame: verdict.blame, chance: verdict.chance.clone(), is_in_library }
+    }
+
+    fn describe(&self, party: Party) -> String {
+        match party {
+            Party::Element(index) => self.loaders.elements()[index].location.to_string(),
+            Party::Merged(publisher) => binary_name(publisher),
+            Party::Jdk if self.loaders.is_android() => "Android".to_owned(),
+            Party::Jdk => "the JDK".to_owned(),
         }
     }
 
@@ -104,7 +146,7 @@ impl<'a> Collector<'a> {
     fn uses(&self, group: &[Judged]) -> Vec<Use> {
         let leading = &group[0].site.fault;
         let (mut uses, mut seen) = (Vec::new(), FxHashSet::default());
-        for &Judged { site, verdict } in group {
+        for Judged { site, verdict, .. } in group {
             let mut entry = Use { excuse: verdict.excuse, ..self.use_at(&site.place, verdict.severity) };
             if (site.fault.error, &site.fault.message) != (leading.error, &leading.message) {
                 entry.throws = Some(site.fault.thrown());
@@ -132,13 +174,36 @@ impl<'a> Collector<'a> {
         }
     }
 
-    /// The methods from an entry point to the site.
-    fn path(&self, site: &Site, level: u32) -> Vec<String> {
-        if !site.path.is_empty() {
-            return site.path.clone();
+    /// The nodes from an entry point to the site.
+    fn way(&self, Judged { index, verdict, .. }: &Judged) -> Vec<Node> {
+        match (&verdict.chance, verdict.levels.highest()) {
+            (Some(chance), _) => chance.path.clone(),
+            (None, level) => level.map(|level| self.judge.path(*index, level)).unwrap_or_default(),
         }
+    }
+
+    /// If the way to an error starts at a class that no code names, says which file does.
+    fn origin_of_way(&self, judged: &Judged) -> Option<String> {
+        let start = *(judged.verdict.severity == Severity::Error).then(|| self.way(judged))?.first()?;
         let nodes = &self.linkage.calls.nodes;
-        let bodies = self.judge.path(site, level).into_iter().filter(|&node| nodes.is_body(node));
+        let copy = nodes
+            .aspect_of(start)
+            .map_or_else(|| nodes.body_of(start).map(|body| nodes.method_of(body).0), |(copy, _)| Some(copy))?;
+        let is_by_file =
+            |entry: &&EntryPoint| matches!(entry.role, Role::Mention | Role::Hosted | Role::Listed(_) | Role::Traced);
+        let mut entries = self.codebase.entry_points.iter().filter(|entry| entry.class == self.loaders.name(copy));
+        let entry = entries.next().filter(is_by_file)?;
+        Some(format!("{} is named in {}", binary_name(&entry.class), entry.location))
+    }
+
+    /// The methods of that way.
+    fn path(&self, judged: &Judged) -> Vec<String> {
+        if !judged.site.path.is_empty() {
+            return judged.site.path.clone();
+        }
+        let way = self.way(judged);
+        let nodes = &self.linkage.calls.nodes;
+        let bodies = way.into_iter().filter(|&node| nodes.is_body(node));
         let methods = bodies.map(|body| nodes.method_of(body));
         methods.map(|(copy, method)| self.loaders.method_symbol(copy, method)).collect()
     }
@@ -147,7 +212,7 @@ impl<'a> Collector<'a> {
 /// The levels at which the group is at its most severe.
 fn worst_levels(group: &[Judged]) -> Levels {
     let worst = group.iter().map(|judged| judged.verdict.severity).max();
-    let verdicts = group.iter().map(|judged| judged.verdict).filter(|verdict| Some(verdict.severity) == worst);
+    let verdicts = group.iter().map(|judged| &judged.verdict).filter(|verdict| Some(verdict.severity) == worst);
     verdicts.map(|verdict| verdict.levels).collect()
 }
 
@@ -161,7 +226,8 @@ fn split_at_gaps(group: Vec<Judged>) -> Vec<Vec<Judged>> {
     for judged in group {
         let mut is_placed = false;
         for (part, &run) in parts.iter_mut().zip(&runs).filter(|(_, run)| run.meets(judged.verdict.levels)) {
-            part.push(Judged { verdict: Verdict { levels: judged.verdict.levels & run, ..judged.verdict }, ..judged });
+            let verdict = Verdict { levels: judged.verdict.levels & run, ..judged.verdict.clone() };
+            part.push(Judged { verdict, ..judged });
             is_placed = true;
         }
         if !is_placed {
@@ -175,13 +241,18 @@ fn split_at_gaps(group: Vec<Judged>) -> Vec<Vec<Judged>> {
 fn drop_redundant_declarations(group: &mut Vec<Judged>) {
     let calls = group.iter().filter(|judged| matches!(judged.site.place, Place::Code { .. }));
     let worst_call = calls.map(|judged| judged.verdict.severity).max();
-    group.retain(|Judged { site, verdict }| {
+    group.retain(|Judged { site, verdict, .. }| {
         let is_declaration = site.receiver.is_some() && matches!(site.place, Place::Class(_));
         !is_declaration || Some(verdict.severity) > worst_call
     });
 }
 
-/// Puts first the use whose text the finding takes: the most severe, at the highest level, and in code if possible.
+/// Puts first the use whose text the finding takes: the most severe, at the highest level, the likeliest, and in code if
+/// possible.
 fn rank(group: &mut [Judged]) {
-    group.sort_by_key(|Judged { site, verdict }| (Reverse((verdict.severity, verdict.levels.highest())), &site.place));
+    fn key<'j>(Judged { site, verdict, .. }: &'j Judged) -> impl Ord + 'j {
+        let chance = verdict.chance.as_ref().map(|chance| (chance.doubt, &chance.time));
+        (Reverse((verdict.severity, verdict.levels.highest())), chance.is_none(), chance, &site.place)
+    }
+    group.sort_by(|first, second| key(first).cmp(&key(second)));
 }

@@ -22,7 +22,7 @@ pub struct Report {
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub main_classes: Vec<String>,
     pub unchecked: Vec<Unchecked>,
-    /// One for each root cause, the most severe first.
+    /// One for each root cause: the most severe first, and among errors the likeliest to be thrown.
     pub findings: Vec<Finding>,
     /// How many findings a baseline or an ignore rule has taken away.
     pub suppressed: usize,
@@ -34,15 +34,20 @@ pub struct Report {
 pub struct Finding {
     pub severity: Severity,
     /// The exception's class, such as `java.lang.NoSuchMethodError`. A hazard that throws nothing by itself is a
-    /// `duplicate-class`, a `split-package` or a `removed-api`.
+    /// `duplicate-class`, a `duplicate-entry`, a `split-package`, a `missing-abi`, a `missing-provider` or a
+    /// `removed-api`.
     pub error: String,
-    /// The class or member at fault, in smali form: `Lp/C;`, `Lp/C;->m(I)V` or `Lp/C;->f:I`.
+    /// The class or member at fault, in smali form: `Lp/C;`, `Lp/C;->m(I)V` or `Lp/C;->f:I`. A type that
+    /// reflection does not give is left out, as in `Lp/C;->m(I)` and `Lp/C;->f`.
     pub symbol: String,
     /// The text that a run throws, on Android at the highest level affected.
     pub message: String,
     /// The levels affected, on Android.
     #[serde(serialize_with = "bounds", skip_serializing_if = "Option::is_none")]
     pub api: Option<Levels>,
+    /// The two libraries whose versions disagree: the one that needs the symbol, and the one that should have it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub conflict: Option<[String; 2]>,
     /// The most severe first.
     pub uses: Vec<Use>,
     /// For an error, the methods from an entry point to the first use.

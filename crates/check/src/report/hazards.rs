@@ -9,6 +9,7 @@ use clinit_platform::{APP_LOADER, Levels, NON_SDK};
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::ranking::Candidate;
 use super::{Finding, Unchecked, Use};
 use crate::Severity;
 use crate::code::differ;
@@ -19,14 +20,15 @@ const SPLIT_PACKAGE: &str = "split-package";
 const REMOVED_API: &str = "removed-api";
 
 /// `loads` gives, by copy, the levels at which its loader gives it. A hazard that is already an error is left out.
-pub(super) fn find(codebase: &Codebase, loads: &[Levels], findings: &[Finding]) -> Vec<Finding> {
+pub(super) fn find(codebase: &Codebase, loads: &[Levels], findings: &[Candidate]) -> Vec<Finding> {
     let loaders = &codebase.loaders;
     let finder = HazardFinder { codebase, loaders, loads, implementers: implementers(loaders, loads) };
     let first_copies = loaders.par_copy_ids().filter(|&copy| loaders.copies_of(loaders.name(copy))[0] == copy);
     let mut hazards: Vec<_> = first_copies.filter_map(|copy| finder.duplicate(copy)).collect();
     let is_clash =
         |finding: &&Finding| finding.severity == Severity::Error && finding.error == "java.lang.LinkageError";
-    let clashes: FxHashSet<_> = findings.iter().filter(is_clash).map(|finding| &finding.symbol).collect();
+    let clashes: FxHashSet<_> =
+        findings.iter().map(|candidate| &candidate.finding).filter(is_clash).map(|finding| &finding.symbol).collect();
     hazards.retain(|hazard| !clashes.contains(&hazard.symbol));
     hazards.extend(finder.split_packages());
     hazards
@@ -47,6 +49,7 @@ pub(super) fn removed_api(loaders: &LoaderGraph, unjudged: &Unchecked) -> Option
         symbol: unjudged.what.clone(),
         message: format!("{} was removed after API {last}, though devices may still have it", readable(&unjudged.what)),
         api: unjudged.api,
+        conflict: None,
         uses: unjudged.uses.clone(),
         path: Vec::new(),
         notes: Vec::new(),
@@ -91,6 +94,7 @@ impl HazardFinder<'_> {
             symbol,
             message,
             api: self.codebase.api_levels(),
+            conflict: None,
             uses: copies.iter().map(|&copy| Use::by_class(self.loaders, copy, Severity::Warning)).collect(),
             path: Vec::new(),
             notes: Vec::new(),

@@ -2,12 +2,14 @@
 
 mod advice;
 mod baseline;
+mod boot_layer;
 mod collect;
 mod findings;
 mod hazards;
+mod lookup_advice;
 mod mapping;
-
-use std::cmp::Reverse;
+mod module_advice;
+mod ranking;
 
 use clinit_loaders::class_symbol;
 use clinit_model::descriptor::binary_name;
@@ -18,10 +20,10 @@ use self::collect::Collector;
 pub use self::findings::{Finding, Report, Unchecked, Use};
 pub use self::mapping::Mapping;
 use crate::judge::Judge;
-use crate::link::{Linkage, Overrun};
+use crate::link::{Linkage, Overrun, faults_of_jars};
 use crate::reach::Entries;
 use crate::read::{Codebase, Role};
-use crate::{Error, Result, Severity};
+use crate::{Error, Result, Severity, limits};
 
 impl Codebase {
     /// Finds the linkage errors that a run would throw.
@@ -41,6 +43,7 @@ impl Codebase {
                 symbol: class_symbol(self.loaders.name(copy)),
                 message: cause.into(),
                 api: self.api_levels(),
+                conflict: None,
                 uses: vec![Use::by_class(&self.loaders, copy, Severity::Error)],
                 path: Vec::new(),
                 notes: vec!["the check stopped here, so other errors are not listed".into()],
@@ -51,12 +54,15 @@ impl Codebase {
     }
 
     fn check_within_limits(&self) -> Result<Report, Overrun> {
+        if !self.boot_faults().is_empty() {
+            return Ok(boot_layer::report(self));
+        }
         self.pool.install(|| {
             let mut linkage = Linkage::of(self)?;
             let mut entries = Entries::find(self, &mut linkage.calls);
             linkage.sites.append(&mut entries.sites);
-            let judge = Judge::new(self, &linkage, &entries);
-            let report = self.report(&linkage, judge);
+            linkage.sites.extend(faults_of_jars(self, &linkage, &entries.actual));
+            let report = self.judge_and_report(&mut linkage, &entries);
             // Freeing the call graph takes a thirtieth of the time, which the caller need not wait for.
             rayon::spawn(move || drop(linkage));
             // The later steps derive classes too, at levels that the first did not need.
@@ -64,18 +70,33 @@ impl Codebase {
         })
     }
 
-    fn report(&self, linkage: &Linkage, judge: Judge) -> Report {
-        let (mut findings, unjudged) = Collector::new(&self.loaders, linkage, judge).collect();
+    /// An error may turn out to be behind a test of a field, and then what is reached has to be judged again.
+    fn judge_and_report(&self, linkage: &mut Linkage, entries: &Entries) -> Report {
+        let mut tried = Vec::new();
+        for _ in 0..limits::FIELD_GUARD_ROUNDS {
+            let judge = Judge::new(self, linkage, entries);
+            let mut guards = if self.loaders.is_android() { judge.guards_by_field() } else { Vec::new() };
+            guards.retain(|guard| !tried.contains(guard));
+            if guards.is_empty() {
+                return self.report(linkage, judge);
+            }
+            linkage.narrow_by_fields(&self.loaders, &guards);
+            tried.append(&mut guards);
+        }
+        self.report(linkage, Judge::new(self, linkage, entries))
+    }
+
+    fn report<'a>(&'a self, linkage: &'a Linkage, judge: Judge<'a>) -> Report {
+        let (mut findings, unjudged) = Collector::new(self, linkage, judge).collect();
         let mut unchecked = self.skipped_inputs();
         for symbol in unjudged {
             match hazards::removed_api(&self.loaders, &symbol) {
-                Some(hazard) => findings.push(hazard),
+                Some(hazard) => findings.push(hazard.into()),
                 None => unchecked.push(symbol),
             }
         }
-        findings.extend(hazards::find(self, &linkage.loads, &findings));
-        findings.sort_by(|first, second| rank(first).cmp(&rank(second)));
-        self.report_of(findings, unchecked)
+        findings.extend(hazards::find(self, &linkage.loads, &findings).into_iter().map(Into::into));
+        self.report_of(ranking::in_order(findings), unchecked)
     }
 
     fn report_of(&self, findings: Vec<Finding>, unchecked: Vec<Unchecked>) -> Report {
@@ -101,8 +122,4 @@ impl Codebase {
         unchecked.extend(self.skipped.iter().map(|skipped| Unchecked::new(&skipped.location, skipped.reason)));
         unchecked
     }
-}
-
-fn rank(finding: &Finding) -> impl Ord {
-    (Reverse(finding.severity), &finding.symbol, &finding.error, finding.api)
 }

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::ValueEnum;
-use clinit_check::{Baseline, Codebase, IgnoreRule};
+use clinit_check::{Baseline, Codebase, IgnoreRule, Options};
 
 use super::loaders::{LoaderOptions, PlatformOptions, present_entries};
 use super::{progress, report, sarif, terminal};
@@ -15,6 +15,7 @@ The exit status is 1 if there is an error, and 2 if an input cannot be read.
 
 Examples:
   clinit check app.jar -cp 'lib/*'
+  clinit check -p mods -m com.example.app/com.example.Main
   clinit check app.apk --mapping mapping.txt --baseline clinit-baseline.json
   clinit check --api 19..34 app.apk --patch patch.dex
   clinit check host.jar --child-first-plugin plugin.jar --format sarif";
@@ -24,7 +25,7 @@ Examples:
 #[command(after_help = EXAMPLES)]
 pub struct Args {
     /// Folders, jars, dex files, APKs, AABs, AARs and WARs, which form one loader in this order
-    #[arg(value_name = "INPUT", required_unless_present_any = ["loaders", "class_path"])]
+    #[arg(value_name = "INPUT", required_unless_present_any = ["loaders", "class_path", "module_path"])]
     inputs: Vec<PathBuf>,
 
     /// (-cp) Dependencies, parted by `:`, whose code counts only where the inputs reach it
@@ -34,6 +35,10 @@ pub struct Args {
     /// Classes that are called from outside, beside those that a manifest names: 'com.example.*'
     #[arg(long, value_name = "CLASS")]
     entry: Vec<String>,
+
+    /// Count the classes that a run has used as entry points: the file of `run --trace`, or the output of -verbose:class
+    #[arg(long, value_name = "FILE")]
+    from_trace: Vec<PathBuf>,
 
     /// How to print the result
     #[arg(long, value_enum, default_value_t)]
@@ -83,11 +88,13 @@ enum Format {
 
 pub fn run(mut args: Args) -> anyhow::Result<ExitCode> {
     let mut dependencies: Vec<_> = args.class_path.iter().flat_map(|path| present_entries(path)).collect();
-    if args.inputs.is_empty() {
+    let has_modules = args.platform.modules.have_path();
+    if args.inputs.is_empty() && !has_modules {
         args.inputs.append(&mut dependencies);
+        anyhow::ensure!(!args.inputs.is_empty() || args.loaders.loaders.is_some(), "no entry of the class path exists");
     }
-    anyhow::ensure!(!args.inputs.is_empty() || args.loaders.loaders.is_some(), "no entry of the class path exists");
-    let (graph, options) = (args.loaders.graph(&args.inputs, &dependencies, &args.entry)?, args.platform.options());
+    let graph = args.loaders.graph(&args.inputs, &dependencies, &args.entry)?;
+    let options = Options { traces: args.from_trace, ..args.platform.options() };
     let (mapping, mut baseline) =
         (args.platform.mapping()?, args.known.baseline.as_deref().map(Baseline::read).transpose()?);
     let mut rules = args.known.ignore;

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use clinit_check::{APP, GraphSpec, Levels, LoaderSpec, Mapping, Options};
 use clinit_container::{class_path_entries, expand_wildcard};
 
+use super::module_options::ModuleOptions;
 use super::options::JdkOption;
 use super::terminal;
 
@@ -15,6 +16,10 @@ pub struct LoaderOptions {
     /// A hot fix, which goes in front of the inputs
     #[arg(long, value_name = "FILE")]
     patch: Vec<PathBuf>,
+
+    /// A package that the host supplies at run time: 'de.robv.android.xposed'
+    #[arg(long, value_name = "PACKAGE")]
+    provided: Vec<String>,
 
     /// Add a child loader, which asks the inputs' loader first. Several files are parted by `:`
     #[arg(long, value_name = "FILE")]
@@ -41,10 +46,11 @@ impl LoaderOptions {
         if !inputs.is_empty() || self.loaders.is_none() {
             let app = self.patch.iter().fold(LoaderSpec::new(APP, inputs), LoaderSpec::patch);
             let app = dependencies.iter().fold(app, LoaderSpec::dependency);
+            let app = self.provided.iter().fold(app, |app, package| app.provided(package));
             graph.add(entry_points.iter().fold(app, LoaderSpec::entry_point))?;
-        } else if !self.patch.is_empty() || !entry_points.is_empty() {
+        } else if !self.patch.is_empty() || !self.provided.is_empty() || !entry_points.is_empty() {
             anyhow::bail!(
-                "--patch and --entry apply to the inputs, and there are none; use `patches` and `entry-points` in the file"
+                "--patch, --provided and --entry apply to the inputs, and there are none; use `patches`, `provided` and `entry-points` in the file"
             );
         }
         self.loaders.iter().try_for_each(|file| graph.add_file(file))?;
@@ -86,14 +92,6 @@ pub struct PlatformOptions {
     #[arg(long, value_name = "JAR")]
     platform: Option<PathBuf>,
 
-    /// Let the code use a package that the JDK does not export, as java's option does
-    #[arg(long, value_name = "MODULE/PACKAGE[=ALL-UNNAMED]")]
-    add_exports: Vec<String>,
-
-    /// The same, as java's option of this name does for linking
-    #[arg(long, value_name = "MODULE/PACKAGE[=ALL-UNNAMED]")]
-    add_opens: Vec<String>,
-
     /// R8's or ProGuard's mapping, by which to restore names
     #[arg(long, value_name = "FILE")]
     mapping: Option<PathBuf>,
@@ -101,6 +99,9 @@ pub struct PlatformOptions {
     /// Has no effect, since this command keeps no cache
     #[arg(long, hide = true)]
     no_cache: bool,
+
+    #[command(flatten)]
+    pub modules: ModuleOptions,
 }
 
 impl PlatformOptions {
@@ -110,7 +111,7 @@ impl PlatformOptions {
             levels: self.api,
             target_sdk: self.target_sdk,
             platform: self.platform.clone(),
-            exports: [&self.add_exports[..], &self.add_opens].concat(),
+            modules: self.modules.to_options(),
             ..Options::default()
         }
     }

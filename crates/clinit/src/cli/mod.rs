@@ -18,6 +18,7 @@ pub mod java_options;
 mod launch;
 mod loaders;
 mod manual;
+mod module_options;
 mod multidex;
 pub mod options;
 mod outputs;

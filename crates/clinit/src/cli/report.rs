@@ -1,6 +1,6 @@
 //! A check's findings as text.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 use std::fmt::{Display, Write as _};
 
 use anstyle::{AnsiColor, Style};
@@ -15,6 +15,8 @@ const GUTTER: Style = AnsiColor::Blue.on_default().bold();
 const MOST_WARNINGS: usize = 10;
 const MOST_LINES: usize = 5;
 const PATH_ENDS: usize = 3;
+/// The most findings of one cause that are each printed in full.
+const MOST_APART: usize = 2;
 
 pub fn render(report: &Report, is_verbose: bool) -> String {
     let least = match report.count(Severity::Warning) {
@@ -24,19 +26,10 @@ pub fn render(report: &Report, is_verbose: bool) -> String {
     };
     let mut out = String::new();
     let shown: Vec<_> = report.findings.iter().filter(|finding| finding.severity >= least).collect();
-    for run in shown.chunk_by(|a, b| !is_verbose && are_of_one_absent_library(a, b)) {
-        let (whole, named) = run.split_at(if run.len() > MOST_LINES { 1 } else { run.len() });
-        out += &whole.iter().map(|finding| render_finding(finding, is_verbose)).collect::<Vec<_>>().join("\n");
-        if !named.is_empty() {
-            let names: Vec<_> =
-                named.iter().take(MOST_LINES).map(|finding| Safe(readable(&finding.symbol)).to_string()).collect();
-            let rest = if named.len() > MOST_LINES {
-                format!(" and {} more", named.len() - MOST_LINES)
-            } else {
-                String::new()
-            };
-            remark(&mut out, "also missing", names.join(", ") + &rest);
-        }
+    let groups = if is_verbose { shown.into_iter().map(|finding| vec![finding]).collect() } else { by_cause(&shown) };
+    for group in groups {
+        out += &render_finding(group[0], is_verbose);
+        out += &render_others(&group[1..]);
         out += "\n";
     }
     if least == Severity::Error {
@@ -48,15 +41,66 @@ pub fn render(report: &Report, is_verbose: bool) -> String {
     out + &summarize(report, least)
 }
 
-/// One library that is left off the path makes a finding of each of its classes.
-fn are_of_one_absent_library(a: &Finding, b: &Finding) -> bool {
-    fn library(finding: &Finding) -> Option<Vec<&str>> {
+/// What several findings have in common, so that one change mends them all.
+#[derive(PartialEq, Eq, Hash)]
+enum SharedCause<'a> {
+    Conflict(&'a [String; 2]),
+    /// A library that is left off the path, by the start of its packages.
+    Absent {
+        library: Vec<&'a str>,
+        api: Option<Levels>,
+        help: Option<&'a str>,
+    },
+}
+
+impl<'a> SharedCause<'a> {
+    fn of(finding: &'a Finding) -> Option<SharedCause<'a>> {
+        if let Some(pair) = finding.conflict.as_ref().filter(|_| finding.api.is_none()) {
+            return Some(SharedCause::Conflict(pair));
+        }
         let (package, _) =
             finding.symbol.rsplit_once('/').filter(|_| finding.error.ends_with("NoClassDefFoundError"))?;
         let is_reversed_domain = package.find('/').is_some_and(|end| end <= "Lcom".len());
-        Some(package.split('/').take(if is_reversed_domain { 3 } else { 1 }).collect())
+        let library = package.split('/').take(if is_reversed_domain { 3 } else { 1 }).collect();
+        Some(SharedCause::Absent { library, api: finding.api, help: finding.help.as_deref() })
     }
-    library(a).is_some() && (library(a), a.severity, a.api, &a.help) == (library(b), b.severity, b.api, &b.help)
+}
+
+/// Groups the findings of one cause and severity, each group where its first finding was. A few stay apart.
+fn by_cause<'a>(findings: &[&'a Finding]) -> Vec<Vec<&'a Finding>> {
+    let key = |finding: &'a Finding| Some((SharedCause::of(finding)?, finding.severity));
+    let mut sizes = HashMap::<_, usize>::new();
+    for cause in findings.iter().filter_map(|finding| key(finding)) {
+        *sizes.entry(cause).or_default() += 1;
+    }
+    let (mut groups, mut places) = (Vec::<Vec<_>>::new(), HashMap::new());
+    for &finding in findings {
+        let shared = key(finding).filter(|cause| sizes[cause] > MOST_APART);
+        let place = shared.map_or(groups.len(), |cause| *places.entry(cause).or_insert(groups.len()));
+        match groups.get_mut(place) {
+            Some(group) => group.push(finding),
+            None => groups.push(vec![finding]),
+        }
+    }
+    groups
+}
+
+/// Names the symbols of a group's findings after the first.
+fn render_others(others: &[&Finding]) -> String {
+    let Some(first) = others.first() else { return String::new() };
+    let mut out = String::new();
+    let what = count(others.len(), &format!("more {}", first.severity));
+    match &first.conflict {
+        Some([user, owner]) => remark(&mut out, "also", Safe(format!("{what} between {user} and {owner}"))),
+        None => remark(&mut out, "also", format!("{what} for the same library")),
+    }
+    for finding in others.iter().take(MOST_LINES) {
+        _ = writeln!(out, "        {}", Safe(readable(&finding.symbol)));
+    }
+    if others.len() > MOST_LINES {
+        _ = writeln!(out, "        and {} more", others.len() - MOST_LINES);
+    }
+    out
 }
 
 pub fn render_finding(finding: &Finding, is_verbose: bool) -> String {
@@ -130,6 +174,7 @@ fn describe_use(entry: &Use) -> String {
         Some(Excuse::Guarded) => ", guarded",
         Some(Excuse::Unreachable) => ", not reached from an entry point",
         Some(Excuse::Optional) => ", on only some paths through a dependency",
+        Some(Excuse::Unlikely) => ", in code of a dependency that few runs get to",
         _ => "",
     };
     format!("{place} in {}{excuse}", entry.location)
@@ -160,6 +205,10 @@ fn summarize_warnings(report: &Report) -> String {
             ("duplicate-class", _) => format!("for classes that are in both {}", places()),
             ("split-package", _) => format!("for packages that are split between {}", places()),
             ("removed-api", _) => "for APIs that Android has removed".to_owned(),
+            _ if finding.conflict.is_some() => {
+                let pair = finding.conflict.iter().flatten().map(String::as_str);
+                format!("for versions that disagree: {}", pair.collect::<Vec<_>>().join(" and "))
+            }
             (_, Some(Excuse::Optional)) => "for absent libraries that a dependency needs on only some paths".to_owned(),
             (_, Some(Excuse::Unreachable)) => "in code that no entry point reaches".to_owned(),
             (error, _) => format!("for a possible {}", error.rsplit('.').next().unwrap_or(error)),

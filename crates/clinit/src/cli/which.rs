@@ -52,10 +52,11 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
-    let path = args.class_path.or_else(|| std::env::var_os("CLASSPATH").filter(|_| args.loaders.loaders.is_none()));
+    let has_other_code = args.loaders.loaders.is_some() || args.platform.modules.have_path();
+    let path = args.class_path.or_else(|| std::env::var_os("CLASSPATH").filter(|_| !has_other_code));
     let inputs = path.as_deref().map(present_entries).unwrap_or_default();
     anyhow::ensure!(path.is_none() || !inputs.is_empty(), "no entry of the class path exists");
-    if path.is_none() && args.loaders.loaders.is_none() {
+    if path.is_none() && !has_other_code {
         terminal::note("there is no class path; give one with -cp");
     }
     let (graph, mapping) = (args.loaders.graph(&inputs, &[], &[])?, args.platform.mapping()?);

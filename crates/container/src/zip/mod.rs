@@ -41,6 +41,8 @@ struct Archive {
     /// The offsets of the records in `directory`, in its order and by name.
     in_order: Vec<usize>,
     by_name: HashTable<usize>,
+    /// Those of the records that a later one of the same name has replaced.
+    replaced: Vec<usize>,
     hasher: DefaultHashBuilder,
 }
 
@@ -64,8 +66,8 @@ impl Zip {
     /// Reads the central directory, and no more.
     pub fn of(file: InputFile, rules: Rules) -> Result<Zip> {
         let archive = Directory::read(&file, rules).and_then(|directory| {
-            let (in_order, by_name, hasher) = Default::default();
-            let mut archive = Archive { file: file.clone(), rules, directory, in_order, by_name, hasher };
+            let (in_order, by_name, replaced, hasher) = Default::default();
+            let mut archive = Archive { file: file.clone(), rules, directory, in_order, by_name, replaced, hasher };
             archive.index().map(|()| archive)
         });
         // A file that is being rewritten looks damaged too, but that is not the cause to give.
@@ -93,6 +95,11 @@ impl Zip {
     /// The entries, folders included, in the directory's order. Of several with one name, only the winner is here.
     pub fn entries(&self) -> impl Iterator<Item = Entry<'_>> {
         self.0.in_order.iter().filter_map(|&offset| self.0.entry(offset))
+    }
+
+    /// The entries that no reader gets, because a later one has the same name.
+    pub fn replaced_entries(&self) -> impl Iterator<Item = Entry<'_>> {
+        self.0.replaced.iter().filter_map(|&offset| self.0.entry(offset))
     }
 
     pub fn find(&self, name: &str) -> Option<Entry<'_>> {
@@ -123,7 +130,7 @@ impl Archive {
     }
 
     fn index(&mut self) -> Result<(), ErrorKind> {
-        let Archive { file, rules, directory, in_order, by_name, hasher } = self;
+        let Archive { file, rules, directory, in_order, by_name, replaced, hasher } = self;
         let name_at = |&offset: &usize| Central::name_at(&directory.records, offset);
         let rehash = |offset: &usize| hasher.hash_one(name_at(offset));
         match rules {
@@ -145,7 +152,9 @@ impl Archive {
             admit(&record, *rules).map_err(here)?;
             match by_name.entry(hasher.hash_one(record.name), |other| name_at(other) == record.name, rehash) {
                 hash_table::Entry::Vacant(slot) => drop(slot.insert(offset)),
-                hash_table::Entry::Occupied(mut slot) if *rules != Rules::Android => *slot.get_mut() = offset,
+                hash_table::Entry::Occupied(mut slot) if *rules != Rules::Android => {
+                    replaced.push(std::mem::replace(slot.get_mut(), offset))
+                }
                 hash_table::Entry::Occupied(_) => return Err(here(ZipFault::Duplicate)),
             }
             in_order.push(offset);
@@ -193,6 +202,17 @@ impl<'a> Entry<'a> {
     /// The CRC-32 as the directory states it. Neither platform compares it with the data, and nor do we.
     pub fn crc(&self) -> u32 {
         self.record.crc
+    }
+
+    /// The entry as Android reads a manifest, a resource or an asset: whatever is not deflated counts as stored. Code and
+    /// native libraries go through libziparchive's own extraction, which refuses an unknown method.
+    ///
+    /// Source: androidfw `ApkAssets.cpp`, `Open`, which tests only for `kCompressDeflated`.
+    pub fn as_asset(mut self) -> Entry<'a> {
+        if self.record.method != DEFLATED {
+            self.record.method = STORED;
+        }
+        self
     }
 
     pub fn is_stored(&self) -> bool {

@@ -4,9 +4,11 @@ mod art;
 mod dalvik;
 mod hotspot;
 mod hotspot_8;
+mod reflection;
 
 use clinit_model::descriptor::java_method;
 
+pub use self::reflection::{no_declared_field_message, no_such_method_message};
 use crate::class::{Field, Method};
 use crate::error::{LinkError, Symbol, Thrown};
 use crate::host::Host;

@@ -4,12 +4,12 @@ use std::sync::Arc;
 
 use clinit_linker::{Class, Definition, Device, LoaderId, Lookup, PlatformView};
 use clinit_model::AccessFlags;
-use clinit_platform::{APP_LOADER, Levels, PlatformClass, Provision};
+use clinit_platform::{APP_LOADER, FoundModule, Levels, PlatformClass, Provision};
 use smallvec::SmallVec;
 
 use super::Probe;
 use crate::worlds::Answer;
-use crate::{Catalog, CopyId, Fault, Places, class_symbol, search};
+use crate::{Catalog, CopyId, Fault, LoaderGraph, Places, class_symbol, search};
 
 /// At the levels that lack it, D8 gives records a superclass of its own.
 const RECORD: &str = "java/lang/Record";
@@ -93,10 +93,7 @@ impl<C: Catalog> Probe<'_, C> {
     /// Whether the copy's loader would come to it, were there no other.
     pub fn can_read(&self, copy: CopyId) -> bool {
         let (graph, element) = (self.graph, self.graph.element(copy));
-        let is_in_jdk_module = || graph.library().jdk().is_some_and(|jdk| jdk.module_for(graph.name(copy)).is_some());
-        self.is_among(element.levels)
-            && self.world.copies.contains(&copy.0)
-            && !(graph.is_contested(copy) && element.loader == APP_LOADER && is_in_jdk_module())
+        self.is_among(element.levels) && self.world.copies.contains(&copy.0) && !is_barred_by_module(graph, copy)
     }
 
     /// Why a class that nothing here has may still be there at run time.
@@ -178,6 +175,17 @@ impl<C: Catalog> Probe<'_, C> {
         let interfaces = interface_names.map(|name| Some(find(name)?.0)).collect::<Option<_>>()?;
         Some((superclass, interfaces, same_lineage))
     }
+}
+
+/// For a class in a package of a named module, the application loader looks only in that module.
+fn is_barred_by_module<C: Catalog>(graph: &LoaderGraph<C>, copy: CopyId) -> bool {
+    let element = graph.element(copy);
+    // Modules come first on the path, so without one there, only the JDK's can have the package.
+    let may_be_barred = graph.is_contested(copy) || graph.elements()[0].module.is_some();
+    let Some(layer) = graph.library().layer().filter(|_| may_be_barred && element.loader == APP_LOADER) else {
+        return false;
+    };
+    layer.module_for(graph.name(copy)).map(FoundModule::name) != element.module.as_deref()
 }
 
 type Supertypes = (Option<Arc<Class>>, Vec<Arc<Class>>, Levels);

@@ -1,4 +1,4 @@
-//! The `ClassNotFoundException` that a loader throws. On Android it lists the loader's path, as `BaseDexClassLoader`
+//! What a loader throws for a class or a library that it lacks. On Android it lists the loader's path, as `BaseDexClassLoader`
 //! in `java/` does under `run`.
 
 use std::sync::Arc;
@@ -33,15 +33,31 @@ impl<C: Catalog> Probe<'_, C> {
         if is_terse || !self.has(Rule::MissNamesPath) {
             return name.to_owned();
         }
+        format!("Didn't find class \"{name}\" on path: {}", self.describe_path(loader))
+    }
+
+    /// The message of the error for `System.loadLibrary(name)`, as `NativeLibraries` in `java/` has it under `run`.
+    pub fn describe_missing_library(&self, loader: LoaderId, name: &str) -> String {
+        if self.has(Rule::LibraryMissGoesToLinker) {
+            return format!("dlopen failed: library \"lib{name}.so\" not found");
+        }
+        let loader = format!("dalvik.system.PathClassLoader[{}]", self.describe_path(loader));
+        match self.exact_level() {
+            ..=16 => format!("Couldn't load {name}: findLibrary returned null"),
+            17..=20 => format!("Couldn't load {name} from loader {loader}: findLibrary returned null"),
+            _ => format!("{loader} couldn't find \"lib{name}.so\""),
+        }
+    }
+
+    fn describe_path(&self, loader: LoaderId) -> String {
         let files = self.files_on_path(loader);
-        let path = if self.has(Rule::MissListsElements) {
+        if self.has(Rule::MissListsElements) {
             // Which folders of native libraries there are is for the installation to say.
             let elements: Vec<_> = files.iter().map(|file| self.describe_element(file)).collect();
             format!("DexPathList[[{}],nativeLibraryDirectories=[]]", elements.join(", "))
         } else {
             files.join(":")
-        };
-        format!("Didn't find class \"{name}\" on path: {path}")
+        }
     }
 
     /// Each archive once, however many dex files it holds.

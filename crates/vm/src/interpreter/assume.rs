@@ -27,7 +27,7 @@ impl Thread {
             match self.assumed_class(frame.method().class, class)? {
                 Some(class) => op = Op::CheckCast(TypeTest { dst: src, src, class }),
                 None => {
-                    if is_stored_in_field(frame, src) {
+                    if is_stored_in_field(frame, src) && !self.platform.has(clinit_linker::Rule::Dalvik) {
                         self.resolve_class(frame.method().class, class, ClassUse::Constant)?;
                     }
                     self.pass_as_missing_class(frame, src, class)?;

@@ -1,7 +1,6 @@
 package android.content.res;
 
-import java.io.BufferedInputStream;
-import java.io.DataInputStream;
+import java.io.ByteArrayInputStream;
 import java.io.File;
 import java.io.FileNotFoundException;
 import java.io.IOException;
@@ -12,8 +11,6 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
-import java.util.zip.ZipEntry;
-import java.util.zip.ZipFile;
 
 /** The files of some APKs, of which the last added wins. */
 public final class AssetManager implements AutoCloseable {
@@ -25,7 +22,6 @@ public final class AssetManager implements AutoCloseable {
     private static final String ROOT = "assets/";
 
     private final List<String> paths = new ArrayList<>();
-    private final List<ZipFile> archives = new ArrayList<>();
     private final List<ResourceTable> tables = new ArrayList<>();
     /** How many of the archives have been looked into for a table. */
     private int archivesRead;
@@ -38,22 +34,18 @@ public final class AssetManager implements AutoCloseable {
         return paths.indexOf(path) + 1;
     }
 
-    private synchronized List<ZipFile> newestFirst() throws IOException {
-        while (archives.size() < paths.size()) {
-            archives.add(0, new ZipFile(paths.get(archives.size())));
-        }
-        return new ArrayList<>(archives);
+    private synchronized List<String> newestFirst() {
+        List<String> archives = new ArrayList<>(paths);
+        Collections.reverse(archives);
+        return archives;
     }
 
     /** The resource tables of the APKs that have one. */
     synchronized List<ResourceTable> tables() {
         try {
             for (; archivesRead < paths.size(); archivesRead++) {
-                ZipFile archive = newestFirst().get(paths.size() - 1 - archivesRead);
-                ZipEntry entry = archive.getEntry("resources.arsc");
-                if (entry != null) {
-                    byte[] contents = new byte[(int) entry.getSize()];
-                    new DataInputStream(archive.getInputStream(entry)).readFully(contents);
+                byte[] contents = read(paths.get(archivesRead), "resources.arsc");
+                if (contents != null) {
                     tables.add(0, new ResourceTable(contents));
                 }
             }
@@ -73,11 +65,11 @@ public final class AssetManager implements AutoCloseable {
     }
 
     private InputStream open(String folder, String fileName) throws IOException {
-        for (ZipFile archive : newestFirst()) {
-            ZipEntry entry = archive.getEntry(folder + fileName);
-            if (entry != null && !entry.isDirectory()) {
+        for (String archive : newestFirst()) {
+            byte[] contents = read(archive, folder + fileName);
+            if (contents != null) {
                 // Code written for devices counts on one read filling its buffer, and on mark and reset.
-                return new BufferedInputStream(archive.getInputStream(entry));
+                return new ByteArrayInputStream(contents);
             }
         }
         throw new FileNotFoundException(fileName);
@@ -91,10 +83,10 @@ public final class AssetManager implements AutoCloseable {
     public String[] list(String path) throws IOException {
         String folder = ROOT + (path.isEmpty() || path.endsWith("/") ? path : path + "/");
         Set<String> names = new TreeSet<>();
-        for (ZipFile archive : newestFirst()) {
-            for (ZipEntry entry : Collections.list(archive.entries())) {
-                if (entry.getName().startsWith(folder)) {
-                    names.add(entry.getName().substring(folder.length()).split("/", -1)[0]);
+        for (String archive : newestFirst()) {
+            for (String name : namesIn(archive)) {
+                if (name.startsWith(folder)) {
+                    names.add(name.substring(folder.length()).split("/", -1)[0]);
                 }
             }
         }
@@ -105,4 +97,9 @@ public final class AssetManager implements AutoCloseable {
     /** The app's manager is shared, so a device ignores this too. */
     @Override
     public void close() {}
+
+    private static native String[] namesIn(String archive) throws IOException;
+
+    /** Returns null if the archive has no such file. */
+    private static native byte[] read(String archive, String name) throws IOException;
 }

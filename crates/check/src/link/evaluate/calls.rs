@@ -6,12 +6,14 @@ use clinit_model::descriptor::internal_name;
 use clinit_model::{MethodIndex, MethodRef};
 use clinit_platform::Levels;
 
-use super::{Evaluator, Frame, Handover, NamedClass, RELEASED, Value};
-use crate::code::{Catches, Handlers};
+use super::value::ClassName;
+use super::{Ending, Evaluator, Frame, Handover, NamedClass, RELEASED, Value};
+use crate::code::{Catches, Handlers, is_like_class_name};
 use crate::limits;
 
+const UNKNOWN: Ending = Ending::MayThrow(Value::Unknown);
+
 impl<'p> Evaluator<'_, 'p> {
-    /// The call's result, or `None` if it does not return.
     pub(super) fn call(
         &mut self,
         at: usize,
@@ -19,8 +21,8 @@ impl<'p> Evaluator<'_, 'p> {
         method: MethodIndex,
         args: Args,
         frame: &Frame<'p>,
-    ) -> Option<Value<'p>> {
-        let Some(callee) = self.def.method_ref(method) else { return Some(Value::Unknown) };
+    ) -> Ending<'p> {
+        let Some(callee) = self.def.method_ref(method) else { return UNKNOWN };
         let arguments: Vec<_> = self.body.args(args).iter().map(|register| frame[register.index()]).collect();
         let pc = self.body.pcs[at];
         for (slot, argument) in arguments.iter().enumerate().skip((callee.name == "<init>").into()) {
@@ -32,31 +34,38 @@ impl<'p> Evaluator<'_, 'p> {
             };
         }
         match (callee.name, &arguments[..]) {
-            ("equals" | "areEqual", [Value::Text(a), Value::Text(b)]) => Some(Value::Int((a == b).into())),
+            ("equals" | "areEqual", [Value::Text(a), Value::Text(b)]) => Ending::Returns(Value::Int((a == b).into())),
             ("forName", [Value::Text(name), ..]) if callee.class == "java/lang/Class" => {
                 let name = str::from_utf8(name).unwrap_or_default();
-                self.named.insert(NamedClass { pc, name, in_own_loader: arguments.len() == 1, is_for_name: true });
-                let handlers = self.handlers.get_or_insert_with(|| Handlers::of_body(self.def, self.body));
-                let caught = handlers.at(pc);
-                let fails = (caught.any | caught.replaced).meets(Catches::class_not_found()) && self.is_missing(name);
-                self.has_failed_probe |= fails;
-                (!fails).then_some(Value::Object)
+                self.for_name(NamedClass { pc, name, in_own_loader: arguments.len() == 1, is_for_name: true })
             }
             ("loadClass", [_, Value::Text(name)]) if kind != InvokeKind::Static => {
-                self.named.insert(NamedClass {
-                    pc,
-                    name: str::from_utf8(name).unwrap_or_default(),
-                    in_own_loader: false,
-                    is_for_name: false,
-                });
-                Some(Value::Unknown)
+                let name = str::from_utf8(name).unwrap_or_default();
+                self.named.insert(NamedClass { pc, name, in_own_loader: false, is_for_name: false });
+                let is_standard = callee.class == "java/lang/ClassLoader";
+                if is_standard { Ending::MayThrow(Value::Class(ClassName::Probed(name))) } else { UNKNOWN }
             }
             // Extensions bring APIs to older levels, so a test of one is trusted wherever the API itself is missing.
             ("getExtensionVersion", _) if callee.class == "android/os/ext/SdkExtensions" => {
-                Some(if self.probe.is_among(Levels::NEWEST) { Value::Unknown } else { Value::Int(0) })
+                if self.probe.is_among(Levels::NEWEST) { UNKNOWN } else { Ending::MayThrow(Value::Int(0)) }
             }
-            _ => self.call_helper(pc, callee, &arguments),
+            _ => self.reflect(at, callee, &arguments).unwrap_or_else(|| self.call_helper(pc, callee, &arguments)),
         }
+    }
+
+    fn for_name(&mut self, lookup: NamedClass<'p>) -> Ending<'p> {
+        self.named.insert(lookup);
+        let (caught, class) = (self.caught_at(lookup.pc), Value::Class(ClassName::Probed(lookup.name)));
+        if !(caught.any | caught.replaced).meets(Catches::class_not_found()) {
+            return Ending::MayThrow(class);
+        }
+        if self.is_missing(lookup.name) {
+            self.has_failed_probe = true;
+            return Ending::Throws;
+        }
+        // A loader that the code picks may lack what the method's own has.
+        let is_found = lookup.in_own_loader && self.load_class(class).is_some();
+        if is_found { Ending::Returns(class) } else { Ending::MayThrow(class) }
     }
 
     fn is_missing(&mut self, name: &str) -> bool {
@@ -67,10 +76,10 @@ impl<'p> Evaluator<'_, 'p> {
             && matches!(self.probe.find_class(loaders.loader_of(self.copy), &name), Lookup::Missing(_))
     }
 
-    fn call_helper(&mut self, pc: u32, callee: MethodRef, arguments: &[Value<'p>]) -> Option<Value<'p>> {
-        let Some(node) = self.calls.target_at(self.node, pc) else { return Some(Value::Unknown) };
+    fn call_helper(&mut self, pc: u32, callee: MethodRef, arguments: &[Value<'p>]) -> Ending<'p> {
+        let Some(node) = self.calls.target_at(self.node, pc) else { return UNKNOWN };
         let (copy, index) = self.calls.nodes.method_of(node);
-        let Some(def) = self.probe.graph.def(copy) else { return Some(Value::Unknown) };
+        let Some(def) = self.probe.graph.def(copy) else { return UNKNOWN };
         // A helper such as Spring's `isPresent(name)` does too much to follow, but its shape tells what it is.
         if let (Some(Value::Text(name)), true) =
             (arguments.iter().find(|value| value.is_constant()), callee.descriptor.ends_with(")Z"))
@@ -78,28 +87,27 @@ impl<'p> Evaluator<'_, 'p> {
             && Handlers::of(def.method(index)).catch(Catches::class_not_found())
             && self.is_missing(name)
         {
-            return Some(Value::Int(0));
+            return Ending::MayThrow(Value::Int(0));
         }
         let is_known = self.summaries.contains_key(&node);
         let is_worth_running = arguments.contains(&Value::Level)
             || arguments.contains(&RELEASED)
+            // Kotlin's `runCatching { forName(...) }.isSuccess` hands the class from one helper to the next.
+            || matches!(arguments, [Value::Class(ClassName::Probed(_))])
             || is_known && arguments.iter().any(|value| value.is_constant());
         if is_worth_running
             && self.depth < limits::GUARD_DEPTH
             && let Ok(body) = lower(def, index)
             && body.insns.len() <= limits::GUARD_HELPER_SIZE
         {
-            let mut helper = Evaluator {
-                depth: self.depth + 1,
-                ..Evaluator::new(self.probe, self.calls, self.summaries, node, &body)
+            let mut helper = self.nested(node, &body);
+            helper.run(&arguments.iter().map(|value| value.outside_method()).collect::<Vec<_>>());
+            return match helper.summary.result {
+                Some(result) if !helper.may_throw => Ending::Returns(result),
+                result => result.map_or(Ending::Throws, Ending::MayThrow),
             };
-            // A class's index means nothing in another class.
-            let arguments: Vec<_> =
-                arguments.iter().map(|&value| if value.is_constant() { value } else { Value::Unknown }).collect();
-            helper.run(&arguments);
-            return helper.summary.result;
         }
-        self.summary_of(node).map_or(Some(Value::Unknown), |summary| summary.result)
+        self.summary_of(node).map_or(UNKNOWN, |summary| summary.result.map_or(Ending::Throws, Ending::MayThrow))
     }
 }
 
@@ -112,14 +120,4 @@ fn invoke(kind: InvokeKind) -> Invoke {
         InvokeKind::Direct => Invoke::Direct,
         InvokeKind::Super => Invoke::Super,
     }
-}
-
-/// Whether a string constant reads like `com.example.Thing`.
-pub(in crate::link) fn is_like_class_name(text: &[u8]) -> bool {
-    let simple_name = || text.rsplit(|&byte| byte == b'.').next().unwrap_or_default();
-    text.first().is_some_and(u8::is_ascii_lowercase)
-        && text.iter().all(|&byte| byte.is_ascii_alphanumeric() || matches!(byte, b'.' | b'_' | b'$'))
-        && simple_name().len() < text.len()
-        && simple_name().first().is_some_and(u8::is_ascii_uppercase)
-        && simple_name().iter().any(u8::is_ascii_lowercase)
 }

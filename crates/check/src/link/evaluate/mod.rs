@@ -1,10 +1,14 @@
 //! Constant propagation with the API level as one of the constants, to learn which instructions a level runs.
 //!
-//! A look-up by name of a class that is missing is treated alike: what follows it in a `try` does not run.
+//! A *probe*, which looks a class or a member up by name in a `try`, is treated alike: if it fails, what follows it does
+//! not run, and if it succeeds, its handler does not.
 
 mod calls;
+mod exceptions;
+mod members;
+mod value;
 
-use clinit_ir::{Body, Condition, Constant, Insn, IntOp, Label, Reg};
+use clinit_ir::{ArrayType, Body, Condition, Constant, Insn, IntOp, Label, Reg};
 use clinit_linker::Invoke;
 use clinit_loaders::{CopyId, Probe};
 use clinit_model::{ClassDef, ClassIndex, FieldIndex, MethodIndex};
@@ -15,35 +19,21 @@ use super::{CallGraph, Node};
 use crate::code::Handlers;
 use crate::limits;
 
-pub(super) use self::calls::is_like_class_name;
+pub(super) use self::members::MemberUse;
+pub(super) use self::value::Value;
 
 /// `Build.VERSION.CODENAME` on a device that runs no preview.
 const RELEASED: Value = Value::Text(b"REL");
 
 pub(super) const BUILD_VERSION: &str = "android/os/Build$VERSION";
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Value<'p> {
-    Unknown,
-    /// Zero is also `false` and `null`.
-    Int(i32),
-    /// `SDK_INT`.
-    Level,
-    Text(&'p [u8]),
-    /// An object that the method has made, of exactly this class.
-    New(ClassIndex),
-    /// Some other object, and so not null.
-    Object,
-}
-
-impl<'p> Value<'p> {
-    fn join(self, other: Value<'p>) -> Value<'p> {
-        if self == other { self } else { Value::Unknown }
-    }
-
-    pub fn is_constant(self) -> bool {
-        matches!(self, Value::Int(_) | Value::Level | Value::Text(_))
-    }
+/// How a call ends.
+#[derive(Clone, Copy)]
+enum Ending<'p> {
+    Returns(Value<'p>),
+    /// It gives this, unless it throws.
+    MayThrow(Value<'p>),
+    Throws,
 }
 
 /// What a method does for its callers, or an initialiser for the readers of its fields.
@@ -89,14 +79,28 @@ pub(super) struct Evaluator<'a, 'p> {
     node: Node,
     body: &'a Body,
     depth: usize,
-    /// Whether a class has been looked for in vain, and no flag has yet been set to say so.
+    /// Whether a probe has failed, and no flag has yet been set to say so.
     has_failed_probe: bool,
+    /// Whether an instruction has been reached that may throw.
+    may_throw: bool,
     handlers: Option<Handlers>,
+    /// By instruction: the elements of the array of classes that it makes, or the classes of its method type.
+    class_lists: FxHashMap<usize, Vec<Option<Value<'p>>>>,
+    /// What the initialiser of the method's class stores, once that has been needed.
+    own_statics: Option<Vec<(&'p str, Value<'p>)>>,
+    /// If set, a handler is entered only from a call that is known to throw.
+    pub expects_no_surprise: bool,
+    /// Fields that are known to hold zero or null, each with the levels at which they do.
+    pub unset_fields: &'a [(FieldIndex, Levels)],
     pub summary: Summary<'p>,
     /// By instruction.
     pub is_reached: Vec<bool>,
+    /// The instructions that may store something other than zero or null in a field.
+    pub setting_stores: FxHashSet<usize>,
     pub named: FxHashSet<NamedClass<'p>>,
     pub handovers: FxHashMap<(usize, usize), Handover>,
+    /// By instruction.
+    pub member_uses: FxHashMap<usize, MemberUse>,
 }
 
 type Frame<'p> = Vec<Value<'p>>;
@@ -125,10 +129,22 @@ impl<'a, 'p> Evaluator<'a, 'p> {
             summary,
             is_reached,
             has_failed_probe: false,
+            may_throw: false,
             handlers: None,
+            class_lists: Default::default(),
+            own_statics: None,
+            expects_no_surprise: false,
+            unset_fields: &[],
+            setting_stores: Default::default(),
             named: Default::default(),
             handovers: Default::default(),
+            member_uses: Default::default(),
         }
+    }
+
+    /// An evaluator for a method whose outcome this one needs.
+    fn nested<'b>(&'b mut self, node: Node, body: &'b Body) -> Evaluator<'b, 'p> {
+        Evaluator { depth: self.depth + 1, ..Evaluator::new(self.probe, self.calls, self.summaries, node, body) }
     }
 
     pub fn run(&mut self, arguments: &[Value<'p>]) {
@@ -136,7 +152,7 @@ impl<'a, 'p> Evaluator<'a, 'p> {
         frame.iter_mut().skip(self.body.first_arg.index()).zip(arguments).for_each(|(slot, &value)| *slot = value);
         let mut entries = FxHashMap::from_iter([(0, frame)]);
         let (mut pending, mut work, mut next) = (vec![0], 0, Vec::new());
-        let is_join = self.joins();
+        let (is_join, handlers_of_probes) = (self.joins(), self.handlers_of_probes());
         while let Some(mut at) = pending.pop() {
             let mut frame = entries[&at].clone();
             loop {
@@ -145,15 +161,25 @@ impl<'a, 'p> Evaluator<'a, 'p> {
                     pending.extend(merge(&mut entries, target, frame).then_some(target));
                 };
                 self.is_reached[at] = true;
-                if self.body.insns[at].can_throw() {
+                let insn = self.body.insns[at];
+                let ending = match insn {
+                    Insn::Invoke { kind, method, args, .. } => Some(self.call(at, kind, method, args, &frame)),
+                    _ => None,
+                };
+                if insn.can_throw() {
+                    self.may_throw |= self.depth > 0 && !self.is_harmless(insn);
                     for handler in self.body.handlers_at(Label(at as u32)) {
+                        if !self.can_enter(handler, handlers_of_probes.contains(&handler.target.index()), insn, ending)
+                        {
+                            continue;
+                        }
                         let kept = std::mem::replace(&mut frame[handler.exception.index()], Value::Object);
                         enter(handler.target.index(), &frame);
                         frame[handler.exception.index()] = kept;
                     }
                 }
                 next.clear();
-                self.step(at, &mut frame, &mut next);
+                self.step(at, ending, &mut frame, &mut next);
                 let falls_through = next == [at + 1] && !is_join[at + 1];
                 if !falls_through {
                     next.iter().for_each(|&target| enter(target, &frame));
@@ -176,7 +202,10 @@ impl<'a, 'p> Evaluator<'a, 'p> {
 
     fn give_up(&mut self) {
         self.is_reached.fill(true);
+        self.setting_stores.extend(0..self.body.insns.len());
         self.handovers.clear();
+        self.member_uses.clear();
+        self.may_throw = true;
         self.summary.result = Some(Value::Unknown);
         self.summary.stores = self.def.fields().map(|field| (field.name(), Value::Unknown)).collect();
     }
@@ -192,7 +221,7 @@ impl<'a, 'p> Evaluator<'a, 'p> {
     }
 
     /// Runs one instruction, and lists those that can follow it.
-    fn step(&mut self, at: usize, frame: &mut Frame<'p>, next: &mut Vec<usize>) {
+    fn step(&mut self, at: usize, ending: Option<Ending<'p>>, frame: &mut Frame<'p>, next: &mut Vec<usize>) {
         let (insn, body) = (self.body.insns[at], self.body);
         let get = |register: Reg| frame[register.index()];
         let branch =
@@ -206,15 +235,37 @@ impl<'a, 'p> Evaluator<'a, 'p> {
             Insn::LoadConstant { constant: Constant::String(index), .. } => {
                 value = self.def.string(index).map_or(Value::Unknown, Value::Text);
             }
+            Insn::LoadConstant { constant: Constant::Class(index), .. } => {
+                value = self.def.type_ref(index).map_or(Value::Unknown, Value::of_type);
+            }
+            Insn::InstanceOf { src, class, .. } if matches!(get(src), Value::Class(_)) => {
+                let is_foreign = self.def.class_ref(class).is_some_and(|name| !name.starts_with("java/"));
+                value = if is_foreign { Value::Int(0) } else { Value::Unknown };
+            }
             Insn::New { class, .. } => value = Value::New(class),
+            Insn::NewArray { ty, length, .. } => value = self.new_array(at, ty, get(length)).unwrap_or(Value::Object),
+            Insn::NewFilledArray { class, elements, .. } => {
+                let length = Value::Int(elements.len.into());
+                value = self.new_array(at, ArrayType::Named(class), length).unwrap_or(Value::Object);
+                for (&element, index) in body.args(elements).iter().zip(0..) {
+                    self.store_element(value, Value::Int(index), get(element));
+                }
+            }
+            Insn::ArrayStore { src, array, index, .. } => self.store_element(get(array), get(index), get(src)),
             Insn::Int { op, a, b, .. } => value = self.compute(op, get(a), get(b)),
             Insn::IntLiteral { op, a, literal, .. } => value = self.compute(op, get(a), Value::Int(literal)),
+            Insn::GetStatic { field, .. } | Insn::GetField { field, .. } if self.is_unset(field) => {
+                value = Value::Int(0);
+            }
             Insn::GetStatic { field, .. } => value = self.read(at, field).unwrap_or(Value::Unknown),
             Insn::GetField { field, .. } => value = self.read_own(field).unwrap_or(Value::Unknown),
-            Insn::PutStatic { src, field, .. } | Insn::PutField { src, field, .. } => self.store(field, get(src)),
-            Insn::Invoke { kind, method, args, .. } => match self.call(at, kind, method, args, frame) {
-                Some(result) => value = result,
-                None => return,
+            Insn::PutStatic { src, field, .. } | Insn::PutField { src, field, .. } => {
+                self.setting_stores.extend((get(src) != Value::Int(0)).then_some(at));
+                self.store(field, get(src));
+            }
+            Insn::Invoke { .. } => match ending {
+                Some(Ending::Returns(result) | Ending::MayThrow(result)) => value = result,
+                _ => return,
             },
             Insn::If { condition, a, b, target } => only = branch(self.test(condition, get(a), get(b)), target),
             Insn::IfLiteral { condition, a, literal, target } => {
@@ -239,9 +290,8 @@ impl<'a, 'p> Evaluator<'a, 'p> {
 
     fn finish(&mut self, value: Value<'p>) {
         let value = match value {
-            Value::New(_) => Value::Object,
             Value::Unknown if self.has_failed_probe && self.method().descriptor() == "()Z" => Value::Int(0),
-            other => other,
+            other => other.outside_method(),
         };
         self.summary.result = Some(self.summary.result.map_or(value, |earlier| earlier.join(value)));
     }
@@ -278,11 +328,15 @@ impl<'a, 'p> Evaluator<'a, 'p> {
             (Value::Level, Value::Unknown) if !matches!(condition, Condition::Eq | Condition::Ne) => {
                 (!self.probe.is_among(Levels::NEWEST)).then(|| holds(condition, 0, 1))
             }
-            (Value::Text(_) | Value::New(_) | Value::Object, Value::Int(0)) => Some(holds(condition, 1, 0)),
-            (Value::Int(_), Value::Text(_) | Value::New(_) | Value::Object)
-            | (Value::Int(_) | Value::Unknown, Value::Level) => self.test(condition.swapped(), b, a),
+            (_, Value::Int(0)) if a.is_object() => Some(holds(condition, 1, 0)),
+            (Value::Int(0), _) if b.is_object() => Some(holds(condition, 0, 1)),
+            (Value::Int(_) | Value::Unknown, Value::Level) => self.test(condition.swapped(), b, a),
             _ => None,
         }
+    }
+
+    fn is_unset(&self, field: FieldIndex) -> bool {
+        self.unset_fields.iter().any(|&(unset, levels)| unset == field && self.probe.is_among(levels))
     }
 
     fn store(&mut self, field: FieldIndex, value: Value<'p>) {
@@ -315,7 +369,8 @@ impl<'a, 'p> Evaluator<'a, 'p> {
                 self.def.find_field(field.name, field.descriptor).is_some_and(|declared| declared.access().is_final())
             });
         }
-        stored(self.summary_of(self.calls.target_at(self.node, self.body.pcs[at])?)?)
+        let initialization = self.calls.target_at(self.node, self.body.pcs[at]);
+        initialization.and_then(|node| stored(self.summary_of(node)?)).or_else(|| self.read_class(field))
     }
 
     /// What a constructor has put in a field of the class's own instances.

@@ -6,18 +6,18 @@ use super::*;
 
 const HELLO: &str = r#"System.out.println("ran");"#;
 
-fn main_with(statements: &str, more: &str) -> String {
+pub(super) fn main_with(statements: &str, more: &str) -> String {
     format!("public class Main {{ public static void main(String[] args) throws Exception {{ {statements} }} {more} }}")
 }
 
-fn dex_project(sources: &[&str]) -> Project {
+pub(super) fn dex_project(sources: &[&str]) -> Project {
     Project::with(&[file("main.dex", dex(14, &compile(sources)))])
 }
 
 impl Project {
     /// Runs `Main` at a level, and gives the exception that ends it. `check` has to predict just that.
     #[track_caller]
-    fn thrown_at(&self, level: u32, inputs: &str) -> Option<String> {
+    pub(super) fn thrown_at(&self, level: u32, inputs: &str) -> Option<String> {
         let run = self.run(&format!("run --api {level} -cp {} Main", inputs.replace(' ', ":")));
         let thrown = run.stderr.lines().find_map(|line| line.strip_prefix("Exception in thread \"main\" "));
         assert_eq!(run.status, Some(thrown.is_some().into()), "{run:?}");

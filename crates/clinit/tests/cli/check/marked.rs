@@ -65,6 +65,15 @@ fn a_handler_excuses_what_it_catches_where_it_catches_it() {
 }
 
 #[test]
+fn a_probe_for_a_member_decides_what_runs() {
+    let source = fixture("Probes.java");
+    let classes = [without_library(&source), main_class("app.Probes")].concat();
+    let project = Project::with(&[file("app.dex", dex(26, &classes)), file("app.jar", zip(&[classes]))]);
+    expect_marks(&project, "app.dex --entry app.Probes", &source);
+    expect_marks(&project, "app.jar", &source);
+}
+
+#[test]
 fn only_code_that_an_entry_point_reaches_has_errors() {
     let source = fixture("Reach.java");
     let classes = without_library(&source);

@@ -8,6 +8,8 @@ mod known;
 mod library;
 mod loaders;
 mod marked;
+#[cfg(target_os = "linux")]
+mod reflection;
 mod report;
 mod which;
 

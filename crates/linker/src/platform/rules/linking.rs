@@ -115,4 +115,11 @@ rules! {
     /// methods give `IncompatibleClassChangeError`, where JDK 11 to 21 give `AbstractMethodError`.
     /// Source: observed on 25 and not on 21. That 22 to 24 are as 21 is inferred.
     InterfaceCallRunsOverpass [jvm 25..];
+
+    // Reflection.
+
+    /// `setAccessible` fails on a member of a package of the JDK that is not open. Before, the class path may still open
+    /// any package that JDK 8 had.
+    /// Source: JEP 396.
+    StrongEncapsulation [jvm 16..];
 }

@@ -37,6 +37,10 @@ rules! {
     /// Source: the messages are in the VM of 25 and not in that of 21. The release between them is inferred.
     DescriptiveSealing [jvm 24..];
 
+    /// `NoSuchMethodException` has no space after the commas between parameters.
+    /// Source: `Class.java`, `methodToString`; observed on 17 and not on 11. The release between them is inferred.
+    TightParameterList [jvm 12..];
+
     // Both.
 
     /// The `NoClassDefFoundError` for a class whose initialiser failed earlier has that failure as its cause.
@@ -100,6 +104,10 @@ rules! {
     /// Source: libcore `Class.java`, `getDeclaredField`, on 22; art `native/java_lang_Class.cc`, `Class_getDeclaredField`,
     /// on 23.
     DescriptiveDeclaredField [api 23..];
+
+    /// `NoSuchMethodException` names the class, as in `p.C.m [int]`. Before, it has only `m [int]`.
+    /// Source: libcore `Class.java`, `getMethod` and `getConstructor0`, on 28 and 29.
+    MissingMethodNamesClass [api 29..];
 
     /// The `NullPointerException` of a field access names the method that it is in.
     /// Source: art `common_throws.cc`, `ThrowNullPointerExceptionForFieldAccess`, on 32 and 33.

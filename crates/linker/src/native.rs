@@ -1,11 +1,11 @@
 //! The names of native methods' functions (JNI specification, "Resolving Native Method Names").
 
-use clinit_linker::Platform;
 use clinit_model::descriptor::{binary_name, java_method};
-use clinit_vm::{MethodId, Thread};
+
+use crate::platform::Platform;
 
 /// The short name, then the long one, which tells overloads apart.
-pub fn names(class: &str, method: &str, descriptor: &str) -> [String; 2] {
+pub fn native_names(class: &str, method: &str, descriptor: &str) -> [String; 2] {
     let parameters = descriptor[1..].split(')').next().unwrap_or_default();
     let short = format!("Java_{}_{}", mangle(class), mangle(method));
     let long = format!("{short}__{}", mangle(parameters));
@@ -25,11 +25,10 @@ fn mangle(name: &str) -> String {
 }
 
 /// The message of the error for a method that no library has.
-pub fn missing(t: &Thread, method: MethodId, [short, long]: &[String; 2]) -> String {
-    let (class, declared) = (t.class(method.class).name(), t.method(method));
-    let (name, descriptor) = (declared.name(), declared.descriptor());
+pub fn describe_missing_native(platform: Platform, class: &str, name: &str, descriptor: &str) -> String {
+    let [short, long] = native_names(class, name, descriptor);
     let spelled = java_method(class, name, descriptor);
-    match t.platform {
+    match platform {
         Platform::Jvm { release: ..=8 } => format!("{}.{name}{descriptor}", binary_name(class)),
         Platform::Jvm { .. } => format!("'{spelled}'"),
         Platform::Android(device) => match device.api {
@@ -47,7 +46,7 @@ pub fn missing(t: &Thread, method: MethodId, [short, long]: &[String; 2]) -> Str
 mod tests {
     #[test]
     fn names_are_those_that_javac_writes_in_a_header() {
-        let [short, long] = super::names("p/q_r/Outer$Inner", "größe", "([[ILjava/lang/String;)V");
+        let [short, long] = super::native_names("p/q_r/Outer$Inner", "größe", "([[ILjava/lang/String;)V");
         assert_eq!(short, "Java_p_q_1r_Outer_00024Inner_gr_000f6_000dfe");
         assert_eq!(long, short + "___3_3ILjava_lang_String_2");
     }

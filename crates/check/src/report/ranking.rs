@@ -1,0 +1,75 @@
+//! The order of the findings, and which of many alike stands for the rest.
+
+use std::cmp::Reverse;
+
+use rustc_hash::FxHashSet;
+
+use super::Finding;
+use crate::Severity;
+use crate::judge::{Blame, Chance};
+
+/// The share of runs that get past one reason for doubt.
+const PASSING: f64 = 0.6;
+
+/// A finding, with what is known of its worst use.
+pub(super) struct Candidate<'a> {
+    pub finding: Finding,
+    pub blame: Option<Blame<'a>>,
+    pub chance: Option<Chance>,
+    /// Whether that use is in a library's code.
+    pub is_in_library: bool,
+}
+
+/// The most severe first. Among errors, the likeliest to be the one that a run dies of comes first.
+pub(super) fn in_order(mut candidates: Vec<Candidate>) -> Vec<Finding> {
+    candidates.sort_by(|first, second| by_name(&first.finding).cmp(&by_name(&second.finding)));
+    let errors = candidates.partition_point(|candidate| candidate.finding.severity == Severity::Error);
+    put_first_thrown_first(&mut candidates[..errors]);
+    keep_one_warning_for_each_cause(&mut candidates[errors..]);
+    candidates.sort_by_key(|candidate| Reverse(candidate.finding.severity));
+    candidates.into_iter().map(|candidate| candidate.finding).collect()
+}
+
+fn by_name(finding: &Finding) -> impl Ord {
+    (Reverse(finding.severity), &finding.symbol, &finding.error, finding.api)
+}
+
+/// An error ends a run if the run gets to it, and to none that comes earlier.
+fn put_first_thrown_first(errors: &mut [Candidate]) {
+    let chances = errors.iter().enumerate().filter_map(|(index, error)| Some((index, error.chance.as_ref()?)));
+    let mut by_time: Vec<_> = chances.collect();
+    by_time.sort_by_key(|(_, chance)| &chance.time);
+    // The ways share much of their doubt, so only what one has beyond the least counts against it.
+    let least = by_time.iter().map(|(_, chance)| chance.doubt).min().unwrap_or(0);
+    let (mut shares, mut surviving) = (vec![0.0; errors.len()], 1.0);
+    for (index, chance) in by_time {
+        let reached = PASSING.powi(i32::from(chance.doubt - least) + 1);
+        shares[index] = surviving * reached;
+        surviving *= 1.0 - reached;
+    }
+    let mut shares = shares.into_iter();
+    // The bits of a float that is not negative sort as the float does.
+    errors.sort_by_cached_key(|_| Reverse(shares.next().map(f64::to_bits)));
+}
+
+/// One absent library or one pair of versions is one thing to act on, however many symbols it costs. The likeliest stays
+/// a warning, and the others become notes.
+fn keep_one_warning_for_each_cause(candidates: &mut [Candidate]) {
+    let is_warning =
+        |candidate: &&mut Candidate| candidate.finding.severity == Severity::Warning && candidate.is_in_library;
+    let mut warnings: Vec<_> = candidates.iter_mut().filter(is_warning).collect();
+    warnings.sort_by_key(|warning| warning.chance.as_ref().map_or(u16::MAX, |chance| chance.doubt));
+    let mut causes = FxHashSet::default();
+    for Candidate { finding, blame, .. } in warnings {
+        if blame.is_some_and(|blame| blame != Blame::Packaging && !causes.insert(blame)) {
+            finding.severity = Severity::Note;
+            finding.uses.iter_mut().for_each(|entry| entry.severity = Severity::Note);
+        }
+    }
+}
+
+impl From<Finding> for Candidate<'_> {
+    fn from(finding: Finding) -> Self {
+        Candidate { finding, blame: None, chance: None, is_in_library: false }
+    }
+}
