@@ -42,5 +42,5 @@ pub const SIGNATURE_NESTING: usize = 32;
 pub const VALUE_LOOKBACK: usize = 64;
 /// The most instructions of an initialiser that is evaluated to learn which class a constant field holds.
 pub const INITIALIZER_SIZE: usize = 2_000;
-/// How often the errors are judged anew because a test of a field has been found on the way to one.
+/// How often the errors are judged anew because of tests of fields, and how often each time the fields' levels widen.
 pub const FIELD_GUARD_ROUNDS: usize = 6;

@@ -96,6 +96,12 @@ impl Delegation {
     }
 
     /// `None` for one of the platform's loaders.
+    /// Notes more classes that a loader gets from outside the graph.
+    pub fn supply(&mut self, loader: LoaderId, supplied: impl IntoIterator<Item = Supplied>) {
+        let position = self.ids().position(|id| id == loader).expect("the loader is one of the graph's");
+        self.loaders[position].supplied.extend(supplied);
+    }
+
     pub fn get(&self, loader: LoaderId) -> Option<&Loader> {
         self.loaders.get(Delegation::position_of(loader)?)
     }

@@ -51,10 +51,12 @@ pub struct Broken {
 #[serde(deny_unknown_fields)]
 pub struct Apk {
     pub name: String,
-    pub npm: String,
+    /// `npm:NAME@VERSION` or `pypi:NAME==VERSION`.
+    pub package: String,
     pub file: String,
     #[serde(default)]
     pub options: Vec<String>,
+    /// The symbols of its real faults.
     #[serde(default)]
     pub errors: Vec<String>,
 }

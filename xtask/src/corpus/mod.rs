@@ -1,5 +1,6 @@
 //! `cargo xtask corpus`: holds `check` against the real class paths and apps that `corpus/cases.toml` lists.
 
+mod apks;
 mod cases;
 mod java;
 mod maven;
@@ -7,13 +8,11 @@ mod merge;
 mod score;
 
 use std::ffi::OsString;
-use std::fs;
 use std::path::{Path, PathBuf};
-use std::process::Command;
 
-use anyhow::{Context, ensure};
+use anyhow::ensure;
 
-use self::cases::{Apk, Cases, Healthy};
+use self::cases::{Cases, Healthy};
 use self::java::ClassPath;
 use self::maven::Module;
 use self::score::Report;
@@ -68,7 +67,7 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
         scores.confirmed(&project.case.name, outcome);
     }
     for apk in cases.apk.iter().filter(|apk| is_chosen(&apk.name)) {
-        if let Some(file) = scores.confirmed(&apk.name, fetch_apk(apk, &work)) {
+        if let Some(file) = scores.confirmed(&apk.name, apks::fetch(apk, &work)) {
             let arguments: Vec<_> = apk.options.iter().map(OsString::from).chain([file.into()]).collect();
             let report = Report::of(&args.clinit, &arguments);
             scores.apks.add(&apk.name, report.and_then(|report| report.judge_healthy(&apk.errors)));
@@ -116,20 +115,6 @@ impl<'a> Project<'a> {
         }
         Ok(())
     }
-}
-
-fn fetch_apk(apk: &Apk, work: &Path) -> anyhow::Result<PathBuf> {
-    let folder = work.join("npm").join(&apk.npm);
-    let file = folder.join("package").join(&apk.file);
-    if !file.exists() {
-        fs::create_dir_all(&folder)?;
-        let download = tempfile::tempdir()?;
-        java::run_tool(Command::new("npm").args(["pack", &apk.npm]).current_dir(&download))?;
-        let archive = fs::read_dir(&download)?.next().context("npm saved nothing")??.path();
-        java::run_tool(Command::new("tar").arg("xzf").arg(archive).current_dir(&folder))?;
-    }
-    ensure!(file.exists(), "{} has no {}", apk.npm, apk.file);
-    Ok(file)
 }
 
 impl Tally {

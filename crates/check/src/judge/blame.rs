@@ -1,7 +1,5 @@
 //! Whose fault a failure in a library is. That decides how sure it must be to happen before it counts as an error.
 
-use std::ops::Bound::{Included, Unbounded};
-
 use clinit_linker::LinkError;
 use clinit_loaders::{Cause, CopyId, LoaderGraph, Smali};
 use clinit_model::descriptor::package_of;
@@ -23,9 +21,13 @@ pub(crate) enum Party<'a> {
 pub(crate) enum Blame<'a> {
     /// The user of the symbol was built against another version of a library that is here.
     Conflict { user: Party<'a>, owner: Party<'a> },
+    /// It is in an Android app, which is built as one whole, and not for want of a library.
+    App,
     /// It needs a library that is wholly absent, of this publisher. A build brings in all that is required, so such a
     /// library is mostly optional.
     Absent { user: Party<'a>, publisher: &'a str },
+    /// It needs a library that is wholly absent, and that its publisher's code looks for by name.
+    Probed,
     /// The library disagrees with itself, or reaches into the JDK's internals. It was released like that, and so this
     /// is hardly code that runs.
     Itself,
@@ -71,6 +73,9 @@ impl<'a> Blamer<'a> {
     pub fn blame(&self, site: &'a Site) -> Option<Blame<'a>> {
         let user = site.place.copy().filter(|_| !site.fault.is_unjudged())?;
         let Smali { class, member } = Smali::parse(&site.fault.symbol);
+        if self.loaders().is_android() && !self.is_absent_library(site, user, class) {
+            return Some(Blame::App);
+        }
         let Some(error) = site.fault.link_error() else {
             let is_of_one_class = matches!(site.fault.cause, Cause::Unreadable(_));
             let is_in_jdk = self.loaders().library().contests(class);
@@ -99,10 +104,19 @@ impl<'a> Blamer<'a> {
         };
         let is_expected = match (blame, member) {
             (Blame::Conflict { .. }, Some((name, _))) => self.has_string_nearby(user, name),
-            (Blame::Conflict { .. }, None) => self.linkage.named_absent.contains(class),
+            (Blame::Conflict { .. }, None) => {
+                self.absent_names_from(class).next().is_some_and(|(named, _)| named == class)
+            }
             _ => false,
         };
         Some(if is_expected { Blame::Expected } else { blame })
+    }
+
+    /// Whether the class is missing with all of its package, from the app and from every level of Android.
+    fn is_absent_library(&self, site: &Site, user: CopyId, class: &'a str) -> bool {
+        site.fault.is_missing_class()
+            && self.loaders().library().history(class).is_none()
+            && matches!(self.for_missing_class(user, class), Blame::Absent { .. } | Blame::Probed)
     }
 
     /// The class cannot have the supertypes that it names, or lacks a member that it inherited from one.
@@ -118,7 +132,8 @@ impl<'a> Blamer<'a> {
 
     fn for_missing_class(&self, user: CopyId, class: &'a str) -> Blame<'a> {
         let package = package_of(class);
-        if self.loaders().library().contests(class) || class.starts_with("java/") {
+        let is_of_jdk = self.loaders().library().contests(class) || class.starts_with("java/");
+        if is_of_jdk && !self.loaders().is_android() {
             return Blame::Conflict { user: self.party(user), owner: Party::Jdk };
         }
         if let Some(&neighbour) = self.packages.get(package) {
@@ -131,6 +146,7 @@ impl<'a> Blamer<'a> {
             .find_map(|parent| self.packages.get(parent));
         match relative.map(|&relative| self.between(user, relative)) {
             Some(conflict @ Blame::Conflict { user, owner }) if self.conflicts.contains(&(user, owner)) => conflict,
+            _ if self.is_looked_for(publisher(package), user) => Blame::Probed,
             _ => Blame::Absent { user: self.party(user), publisher: publisher(package) },
         }
     }
@@ -170,9 +186,16 @@ impl<'a> Blamer<'a> {
         has_it
     }
 
-    /// Whether any code has in a string the name of one of this publisher's classes that is absent.
-    pub fn is_looked_for(&self, absent_publisher: &str) -> bool {
-        let from_there = self.linkage.named_absent.range::<str, _>((Included(absent_publisher), Unbounded));
-        from_there.take(1).any(|class| class.starts_with(absent_publisher))
+    /// Whether the code of `user`'s publisher has in a string the name of an absent class of this publisher's.
+    fn is_looked_for(&self, absent_publisher: &str, user: CopyId) -> bool {
+        let publisher_of = |copy| publisher(package_of(self.loaders().name(copy)));
+        let mut named =
+            self.absent_names_from(absent_publisher).take_while(|(class, _)| class.starts_with(absent_publisher));
+        named.any(|(_, holder)| publisher_of(holder) == publisher_of(user))
+    }
+
+    /// In order: the absent classes that strings name, from `start` on, each with a class that has the string.
+    fn absent_names_from(&self, start: &str) -> impl Iterator<Item = (&'a str, CopyId)> + use<'a> {
+        self.linkage.named_absent.range((Box::from(start), CopyId(0))..).map(|(class, holder)| (&**class, *holder))
     }
 }

@@ -4,7 +4,6 @@
 //! an error.
 
 use clinit_ir::Insn;
-use clinit_linker::FieldAccess;
 use clinit_loaders::limits::SUPERTYPE_CHAIN;
 use clinit_loaders::{CopyId, LoaderGraph};
 use clinit_model::{Constant, FieldIndex, Method};
@@ -13,31 +12,88 @@ use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Judge;
-use crate::Severity;
 use crate::code::{Origin, Reference, Sources, for_each_reference, tested_fields};
-use crate::link::{Node, UnsetFields};
+use crate::link::{Linkage, Node, UnsetFields};
+use crate::reach::{Entries, Pass, Reach};
+use crate::{Severity, limits};
 
 /// A field, by the class that declares it and its place there.
 type Declared = (CopyId, u32);
 
-impl Judge<'_> {
-    /// The methods on the way to an error that test a field which is unset at some level.
-    pub fn guards_by_field(&self) -> Vec<(Node, UnsetFields)> {
-        let (loaders, nodes) = (&self.codebase.loaders, &self.linkage.calls.nodes);
-        let mut tests = Vec::new();
-        for body in self.methods_before_errors() {
-            let (copy, index) = nodes.method_of(body);
-            let fields = loaders.def(copy).map(|def| tested_fields(def.method(index))).unwrap_or_default();
-            tests
-                .extend(fields.into_iter().filter_map(|field| Some((body, field, declaration(loaders, copy, field)?))));
+/// Some methods' tests of fields, and all the stores to those fields.
+pub(crate) struct FieldGuards {
+    /// In the order of the methods.
+    tests: Vec<Test>,
+    stores: Vec<Store>,
+}
+
+struct Test {
+    method: Node,
+    field: FieldIndex,
+    declared: Declared,
+}
+
+/// An instruction that may set a field to something other than zero or null.
+struct Store {
+    declared: Declared,
+    method: Node,
+    /// The levels at which it does so if its method runs.
+    levels: Levels,
+}
+
+impl FieldGuards {
+    pub fn methods(&self) -> impl Iterator<Item = Node> {
+        self.tests.iter().map(|test| test.method)
+    }
+
+    /// Narrows the testing methods to what can run.
+    ///
+    /// A store may itself be behind a test of its field, as in a method that copies an object. So this starts from the
+    /// assumption that no field is set, and widens that until it holds.
+    pub fn apply(&self, loaders: &LoaderGraph, linkage: &mut Linkage, entries: &Entries) {
+        let before = linkage.levels_of(self.methods());
+        let mut set = FxHashMap::<Declared, Levels>::default();
+        for _ in 0..limits::FIELD_GUARD_ROUNDS {
+            linkage.narrow_by_fields(loaders, &self.unset_fields(&set));
+            let (reach, assumed) = (Reach::compute(&linkage.calls, &entries.actual, Pass::Guarded), set.clone());
+            for store in &self.stores {
+                let levels = store.levels & reach.at(store.method);
+                if !levels.is_empty() {
+                    *set.entry(store.declared).or_default() |= levels;
+                }
+            }
+            if set == assumed {
+                return;
+            }
+            linkage.restore(&before);
         }
-        let set = self.levels_that_set(&tests.iter().map(|&(.., declared)| declared).collect());
-        let unset = |&(_, field, declared): &(Node, FieldIndex, Declared)| {
-            Some((field, loaders.levels() - *set.get(&declared)?)).filter(|(_, levels)| !levels.is_empty())
-        };
-        let by_method = tests.chunk_by(|first, second| first.0 == second.0);
-        let guards = by_method.map(|tests| (tests[0].0, UnsetFields::from_iter(tests.iter().filter_map(unset))));
-        guards.filter(|(_, unset)| !unset.is_empty()).collect()
+    }
+
+    fn unset_fields(&self, set: &FxHashMap<Declared, Levels>) -> Vec<(Node, UnsetFields)> {
+        let unset = |test: &Test| (test.field, Levels::ALL - set.get(&test.declared).copied().unwrap_or_default());
+        let by_method = self.tests.chunk_by(|first, second| first.method == second.method);
+        by_method.map(|tests| (tests[0].method, tests.iter().map(unset).collect())).collect()
+    }
+}
+
+impl Judge<'_> {
+    /// All the tests of the fields that are tested on the way to an error, if one is in a method that was not `tried`.
+    pub fn field_guards(&self, tried: &[Node]) -> Option<FieldGuards> {
+        let on_the_way: Vec<_> =
+            self.methods_before_errors().into_iter().flat_map(|method| self.tests_in(method)).collect();
+        on_the_way.iter().find(|test| !tried.contains(&test.method))?;
+        let mut guards = self.uses_of(&on_the_way.iter().map(|test| test.declared).collect());
+        // If no reachable code sets a field at all, reflection or native code may be what does.
+        let stored: FxHashSet<_> = guards.stores.iter().map(|store| store.declared).collect();
+        guards.tests.retain(|test| stored.contains(&test.declared));
+        guards.tests.iter().any(|test| !tried.contains(&test.method)).then_some(guards)
+    }
+
+    fn tests_in(&self, method: Node) -> Vec<Test> {
+        let (loaders, (copy, index)) = (&self.codebase.loaders, self.linkage.calls.nodes.method_of(method));
+        let test = |field| Some(Test { method, field, declared: declaration(loaders, copy, field)? });
+        let fields = loaders.def(copy).map(|def| tested_fields(def.method(index))).unwrap_or_default();
+        fields.into_iter().filter_map(test).filter(|test| !has_first_value(loaders, test.declared)).collect()
     }
 
     fn methods_before_errors(&self) -> Vec<Node> {
@@ -54,33 +110,31 @@ impl Judge<'_> {
         methods
     }
 
-    /// A field that no reachable code sets at all is left out, since reflection or native code may be what sets it.
-    fn levels_that_set(&self, fields: &FxHashSet<Declared>) -> FxHashMap<Declared, Levels> {
+    /// The tests of these fields and the stores to them, in all the code that is reached at any level.
+    fn uses_of(&self, fields: &FxHashSet<Declared>) -> FieldGuards {
         let (loaders, nodes) = (&self.codebase.loaders, &self.linkage.calls.nodes);
         let name_of = |&(copy, index): &Declared| Some(loaders.def(copy)?.field(index).name());
         let names: FxHashSet<_> = fields.iter().filter_map(name_of).collect();
-        let stores_in = |body: Node| {
-            let ((copy, index), mut stores) = (nodes.method_of(body), Vec::new());
-            let Some(def) = loaders.def(copy) else { return stores };
+        let uses_in = |method: Node| {
+            let (copy, index) = nodes.method_of(method);
+            let (def, mut stores, mut reads) = (loaders.def(copy)?, Vec::new(), false);
             for_each_reference(def.method(index), |pc, reference| {
-                if let Reference::Field(field, FieldAccess::Put | FieldAccess::PutStatic) = reference
-                    && def.field_ref(field).is_some_and(|field| names.contains(field.name))
-                    && let Some(declared) = declaration(loaders, copy, field).filter(|field| fields.contains(field))
-                    && !stores_zero(def.method(index), pc)
-                {
-                    stores.push((declared, self.guarded.at(body) & self.levels_of_store(body, pc)));
+                let Reference::Field(field, access) = reference else { return };
+                let has_name = def.field_ref(field).is_some_and(|field| names.contains(field.name));
+                let declared = has_name.then(|| declaration(loaders, copy, field)).flatten();
+                let Some(declared) = declared.filter(|declared| fields.contains(declared)) else { return };
+                reads |= !access.is_put();
+                if access.is_put() && !stores_zero(def.method(index), pc) {
+                    stores.push(Store { declared, method, levels: self.levels_of_store(method, pc) });
                 }
             });
-            stores
+            let mut tests = if reads { self.tests_in(method) } else { Vec::new() };
+            tests.retain(|test| fields.contains(&test.declared));
+            (!tests.is_empty() || !stores.is_empty()).then_some((tests, stores))
         };
-        let may_matter = |body: &Node| !names.is_empty() && !self.unguarded.at(*body).is_empty();
-        let bodies = nodes.all_bodies().into_par_iter().map(Node).filter(may_matter);
-        let mut set = FxHashMap::<_, Levels>::default();
-        for (field, levels) in bodies.flat_map_iter(stores_in).collect::<Vec<_>>() {
-            *set.entry(field).or_default() |= levels;
-        }
-        set.retain(|&field, _| !has_first_value(loaders, field));
-        set
+        let reached = nodes.all_bodies().into_par_iter().map(Node).filter(|&body| !self.unguarded.at(body).is_empty());
+        let (tests, stores): (Vec<_>, Vec<_>) = reached.filter_map(uses_in).unzip();
+        FieldGuards { tests: tests.into_iter().flatten().collect(), stores: stores.into_iter().flatten().collect() }
     }
 
     fn levels_of_store(&self, body: Node, pc: u32) -> Levels {

@@ -10,14 +10,31 @@ use crate::reach::Likelihood;
 use crate::read::Owner;
 use crate::{Excuse, Severity};
 
-/// The most doubt with which a fault in a library is still an error.
-fn limit(blame: Blame, blamer: &Blamer) -> Doubt {
-    match blame {
-        Blame::Conflict { owner: Party::Jdk, .. } => 4,
-        Blame::Conflict { .. } => 40,
-        Blame::Packaging => 8,
-        Blame::Absent { publisher, .. } if !blamer.is_looked_for(publisher) => 0,
-        Blame::Absent { .. } | Blame::Itself | Blame::Expected => 0,
+/// The most doubt with which a fault in a library is still an error, and still a warning. `None` is never.
+struct Limits {
+    error: Option<Doubt>,
+    warning: Option<Doubt>,
+}
+
+impl Limits {
+    const ALWAYS: Option<Doubt> = Some(Doubt::MAX);
+
+    fn of(blame: Blame) -> Limits {
+        let (error, warning) = match blame {
+            Blame::App => (Limits::ALWAYS, None),
+            Blame::Conflict { owner: Party::Jdk, .. } => (Some(4), Limits::ALWAYS),
+            Blame::Conflict { .. } => (Some(40), Limits::ALWAYS),
+            Blame::Packaging => (Some(8), Limits::ALWAYS),
+            Blame::Absent { .. } => (Some(0), Some(6)),
+            Blame::Itself | Blame::Expected => (Some(0), None),
+            Blame::Probed => (None, None),
+        };
+        Limits { error, warning }
+    }
+
+    /// How far the doubt has to be known.
+    fn horizon(&self) -> Option<Doubt> {
+        [self.error, self.warning].into_iter().flatten().filter(|&limit| limit < Doubt::MAX).max()
     }
 }
 
@@ -35,39 +52,40 @@ impl<'a> Judge<'a> {
         }
 
         let is_reached = |verdict: &&Verdict| matters(verdict) && verdict.excuse.is_none();
-        let limits = verdicts.iter().filter(is_reached).filter_map(|verdict| Some(limit(verdict.blame?, &blamer)));
+        let limits = verdicts.iter().filter(is_reached).filter_map(|verdict| Limits::of(verdict.blame?).horizon());
         let highest_limit = limits.max().map(|limit| if std::env::var_os("DEBUG").is_some() { 40 } else { limit });
         let likelihood = highest_limit.map(|limit| {
             Likelihood::compute(&codebase.loaders, &self.linkage.calls, self.entries, &self.guarded, limit)
         });
         for (verdict, site) in verdicts.iter_mut().zip(sites).filter(|(verdict, _)| matters(verdict)) {
-            if let Some(likelihood) = likelihood.as_ref().filter(|_| verdict.excuse.is_none()) {
+            if let Some(likelihood) =
+                likelihood.as_ref().filter(|_| verdict.excuse.is_none() && verdict.blame != Some(Blame::App))
+            {
                 let chance = |doubt| Chance { doubt, time: likelihood.time(site), path: likelihood.path(site) };
                 verdict.chance = likelihood.doubt_of_site(site).map(chance);
             }
-            self.lower(verdict, site, &blamer);
+            self.lower(verdict, site);
         }
     }
 
-    fn lower(&self, verdict: &mut Verdict, site: &Site, blamer: &Blamer) {
+    fn lower(&self, verdict: &mut Verdict, site: &Site) {
         let (Some(blame), Some(user)) = (verdict.blame, site.place.copy()) else { return };
-        let is_in_library = match (self.codebase.owner(user), blame) {
-            (Owner::Library, _) => true,
-            (Owner::Unclear, Blame::Absent { publisher, .. }) => blamer.is_looked_for(publisher),
-            (Owner::Unclear | Owner::User, _) => false,
-        };
-        let is_likely = verdict.chance.as_ref().is_some_and(|chance| chance.doubt <= limit(blame, blamer));
-        if !is_in_library || is_likely {
+        let owner = self.codebase.owner(user);
+        if owner == Owner::User || owner == Owner::Unclear && blame != Blame::Probed {
             return;
         }
-        let is_reached = verdict.excuse.is_none();
-        let (severity, excuse) = match blame {
-            Blame::Conflict { .. } | Blame::Packaging => (Severity::Warning, Excuse::Unlikely),
-            Blame::Absent { .. } if is_reached => (Severity::Warning, Excuse::Optional),
-            Blame::Absent { .. } | Blame::Itself => (Severity::Note, Excuse::Unlikely),
-            Blame::Expected => (Severity::Note, Excuse::Guarded),
+        let (limits, is_reached) = (Limits::of(blame), verdict.excuse.is_none());
+        let doubt = verdict.chance.as_ref().map_or(Doubt::MAX, |chance| chance.doubt);
+        let severity = match doubt {
+            _ if is_reached && limits.error >= Some(doubt) => return,
+            _ if limits.warning >= Some(doubt) => Severity::Warning,
+            _ => Severity::Note,
         };
         verdict.severity = verdict.severity.min(severity);
-        verdict.excuse.get_or_insert(excuse);
+        verdict.excuse.get_or_insert(match blame {
+            Blame::Absent { .. } | Blame::Probed => Excuse::Optional,
+            Blame::Expected => Excuse::Guarded,
+            _ => Excuse::Unlikely,
+        });
     }
 }

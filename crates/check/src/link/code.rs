@@ -27,7 +27,7 @@ pub(super) struct ScannedCode {
     pub worth_evaluating: Vec<Node>,
     /// The methods that use `ServiceLoader`.
     pub service_loaders: Vec<Node>,
-    pub named_absent: Vec<Box<str>>,
+    pub named_absent: Vec<(Box<str>, CopyId)>,
     pub watched: Vec<Watched>,
 }
 
@@ -165,7 +165,7 @@ impl<'c> ClassScan<'_, 'c> {
                     }
                     Effect::Makes(class) => made.push(class),
                     Effect::WorthEvaluating => is_worth_evaluating = true,
-                    Effect::NamesAbsent(ref class) => scanned.named_absent.push(class.clone()),
+                    Effect::NamesAbsent(ref class) => scanned.named_absent.push((class.clone(), copy)),
                     Effect::Watched(watch) => scanned.watched.push(Watched { watch, body, pc }),
                     Effect::LoadsServices => loads_services = true,
                 }

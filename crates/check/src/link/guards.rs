@@ -61,7 +61,25 @@ impl RunsByPc {
 /// The fields that a method tests, each with the levels at which nothing sets it.
 pub(crate) type UnsetFields = Vec<(FieldIndex, Levels)>;
 
+/// The levels of some methods' edges and of all the sites, from before they were narrowed.
+pub(crate) struct SavedLevels {
+    edges: Vec<(Node, Vec<Levels>)>,
+    sites: Vec<Levels>,
+}
+
 impl Linkage {
+    pub fn levels_of(&self, methods: impl Iterator<Item = Node>) -> SavedLevels {
+        let of_edges = |node: Node| (node, self.calls.edges[node.index()].iter().map(|edge| edge.levels).collect());
+        SavedLevels { edges: methods.map(of_edges).collect(), sites: self.sites.iter().map(|site| site.runs).collect() }
+    }
+
+    pub fn restore(&mut self, saved: &SavedLevels) {
+        for (node, levels) in &saved.edges {
+            self.calls.edges[node.index()].iter_mut().zip(levels).for_each(|(edge, &levels)| edge.levels = levels);
+        }
+        self.sites.iter_mut().zip(&saved.sites).for_each(|(site, &levels)| site.runs = levels);
+    }
+
     /// Narrows each of these methods to what runs while its fields are unset.
     pub fn narrow_by_fields(&mut self, loaders: &LoaderGraph, methods: &[(Node, UnsetFields)]) {
         let runs = methods.iter().filter_map(|(node, unset)| Some((*node, runs_with(loaders, self, *node, unset)?)));

@@ -59,8 +59,8 @@ pub(crate) struct Linkage {
     pub sites: Vec<Site>,
     /// By copy: the levels at which its loader gives it.
     pub loads: Vec<Levels>,
-    /// The classes that strings name, and that no input has.
-    pub named_absent: BTreeSet<Box<str>>,
+    /// The classes that strings name, and that no input has, each with a class that has the string.
+    pub named_absent: BTreeSet<(Box<str>, CopyId)>,
     /// For each method that was evaluated on Android: the pcs that may set a field, with the levels at which they do.
     pub stores: FxHashMap<Node, Vec<(u32, Levels)>>,
 }

@@ -75,7 +75,8 @@ impl Entries {
         let programs: FxHashSet<_> = starts.map(|entry| codebase.described_loader(entry.loader)).collect();
         let is_open = |&copy: &CopyId| match codebase.standing(copy) {
             Standing::Patch | Standing::Own => {
-                !programs.contains(&codebase.described_loader(loaders.loader_of(copy))) && codebase.is_at_home(copy)
+                !programs.contains(&codebase.described_loader(loaders.loader_of(copy)))
+                    && codebase.owner(copy) != Owner::Library
             }
             Standing::Exposed => true,
             Standing::Dependency => false,
@@ -136,7 +137,7 @@ impl Entries {
     fn report_missing(&mut self, entry: &EntryPoint, fault: Arc<Fault>, levels: Levels) {
         let (fault, ceiling) = match &entry.role {
             Role::Provider(service) => (provider_not_found(&fault, service, &entry.class), Severity::Warning),
-            Role::Disabled => (fault, Severity::Warning),
+            Role::Disabled | Role::Instrumentation => (fault, Severity::Warning),
             _ => (fault, Severity::Error),
         };
         let place = Place::File { location: entry.location.clone(), class: entry.class.clone() };

@@ -161,6 +161,7 @@ impl Contents {
             let role = match component.kind {
                 _ if !component.enabled => Role::Disabled,
                 ComponentKind::Service => Role::Service,
+                ComponentKind::Instrumentation => Role::Instrumentation,
                 _ => Role::Component,
             };
             let start = self.mark();

@@ -21,8 +21,6 @@ pub struct Codebase {
     pub(crate) jars: Vec<JarTraits>,
     /// By described loader.
     pub(super) native: Vec<NativeCode>,
-    /// By described loader: for an APK, the start of the names of the app's own classes, if it has any.
-    pub(super) home_packages: Vec<Option<String>>,
     pub(crate) entry_points: Vec<EntryPoint>,
     pub(crate) skipped: Vec<Skipped>,
     pub(crate) progress: Arc<Progress>,
@@ -47,13 +45,6 @@ impl Codebase {
     /// Whether the copy is a library's, and in one jar with the user's own classes.
     pub(crate) fn is_merged_in(&self, copy: CopyId) -> bool {
         self.owner(copy) == Owner::Library && self.standing(copy) == Standing::Own
-    }
-
-    /// False for a class in an APK that is of a library, not of the app itself.
-    pub(crate) fn is_at_home(&self, copy: CopyId) -> bool {
-        let loader = self.described_loader(self.loaders.loader_of(copy));
-        let home = self.home_packages.iter().zip(self.loaders.delegation.ids()).find(|&(_, id)| id == loader);
-        home.and_then(|(package, _)| package.as_deref()).is_none_or(|start| self.loaders.name(copy).starts_with(start))
     }
 
     pub(crate) fn jar_of(&self, copy: CopyId) -> &JarTraits {

@@ -23,6 +23,8 @@ pub(crate) enum Role {
     /// The system binds a service only at the levels that know its kind.
     Service,
     Component,
+    /// It runs with the classes of the app under test, among which it may be.
+    Instrumentation,
     /// A component that the manifest switches off.
     Disabled,
     /// A string in a manifest or a resource, which may not be a class at all.

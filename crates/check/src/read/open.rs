@@ -5,13 +5,15 @@ use std::sync::Arc;
 
 use clinit_linker::{Device, LoaderId, Rule};
 use clinit_loaders::limits::SUPERTYPE_CHAIN_STACK;
-use clinit_loaders::{Delegation, Loader, LoaderGraph, PathElement, ReadClass, Target};
-use clinit_model::descriptor::internal_name;
+use clinit_loaders::{Delegation, Loader, LoaderGraph, PathElement, ReadClass, Supplied, Target};
+use clinit_model::descriptor::{internal_name, package_of};
 use clinit_platform::{AndroidApi, ClassLibrary, JdkClasses, Levels, ModuleOptions};
 use rayon::prelude::*;
+use rustc_hash::FxHashMap;
 
 use super::classes::{ClassReader, Unit};
 use super::contents::{Contents, Naming, Part, Provenance};
+use super::ownership::{Homes, publisher};
 use super::{Codebase, EntryPoint, GraphSpec, JarTraits, LoaderSpec, Role, modules, ownership, trace};
 use crate::{Error, Progress, Result, limits};
 
@@ -56,11 +58,12 @@ impl Codebase {
         if let Some(layer) = target.library.layer() {
             contents[0].add_modules(layer, &module_options)?;
         }
-        let Layout { delegation, parts, mut entry_points } = Layout::of(spec, &mut contents)?;
+        let Layout { mut delegation, parts, mut entry_points } = Layout::of(spec, &mut contents)?;
 
         let reader = ClassReader::new(target.library.jdk_release(), &options.progress);
         let (mut paths, provenances, jars) = pool.install(|| read_paths(parts, &reader))?;
         hide_unread_dex_files(&mut paths);
+        expect_hosts(&mut delegation, &paths, &entry_points);
         let loaders = pool.install(|| LoaderGraph::of_read_classes(delegation, paths, target));
 
         for ((loader, spec), contents) in loaders.delegation.ids().zip(spec.loaders()).zip(&contents) {
@@ -76,24 +79,13 @@ impl Codebase {
         for trace in &options.traces {
             entry_points.extend(entry_points_of_run(&loaders, trace)?);
         }
-        let owners = ownership::owners(&loaders, &provenances, &entry_points);
-        let home = |contents: &Contents| ownership::home_package(&loaders, contents.app_package.as_deref()?);
-        let home_packages = contents.iter().map(home).collect();
+        let described = loaders.delegation.ids().zip(&contents);
+        let homes = Homes::of(&loaders, described.filter_map(|(id, read)| Some((id, read.app_package.as_deref()?))));
+        let owners = ownership::owners(&loaders, &provenances, &entry_points, &homes);
         let native = contents.iter_mut().map(|contents| std::mem::take(&mut contents.native)).collect();
         let skipped = contents.into_iter().flat_map(|contents| contents.skipped).collect();
         let progress = options.progress.clone();
-        Ok(Codebase {
-            loaders,
-            provenances,
-            owners,
-            jars,
-            native,
-            home_packages,
-            entry_points,
-            skipped,
-            progress,
-            pool,
-        })
+        Ok(Codebase { loaders, provenances, owners, jars, native, entry_points, skipped, progress, pool })
     }
 }
 
@@ -200,6 +192,26 @@ fn hide_unread_dex_files(paths: &mut Paths) {
             let device = Device { api, target_sdk: None };
             dex.index < device.dex_limit() || installs_more && device.has(Rule::Dalvik)
         });
+    }
+}
+
+/// A class that is listed for a host to start has one of the host's as a supertype. So that package is the host's.
+fn expect_hosts(delegation: &mut Delegation, paths: &Paths, entry_points: &[EntryPoint]) {
+    const HOSTED: &str = "the host that starts this app's classes is to provide it";
+    let hosted: FxHashMap<_, _> = entry_points
+        .iter()
+        .filter(|entry| entry.role == Role::Hosted)
+        .map(|entry| (&*entry.class, entry.loader))
+        .collect();
+    for class in paths.iter().flat_map(|(_, classes)| classes).take_while(|_| !hosted.is_empty()) {
+        let (Some(&loader), Ok(def)) = (hosted.get(&*class.name), &class.def) else { continue };
+        let supertypes = def.super_name().into_iter().chain(def.interface_names());
+        let packages = supertypes.map(package_of).filter(|package| {
+            let root = package.split('/').next().unwrap_or_default();
+            !["", "java", "javax", "android"].contains(&root)
+                && publisher(package) != publisher(package_of(&class.name))
+        });
+        delegation.supply(loader, packages.map(|package| Supplied::under(&format!("{package}/"), HOSTED)));
     }
 }
 

@@ -1,5 +1,6 @@
 //! Which classes are the user's own, and which belong to a library that came with them.
 
+use clinit_linker::LoaderId;
 use clinit_loaders::{CopyId, LoaderGraph};
 use clinit_model::descriptor::package_of;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -32,20 +33,37 @@ pub(crate) fn publisher(package: &str) -> &str {
     package.match_indices('/').nth(count - 1).map_or(package, |(end, _)| &package[..end])
 }
 
-/// The longest start of an app's package under which there are classes, since builds add endings such as `.debug`.
-pub(super) fn home_package(loaders: &LoaderGraph, app_package: &str) -> Option<String> {
-    let starts = std::iter::successors(Some(app_package), |package| Some(package.rsplit_once('/')?.0));
-    let mut prefixes =
-        starts.take_while(|start| start.len() >= publisher(app_package).len()).map(|start| format!("{start}/"));
-    prefixes.find(|prefix| loaders.copy_ids().any(|copy| loaders.name(copy).starts_with(prefix)))
+/// For each loader of an APK: the start of the names of the app's own classes.
+pub(super) struct Homes(FxHashMap<LoaderId, String>);
+
+impl Homes {
+    /// An app with no class under its publisher's name, as an obfuscated one may be, has no entry.
+    pub fn of<'a>(loaders: &LoaderGraph, app_packages: impl Iterator<Item = (LoaderId, &'a str)>) -> Homes {
+        let has_classes = |start: &String| loaders.copy_ids().any(|copy| loaders.name(copy).starts_with(start));
+        let home = |app_package: &str| Some(format!("{}/", publisher(app_package))).filter(has_classes);
+        Homes(app_packages.filter_map(|(loader, package)| Some((loader, home(package)?))).collect())
+    }
+
+    /// False only for a class in an APK that is another publisher's than the app.
+    fn has(&self, loaders: &LoaderGraph, copy: CopyId) -> bool {
+        let loader = loaders.loader_of(copy);
+        let home = self.0.get(&loaders.delegation[loader].split_of.unwrap_or(loader));
+        home.is_none_or(|start| loaders.name(copy).starts_with(start))
+    }
 }
 
 /// By copy.
-pub(super) fn owners(loaders: &LoaderGraph, provenances: &[Provenance], entry_points: &[EntryPoint]) -> Vec<Owner> {
+pub(super) fn owners(
+    loaders: &LoaderGraph,
+    provenances: &[Provenance],
+    entry_points: &[EntryPoint],
+    homes: &Homes,
+) -> Vec<Owner> {
     let publisher_of = |copy: CopyId| publisher(package_of(loaders.name(copy)));
     let standing = |copy: CopyId| provenances[loaders.element_index(copy)].standing;
 
-    // Only a class that starts the program says whose the other classes are. An app's components come from anyone.
+    // Only a class that starts the program says whose the other classes are. An app's components come from anyone, so
+    // there it is the manifest's package.
     let starts =
         entry_points.iter().filter(|entry| matches!(entry.role, Role::Main | Role::Named) && !loaders.is_android());
     let (mut users, mut programs) = (FxHashSet::default(), FxHashSet::default());
@@ -65,6 +83,7 @@ pub(super) fn owners(loaders: &LoaderGraph, provenances: &[Provenance], entry_po
     let has_libraries = sizes.values().any(|&size| size >= SMALLEST_LIBRARY);
     let owner = |copy| match standing(copy) {
         Standing::Dependency => Owner::Library,
+        _ if !homes.has(loaders, copy) => Owner::Library,
         _ if !is_foreign(copy) => Owner::User,
         _ if has_libraries => Owner::Library,
         _ => Owner::Unclear,

@@ -75,13 +75,11 @@ impl Codebase {
         let mut tried = Vec::new();
         for _ in 0..limits::FIELD_GUARD_ROUNDS {
             let judge = Judge::new(self, linkage, entries);
-            let mut guards = if self.loaders.is_android() { judge.guards_by_field() } else { Vec::new() };
-            guards.retain(|guard| !tried.contains(guard));
-            if guards.is_empty() {
+            let Some(guards) = self.loaders.is_android().then(|| judge.field_guards(&tried)).flatten() else {
                 return self.report(linkage, judge);
-            }
-            linkage.narrow_by_fields(&self.loaders, &guards);
-            tried.append(&mut guards);
+            };
+            guards.apply(&self.loaders, linkage, entries);
+            tried.extend(guards.methods());
         }
         self.report(linkage, Judge::new(self, linkage, entries))
     }

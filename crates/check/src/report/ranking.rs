@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Finding;
 use crate::Severity;
@@ -10,6 +10,9 @@ use crate::judge::{Blame, Chance};
 
 /// The share of runs that get past one reason for doubt.
 const PASSING: f64 = 0.6;
+
+/// How many of the classes that two inputs both have are warnings.
+const MOST_DUPLICATES: usize = 5;
 
 /// A finding, with what is known of its worst use.
 pub(super) struct Candidate<'a> {
@@ -26,6 +29,7 @@ pub(super) fn in_order(mut candidates: Vec<Candidate>) -> Vec<Finding> {
     let errors = candidates.partition_point(|candidate| candidate.finding.severity == Severity::Error);
     put_first_thrown_first(&mut candidates[..errors]);
     keep_one_warning_for_each_cause(&mut candidates[errors..]);
+    keep_few_duplicates_of_each_pair(&mut candidates[errors..]);
     candidates.sort_by_key(|candidate| Reverse(candidate.finding.severity));
     candidates.into_iter().map(|candidate| candidate.finding).collect()
 }
@@ -62,10 +66,26 @@ fn keep_one_warning_for_each_cause(candidates: &mut [Candidate]) {
     let mut causes = FxHashSet::default();
     for Candidate { finding, blame, .. } in warnings {
         if blame.is_some_and(|blame| blame != Blame::Packaging && !causes.insert(blame)) {
-            finding.severity = Severity::Note;
-            finding.uses.iter_mut().for_each(|entry| entry.severity = Severity::Note);
+            make_note(finding);
         }
     }
+}
+
+/// One stray library repeats hundreds of classes.
+fn keep_few_duplicates_of_each_pair(candidates: &mut [Candidate]) {
+    let mut counts = FxHashMap::<Vec<String>, usize>::default();
+    for Candidate { finding, .. } in candidates.iter_mut().filter(|other| other.finding.error == "duplicate-class") {
+        let count = counts.entry(finding.uses.iter().map(|entry| entry.location.clone()).collect()).or_default();
+        *count += usize::from(finding.severity == Severity::Warning);
+        if *count > MOST_DUPLICATES {
+            make_note(finding);
+        }
+    }
+}
+
+fn make_note(finding: &mut Finding) {
+    finding.severity = Severity::Note;
+    finding.uses.iter_mut().for_each(|entry| entry.severity = Severity::Note);
 }
 
 impl From<Finding> for Candidate<'_> {

@@ -111,9 +111,9 @@ fn a_dependency_counts_only_where_the_inputs_reach_it() {
     let codec = file("codec.jar", zip(&[only(&all, "dep/Codec"), main_class("dep.Codec")]));
     let project = Project::with(&[under("picky", &only(&all, "app/P")), under("direct", &only(&all, "app/D")), codec]);
     let (dropped, stream) = ("NoClassDefFoundError Ldep/Dropped;", "NoClassDefFoundError Lorg/xz/Stream;");
-    let report = project.finds("picky -cp codec.jar", &[&format!("warning {dropped}"), &format!("warning {stream}")]);
-    assert_eq!(report["findings"][1]["uses"][0]["excuse"], "optional");
-    project.finds("direct -cp codec.jar", &[&format!("error {stream}"), &format!("warning {dropped}")]);
+    let report = project.finds("picky -cp codec.jar", &[&format!("warning {stream}"), &format!("note {dropped}")]);
+    assert_eq!(report["findings"][0]["uses"][0]["excuse"], "optional");
+    project.finds("direct -cp codec.jar", &[&format!("error {stream}"), &format!("note {dropped}")]);
     project.finds("picky codec.jar", &[&format!("error {dropped}"), &format!("warning {stream}")]);
     project.finds("picky codec.jar --entry app.*", &[&format!("error {dropped}"), &format!("error {stream}")]);
     project.refuses("check picky codec.jar --entry ap.*", "ap.*");
@@ -127,7 +127,7 @@ fn an_executable_jar_can_do_without_a_library_that_it_looks_for() {
         )
     };
     let main = "package app; public class Main { public static void main(String[] args) { dep.Codec.pick(args[0]); } }";
-    for (test, severity) in [(r#"name.equals("org.xz.Stream")"#, "warning"), ("name.isEmpty()", "error")] {
+    for (test, severity) in [(r#"name.equals("org.xz.Stream")"#, "note"), ("name.isEmpty()", "error")] {
         let all = compile(&[main, &lib(test), "package org.xz; public class Stream {}"]);
         let jar = file("fat.jar", zip(&[only(&all, "app/"), only(&all, "dep/"), main_class("app.Main")]));
         Project::with(&[jar]).finds("fat.jar", &[&format!("{severity} NoClassDefFoundError Lorg/xz/Stream;")]);

@@ -3,20 +3,27 @@
 #[cfg(target_os = "linux")]
 mod agreement;
 mod android;
+mod apps;
 mod containers;
+mod frameworks;
+mod jars;
 mod known;
 mod library;
 mod loaders;
 mod marked;
+mod modules;
+#[cfg(target_os = "linux")]
+mod native;
 #[cfg(target_os = "linux")]
 mod reflection;
 mod report;
+mod services;
 mod which;
 
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use clinit_testkit::{D8, Javac, Outcome, files_under, workspace_root};
+use clinit_testkit::{D8, Javac, Jdk, Outcome, files_under, workspace_root};
 use serde_json::Value;
 use tempfile::TempDir;
 
@@ -145,6 +152,27 @@ impl Project {
         let report = self.check(arguments);
         assert_eq!(findings(&report).map(summary).collect::<Vec<_>>(), expected, "check {arguments}");
         report
+    }
+
+    /// Runs one of a JDK's programs here.
+    fn tool(&self, jdk: &Jdk, name: &str, arguments: &str) -> Outcome {
+        let mut command = std::process::Command::new(jdk.tool(name));
+        clinit_testkit::run(command.args(arguments.split(' ')).current_dir(self.path("")))
+    }
+
+    /// Expects the first error of the check to be in the output of `java`, or neither to fail. Gives that error.
+    #[track_caller]
+    fn agrees_with_java(&self, jdk: &Jdk, java: &str, check: &str) -> Option<String> {
+        let ran = self.tool(jdk, "java", java);
+        let report = self.check(&format!("--jdk {} {check}", jdk.home.display()));
+        let error = findings(&report).find(|finding| finding["severity"] == "error");
+        let thrown = error.map(|error| ["error", "message"].map(|key| error[key].as_str().unwrap()).join(": "));
+        let printed = ran.stdout + &ran.stderr;
+        match &thrown {
+            Some(thrown) => assert!(printed.contains(thrown), "JDK {}: {thrown}\n{printed}", jdk.release),
+            None => assert_eq!(ran.status, Some(0), "JDK {}: {printed}\n{report:#}", jdk.release),
+        }
+        thrown
     }
 
     #[track_caller]

@@ -37,7 +37,7 @@ fn text_gives_an_absent_library_one_block() {
     }";
     let project = Project::with(&[under("app", &only(&compile(&[library, user]), "app/"))]);
     let text = project.run("check app").stdout;
-    assert!(text.matches("error:").count() == 1 && text.contains("org.xz.Xz$F and 1 more\n"), "{text}");
+    assert!(text.matches("error:").count() == 1 && text.contains("6 more errors for the same library\n"), "{text}");
     assert_eq!(project.run("check app --verbose").stdout.matches("error:").count(), 7);
 }
 
