@@ -44,3 +44,5 @@ pub const VALUE_LOOKBACK: usize = 64;
 pub const INITIALIZER_SIZE: usize = 2_000;
 /// How often the errors are judged anew because of tests of fields, and how often each time the fields' levels widen.
 pub const FIELD_GUARD_ROUNDS: usize = 6;
+/// How many of the likeliest sites of errors are compared, each with each, to put the errors in order.
+pub const RANKED_SITES: usize = 1_000;

@@ -24,8 +24,8 @@ pub(crate) enum Blame<'a> {
     /// It is in an Android app, which is built as one whole, and not for want of a library.
     App,
     /// It needs a library that is wholly absent, of this publisher. A build brings in all that is required, so such a
-    /// library is mostly optional.
-    Absent { user: Party<'a>, publisher: &'a str },
+    /// library is mostly optional, unless the user's manifest says otherwise.
+    Absent { user: Party<'a>, publisher: &'a str, is_required: bool },
     /// It needs a library that is wholly absent, and that its publisher's code looks for by name.
     Probed,
     /// The library disagrees with itself, or reaches into the JDK's internals. It was released like that, and so this
@@ -81,6 +81,7 @@ impl<'a> Blamer<'a> {
             let is_in_jdk = self.loaders().library().contests(class);
             return Some(if is_of_one_class || is_in_jdk { Blame::Itself } else { Blame::Packaging });
         };
+        let is_missing_member = site.fault.error.starts_with("java/lang/NoSuch");
         let blame = match error {
             LinkError::NoClassDef { .. } => self.for_missing_class(user, class),
             LinkError::AbstractMethod { receiver, resolved: method, .. }
@@ -94,7 +95,7 @@ impl<'a> Blamer<'a> {
             LinkError::Rejected { .. } => Blame::Packaging,
             _ => match self.loaders().first_copy_for(user, class).filter(|_| !self.loaders().library().contests(class))
             {
-                Some(owner) if owner == user => self.for_supertypes(user),
+                Some(owner) if owner == user || is_missing_member => self.for_owner(user, owner),
                 Some(owner) => self.between(user, owner),
                 None if class.starts_with("java") && member.is_some() => {
                     Blame::Conflict { user: self.party(user), owner: Party::Jdk }
@@ -119,13 +120,13 @@ impl<'a> Blamer<'a> {
             && matches!(self.for_missing_class(user, class), Blame::Absent { .. } | Blame::Probed)
     }
 
-    /// The class cannot have the supertypes that it names, or lacks a member that it inherited from one.
-    fn for_supertypes(&self, user: CopyId) -> Blame<'a> {
+    /// If the symbol's class is of the user's own library, it is one of that class's supertypes that has changed.
+    fn for_owner(&self, user: CopyId, owner: CopyId) -> Blame<'a> {
         let loaders = self.loaders();
         let superclass = |&copy: &CopyId| loaders.first_copy_for(copy, loaders.def(copy)?.super_name()?);
-        let lineage = std::iter::successors(Some(user), superclass).take(crate::limits::OVERRIDE_DEPTH);
-        let interfaces = loaders.def(user).into_iter().flat_map(|def| def.interface_names());
-        let supertypes = lineage.chain(interfaces.filter_map(|name| loaders.first_copy_for(user, name)));
+        let lineage = std::iter::successors(Some(owner), superclass).take(crate::limits::OVERRIDE_DEPTH);
+        let interfaces = loaders.def(owner).into_iter().flat_map(|def| def.interface_names());
+        let supertypes = lineage.chain(interfaces.filter_map(|name| loaders.first_copy_for(owner, name)));
         let mut blames = supertypes.map(|supertype| self.between(user, supertype));
         blames.find(|&blame| blame != Blame::Itself).unwrap_or(Blame::Itself)
     }
@@ -140,15 +141,32 @@ impl<'a> Blamer<'a> {
             return self.between(user, neighbour);
         }
         // A whole package is missing. It may be new in a library that is here, or be an optional module of that library.
+        // Only a jar that is known to be of the wrong version speaks for the first.
         let parents = std::iter::successors(Some(package), |name| Some(name.rsplit_once('/')?.0));
         let relative = parents
             .take_while(|parent| parent.len() >= publisher(package).len())
             .find_map(|parent| self.packages.get(parent));
         match relative.map(|&relative| self.between(user, relative)) {
-            Some(conflict @ Blame::Conflict { user, owner }) if self.conflicts.contains(&(user, owner)) => conflict,
-            _ if self.is_looked_for(publisher(package), user) => Blame::Probed,
-            _ => Blame::Absent { user: self.party(user), publisher: publisher(package) },
+            Some(conflict @ Blame::Conflict { user, owner: owner @ Party::Element(_) })
+                if self.conflicts.contains(&(user, owner)) =>
+            {
+                conflict
+            }
+            _ if self.is_looked_for(package, user) => Blame::Probed,
+            _ => Blame::Absent {
+                user: self.party(user),
+                publisher: publisher(package),
+                is_required: self.codebase.jar_of(user).required.contains(package),
+            },
         }
+    }
+
+    /// Whether a class of the program's own publisher needs another of that publisher's libraries, in a merged jar. A
+    /// framework that supplies the main class has its optional modules too.
+    pub fn needs_sister_library(&self, user: CopyId, blame: Blame) -> bool {
+        let own = publisher(package_of(self.loaders().name(user)));
+        self.merged.contains(&self.loaders().element_index(user))
+            && matches!(blame, Blame::Absent { publisher, .. } if publisher == own)
     }
 
     fn between(&self, user: CopyId, owner: CopyId) -> Blame<'a> {
@@ -186,11 +204,12 @@ impl<'a> Blamer<'a> {
         has_it
     }
 
-    /// Whether the code of `user`'s publisher has in a string the name of an absent class of this publisher's.
-    fn is_looked_for(&self, absent_publisher: &str, user: CopyId) -> bool {
+    /// Whether the code of `user`'s publisher has in a string the name of an absent class of the package's library.
+    fn is_looked_for(&self, package: &str, user: CopyId) -> bool {
         let publisher_of = |copy| publisher(package_of(self.loaders().name(copy)));
-        let mut named =
-            self.absent_names_from(absent_publisher).take_while(|(class, _)| class.starts_with(absent_publisher));
+        // A publisher's own classes are mostly of several libraries.
+        let library = if publisher(package) == publisher_of(user) { package } else { publisher(package) };
+        let mut named = self.absent_names_from(library).take_while(|(class, _)| class.starts_with(library));
         named.any(|(_, holder)| publisher_of(holder) == publisher_of(user))
     }
 

@@ -2,10 +2,12 @@
 //!
 //! The limits of doubt here were chosen on the corpus of real class paths; `cargo xtask corpus` holds them to it.
 
+use clinit_model::ClassDef;
+
 use super::blame::Blamer;
-use super::{Blame, Chance, Judge, Party, Verdict};
-use crate::code::Doubt;
-use crate::link::Site;
+use super::{Blame, Chance, Judge, Party, Verdict, failing_levels};
+use crate::code::{Catches, Doubt};
+use crate::link::{Place, Site};
 use crate::reach::Likelihood;
 use crate::read::Owner;
 use crate::{Excuse, Severity};
@@ -25,6 +27,7 @@ impl Limits {
             Blame::Conflict { owner: Party::Jdk, .. } => (Some(4), Limits::ALWAYS),
             Blame::Conflict { .. } => (Some(40), Limits::ALWAYS),
             Blame::Packaging => (Some(8), Limits::ALWAYS),
+            Blame::Absent { is_required: true, .. } => (Some(14), Some(20)),
             Blame::Absent { .. } => (Some(0), Some(6)),
             Blame::Itself | Blame::Expected => (Some(0), None),
             Blame::Probed => (None, None),
@@ -47,13 +50,16 @@ impl<'a> Judge<'a> {
             return;
         }
         let blamer = Blamer::new(codebase, self.linkage);
+        for (verdict, site) in verdicts.iter_mut().zip(sites).filter(|(_, site)| self.is_only_put_off(site, &blamer)) {
+            (verdict.severity, verdict.excuse) = (site.ceiling, None);
+        }
         for (verdict, site) in verdicts.iter_mut().zip(sites).filter(|(verdict, _)| matters(verdict)) {
             verdict.blame = blamer.blame(site);
         }
 
         let is_reached = |verdict: &&Verdict| matters(verdict) && verdict.excuse.is_none();
         let limits = verdicts.iter().filter(is_reached).filter_map(|verdict| Limits::of(verdict.blame?).horizon());
-        let highest_limit = limits.max().map(|limit| if std::env::var_os("DEBUG").is_some() { 40 } else { limit });
+        let highest_limit = limits.max();
         let likelihood = highest_limit.map(|limit| {
             Likelihood::compute(&codebase.loaders, &self.linkage.calls, self.entries, &self.guarded, limit)
         });
@@ -61,17 +67,36 @@ impl<'a> Judge<'a> {
             if let Some(likelihood) =
                 likelihood.as_ref().filter(|_| verdict.excuse.is_none() && verdict.blame != Some(Blame::App))
             {
-                let chance = |doubt| Chance { doubt, time: likelihood.time(site), path: likelihood.path(site) };
+                let chance = |doubt| Chance { doubt, steps: likelihood.steps(site, doubt) };
                 verdict.chance = likelihood.doubt_of_site(site).map(chance);
             }
-            self.lower(verdict, site);
+            self.lower(verdict, site, &blamer);
         }
     }
 
-    fn lower(&self, verdict: &mut Verdict, site: &Site) {
+    /// A library's initialiser may catch everything and keep it in a field, to throw it at the first use. That is no
+    /// recovery from a conflict of versions.
+    fn is_only_put_off(&self, site: &'a Site, blamer: &Blamer<'a>) -> bool {
+        let Place::Code { copy, method, .. } = site.place else { return false };
+        let keeps_failure = |def: &ClassDef| {
+            def.method(method).is_class_initializer()
+                && def.fields().any(|field| field.access().is_static() && field.descriptor() == "Ljava/lang/Throwable;")
+        };
+        site.caught.meets(Catches::only(site.fault.error))
+            && self.codebase.loaders.def(copy).is_some_and(keeps_failure)
+            && self.codebase.owner(copy) == Owner::Library
+            && !failing_levels(site, &self.guarded, &self.guarded).is_empty()
+            && matches!(blamer.blame(site), Some(Blame::Conflict { owner: Party::Element(_), .. }))
+    }
+
+    fn lower(&self, verdict: &mut Verdict, site: &Site, blamer: &Blamer) {
         let (Some(blame), Some(user)) = (verdict.blame, site.place.copy()) else { return };
-        let owner = self.codebase.owner(user);
-        if owner == Owner::User || owner == Owner::Unclear && blame != Blame::Probed {
+        let is_as_library = match self.codebase.owner(user) {
+            Owner::Library => true,
+            Owner::Unclear => blame == Blame::Probed,
+            Owner::User => blamer.needs_sister_library(user, blame),
+        };
+        if !is_as_library {
             return;
         }
         let (limits, is_reached) = (Limits::of(blame), verdict.excuse.is_none());

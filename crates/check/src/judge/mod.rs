@@ -14,7 +14,7 @@ use rustc_hash::FxHashMap;
 pub(crate) use self::blame::{Blame, Party};
 use crate::code::{Catches, Doubt, Handlers};
 use crate::link::{Linkage, Node, Place, Site};
-use crate::reach::{Entries, Pass, Reach};
+use crate::reach::{Entries, Pass, Reach, Step};
 use crate::read::Codebase;
 use crate::{Excuse, Severity};
 
@@ -34,10 +34,19 @@ pub(crate) struct Verdict<'a> {
 #[derive(Clone)]
 pub(crate) struct Chance {
     pub doubt: Doubt,
+    pub steps: Vec<Step>,
+}
+
+impl Chance {
     /// Sites sort by this as a run would meet them.
-    pub time: Vec<u32>,
-    /// From an entry point, by the likeliest way.
-    pub path: Vec<Node>,
+    pub fn time(&self) -> Vec<u32> {
+        self.steps.iter().map(|step| step.turn).collect()
+    }
+
+    /// The nodes from an entry point to the site's own.
+    pub fn path(&self) -> Vec<Node> {
+        self.steps[..self.steps.len().saturating_sub(1)].iter().map(|step| step.node).collect()
+    }
 }
 
 /// Holds a site against several ideas of what can run, from the most generous to the strictest.

@@ -67,6 +67,7 @@ pub(crate) struct Linkage {
 
 /// What is known of all classes by the time that their code is read.
 struct Context<'c> {
+    codebase: &'c Codebase,
     loaders: &'c LoaderGraph,
     steps: &'c Budget,
     nodes: Nodes,
@@ -101,7 +102,8 @@ impl Linkage {
         // Verifying it, and resolving what its code names (§5.4).
         let loads = declared.iter().map(|class| class.loads).collect();
         let (unimplemented, providers) = (index_unimplemented(&declared), index_providers(codebase));
-        let context = Context { loaders, steps, nodes, loads, unimplemented, providers, lists: index_lists(codebase) };
+        let context =
+            Context { codebase, loaders, steps, nodes, loads, unimplemented, providers, lists: index_lists(codebase) };
         let scan = |batch: Range<u32>| {
             let scanned = code::scan(&context, batch.clone());
             codebase.progress.advance(batch.len());
@@ -192,10 +194,11 @@ fn index_providers(codebase: &Codebase) -> Providers<'_> {
 fn index_lists(codebase: &Codebase) -> Lists<'_> {
     let mut lists = Lists::default();
     for entry in &codebase.entry_points {
-        let (Role::Listed(key), Some(copy)) = (&entry.role, codebase.loaders.first_copy(entry.loader, &entry.class))
-        else {
-            continue;
-        };
+        let Role::Listed(key) = &entry.role else { continue };
+        // A list may have a dot before the name of a nested class, as source code has.
+        let as_nested = entry.class.rsplit_once('/').map(|(outer, nested)| format!("{outer}${nested}"));
+        let mut names = [&entry.class].into_iter().chain(&as_nested);
+        let Some(copy) = names.find_map(|name| codebase.loaders.first_copy(entry.loader, name)) else { continue };
         lists.entry(key).or_default().push(copy);
         // Code may have only the name of the folder, and add the file's.
         if let Some(folder) = key.rfind('/').map(|end| &key[..=end]).filter(|folder| folder.matches('/').count() > 1)

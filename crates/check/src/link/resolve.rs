@@ -19,6 +19,7 @@ use super::lookup::Finder;
 use super::watch::Watch;
 use super::{Aspect, Context, EdgeKind, Node, field_stores, selection, services};
 use crate::code::{Reference, Usage, is_like_class_name};
+use crate::read::Owner;
 use crate::{Severity, limits};
 
 type Outcome = linker::Result<(), Arc<Fault>>;
@@ -220,12 +221,28 @@ impl<'a, 'c> Resolver<'a, 'c> {
             if usage == Usage::New || usage == Usage::Literal && class != *user {
                 resolver.edge_to_class(&class, Aspect::Instantiated, EdgeKind::Use);
             }
+            if usage == Usage::Literal && class != *user {
+                resolver.add_default_constructor(&class);
+            }
             Ok(())
         });
         match usage {
             Usage::Literal => self.providers_of(name),
             Usage::Catch => self.keep_only_warnings(first_effect),
             Usage::New | Usage::Test | Usage::Other => {}
+        }
+    }
+
+    /// A library that has the literal of another of its classes may make an instance from it, at some time.
+    fn add_default_constructor(&mut self, class: &Arc<Class>) {
+        let Context { codebase, loaders, nodes, .. } = self.context;
+        let is_library = |copy: CopyId| codebase.owner(copy) == Owner::Library && !loaders.is_android();
+        let Some(copy) = loaders.copy_of(class).filter(|&copy| is_library(copy) && is_library(self.copy)) else {
+            return;
+        };
+        let constructor = class.method("<init>", "()V").filter(|constructor| constructor.access().is_public());
+        if let Some(constructor) = constructor.filter(|_| !class.access().is_abstract()) {
+            self.edge(nodes.body(copy, constructor.index), EdgeKind::Deferred);
         }
     }
 

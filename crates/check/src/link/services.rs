@@ -8,6 +8,7 @@ use clinit_model::descriptor::{binary_name, package_of};
 use clinit_model::{ClassDef, Method};
 
 use super::{Linkage, Node, Place, Site};
+use crate::Severity;
 use crate::code::{Reference, Usage, for_each_reference};
 use crate::read::{Codebase, EntryPoint, Role};
 
@@ -72,9 +73,28 @@ pub(super) fn find_stranded_providers(codebase: &Codebase, linkage: &mut Linkage
             let fault =
                 Fault { symbol: class_symbol(service), error: MISSING_PROVIDER, message, cause: Cause::NoProvider };
             let place = Place::Code { copy, method: index, pc };
-            linkage.sites.push(Site::new(Arc::new(fault), place, Some(body), loaders.levels()));
+            let ceiling = if makes_its_own(loaders, copy, def.method(index), service) {
+                Severity::Warning
+            } else {
+                Severity::Error
+            };
+            linkage.sites.push(Site { ceiling, ..Site::new(Arc::new(fault), place, Some(body), loaders.levels()) });
         }
     }
+}
+
+/// Whether the method has an implementation of the service to fall back on.
+fn makes_its_own(loaders: &LoaderGraph, user: CopyId, method: Method, service: &str) -> bool {
+    let implements =
+        |def: &ClassDef| def.super_name().into_iter().chain(def.interface_names()).any(|name| name == service);
+    let mut makes_one = false;
+    for_each_reference(method, |_, reference| {
+        if let Reference::Class(index, Usage::New) = reference {
+            let made = method.class().class_ref(index).and_then(|name| loaders.first_copy_for(user, name));
+            makes_one |= made.and_then(|copy| loaders.def(copy)).is_some_and(implements);
+        }
+    });
+    makes_one
 }
 
 fn service_and_entry(entry: &EntryPoint) -> Option<(&str, &EntryPoint)> {

@@ -11,6 +11,7 @@ use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::frameworks::Frameworks;
+use super::introspection;
 use super::library::{OpenClasses, Openness};
 use super::uses::Uses;
 use crate::Severity;
@@ -68,6 +69,7 @@ impl Entries {
                 .into_iter()
                 .for_each(|class| entries.presume(class, loaders.levels(), FOUND_BY_FRAMEWORK));
             entries.conditional.extend(frameworks.conditional);
+            entries.sites.extend(introspection::faults(codebase, frameworks.introspected));
         }
 
         // A loader whose inputs name no start is a library. In an APK, that is only the app's own package.

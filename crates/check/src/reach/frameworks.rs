@@ -4,6 +4,7 @@
 //!
 //! - an annotated method or constructor may be called, as `@Bean`, `@Inject` and `@Test` ones are;
 //! - a class that an annotation names may be made, as for `@Import`, and so may an annotated member class;
+//! - a class with annotated methods, and what those return, have their methods listed, which loads every type in them;
 //! - the user's own annotated classes are found by scanning;
 //! - a *condition* that names an absent class switches off what it annotates, as `@ConditionalOnClass` does.
 
@@ -29,6 +30,8 @@ pub(super) struct Frameworks {
     pub scanned: Vec<Node>,
     /// What has a condition that cannot be decided here, such as one on a setting.
     pub conditional: Vec<Node>,
+    /// The classes whose methods are listed, each with what leads to that.
+    pub introspected: Vec<(CopyId, Node)>,
     edges: Vec<(Node, Node)>,
     /// The classes that their conditions switch off.
     disabled: Vec<Node>,
@@ -59,6 +62,7 @@ impl Frameworks {
         for class in codebase.loaders.par_copy_ids().filter_map(|copy| reader.read(copy)).collect::<Vec<_>>() {
             all.scanned.extend(class.scanned);
             all.conditional.extend(class.conditional);
+            all.introspected.extend(class.introspected);
             all.edges.extend(class.edges);
             all.disabled.extend(class.disabled);
         }
@@ -121,6 +125,12 @@ impl AnnotationReader<'_> {
         let call = if is_overridable { self.nodes.dispatch(body) } else { body };
         found.edges.push((self.nodes.class(copy, Aspect::Instantiated), call));
         self.make_named_classes(copy, &of_method, body, found);
+        let result =
+            MethodDescriptor::parse(method.descriptor()).and_then(|signature| signature.result()?.class_name());
+        found
+            .introspected
+            .extend(result.and_then(|name| self.loaders().first_copy_for(copy, name)).map(|class| (class, body)));
+        found.introspected.push((copy, self.nodes.class(copy, Aspect::Reflected)));
         if method.is_constructor() {
             // An injector makes the arguments too.
             let parameters =

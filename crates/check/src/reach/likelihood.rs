@@ -30,6 +30,19 @@ struct Arrival {
     from: Option<Node>,
     /// When it comes among all that `from` leads to.
     turn: u32,
+    is_deferred: bool,
+}
+
+/// One node on the likeliest way to a site.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Step {
+    pub node: Node,
+    /// When it comes among all that the step before leads to.
+    pub turn: u32,
+    /// That of the way so far.
+    pub doubt: Doubt,
+    /// Whether it happens only at some time after the step before.
+    pub is_deferred: bool,
 }
 
 pub(crate) struct Likelihood<'a> {
@@ -58,7 +71,7 @@ impl<'a> Likelihood<'a> {
         let mut search =
             Likelihood { loaders, calls, guarded, entries, settled, buckets, waiting: FxHashMap::default() };
         for (&(node, _), turn) in entries.actual.iter().zip(0..) {
-            search.enqueue(entries.doubt_of_entry(node), Arrival { node, from: None, turn });
+            search.enqueue(entries.doubt_of_entry(node), Arrival { node, from: None, turn, is_deferred: false });
         }
         (0..=limit).for_each(|doubt| search.settle_bucket(doubt));
         search
@@ -106,7 +119,11 @@ impl<'a> Likelihood<'a> {
                 EdgeKind::Implied => 0,
                 _ => edge.pc.saturating_add(1),
             };
-            (in_method + choice + self.doubt_of_edge(edge), Arrival { node: edge.to, from: Some(node), turn })
+            let is_deferred = edge.kind == EdgeKind::Deferred;
+            (
+                in_method + choice + self.doubt_of_edge(edge),
+                Arrival { node: edge.to, from: Some(node), turn, is_deferred },
+            )
         };
         edges.into_iter().map(arrive).collect()
     }
@@ -164,26 +181,15 @@ impl<'a> Likelihood<'a> {
         Some((reached + in_method).max(of(site.receiver)?))
     }
 
-    /// The likeliest way to `node`, from an entry point. It is empty if the node is over the limit.
-    fn arrivals(&self, node: Option<Node>) -> Vec<Arrival> {
-        let arrival = |node: Option<Node>| Some(self.settled[node?.index()]?.1);
-        let mut arrivals: Vec<_> = std::iter::successors(arrival(node), |later| arrival(later.from)).collect();
-        arrivals.reverse();
-        arrivals
-    }
-
-    /// The nodes of that way. Of a very long one, only the last.
-    pub fn path(&self, site: &Site) -> Vec<Node> {
-        let arrivals = self.arrivals(site.node);
-        arrivals[arrivals.len().saturating_sub(limits::PATH_STEPS)..].iter().map(|arrival| arrival.node).collect()
-    }
-
-    /// A key that orders sites as a run would meet them, if it took the likeliest way to each.
-    pub fn time(&self, site: &Site) -> Vec<u32> {
-        let mut turns: Vec<_> = self.arrivals(site.node).iter().map(|arrival| arrival.turn).collect();
-        if let Place::Code { pc, .. } = site.place {
-            turns.push(pc.saturating_add(1));
-        }
-        turns
+    /// The likeliest way to a site, from an entry point. Its last step is the site itself, which has this `doubt`.
+    pub fn steps(&self, site: &Site, doubt: Doubt) -> Vec<Step> {
+        let settled = |node: Option<Node>| self.settled[node?.index()];
+        let backwards = std::iter::successors(settled(site.node), |(_, later)| settled(later.from));
+        let step = |(doubt, Arrival { node, turn, is_deferred, .. })| Step { node, turn, doubt, is_deferred };
+        let mut steps: Vec<_> = backwards.take(limits::PATH_STEPS).map(step).collect();
+        steps.reverse();
+        let turn = if let Place::Code { pc, .. } = site.place { pc.saturating_add(1) } else { 0 };
+        steps.extend(site.node.map(|node| Step { node, turn, doubt, is_deferred: false }));
+        steps
     }
 }

@@ -4,10 +4,11 @@ mod annotations;
 mod entries;
 mod flow;
 mod frameworks;
+mod introspection;
 mod library;
 mod likelihood;
 mod uses;
 
 pub(crate) use self::entries::Entries;
 pub(crate) use self::flow::{Pass, Reach};
-pub(crate) use self::likelihood::Likelihood;
+pub(crate) use self::likelihood::{Likelihood, Step};

@@ -93,13 +93,6 @@ impl<'a> Collector<'a> {
                 Some(format!("{user} was built against another version of {owner}; use versions that go together"));
         }
         advice.notes.extend(self.origin_of_way(&group[0]));
-        if std::env::var_os("DEBUG").is_some() {
-            advice.notes.push(format!(
-                "DEBUG {:?} {:?}",
-                verdict.chance.as_ref().map(|c| (c.doubt, &c.time)),
-                verdict.blame
-            ));
-        }
         let finding = Finding {
             severity: verdict.severity,
             error: binary_name(site.fault.error),
@@ -108,16 +101,14 @@ impl<'a> Collector<'a> {
             api: self.loaders.is_android().then_some(levels),
             conflict,
             uses: self.uses(&group),
-            path: if verdict.severity == Severity::Error || std::env::var_os("DEBUG").is_some() {
-                self.path(&group[0])
-            } else {
-                Vec::new()
-            },
+            path: if verdict.severity == Severity::Error { self.path(&group[0]) } else { Vec::new() },
             notes: advice.notes,
             help: advice.help,
         };
         let is_in_library = site.place.copy().is_some_and(|copy| self.codebase.owner(copy) == Owner::Library);
-        Candidate { finding, blame: verdict.blame, chance: verdict.chance.clone(), is_in_library }
+        let worst = group.iter().take_while(|judged| judged.verdict.severity == verdict.severity);
+        let chances = worst.filter_map(|judged| judged.verdict.chance.clone()).collect();
+        Candidate { finding, blame: verdict.blame, chances, is_in_library }
     }
 
     fn describe(&self, party: Party) -> String {
@@ -177,7 +168,7 @@ impl<'a> Collector<'a> {
     /// The nodes from an entry point to the site.
     fn way(&self, Judged { index, verdict, .. }: &Judged) -> Vec<Node> {
         match (&verdict.chance, verdict.levels.highest()) {
-            (Some(chance), _) => chance.path.clone(),
+            (Some(chance), _) => chance.path(),
             (None, level) => level.map(|level| self.judge.path(*index, level)).unwrap_or_default(),
         }
     }
@@ -251,7 +242,7 @@ fn drop_redundant_declarations(group: &mut Vec<Judged>) {
 /// possible.
 fn rank(group: &mut [Judged]) {
     fn key<'j>(Judged { site, verdict, .. }: &'j Judged) -> impl Ord + 'j {
-        let chance = verdict.chance.as_ref().map(|chance| (chance.doubt, &chance.time));
+        let chance = verdict.chance.as_ref().map(|chance| (chance.doubt, chance.time()));
         (Reverse((verdict.severity, verdict.levels.highest())), chance.is_none(), chance, &site.place)
     }
     group.sort_by(|first, second| key(first).cmp(&key(second)));

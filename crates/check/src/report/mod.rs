@@ -5,6 +5,7 @@ mod baseline;
 mod boot_layer;
 mod collect;
 mod findings;
+mod first_crash;
 mod hazards;
 mod lookup_advice;
 mod mapping;

@@ -4,12 +4,9 @@ use std::cmp::Reverse;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::Finding;
+use super::{Finding, first_crash};
 use crate::Severity;
 use crate::judge::{Blame, Chance};
-
-/// The share of runs that get past one reason for doubt.
-const PASSING: f64 = 0.6;
 
 /// How many of the classes that two inputs both have are warnings.
 const MOST_DUPLICATES: usize = 5;
@@ -18,7 +15,8 @@ const MOST_DUPLICATES: usize = 5;
 pub(super) struct Candidate<'a> {
     pub finding: Finding,
     pub blame: Option<Blame<'a>>,
-    pub chance: Option<Chance>,
+    /// Those of its uses that are as severe as the finding, the likeliest first.
+    pub chances: Vec<Chance>,
     /// Whether that use is in a library's code.
     pub is_in_library: bool,
 }
@@ -38,20 +36,8 @@ fn by_name(finding: &Finding) -> impl Ord {
     (Reverse(finding.severity), &finding.symbol, &finding.error, finding.api)
 }
 
-/// An error ends a run if the run gets to it, and to none that comes earlier.
 fn put_first_thrown_first(errors: &mut [Candidate]) {
-    let chances = errors.iter().enumerate().filter_map(|(index, error)| Some((index, error.chance.as_ref()?)));
-    let mut by_time: Vec<_> = chances.collect();
-    by_time.sort_by_key(|(_, chance)| &chance.time);
-    // The ways share much of their doubt, so only what one has beyond the least counts against it.
-    let least = by_time.iter().map(|(_, chance)| chance.doubt).min().unwrap_or(0);
-    let (mut shares, mut surviving) = (vec![0.0; errors.len()], 1.0);
-    for (index, chance) in by_time {
-        let reached = PASSING.powi(i32::from(chance.doubt - least) + 1);
-        shares[index] = surviving * reached;
-        surviving *= 1.0 - reached;
-    }
-    let mut shares = shares.into_iter();
+    let mut shares = first_crash::shares(&Vec::from_iter(errors.iter().map(|error| &error.chances[..]))).into_iter();
     // The bits of a float that is not negative sort as the float does.
     errors.sort_by_cached_key(|_| Reverse(shares.next().map(f64::to_bits)));
 }
@@ -62,7 +48,7 @@ fn keep_one_warning_for_each_cause(candidates: &mut [Candidate]) {
     let is_warning =
         |candidate: &&mut Candidate| candidate.finding.severity == Severity::Warning && candidate.is_in_library;
     let mut warnings: Vec<_> = candidates.iter_mut().filter(is_warning).collect();
-    warnings.sort_by_key(|warning| warning.chance.as_ref().map_or(u16::MAX, |chance| chance.doubt));
+    warnings.sort_by_key(|warning| warning.chances.first().map_or(u16::MAX, |chance| chance.doubt));
     let mut causes = FxHashSet::default();
     for Candidate { finding, blame, .. } in warnings {
         if blame.is_some_and(|blame| blame != Blame::Packaging && !causes.insert(blame)) {
@@ -90,6 +76,6 @@ fn make_note(finding: &mut Finding) {
 
 impl From<Finding> for Candidate<'_> {
     fn from(finding: Finding) -> Self {
-        Candidate { finding, blame: None, chance: None, is_in_library: false }
+        Candidate { finding, blame: None, chances: Vec::new(), is_in_library: false }
     }
 }

@@ -1,6 +1,7 @@
-//! What a jar says about its classes, beside their bytes: which packages it seals, and who has signed what.
+//! What a jar says about its classes, beside their bytes: which packages it needs and seals, and who has signed what.
 
 mod ber;
+mod imports;
 mod seals;
 mod signature;
 mod signature_block;
@@ -20,6 +21,8 @@ use crate::Result;
 #[derive(Default)]
 pub(crate) struct JarTraits {
     pub seals: Seals,
+    /// The packages that its manifest says it cannot do without, in internal form.
+    pub required: HashSet<String>,
     pub signatures: Signatures,
     /// The service files that the jar has twice, each with a provider that only the earlier entry names.
     pub lost_providers: Vec<(String, String)>,
@@ -30,6 +33,7 @@ impl JarTraits {
     pub(super) fn read(jar: &Jar, entries: &[Entry], classes: &[ReadClass]) -> Result<JarTraits> {
         Ok(JarTraits {
             seals: jar.manifest().map(Seals::of).unwrap_or_default(),
+            required: jar.manifest().map(imports::required_packages).unwrap_or_default(),
             signatures: Signatures::verify(jar, entries, classes)?,
             lost_providers: lost_providers(jar.zip())?,
         })

@@ -99,3 +99,15 @@ fn one_conflict_is_one_entry_of_the_text_and_starts_with_what_is_thrown() {
     assert_eq!(text.matches("error: ").count(), 1, "{text}");
     assert!(text.contains("7 more errors between user.jar and new.jar") && text.lines().count() < 20, "{text}");
 }
+
+#[test]
+fn listing_a_bean_s_methods_loads_their_types() {
+    let setup =
+        "package auto; public class Setup { @frame.Bean Object make() { return null; } void take(lib.Gone gone) {} }";
+    let classes = compile(&[&FRAMEWORK[..], &[STARTING, GONE, setup]].concat());
+    let project = project("", "");
+    let auto =
+        zip(&[only(&classes, "frame/"), only(&classes, "auto/"), file("META-INF/frame.factories", "auto.Setup")]);
+    clinit_testkit::write(project.path("auto.jar"), auto);
+    project.finds(PATH, &["error NoClassDefFoundError Llib/Gone;"]);
+}
