@@ -63,11 +63,13 @@ impl<'a> Judge<'a> {
         let likelihood = highest_limit.map(|limit| {
             Likelihood::compute(&codebase.loaders, &self.linkage.calls, self.entries, &self.guarded, limit)
         });
-        for (verdict, site) in verdicts.iter_mut().zip(sites).filter(|(verdict, _)| matters(verdict)) {
+        for ((verdict, site), number) in
+            verdicts.iter_mut().zip(sites).zip(0..).filter(|((verdict, _), _)| matters(verdict))
+        {
             if let Some(likelihood) =
                 likelihood.as_ref().filter(|_| verdict.excuse.is_none() && verdict.blame != Some(Blame::App))
             {
-                let chance = |doubt| Chance { doubt, steps: likelihood.steps(site, doubt) };
+                let chance = |doubt| Chance { doubt, steps: likelihood.steps(site, number, doubt) };
                 verdict.chance = likelihood.doubt_of_site(site).map(chance);
             }
             self.lower(verdict, site, &blamer);

@@ -119,7 +119,8 @@ impl<'a> Likelihood<'a> {
                 EdgeKind::Implied => 0,
                 _ => edge.pc.saturating_add(1),
             };
-            let is_deferred = edge.kind == EdgeKind::Deferred;
+            // A provider or a listed class is made by the code that asks for it.
+            let is_deferred = edge.kind == EdgeKind::Deferred && !self.is_by_name(edge);
             (
                 in_method + choice + self.doubt_of_edge(edge),
                 Arrival { node: edge.to, from: Some(node), turn, is_deferred },
@@ -153,8 +154,12 @@ impl<'a> Likelihood<'a> {
         }
     }
 
+    fn is_by_name(&self, edge: &Edge) -> bool {
+        matches!(self.calls.nodes.aspect_of(edge.to), Some((_, Aspect::Reflected)))
+    }
+
     fn doubt_of_edge(&self, edge: &Edge) -> Doubt {
-        let is_by_name = matches!(self.calls.nodes.aspect_of(edge.to), Some((_, Aspect::Reflected)));
+        let is_by_name = self.is_by_name(edge);
         let of_kind = match edge.kind {
             EdgeKind::Deferred if edge.is_placed() || is_by_name => LATER,
             EdgeKind::Deferred => CALLBACK,
@@ -182,13 +187,18 @@ impl<'a> Likelihood<'a> {
     }
 
     /// The likeliest way to a site, from an entry point. Its last step is the site itself, which has this `doubt`.
-    pub fn steps(&self, site: &Site, doubt: Doubt) -> Vec<Step> {
+    /// `number` is its place among all sites, which for those of one class is the order in which it is verified.
+    pub fn steps(&self, site: &Site, number: u32, doubt: Doubt) -> Vec<Step> {
         let settled = |node: Option<Node>| self.settled[node?.index()];
         let backwards = std::iter::successors(settled(site.node), |(_, later)| settled(later.from));
         let step = |(doubt, Arrival { node, turn, is_deferred, .. })| Step { node, turn, doubt, is_deferred };
         let mut steps: Vec<_> = backwards.take(limits::PATH_STEPS).map(step).collect();
         steps.reverse();
-        let turn = if let Place::Code { pc, .. } = site.place { pc.saturating_add(1) } else { 0 };
+        let turn = match (&site.place, site.node) {
+            (Place::Code { pc, .. }, Some(node)) if self.calls.nodes.is_body(node) => pc.saturating_add(1),
+            (Place::Code { .. }, _) => number,
+            _ => 0,
+        };
         steps.extend(site.node.map(|node| Step { node, turn, doubt, is_deferred: false }));
         steps
     }
