@@ -94,6 +94,8 @@ impl<'a> Judge<'a> {
     fn lower(&self, verdict: &mut Verdict, site: &Site, blamer: &Blamer) {
         let (Some(blame), Some(user)) = (verdict.blame, site.place.copy()) else { return };
         let is_as_library = match self.codebase.owner(user) {
+            // An app's libraries were shipped as they are, but not with the patch: what it breaks in them is news.
+            Owner::Library if blame == Blame::App => !self.codebase.has_patch(),
             Owner::Library => true,
             Owner::Unclear => blame == Blame::Probed,
             Owner::User => blamer.needs_sister_library(user, blame),

@@ -38,6 +38,10 @@ impl Codebase {
         self.provenances[self.loaders.element_index(copy)].standing
     }
 
+    pub(crate) fn has_patch(&self) -> bool {
+        self.provenances.iter().any(|provenance| provenance.standing == Standing::Patch)
+    }
+
     pub(crate) fn owner(&self, copy: CopyId) -> Owner {
         self.owners[copy.index()]
     }

@@ -82,6 +82,7 @@ pub(super) fn owners(
     }
     let has_libraries = sizes.values().any(|&size| size >= SMALLEST_LIBRARY);
     let owner = |copy| match standing(copy) {
+        Standing::Patch => Owner::User,
         Standing::Dependency => Owner::Library,
         _ if !homes.has(loaders, copy) => Owner::Library,
         _ if !is_foreign(copy) => Owner::User,

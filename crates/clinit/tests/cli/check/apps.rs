@@ -110,3 +110,14 @@ fn art_resolves_the_type_of_a_field_to_store_in_it() {
     let project = Project::with(&[file("main.dex", dex(14, &classes))]);
     assert!(project.thrown_at(34, "main.dex").unwrap().contains("NoClassDefFoundError"));
 }
+
+#[test]
+fn what_a_patch_breaks_in_a_library_is_reported_though_nothing_reaches_it() {
+    let caller = "package org.other; public class Caller { public static void go() { Callee.gone(); } }";
+    let old = "package org.other; public class Callee { public static void gone() {} }";
+    let app = "package app; public class App extends android.app.Application {}";
+    let patch = file("patch.dex", dex(21, &compile(&["package org.other; public class Callee {}"])));
+    let classes = file("classes.dex", dex(21, &compile(&[app, caller, old])));
+    let project = Project::with(&[file("app.apk", apk(21, APPLICATION, &[classes])), patch]);
+    project.finds("app.apk --patch patch.dex", &["warning NoSuchMethodError Lorg/other/Callee;->gone()V 21..36"]);
+}
