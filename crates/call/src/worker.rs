@@ -11,7 +11,7 @@ use serde::Deserialize;
 use serde::de::IgnoredAny;
 use serde_json::Value as Json;
 
-use crate::caller::{Caller, Package, Request};
+use crate::caller::{Caller, Form, Package, Request};
 use crate::protocol::{CallError, Job, Reply, Target};
 
 worker_role! {
@@ -29,6 +29,8 @@ struct Line {
     #[serde(default)]
     args: Vec<Json>,
     new: Option<Vec<Json>>,
+    #[serde(default)]
+    tagged: bool,
 }
 
 fn work(mut supervisor: Supervisor) {
@@ -99,11 +101,12 @@ fn read_request(text: &[u8], defaults: &Target) -> Result<Request, String> {
         Some(b'[') => serde_json::from_slice(text).map(|args| Line { args, ..Line::default() }),
         _ => serde_json::from_slice(text),
     };
-    let Line { method, args, new, .. } = line.map_err(|error| error.to_string().replace(" line 1 ", " "))?;
+    let Line { method, args, new, tagged, .. } = line.map_err(|error| error.to_string().replace(" line 1 ", " "))?;
     let method = method.unwrap_or_else(|| defaults.method.clone());
     if method.is_empty() {
         return Err("no method is named, here or on the command line".into());
     }
     let constructor_arguments = new.unwrap_or_else(|| defaults.constructor_arguments.clone());
-    Ok(Request { target: Target { method, constructor_arguments }, arguments: args })
+    let form = if tagged { Form::Tagged } else { Form::Plain };
+    Ok(Request { target: Target { method, constructor_arguments }, arguments: args, form })
 }

@@ -31,5 +31,5 @@ pub use explain::{Candidate, Crash, Diagnosis, Outcome, Resolution, Step};
 pub use link::EarlyClass;
 pub use progress::Progress;
 pub use read::{APP, Codebase, GraphSpec, Input, LoaderSpec, Options};
-pub use report::{Baseline, Finding, IgnoreRule, Mapping, Report, Unchecked, Use};
+pub use report::{Baseline, Dependencies, Finding, IgnoreRule, Mapping, Report, Unchecked, Use};
 pub use severity::{Excuse, Severity};

@@ -31,11 +31,13 @@ mod call;
 #[doc(hidden)]
 pub mod cli;
 mod graph;
+mod known;
 mod program;
 mod report;
 
 #[cfg(target_os = "linux")]
 pub use call::{Call, CallError};
 pub use graph::{Graph, Loader};
+pub use known::{Baseline, Mapping};
 pub use program::{Error, Program, Resolution};
 pub use report::{Finding, Report, Severity, Use};

@@ -2,10 +2,11 @@
 
 use std::fmt;
 use std::ops::RangeInclusive;
+use std::path::Path;
 
 use anstream::adapter::strip_str;
 
-use crate::cli;
+use crate::{Baseline, Error, Mapping, cli};
 
 /// The result of a check. It displays as `clinit check` prints it.
 #[derive(Clone, Debug)]
@@ -31,11 +32,40 @@ impl Report {
     pub fn unchecked(&self) -> impl ExactSizeIterator<Item = (&str, &str)> {
         self.0.unchecked.iter().map(|unchecked| (&*unchecked.what, &*unchecked.reason))
     }
+
+    /// Restores the source's names and lines. A message stays as it is thrown. Do this before a baseline is made or
+    /// applied, so that the baseline lasts from build to build.
+    #[must_use]
+    pub fn with_mapping(mut self, mapping: &Mapping) -> Report {
+        mapping.0.apply(&mut self.0);
+        self
+    }
+
+    /// Leaves out what the baseline accepts.
+    #[must_use]
+    pub fn with_baseline(mut self, baseline: &Baseline) -> Report {
+        baseline.0.apply(&mut self.0);
+        self
+    }
+
+    /// How many findings a baseline has taken away.
+    pub fn suppressed(&self) -> usize {
+        self.0.suppressed
+    }
+
+    /// The report in SARIF 2.1.0. Source files are looked for under `source_root`, and named relative to it.
+    ///
+    /// # Errors
+    ///
+    /// If `source_root` is no folder, or has too many files to search.
+    pub fn to_sarif(&self, source_root: impl AsRef<Path>) -> Result<String, Error> {
+        cli::sarif::render(&self.0, source_root.as_ref()).map_err(|error| Error::new(format_args!("{error:#}")))
+    }
 }
 
 impl fmt::Display for Report {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}", strip_str(&cli::report::render(&self.0, false)))
+        write!(f, "{}", strip_str(&cli::report::render(&self.0, cli::report::Detail::Brief)))
     }
 }
 

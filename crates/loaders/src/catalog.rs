@@ -34,7 +34,7 @@ pub trait Catalog: Sync {
     fn element(&self, copy: CopyId) -> usize;
 
     /// The definition, or what a loader throws for its bytes.
-    fn read(&self, copy: CopyId) -> Result<ClassDef, Thrown>;
+    fn read(&self, copy: CopyId) -> Result<Arc<ClassDef>, Thrown>;
 
     /// Whether the platform must be asked for the name first.
     fn is_contested(&self, copy: CopyId) -> bool;
@@ -43,7 +43,7 @@ pub trait Catalog: Sync {
 /// A class file or a dex's class, under the name by which a loader finds it.
 pub struct ReadClass {
     pub name: Box<str>,
-    pub def: Result<ClassDef, Thrown>,
+    pub def: Result<Arc<ClassDef>, Thrown>,
 }
 
 /// Every class, already read, for work that looks at all of them.
@@ -97,7 +97,7 @@ impl Catalog for ReadClasses {
         self.copies[copy.index()].element as usize
     }
 
-    fn read(&self, copy: CopyId) -> Result<ClassDef, Thrown> {
+    fn read(&self, copy: CopyId) -> Result<Arc<ClassDef>, Thrown> {
         self.get(copy).def.clone()
     }
 
@@ -144,9 +144,11 @@ impl Catalog for DexClasses {
         self.files.partition_point(|&(_, first)| first <= copy.0) - 1
     }
 
-    fn read(&self, copy: CopyId) -> Result<ClassDef, Thrown> {
+    fn read(&self, copy: CopyId) -> Result<Arc<ClassDef>, Thrown> {
         let (file, class) = self.locate(copy);
-        ClassDef::from_dex(file.clone(), class).map_err(|error| ErrorClass::ClassFormat.saying(error.to_string()))
+        ClassDef::from_dex(file.clone(), class)
+            .map(Arc::new)
+            .map_err(|error| ErrorClass::ClassFormat.saying(error.to_string()))
     }
 
     fn is_contested(&self, _: CopyId) -> bool {

@@ -223,7 +223,7 @@ impl LoaderGraph<ReadClasses> {
 
     /// `None` for a class file that no loader would accept.
     pub fn def(&self, copy: CopyId) -> Option<&ClassDef> {
-        self.catalog.get(copy).def.as_ref().ok()
+        self.catalog.get(copy).def.as_deref().ok()
     }
 
     /// What a loader throws for the copy's bytes, if they are at fault.

@@ -54,7 +54,10 @@ final class Tools {
     private static void serve(String tool, String[] args) throws Exception {
         switch (tool) {
             case "d8":
-                d8(Paths.get(args[0]), Arrays.copyOfRange(args, 1, args.length));
+                r8Tool(Paths.get(args[0]), "D8", Arrays.copyOfRange(args, 1, args.length));
+                break;
+            case "r8":
+                r8Tool(Paths.get(args[0]), "R8", Arrays.copyOfRange(args, 1, args.length));
                 break;
             case "zip":
                 zip(Paths.get(args[0]), Paths.get(args[1]));
@@ -71,9 +74,9 @@ final class Tools {
         }
     }
 
-    private static void d8(Path jar, String[] args) throws Exception {
+    private static void r8Tool(Path jar, String name, String[] args) throws Exception {
         if (r8 == null) r8 = new URLClassLoader(new URL[] {jar.toUri().toURL()});
-        r8.loadClass("com.android.tools.r8.D8").getMethod("main", String[].class).invoke(null, (Object) args);
+        r8.loadClass("com.android.tools.r8." + name).getMethod("main", String[].class).invoke(null, (Object) args);
     }
 
     private static void zip(Path archive, Path folder) throws IOException {

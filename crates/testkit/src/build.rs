@@ -157,3 +157,16 @@ impl D8 {
         })
     }
 }
+
+/// Shrinks a folder of classes with R8, under these rules. Returns the folder that holds `classes.dex` and `mapping.txt`.
+pub fn r8(min_api: u32, classes: &Path, rules: &str) -> PathBuf {
+    let key = Key::new(("r8", tools::r8_release().version, &jdk().home, min_api, rules));
+    key.contents(&[classes.to_owned()]).folder(|out| {
+        crate::write(out.join("rules.pro"), rules);
+        let mut args: Vec<OsString> = vec![crate::r8_jar().into(), "--release".into(), "--output".into(), out.into()];
+        args.extend(["--min-api".into(), min_api.to_string().into(), "--lib".into(), (&jdk().home).into()]);
+        args.extend(["--pg-conf".into(), out.join("rules.pro").into()]);
+        args.extend(["--pg-map-output".into(), out.join("mapping.txt").into(), jar(classes).into()]);
+        tools::call("r8", &args);
+    })
+}

@@ -25,7 +25,7 @@ use std::path::{Path, PathBuf};
 
 pub use apk::{apk, binary_manifest};
 pub use assembler::{replace_code, replace_code_in_valid_file};
-pub use build::{D8, Javac, jar, javac, native_library};
+pub use build::{D8, Javac, jar, javac, native_library, r8};
 pub use class_writer::ClassWriter;
 pub use jdk::{JDK_RELEASES, Jdk, jdk, jdks, skips_before_jdk};
 pub use process::{Outcome, run, wait_until};

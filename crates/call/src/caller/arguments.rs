@@ -5,7 +5,7 @@ use clinit_reflect::{box_value, wrapper_name};
 use clinit_vm::{ARRAY_BASE, JavaString, Kind, LoaderId, MethodId, Obj, Thread, Value};
 
 use super::target::parameters;
-use super::{Caller, Failure, Json, Result};
+use super::{Caller, Failure, Json, Result, tagged};
 
 const STRING: &str = "java/lang/String";
 
@@ -47,6 +47,10 @@ fn convert(t: &mut Thread, loader: LoaderId, wanted: FieldType, json: &Json) -> 
     if let Some(kind) = Kind::PRIMITIVES.into_iter().skip(1).find(|&kind| wrapper_name(kind) == name) {
         return Ok(box_value(t, kind, primitive(kind, json).ok_or_else(|| mismatch(""))?)?.into());
     }
+    if let Some((tag, content)) = tagged::parts(json) {
+        let (object, class) = (tagged::to_object(t, tag, content)?, t.load_class(loader, name)?);
+        return if t.is_instance(object, class) { Ok(object.into()) } else { Err(mismatch("")) };
+    }
     let object = match (name, json, wanted.component()) {
         ("java/lang/Object", _, _) => return natural(t, json),
         ("[B", Json::String(text), _) if !text.starts_with('[') => {
@@ -79,7 +83,7 @@ fn list(json: &Json) -> Option<Vec<Json>> {
 }
 
 fn primitive(kind: Kind, json: &Json) -> Option<Value> {
-    let text = text_of(json);
+    let text = text_of(tagged::parts(json).filter(|&(tag, _)| tag == tagged::DOUBLE).map_or(json, |(_, text)| text));
     match kind {
         Kind::Boolean => text.parse::<bool>().ok().map(Value::from),
         Kind::Float => text.parse::<f32>().ok().map(Value::from),
@@ -101,7 +105,7 @@ fn integer(text: &str, bits: u32) -> Option<i128> {
     (-(1 << (bits - 1))..limit).contains(&number).then_some(number)
 }
 
-fn from_hex(text: &str) -> Option<Vec<u8>> {
+pub fn from_hex(text: &str) -> Option<Vec<u8>> {
     let digit = |digit: u8| char::from(digit).to_digit(16);
     let (pairs, []) = text.trim_start_matches("0x").as_bytes().as_chunks() else { return None };
     pairs.iter().map(|&[high, low]| Some((digit(high)? << 4 | digit(low)?) as u8)).collect()
@@ -120,7 +124,10 @@ fn array(t: &mut Thread, loader: LoaderId, name: &str, component: FieldType, ite
 }
 
 /// The object that a JSON value is by itself.
-fn natural(t: &mut Thread, json: &Json) -> Result<Value> {
+pub fn natural(t: &mut Thread, json: &Json) -> Result<Value> {
+    if let Some((tag, content)) = tagged::parts(json) {
+        return Ok(tagged::to_object(t, tag, content)?.into());
+    }
     let (kind, value) = match json {
         Json::Null => return Ok(Value::NULL),
         Json::String(_) | Json::Object(_) => return Ok(t.new_string(&text_of(json))?.into()),

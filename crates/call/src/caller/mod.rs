@@ -2,6 +2,7 @@
 
 mod arguments;
 mod results;
+mod tagged;
 mod target;
 
 use std::mem;
@@ -13,6 +14,7 @@ use clinit_vm::{ClassId, Field, GlobalRef, Kind, MethodId, Obj, Thread, Thrown, 
 use rustc_hash::FxHashMap;
 use serde_json::Value as Json;
 
+pub use self::results::Form;
 use self::target::Spelling;
 use crate::protocol::{CallError, Exception, Target};
 
@@ -21,6 +23,7 @@ pub struct Request {
     pub target: Target,
     /// One for each parameter that is not a `Context`. Text stands for a value of any type.
     pub arguments: Vec<Json>,
+    pub form: Form,
 }
 
 /// What a method returned.
@@ -105,14 +108,14 @@ impl Caller {
         let mut values = self.arguments_for(t, method, &request.arguments)?;
         if t.method(method).is_constructor() {
             let object = construct(t, method, values)?;
-            return results::read(t, Kind::Reference, object.into());
+            return request.form.read(t, Kind::Reference, object.into());
         }
         t.initialize(method.class)?;
         if !t.method(method).access().is_static() {
             values.insert(0, self.receiver(t, class, request)?.into());
         }
         let (kind, result) = (t.signature(method).result, t.invoke(method, &values)?);
-        results::read(t, kind, result)
+        request.form.read(t, kind, result)
     }
 
     /// The class's singleton if it has one and no arguments are given, and otherwise a new instance.

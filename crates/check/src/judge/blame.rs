@@ -53,7 +53,10 @@ impl<'a> Blamer<'a> {
         let loaders = &codebase.loaders;
         let (mut packages, mut merged) = (FxHashMap::default(), FxHashSet::default());
         for copy in loaders.copy_ids() {
-            packages.entry(package_of(loaders.name(copy))).or_insert(copy);
+            // Shading renames the classes under `META-INF/versions`, and leaves their files in the old package.
+            if loaders.def(copy).is_some_and(|def| def.name() == loaders.name(copy)) {
+                packages.entry(package_of(loaders.name(copy))).or_insert(copy);
+            }
             merged.extend(codebase.is_merged_in(copy).then(|| loaders.element_index(copy)));
         }
         let mut blamer = Blamer { codebase, linkage, packages, merged, conflicts: FxHashSet::default() };

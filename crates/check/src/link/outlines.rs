@@ -1,4 +1,5 @@
-//! D8 moves a call of a newer API into a method of its own. A fault there is reported where the source has the call.
+//! An outline is a method into which D8 has moved a call of a newer API, or R8 a few instructions that many methods had.
+//! A fault there is reported where the source has the code.
 
 use clinit_loaders::LoaderGraph;
 use clinit_model::{AccessFlags, Method};
@@ -38,14 +39,26 @@ pub(super) fn move_to_callers(loaders: &LoaderGraph, linkage: &mut Linkage) {
         linkage.sites.extend(calls.iter().map(|&(caller, edge)| {
             let (copy, method) = linkage.calls.nodes.method_of(caller);
             let (runs, caught) = (site.runs & edge.levels, site.caught | edge.catches);
-            Site { place: Place::Code { copy, method, pc: edge.pc }, node: Some(caller), runs, caught, ..site.clone() }
+            let outlined = Some(Box::new(site.place.clone()));
+            Site {
+                place: Place::Code { copy, method, pc: edge.pc },
+                outlined,
+                node: Some(caller),
+                runs,
+                caught,
+                ..site.clone()
+            }
         }));
     }
 }
 
-/// Most outlines are bridges too, which tells them even once R8 has merged their class into another.
+/// An outline starts as a static method of a synthetic class. Most are bridges too, which tells them even once R8 has
+/// merged their class into another.
 fn has_outline_flags(method: Method) -> bool {
-    let is_in_own_class = method.class().access().is_synthetic() && !method.name().starts_with("lambda$");
-    method.access().contains(AccessFlags::STATIC | AccessFlags::SYNTHETIC)
-        && (is_in_own_class || method.access().contains(AccessFlags::BRIDGE))
+    let class = method.class();
+    // The bodies of lambdas and of an interface's methods are moved to synthetic classes as well.
+    let is_users_code = method.name().starts_with("lambda$") || class.name().ends_with("$-CC");
+    let is_in_own_class = class.access().is_synthetic() && !is_users_code && !method.is_class_initializer();
+    method.access().is_static()
+        && (is_in_own_class || method.access().contains(AccessFlags::SYNTHETIC | AccessFlags::BRIDGE))
 }

@@ -13,6 +13,8 @@ use crate::code::Catches;
 pub(crate) struct Site {
     pub fault: Arc<Fault>,
     pub place: Place,
+    /// If the place is a call of an outline: where the fault is in that method.
+    pub outlined: Option<Box<Place>>,
     /// What must happen for execution to get there. `None` if it always does.
     pub node: Option<Node>,
     /// The instances that there must be as well.
@@ -56,6 +58,6 @@ impl Place {
 impl Site {
     pub fn new(fault: Arc<Fault>, place: Place, node: Option<Node>, fails: Levels) -> Site {
         let (runs, caught, ceiling) = (Levels::ALL, Catches::NONE, Severity::Error);
-        Site { fault, place, node, receiver: None, fails, runs, caught, ceiling, path: Vec::new() }
+        Site { fault, place, outlined: None, node, receiver: None, fails, runs, caught, ceiling, path: Vec::new() }
     }
 }

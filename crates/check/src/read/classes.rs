@@ -60,7 +60,10 @@ impl<'a> ClassReader<'a> {
             Code::Class { location, bytes } => {
                 let def =
                     read_class(bytes.clone(), None, self.acceptance).map_err(|thrown| Error::new(location, thrown))?;
-                Ok(vec![Unit::of_classes(location.clone(), vec![ReadClass { name: def.name().into(), def: Ok(def) }])])
+                Ok(vec![Unit::of_classes(
+                    location.clone(),
+                    vec![ReadClass { name: def.name().into(), def: Ok(def.into()) }],
+                )])
             }
             Code::Dex { location, bytes } => self.read_dex(bytes.clone(), location, location, 0),
             Code::ZippedDex { zip, entry, index } => {
@@ -124,7 +127,8 @@ impl<'a> ClassReader<'a> {
     fn define(&self, name: &str, bytes: clinit_container::Result<Bytes>) -> ReadClass {
         self.progress.advance(1);
         let bytes = bytes.map_err(|error| ErrorClass::ClassFormat.saying(error.to_string()));
-        ReadClass { name: name.into(), def: bytes.and_then(|bytes| read_class(bytes, Some(name), self.acceptance)) }
+        let def = bytes.and_then(|bytes| read_class(bytes, Some(name), self.acceptance));
+        ReadClass { name: name.into(), def: def.map(Arc::new) }
     }
 
     /// A device takes a dex file whole or not at all, so a damaged one is bad input, not a finding.
@@ -133,7 +137,7 @@ impl<'a> ClassReader<'a> {
             let file = Arc::new(file);
             let define = |class| {
                 let def = ClassDef::from_dex(file.clone(), class)?;
-                Ok(ReadClass { name: def.name().into(), def: Ok(def) })
+                Ok(ReadClass { name: def.name().into(), def: Ok(def.into()) })
             };
             file.check_structure()?;
             let classes: Vec<_> = file.classes().collect();

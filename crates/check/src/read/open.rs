@@ -81,7 +81,7 @@ impl Codebase {
         }
         let described = loaders.delegation.ids().zip(&contents);
         let homes = Homes::of(&loaders, described.filter_map(|(id, read)| Some((id, read.app_package.as_deref()?))));
-        let owners = ownership::owners(&loaders, &provenances, &entry_points, &homes);
+        let owners = pool.install(|| ownership::owners(&loaders, &provenances, &entry_points, &homes));
         let native = contents.iter_mut().map(|contents| std::mem::take(&mut contents.native)).collect();
         let skipped = contents.into_iter().flat_map(|contents| contents.skipped).collect();
         let progress = options.progress.clone();

@@ -3,6 +3,7 @@
 use clinit_linker::LoaderId;
 use clinit_loaders::{CopyId, LoaderGraph};
 use clinit_model::descriptor::package_of;
+use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::contents::Provenance;
@@ -76,16 +77,18 @@ pub(super) fn owners(
             && programs.contains(&loaders.loader_of(copy))
             && !users.contains(publisher_of(copy))
     };
+    let foreign_publishers: Vec<_> =
+        loaders.par_copy_ids().map(|copy| is_foreign(copy).then(|| publisher_of(copy))).collect();
     let mut sizes = FxHashMap::<&str, usize>::default();
-    for copy in loaders.copy_ids().filter(|&copy| is_foreign(copy)) {
-        *sizes.entry(publisher_of(copy)).or_default() += 1;
+    for run in foreign_publishers.chunk_by(PartialEq::eq) {
+        run[0].inspect(|publisher| *sizes.entry(publisher).or_default() += run.len());
     }
     let has_libraries = sizes.values().any(|&size| size >= SMALLEST_LIBRARY);
-    let owner = |copy| match standing(copy) {
+    let owner = |copy: CopyId| match standing(copy) {
         Standing::Patch => Owner::User,
         Standing::Dependency => Owner::Library,
         _ if !homes.has(loaders, copy) => Owner::Library,
-        _ if !is_foreign(copy) => Owner::User,
+        _ if foreign_publishers[copy.index()].is_none() => Owner::User,
         _ if has_libraries => Owner::Library,
         _ => Owner::Unclear,
     };

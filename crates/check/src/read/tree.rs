@@ -54,7 +54,9 @@ impl Tree {
 
     /// The name within this tree of one of the root's files, if it is in the tree.
     pub fn local_name<'a>(&self, file: &'a str) -> Option<&'a str> {
-        file.strip_prefix(self.prefix).filter(|name| !self.excluded.iter().any(|folder| name.starts_with(folder)))
+        // Comparing with an empty prefix is slow in glibc, since its address is not mapped.
+        let name = if self.is_root() { Some(file) } else { file.strip_prefix(self.prefix) };
+        name.filter(|name| !self.excluded.iter().any(|folder| name.starts_with(folder)))
     }
 
     pub fn names(&self) -> impl Iterator<Item = &str> {

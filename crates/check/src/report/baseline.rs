@@ -1,18 +1,16 @@
-//! Taking known findings out of a report: those of a baseline, and those that a rule names.
+//! Taking the findings that a project has accepted out of a report.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
-use std::str::FromStr;
 
-use clinit_container::{read_text, write_whole};
-use clinit_loaders::{Smali, readable};
+use clinit_container::write_whole;
+use clinit_loaders::Smali;
 use clinit_model::descriptor::binary_name;
 use serde::{Deserialize, Serialize};
 
+use super::stored::{VERSION, read_versioned};
 use super::{Finding, Report, Use};
-use crate::{Error, Result, Severity};
-
-const VERSION: u32 = 1;
+use crate::{Result, Severity};
 
 /// The errors and warnings that a project has accepted, each with the classes that use its symbol.
 ///
@@ -49,23 +47,7 @@ impl Baseline {
     }
 
     pub fn read(path: &Path) -> Result<Baseline> {
-        #[derive(Deserialize)]
-        struct Versioned {
-            baseline: u32,
-        }
-        let text = read_text(path)?;
-        let refuse = |cause| {
-            Error::new(path.display(), format_args!("not a baseline ({cause}); make one with --write-baseline"))
-        };
-        match serde_json::from_str::<Versioned>(&text).map_err(refuse)?.baseline {
-            VERSION => serde_json::from_str(&text).map_err(refuse),
-            other => Err(Error::new(
-                path.display(),
-                format_args!(
-                    "this clinit reads baselines of version {VERSION}, not {other}; write it again with --write-baseline"
-                ),
-            )),
-        }
+        read_versioned(path, "baseline", "a baseline", "make one with --write-baseline")
     }
 
     pub fn write(&self, path: &Path) -> Result<()> {
@@ -87,92 +69,24 @@ impl Baseline {
     }
 }
 
-/// Names findings to leave out: `SYMBOL`, or `SYMBOL from USER` for only the uses that `USER` makes.
-///
-/// Each is a class or a member, written as in Java (`p.C.m`) or in smali form. A class stands for its members too, and
-/// a final `*` for any ending.
-#[derive(Clone, Debug)]
-pub struct IgnoreRule {
-    text: String,
-    symbol: String,
-    user: Option<String>,
-}
-
-impl FromStr for IgnoreRule {
-    type Err = String;
-
-    fn from_str(text: &str) -> Result<IgnoreRule, String> {
-        let compact = text.replace(", ", ",");
-        let (symbol, user) = match compact.split_whitespace().collect::<Vec<_>>()[..] {
-            [symbol] => (symbol, None),
-            [symbol, "from", user] => (symbol, Some(user)),
-            _ => return Err("write SYMBOL or `SYMBOL from USER`, such as `org.slf4j.* from com.example.Log`".into()),
-        };
-        if symbol == "*" && user.is_none_or(|user| user == "*") {
-            return Err("this would ignore everything; name a package, a class or a member".into());
-        }
-        if [symbol].iter().chain(&user).any(|pattern| pattern.trim_end_matches('*').contains('*')) {
-            return Err("`*` may stand only at the end of a name".into());
-        }
-        Ok(IgnoreRule { text: text.trim().to_owned(), symbol: symbol.to_owned(), user: user.map(str::to_owned) })
-    }
-}
-
-impl std::fmt::Display for IgnoreRule {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.write_str(&self.text)
-    }
-}
-
-impl IgnoreRule {
-    /// Reads one rule from each line. Blank lines, and all after a `#`, are skipped.
-    pub fn read_all(path: &Path) -> Result<Vec<IgnoreRule>> {
-        let text = read_text(path)?;
-        let lines = text.lines().map(|line| line.split('#').next().unwrap_or_default()).zip(1..);
-        let parse = |(line, number): (&str, u32)| {
-            line.parse().map_err(|cause| Error::new(format_args!("{}:{number}", path.display()), cause))
-        };
-        lines.filter(|(line, _)| !line.trim().is_empty()).map(parse).collect()
-    }
-
-    /// Takes the uses that the rule names out of the report, and gives whether there were any.
-    pub fn apply(&self, report: &mut Report) -> bool {
-        report.suppress(|finding, entry| {
-            matches(&self.symbol, &finding.symbol) && self.user.as_ref().is_none_or(|user| matches(user, &entry.method))
-        })
-    }
-}
-
-fn matches(pattern: &str, symbol: &str) -> bool {
-    let text = if pattern.contains([';', '/']) { symbol.to_owned() } else { readable(symbol).replace(", ", ",") };
-    match pattern.strip_suffix('*') {
-        Some(start) => text.starts_with(start),
-        None => text.strip_prefix(pattern).is_some_and(|rest| {
-            let is_member = rest.strip_prefix('.').is_some_and(|_| binary_name(Smali::parse(symbol).class) == pattern);
-            rest.is_empty() || is_member || rest.starts_with(['(', '$', ':']) || rest.starts_with("->")
-        }),
-    }
-}
-
 impl Report {
-    /// A finding goes once only notes are left of it. Gives whether any use went.
-    fn suppress(&mut self, is_known: impl Fn(&Finding, &Use) -> bool) -> bool {
-        let (count, mut has_matched) = (self.findings.len(), false);
+    /// Takes out the known uses. A finding goes once only notes are left of it.
+    pub(super) fn suppress(&mut self, mut is_known: impl FnMut(&Finding, &Use) -> bool) {
+        let count = self.findings.len();
         self.findings.retain_mut(|finding| {
-            let kept: Vec<_> = finding.uses.iter().filter(|entry| !is_known(finding, entry)).cloned().collect();
-            if kept.len() == finding.uses.len() {
+            let known: Vec<bool> = finding.uses.iter().map(|entry| is_known(finding, entry)).collect();
+            if !known.contains(&true) {
                 return true;
             }
-            has_matched = true;
-            if finding.uses.first().is_some_and(|first| is_known(finding, first)) {
+            if known[0] {
                 finding.path.clear();
             }
-            finding.severity = kept.iter().map(|entry| entry.severity).max().unwrap_or(Severity::Note);
-            finding.uses = kept;
+            let mut known = known.into_iter();
+            finding.uses.retain(|_| known.next() == Some(false));
+            finding.severity = finding.uses.iter().map(|entry| entry.severity).max().unwrap_or(Severity::Note);
             finding.severity > Severity::Note
         });
         self.findings.sort_by_key(|finding| std::cmp::Reverse(finding.severity));
         self.suppressed += count - self.findings.len();
-        has_matched
     }
 }

@@ -38,6 +38,7 @@ fn finding(faults: &[&BootFault]) -> Finding {
         severity: Severity::Error,
         excuse: None,
         throws: (fault.message != first.message).then(|| format!("{error}: {}", fault.message)),
+        positions: Vec::new(),
     };
     Finding {
         severity: Severity::Error,

@@ -7,8 +7,9 @@ use clinit_loaders::{Cause, LoaderGraph, class_symbol};
 use clinit_model::descriptor::binary_name;
 use clinit_platform::Levels;
 use rayon::prelude::*;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
+use super::findings::Position;
 use super::ranking::Candidate;
 use super::{Adviser, Finding, Unchecked, Use};
 use crate::Severity;
@@ -136,17 +137,33 @@ impl<'a> Collector<'a> {
     /// The group must be ranked. Of the uses on one line that throw the same class of error, the first stands for all.
     fn uses(&self, group: &[Judged]) -> Vec<Use> {
         let leading = &group[0].site.fault;
-        let (mut uses, mut seen) = (Vec::new(), FxHashSet::default());
+        let (mut uses, mut seen) = (Vec::<Use>::new(), FxHashMap::default());
         for Judged { site, verdict, .. } in group {
             let mut entry = Use { excuse: verdict.excuse, ..self.use_at(&site.place, verdict.severity) };
             if (site.fault.error, &site.fault.message) != (leading.error, &leading.message) {
                 entry.throws = Some(site.fault.thrown());
             }
-            if seen.insert((entry.method.clone(), entry.location.clone(), entry.line, site.fault.error)) {
+            let key = (entry.method.clone(), entry.location.clone(), entry.line, site.fault.error);
+            let place = *seen.entry(key).or_insert(uses.len());
+            if place == uses.len() {
                 uses.push(entry);
+            }
+            if uses[place].severity == verdict.severity {
+                uses[place].positions.extend(self.position(site));
             }
         }
         uses
+    }
+
+    fn position(&self, site: &Site) -> Option<Position> {
+        let locate = |place: &Place| {
+            let &Place::Code { copy, method, pc } = place else { return None };
+            let line = self.loaders.def(copy)?.method(method).line_of(pc);
+            Some((copy, method, line.or(self.loaders.is_android().then_some(pc))?))
+        };
+        let outline = site.outlined.as_deref().and_then(locate);
+        let in_outline = outline.map(|(copy, method, at)| (self.loaders.method_symbol(copy, method), at));
+        locate(&site.place).map(|(_, _, at)| Position { at, in_outline })
     }
 
     fn use_at(&self, place: &Place, severity: Severity) -> Use {
@@ -160,7 +177,8 @@ impl<'a> Collector<'a> {
             &Place::Class(copy) => Use::by_class(loaders, copy, severity),
             Place::File { location, class } => {
                 let (method, location) = (class_symbol(class), location.clone());
-                Use { method, location, line: None, file: None, severity, excuse: None, throws: None }
+                let positions = Vec::new();
+                Use { method, location, line: None, file: None, severity, excuse: None, throws: None, positions }
             }
         }
     }

@@ -80,6 +80,18 @@ pub struct Use {
     /// The exception's class and its text, if they are not the finding's.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub throws: Option<String>,
+    /// Each instruction that the use stands for.
+    #[serde(skip)]
+    pub(super) positions: Vec<Position>,
+}
+
+/// An instruction as a stack trace gives it, which is what a mapping translates: by its line, or in dex code that has no
+/// lines, by its offset.
+#[derive(Clone, Debug)]
+pub(super) struct Position {
+    pub at: u32,
+    /// If the instruction calls an outline: that method, and the position of the fault in it.
+    pub in_outline: Option<(String, u32)>,
 }
 
 /// Something that could not be judged.
@@ -129,6 +141,7 @@ impl Use {
             severity,
             excuse: None,
             throws: None,
+            positions: Vec::new(),
         }
     }
 }

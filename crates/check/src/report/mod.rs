@@ -4,21 +4,26 @@ mod advice;
 mod baseline;
 mod boot_layer;
 mod collect;
+mod dependencies;
 mod findings;
 mod first_crash;
 mod hazards;
+mod ignore;
 mod lookup_advice;
 mod mapping;
 mod module_advice;
 mod ranking;
+mod stored;
 
 use clinit_loaders::class_symbol;
 use clinit_model::descriptor::binary_name;
 
 pub(crate) use self::advice::Adviser;
-pub use self::baseline::{Baseline, IgnoreRule};
+pub use self::baseline::Baseline;
 use self::collect::Collector;
+pub use self::dependencies::Dependencies;
 pub use self::findings::{Finding, Report, Unchecked, Use};
+pub use self::ignore::IgnoreRule;
 pub use self::mapping::Mapping;
 use crate::judge::Judge;
 use crate::link::{Linkage, Overrun, faults_of_jars};

@@ -5,13 +5,14 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::ValueEnum;
-use clinit_check::{Baseline, Codebase, IgnoreRule, Options};
+use clinit_check::{Baseline, Codebase, Dependencies, IgnoreRule, Options, Severity};
 
 use super::loaders::{LoaderOptions, PlatformOptions, present_entries};
+use super::report::Detail;
 use super::{progress, report, sarif, terminal};
 
 const EXAMPLES: &str = "\
-The exit status is 1 if there is an error, and 2 if an input cannot be read.
+The exit status is 1 if there is an error (see --fail-on), and 2 if an input cannot be read.
 
 Examples:
   clinit check app.jar -cp 'lib/*'
@@ -25,12 +26,16 @@ Examples:
 #[command(after_help = EXAMPLES)]
 pub struct Args {
     /// Folders, jars, dex files, APKs, AABs, AARs and WARs, which form one loader in this order
-    #[arg(value_name = "INPUT", required_unless_present_any = ["loaders", "class_path", "module_path"])]
+    #[arg(value_name = "INPUT", required_unless_present_any = ["loaders", "class_path", "dependencies", "module_path"])]
     inputs: Vec<PathBuf>,
 
     /// (-cp) Dependencies, parted by `:`, whose code counts only where the inputs reach it
     #[arg(long, value_name = "PATH")]
     class_path: Vec<std::ffi::OsString>,
+
+    /// Dependencies as a build tool has resolved them, in JSON. The report then names their coordinates
+    #[arg(long, value_name = "FILE")]
+    dependencies: Option<PathBuf>,
 
     /// Classes that are called from outside, beside those that a manifest names: 'com.example.*'
     #[arg(long, value_name = "CLASS")]
@@ -43,6 +48,14 @@ pub struct Args {
     /// How to print the result
     #[arg(long, value_enum, default_value_t)]
     format: Format,
+
+    /// The folder to which SARIF's paths are relative [default: the Git repository around the current folder]
+    #[arg(long, value_name = "DIR")]
+    source_root: Option<PathBuf>,
+
+    /// The least severe finding that makes the exit status 1
+    #[arg(long, value_enum, value_name = "SEVERITY", default_value_t)]
+    fail_on: FailOn,
 
     /// Print every warning, note and use
     #[arg(short, long)]
@@ -86,8 +99,28 @@ enum Format {
     Sarif,
 }
 
+#[derive(ValueEnum, Clone, Copy, Default)]
+enum FailOn {
+    #[default]
+    Error,
+    Warning,
+    Never,
+}
+
+impl FailOn {
+    fn fails(self, severity: Severity) -> bool {
+        match self {
+            FailOn::Error => severity >= Severity::Error,
+            FailOn::Warning => severity >= Severity::Warning,
+            FailOn::Never => false,
+        }
+    }
+}
+
 pub fn run(mut args: Args) -> anyhow::Result<ExitCode> {
     let mut dependencies: Vec<_> = args.class_path.iter().flat_map(|path| present_entries(path)).collect();
+    let resolved = args.dependencies.as_deref().map(Dependencies::read).transpose()?;
+    dependencies.extend(resolved.iter().flat_map(Dependencies::files).map(PathBuf::from));
     let has_modules = args.platform.modules.have_path();
     if args.inputs.is_empty() && !has_modules {
         args.inputs.append(&mut dependencies);
@@ -106,7 +139,8 @@ pub fn run(mut args: Args) -> anyhow::Result<ExitCode> {
     let check = || Codebase::open(&graph, &options).and_then(|codebase| ManuallyDrop::new(codebase).check());
     let mut report = ManuallyDrop::new(progress::show_during(&options.progress, check)?);
     mapping.inspect(|mapping| mapping.apply(&mut report));
-    for rule in rules.iter().filter(|rule| !rule.apply(&mut report)) {
+    resolved.inspect(|resolved| resolved.apply(&mut report));
+    for rule in report.ignore(&rules) {
         terminal::warning(format_args!("the rule `{rule}` ignores nothing"));
     }
     if let Some(path) = &args.known.write_baseline {
@@ -114,10 +148,19 @@ pub fn run(mut args: Args) -> anyhow::Result<ExitCode> {
     }
     baseline.inspect(|baseline| baseline.apply(&mut report));
 
+    let detail = match args.fail_on {
+        _ if args.verbose => Detail::All,
+        FailOn::Warning => Detail::AllWarnings,
+        _ => Detail::Brief,
+    };
     match args.format {
-        Format::Text => terminal::print(&report::render(&report, args.verbose))?,
+        Format::Text => terminal::print(&report::render(&report, detail))?,
         Format::Json => terminal::print_json(&*report)?,
-        Format::Sarif => terminal::print_json_text(&sarif::render(&report))?,
+        Format::Sarif => {
+            let root = args.source_root.map_or_else(sarif::enclosing_repository, Ok)?;
+            terminal::print_json_text(&sarif::render(&report, &root)?)?;
+        }
     }
-    Ok(if report.errors().next().is_some() { ExitCode::FAILURE } else { ExitCode::SUCCESS })
+    let fails = report.findings.iter().any(|finding| args.fail_on.fails(finding.severity));
+    Ok(if fails { ExitCode::FAILURE } else { ExitCode::SUCCESS })
 }

@@ -31,7 +31,7 @@ mod resource_limits;
 mod run;
 #[cfg(target_os = "linux")]
 mod sandbox;
-mod sarif;
+pub(crate) mod sarif;
 mod spelling;
 pub mod terminal;
 #[cfg(target_os = "linux")]

@@ -18,12 +18,21 @@ const PATH_ENDS: usize = 3;
 /// The most findings of one cause that are each printed in full.
 const MOST_APART: usize = 2;
 
-pub fn render(report: &Report, is_verbose: bool) -> String {
-    let least = match report.count(Severity::Warning) {
-        _ if is_verbose => Severity::Note,
-        ..=MOST_WARNINGS => Severity::Warning,
-        _ => Severity::Error,
+/// How much of a report is printed.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Detail {
+    Brief,
+    AllWarnings,
+    All,
+}
+
+pub fn render(report: &Report, detail: Detail) -> String {
+    let least = match detail {
+        Detail::All => Severity::Note,
+        Detail::Brief if report.count(Severity::Warning) > MOST_WARNINGS => Severity::Error,
+        _ => Severity::Warning,
     };
+    let is_verbose = detail == Detail::All;
     let mut out = String::new();
     let shown: Vec<_> = report.findings.iter().filter(|finding| finding.severity >= least).collect();
     let groups = if is_verbose { shown.into_iter().map(|finding| vec![finding]).collect() } else { by_cause(&shown) };

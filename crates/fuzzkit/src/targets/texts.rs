@@ -3,7 +3,7 @@
 use std::fs;
 use std::sync::LazyLock;
 
-use clinit_check::{Baseline, Codebase, Crash, GraphSpec, IgnoreRule, Levels, Mapping, Report, readable};
+use clinit_check::{Baseline, Codebase, Crash, Dependencies, GraphSpec, IgnoreRule, Levels, Mapping, Report, readable};
 use clinit_container::read_text;
 use clinit_model::{FieldType, MethodDescriptor, descriptor, mutf8};
 
@@ -27,13 +27,14 @@ pub fn crash_log(data: &[u8]) -> bool {
     Crash::find(&String::from_utf8_lossy(data)).is_some_and(|crash| PROGRAM.diagnose(&crash, None, None).is_ok())
 }
 
-/// LoaderSpec files, baselines and ignore rules.
+/// Loader files, baselines, ignore rules and lists of dependencies.
 pub fn settings(data: &[u8]) -> bool {
     in_file(data, |path| {
         let mut report = REPORT.clone();
         touch(GraphSpec::default().add_file(path));
         Baseline::read(path).iter().for_each(|baseline| baseline.apply(&mut report));
-        IgnoreRule::read_all(path).iter().flatten().for_each(|rule| touch(rule.apply(&mut report)));
+        IgnoreRule::read_all(path).iter().for_each(|rules| touch(report.ignore(rules)));
+        Dependencies::read(path).iter().for_each(|dependencies| dependencies.apply(&mut report));
         read_text(path).is_ok()
     })
 }

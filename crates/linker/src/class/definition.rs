@@ -11,7 +11,8 @@ pub struct Definition {
     pub id: ClassId,
     pub loader: LoaderId,
     pub location: Arc<str>,
-    pub def: ClassDef,
+    /// Shared, since a check derives one definition at several API levels.
+    pub def: Arc<ClassDef>,
     /// Makes the class hidden, under this name: the one in its bytes, a `+` and a unique suffix.
     pub hidden_name: Option<Box<str>>,
     /// The host of the nest that a hidden class joins.
@@ -19,7 +20,7 @@ pub struct Definition {
 }
 
 impl Definition {
-    pub fn new(id: ClassId, loader: LoaderId, location: Arc<str>, def: ClassDef) -> Definition {
-        Definition { id, loader, location, def, hidden_name: None, nest_host: None }
+    pub fn new(id: ClassId, loader: LoaderId, location: Arc<str>, def: impl Into<Arc<ClassDef>>) -> Definition {
+        Definition { id, loader, location, def: def.into(), hidden_name: None, nest_host: None }
     }
 }

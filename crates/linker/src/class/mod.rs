@@ -40,9 +40,8 @@ pub struct Class {
     pub(crate) nest: OnceLock<Nest>,
 }
 
-#[expect(clippy::large_enum_variant, reason = "nearly every class is a defined one")]
 enum Kind {
-    Defined { def: ClassDef, hidden_name: Option<Box<str>> },
+    Defined { def: Arc<ClassDef>, hidden_name: Option<Box<str>> },
     Array { name: Box<str>, component: Arc<Class> },
     Primitive { descriptor: u8 },
 }

@@ -111,7 +111,7 @@ impl<C: Catalog> Probe<'_, C> {
     }
 
     /// The checks that come before any supertype is loaded: the package's name, and the file's format.
-    fn read(&self, copy: CopyId) -> Result<ClassDef, Arc<Fault>> {
+    fn read(&self, copy: CopyId) -> Result<Arc<ClassDef>, Arc<Fault>> {
         let name = self.graph.name(copy);
         let refusal = |error, message| {
             Arc::new(Fault { symbol: class_symbol(name), error, message, cause: Cause::Unreadable(copy) })
@@ -123,7 +123,7 @@ impl<C: Catalog> Probe<'_, C> {
         self.graph.catalog.read(copy).map_err(|thrown| refusal(thrown.class.name(), thrown.message.unwrap_or_default()))
     }
 
-    fn derive_definition(&mut self, copy: CopyId, loader: LoaderId, def: ClassDef) -> Derivation {
+    fn derive_definition(&mut self, copy: CopyId, loader: LoaderId, def: Arc<ClassDef>) -> Derivation {
         let name = self.graph.name(copy);
         if def.name() != name {
             return Err(LinkError::WrongName { asked: name.into(), found: def.name().into() }.into());
@@ -136,7 +136,7 @@ impl<C: Catalog> Probe<'_, C> {
         }
     }
 
-    fn definition(&self, copy: CopyId, loader: LoaderId, def: ClassDef) -> Definition {
+    fn definition(&self, copy: CopyId, loader: LoaderId, def: Arc<ClassDef>) -> Definition {
         let element = self.graph.element(copy);
         let location = match (&element.dex, self.graph.platform(self.level).device()) {
             (Some(dex), Some(device)) if dex.index > 0 => device.dex_location(&dex.archive, dex.index).into(),

@@ -47,7 +47,7 @@ impl Thread {
         let hidden_name = is_hidden.then(|| self.unique_hidden_name(name.as_deref().unwrap_or(def.name())));
         let nest_host = nest_host_id.map(|host| self.class(host).linked().clone());
         let id = self.classes.reserve();
-        let created = self.create(Definition { id, loader, location, def, hidden_name, nest_host });
+        let created = self.create(Definition { id, loader, location, def: def.into(), hidden_name, nest_host });
         if created != Ok(id) {
             // It failed, or another thread defined the class first.
             self.abandon(id);

@@ -48,7 +48,8 @@ impl Vm {
                 }
                 let def = ClassDef::parse(bytes.slice(range)).ok()?;
                 let (hidden_name, nest_host) = (hidden_name.map(Box::from), nest_host.map(linked));
-                let definition = Definition { id, loader, location: location.clone(), def, hidden_name, nest_host };
+                let definition =
+                    Definition { id, loader, location: location.clone(), def: def.into(), hidden_name, nest_host };
                 let interfaces = interfaces.into_iter().map(linked).collect();
                 Arc::new(linker::Class::assemble(definition, superclass.map(linked), interfaces))
             }

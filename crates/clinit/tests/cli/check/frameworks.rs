@@ -111,3 +111,19 @@ fn listing_a_bean_s_methods_loads_their_types() {
     clinit_testkit::write(project.path("auto.jar"), auto);
     project.finds(PATH, &["error NoClassDefFoundError Llib/Gone;"]);
 }
+
+#[test]
+fn a_file_that_shading_left_in_its_old_package_is_no_sign_of_that_library() {
+    let optional = "package org.xml; public class Binder { public static void bind() {} }";
+    let user = r#"package org.web; public class Server { public static void start() {
+        if (Boolean.getBoolean("xml")) org.xml.Binder.bind(); } }"#;
+    let main = "package app; public class Main { public static void main(String[] a) { org.web.Server.start(); } }";
+    let classes = compile(&[optional, user, main]);
+    let renamed = compile(&["package shaded.org.xml; public class Util {}"]);
+    let project = Project::with(&[
+        file("main.jar", zip(&[only(&classes, "app/"), main_class("app.Main")])),
+        under("web", &only(&classes, "org/web/")),
+        file("shaded/org/xml/Util.class", &renamed[0].1),
+    ]);
+    project.finds("main.jar -cp web:shaded --ignore org.xml.Util", &["warning NoClassDefFoundError Lorg/xml/Binder;"]);
+}

@@ -1,6 +1,6 @@
 //! The `clinit` crate's own API.
 
-use clinit::{Graph, Loader, Severity};
+use clinit::{Baseline, Graph, Loader, Mapping, Severity};
 
 use super::*;
 
@@ -31,4 +31,24 @@ fn the_library_gives_what_the_command_prints() {
     for graph in [Graph::new(), Graph::of([project.path("absent.jar")]), Graph::of([&main]).api_levels(1..=99)] {
         assert!(graph.open().is_err(), "{graph:?}");
     }
+}
+
+#[test]
+fn the_library_takes_the_files_of_the_command() {
+    let project = Project::drifted(&[
+        file("v1.json", fixture("baseline-v1.json")),
+        file("mapping.txt", "com.example.Sizes -> lib.Lib:\n    int measure(int) -> size\n"),
+        file("src/app/Main.java", MAIN),
+    ]);
+    let report = Graph::of(["main.jar", "new.jar"].map(|name| project.path(name))).open().unwrap().check();
+    assert!(report.to_sarif(project.path("")).unwrap().contains(r#""uri": "src/app/Main.java""#));
+
+    let accepted = report.clone().with_baseline(&Baseline::read(project.path("v1.json")).unwrap());
+    assert_eq!((accepted.findings().len(), accepted.suppressed()), (0, 2));
+    Baseline::of(&report).write(project.path("written.json")).unwrap();
+    assert_eq!(fs::read_to_string(project.path("written.json")).unwrap(), fixture("baseline-v1.json"));
+    assert!(Baseline::of(&report).write(project.path("main.jar")).is_err());
+
+    let restored = report.with_mapping(&Mapping::read(project.path("mapping.txt")).unwrap());
+    assert_eq!(restored.findings().next().unwrap().symbol(), "Lcom/example/Sizes;->measure(I)I");
 }

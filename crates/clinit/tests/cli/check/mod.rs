@@ -5,11 +5,13 @@ mod agreement;
 mod android;
 mod apps;
 mod containers;
+mod dependencies;
 mod frameworks;
 mod jars;
 mod known;
 mod library;
 mod loaders;
+mod mapping;
 mod marked;
 mod modules;
 #[cfg(target_os = "linux")]
@@ -17,6 +19,7 @@ mod native;
 #[cfg(target_os = "linux")]
 mod reflection;
 mod report;
+mod sarif;
 mod services;
 mod which;
 

@@ -1,4 +1,4 @@
-//! The report as text, JSON and SARIF, and with names restored. The messages are HotSpot's.
+//! The report as text and as JSON. The messages are HotSpot's.
 
 use serde_json::json;
 
@@ -64,40 +64,12 @@ fn json_has_one_finding_for_each_root_cause() {
 }
 
 #[test]
-fn sarif_places_each_finding_in_its_source_file() {
-    let outcome = Project::drifted(&[]).run("check main.jar new.jar --format sarif");
-    let log: Value = serde_json::from_str(&outcome.stdout).unwrap();
-    let (run, result) = (&log["runs"][0], &log["runs"][0]["results"][0]);
-    assert_eq!((&log["version"], outcome.status), (&json!("2.1.0"), Some(1)));
-    assert_eq!((&result["ruleId"], &result["level"]), (&json!("java.lang.NoSuchMethodError"), &json!("error")));
-    assert!(run["tool"]["driver"]["rules"].as_array().unwrap().iter().any(|rule| rule["id"] == result["ruleId"]));
-    let place = json!({"artifactLocation": {"uri": "app/Main.java"}, "region": {"startLine": 4}});
-    assert_eq!(result["locations"][0]["physicalLocation"], place);
-    assert_eq!(result["codeFlows"][0]["threadFlows"][0]["locations"].as_array().unwrap().len(), 2);
-}
-
-#[test]
-fn a_mapping_restores_names_and_inlined_lines() {
-    let mapping = "\
-# compiler: R8
-com.example.Launcher -> app.Main:
-# {\"id\":\"sourceFile\",\"fileName\":\"Launcher.kt\"}
-    3:3:void main(java.lang.String[]):10:10 -> main
-    4:4:int com.example.Cart.total():77:77 -> start
-    4:4:void checkOut():20 -> start
-com.example.Sizes -> lib.Lib:
-    int measure(int) -> size
-";
-    let windows = file("windows.txt", format!("\u{feff}{}", mapping.replace('\n', "\r\n")));
-    let project = Project::drifted(&[file("mapping.txt", mapping), windows, file("notes.txt", "to do\n")]);
-    let report = project.check("main.jar new.jar --mapping mapping.txt");
-    let (finding, entry) = (&report["findings"][0], &report["findings"][0]["uses"][0]);
-    assert_eq!(finding["symbol"], "Lcom/example/Sizes;->measure(I)I");
-    assert_eq!(finding["message"], "'int lib.Lib.size(int)'");
-    assert_eq!((&entry["method"], &entry["line"]), (&json!("Lcom/example/Cart;->total()I"), &json!(77)));
-    assert_eq!(finding["path"][1], "Lcom/example/Launcher;->checkOut()V");
-    assert_eq!(project.check("main.jar new.jar --mapping windows.txt"), report);
-    project.refuses("check main.jar --mapping notes.txt", "notes.txt:1");
+fn fail_on_says_what_counts() {
+    let project = Project::drifted(&[]);
+    for (inputs, statuses) in [("old.jar", [0, 0, 0]), ("old.jar new.jar", [1, 0, 0]), ("new.jar", [1, 1, 0])] {
+        let status = |least| project.run(&format!("check main.jar {inputs} --fail-on {least}")).status.unwrap();
+        assert_eq!(["warning", "error", "never"].map(status), statuses, "{inputs}");
+    }
 }
 
 #[test]

@@ -1,0 +1,79 @@
+//! Restoring names and lines by R8's mapping.
+
+use std::collections::BTreeSet;
+
+use serde_json::json;
+
+use super::*;
+
+#[test]
+fn a_mapping_restores_names_and_inlined_lines() {
+    let mapping = "\
+# compiler: R8
+com.example.Launcher -> app.Main:
+# {\"id\":\"sourceFile\",\"fileName\":\"Launcher.kt\"}
+    3:3:void main(java.lang.String[]):10:10 -> main
+    4:4:int com.example.Cart.total():77:77 -> start
+    4:4:void checkOut():20 -> start
+com.example.Sizes -> lib.Lib:
+    int measure(int) -> size
+";
+    let windows = file("windows.txt", format!("\u{feff}{}", mapping.replace('\n', "\r\n")));
+    let project = Project::drifted(&[file("mapping.txt", mapping), windows, file("notes.txt", "to do\n")]);
+    let report = project.check("main.jar new.jar --mapping mapping.txt");
+    let (finding, entry) = (&report["findings"][0], &report["findings"][0]["uses"][0]);
+    assert_eq!(finding["symbol"], "Lcom/example/Sizes;->measure(I)I");
+    assert_eq!(finding["message"], "'int lib.Lib.size(int)'");
+    assert_eq!((&entry["method"], &entry["line"]), (&json!("Lcom/example/Cart;->total()I"), &json!(77)));
+    assert_eq!(finding["path"][1], "Lcom/example/Launcher;->checkOut()V");
+    assert_eq!(finding["path"][2], "Lcom/example/Cart;->total()I");
+    assert_eq!(project.check("main.jar new.jar --mapping windows.txt"), report);
+    project.refuses("check main.jar --mapping notes.txt", "notes.txt:1");
+}
+
+/// R8 makes an outline only of code that 20 methods have.
+const CALLERS: usize = 24;
+
+/// Each `callN` is on line N + 2 and has the same calls. After them comes `inner`, which R8 inlines into `outer`.
+fn outlined_source() -> String {
+    let caller = |number| {
+        format!(
+            "public static int call{number}(int a) {{ return lib.Lib.size(lib.Lib.keep(lib.Lib.keep(a))) + {number}; }}\n"
+        )
+    };
+    let callers: String = (0..CALLERS).map(caller).collect();
+    format!(
+        "package app; public class Main {{\n{callers}\
+         private static int inner(int a) {{ return lib.Lib.size(a); }}\n\
+         public static int outer(int a) {{ return inner(a + 1) * 2; }}\n}}"
+    )
+}
+
+#[test]
+fn uses_in_r8_s_output_are_where_the_source_has_them() {
+    let library = |size: &str| {
+        format!("package lib; public class Lib {{ public static int keep(int a) {{ return a; }} {size} }}")
+    };
+    let all = compile(&[&outlined_source(), &library("public static int size(int a) { return a; }")]);
+    let sources = Project::with(&[under("app", &only(&all, "app/")), under("lib", &only(&all, "lib/"))]);
+    let rules = format!(
+        "-keep,allowobfuscation class app.Main {{ public static *; }}\n-keepattributes SourceFile,LineNumberTable\n\
+         -libraryjars '{}'",
+        clinit_testkit::jar(sources.path("lib")).display()
+    );
+    let callers = (0..CALLERS).map(|number| (format!("Lapp/Main;->call{number}(I)I"), number + 2));
+    let expected: BTreeSet<_> = callers.chain([("Lapp/Main;->inner(I)I".to_owned(), CALLERS + 2)]).collect();
+
+    // From API 26 on, the mapping has offsets in the place of lines.
+    for min_api in [21, 26] {
+        let shrunk = read_all(&clinit_testkit::r8(min_api, &sources.path("app"), &rules));
+        let project = Project::with(&[shrunk, file("lib.dex", dex(21, &compile(&[&library("")])))]);
+        assert!(fs::read_to_string(project.path("mapping.txt")).unwrap().contains("outlineCallsite"));
+        let report = project.check("classes.dex lib.dex --mapping mapping.txt");
+        let uses = report["findings"][0]["uses"].as_array().unwrap();
+        let place =
+            |entry: &Value| (entry["method"].as_str().unwrap().to_owned(), entry["line"].as_u64().unwrap() as usize);
+        assert_eq!(uses.iter().map(place).collect::<BTreeSet<_>>(), expected, "API {min_api}");
+        assert!(uses.len() == expected.len() && uses.iter().all(|entry| entry["file"] == "Main.java"), "{report:#}");
+    }
+}
