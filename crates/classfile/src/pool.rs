@@ -144,6 +144,8 @@ pub struct ConstantPool {
     bytes: Bytes,
     /// Where each slot's tag is; zero for the unusable slots.
     offsets: Box<[u32]>,
+    /// Whether every `Utf8` entry is known to be ASCII.
+    is_ascii: bool,
     /// The entries that are not also plain UTF-8, in slot order; built when one is first asked for as text.
     transcoded: OnceLock<Vec<(CpIndex, Box<str>)>>,
 }
@@ -188,7 +190,13 @@ impl ConstantPool {
             slot += 1;
         }
         let end = reader.offset();
-        Ok((ConstantPool { bytes, offsets, transcoded: OnceLock::new() }, end))
+        Ok((ConstantPool { bytes, offsets, is_ascii: false, transcoded: OnceLock::new() }, end))
+    }
+
+    /// Tests all the texts now, so that each later use of one need not.
+    pub(crate) fn test_for_ascii(&mut self) {
+        let mut texts = (1..self.offsets.len() as u16).filter_map(|slot| self.utf8_bytes(CpIndex(slot)));
+        self.is_ascii = texts.all(<[u8]>::is_ascii);
     }
 
     #[inline]
@@ -265,7 +273,11 @@ impl ConstantPool {
         let bytes = self.utf8_bytes(index)?;
         // SAFETY: ASCII is UTF-8. Validating each name at each use would take a tenth of start-up.
         #[allow(unsafe_code)]
-        if bytes.is_ascii() { Some(unsafe { str::from_utf8_unchecked(bytes) }) } else { self.transcode(index) }
+        if self.is_ascii || bytes.is_ascii() {
+            Some(unsafe { str::from_utf8_unchecked(bytes) })
+        } else {
+            self.transcode(index)
+        }
     }
 
     #[cold]

@@ -150,8 +150,9 @@ pub fn internal_name(binary: &str) -> String {
 }
 
 /// The package of an internal name; empty for the unnamed package.
+#[inline]
 pub fn package_of(internal: &str) -> &str {
-    internal.rsplit_once('/').map_or("", |(package, _)| package)
+    &internal[..memchr::memrchr(b'/', internal.as_bytes()).unwrap_or(0)]
 }
 
 /// The class that a type descriptor names: `Lp/C;` is `p/C`, and arrays and primitives stay as they are.

@@ -33,7 +33,9 @@ impl<'a> ClassSet<'a> {
             let source = TreeReader::new(file, pool).map_err(damaged)?;
             for (class, copy) in file.classes().zip(element.copies().map(CopyId)) {
                 let ty = source.type_of(class).map_err(damaged)?;
-                if loaders.first_copy(APP_LOADER, loaders.name(copy)) == Some(copy) {
+                // A search looks in every file, so it is kept for the few classes that have several copies.
+                let wins = || loaders.first_copy(APP_LOADER, loaders.name(copy)) == Some(copy);
+                if !classes.contains_key(&ty) || wins() {
                     classes.insert(ty, (sources.len(), class));
                 } else {
                     duplicates.push((ty, location.as_str()));

@@ -14,7 +14,7 @@ use rustc_hash::FxHashMap;
 pub(crate) use self::blame::{Blame, Party};
 use crate::code::{Catches, Doubt, Handlers};
 use crate::link::{Linkage, Node, Place, Site};
-use crate::reach::{Entries, Pass, Reach, Step};
+use crate::reach::{Entries, Flow, Pass, Reach, Step};
 use crate::read::Codebase;
 use crate::{Excuse, Severity};
 
@@ -68,16 +68,15 @@ pub(crate) struct Judge<'a> {
 
 impl<'a> Judge<'a> {
     pub fn new(codebase: &'a Codebase, linkage: &'a Linkage, entries: &'a Entries) -> Judge<'a> {
-        let reach = |entries, pass| Reach::compute(&linkage.calls, entries, pass);
-        let strict = || {
-            let guarded = reach(&entries.actual, Pass::Guarded);
+        let from_actual = || {
+            let flow = Flow::run(&linkage.calls, &entries.actual, Pass::Guarded);
+            let (unguarded, guarded) = (flow.relax(Pass::Unguarded).without_ways(), flow.into_reach());
             let escaping: Vec<_> = linkage.sites.par_iter().map(|site| escaping(codebase, site, &guarded)).collect();
             let uncaught = uncaught_by_exception(linkage, entries, &guarded, &escaping);
-            (guarded, escaping, uncaught)
+            (unguarded, guarded, escaping, uncaught)
         };
-        let generous =
-            || rayon::join(|| reach(&entries.actual, Pass::Unguarded), || reach(&entries.conceivable, Pass::Guarded));
-        let ((guarded, escaping, uncaught), (unguarded, conceivable)) = rayon::join(strict, generous);
+        let from_conceivable = || Reach::compute(&linkage.calls, &entries.conceivable, Pass::Guarded).without_ways();
+        let ((unguarded, guarded, escaping, uncaught), conceivable) = rayon::join(from_actual, from_conceivable);
         Judge { codebase, linkage, entries, conceivable, unguarded, guarded, escaping, uncaught }
     }
 
@@ -155,7 +154,7 @@ fn escaping(codebase: &Codebase, site: &Site, guarded: &Reach) -> Option<Catches
     Some(if is_replaced { exception | Catches::REPLACEMENT } else { exception })
 }
 
-/// One more pass for each kind of exception that escapes.
+/// One pass stops at the handlers of every exception that escapes, and for each a short one goes on from there.
 fn uncaught_by_exception(
     linkage: &Linkage,
     entries: &Entries,
@@ -165,9 +164,14 @@ fn uncaught_by_exception(
     let mut exceptions: Vec<_> = escaping.iter().flatten().copied().collect();
     exceptions.sort_unstable();
     exceptions.dedup();
-    let pass =
-        |exception| (exception, Reach::compute(&linkage.calls, &entries.actual, Pass::Uncaught(exception, guarded)));
-    exceptions.into_par_iter().map(pass).collect()
+    let Some(all) = exceptions.iter().copied().reduce(|all, exception| all | exception) else {
+        return FxHashMap::default();
+    };
+    let strictest = Flow::run(&linkage.calls, &entries.actual, Pass::Uncaught(all, guarded));
+    exceptions
+        .into_par_iter()
+        .map(|exception| (exception, strictest.relax(Pass::Uncaught(exception, guarded))))
+        .collect()
 }
 
 /// The levels at which the site fails and `reach` gets to it. `instances` says where there are receivers.

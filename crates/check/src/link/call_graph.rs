@@ -149,7 +149,12 @@ pub(crate) struct CallGraph {
 
 impl CallGraph {
     pub fn add(&mut self, from: Node, edge: Edge) {
-        self.edges[from.index()].push(edge);
+        let edges = &mut self.edges[from.index()];
+        // Most lists get only a few more, so doubling would waste much.
+        if edges.len() == edges.capacity() {
+            edges.reserve_exact(edges.len() / 4 + 1);
+        }
+        edges.push(edge);
     }
 
     /// The one method that a call runs, or the initialisation that a read of a static field starts.

@@ -68,6 +68,7 @@ pub(super) fn check(
         None if !class.is_interface() && !class.access().is_abstract() => check.select_inherited_methods(),
         None => {}
     }
+    check.found.edges.shrink_to_fit();
     check.found
 }
 

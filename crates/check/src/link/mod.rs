@@ -152,6 +152,10 @@ impl Linkage {
                 named_absent.extend(batch.named_absent);
             }
             edges.resize_with(nodes.count(), SmallVec::new);
+            // Lists that doubled as they grew would waste a third of the graph's memory.
+            let mut added = vec![0_u32; nodes.count()];
+            declared.iter().flat_map(|class| &class.edges).for_each(|(from, _)| added[from.index()] += 1);
+            edges.iter_mut().zip(added).for_each(|(list, added)| list.reserve_exact(added as usize));
             for class in declared {
                 class.edges.into_iter().for_each(|(from, edge)| edges[from.index()].push(edge));
                 sites.extend(class.sites);

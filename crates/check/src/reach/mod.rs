@@ -10,5 +10,5 @@ mod likelihood;
 mod uses;
 
 pub(crate) use self::entries::Entries;
-pub(crate) use self::flow::{Pass, Reach};
+pub(crate) use self::flow::{Flow, Pass, Reach};
 pub(crate) use self::likelihood::{Likelihood, Step};

@@ -50,6 +50,7 @@ impl Uses {
         edges[..receivers.len()].par_iter_mut().for_each(|edges| {
             let calls = edges.iter().filter(|edge| edge.kind == EdgeKind::Call);
             let instances: Vec<_> = calls.filter_map(instance_for).collect();
+            edges.reserve_exact(instances.len());
             edges.extend(instances);
         });
     }

@@ -45,7 +45,8 @@ impl ClassFile {
         let version = Version::of(&bytes)?;
         version::check(version, name, acceptance)?;
         let name = name.unwrap_or("<Unknown>");
-        let (pool, header) = ConstantPool::parse(bytes, |tag, body| pool::check_entry(tag, body, version, name))?;
+        let (mut pool, header) = ConstantPool::parse(bytes, |tag, body| pool::check_entry(tag, body, version, name))?;
+        pool.test_for_ascii();
         let mut checker = Checker {
             pool: &pool,
             reader: Reader::new(pool.file(), header),

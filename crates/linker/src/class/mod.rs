@@ -147,7 +147,7 @@ impl Class {
 
     /// The internal name of the package, which for an array is its element's.
     pub fn package(&self) -> &str {
-        self.element().name().rsplit_once('/').map_or("", |(package, _)| package)
+        clinit_model::descriptor::package_of(self.element().name())
     }
 
     /// Whether both are in one run-time package, which is a package's name together with a loader (JVMS §5.3).
