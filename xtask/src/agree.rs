@@ -20,10 +20,7 @@ pub fn run(&Args { count, from }: &Args) -> anyhow::Result<()> {
     let mut cargo = Command::new(env!("CARGO"));
     cargo.current_dir(crate::workspace_root()).env("CLINIT_TEST_SEEDS", format!("{from}..{end}"));
     cargo.args(["test", "--release", "--package", "clinit", "--test", "differential"]);
-    let status = cargo
-        .args(["--", "the_commands_agree", "--nocapture", "--include-ignored"])
-        .status()
-        .context("cannot start cargo")?;
+    let status = cargo.args(["--", "the_commands_agree", "--nocapture"]).status().context("cannot start cargo")?;
     ensure!(status.success(), "the property test failed");
     Ok(())
 }

@@ -123,9 +123,9 @@ impl<'a> Judge<'a> {
         self.uncaught.get(&self.escaping[site]?)
     }
 
-    /// Whether not even a conceivable entry point reaches the site at any level, though no level was ruled out.
+    /// Whether not even a conceivable entry point reaches the site. On Android, a test of the level may be why.
     fn is_dead(&self, site: &Site) -> bool {
-        site.node.is_some_and(|node| self.conceivable.at(node).is_empty()) && site.fails == Levels::NEWEST
+        site.node.is_some_and(|node| self.conceivable.at(node).is_empty()) && !self.codebase.loaders.is_android()
     }
 
     /// The nodes from an entry point to a site, with no handler among them.

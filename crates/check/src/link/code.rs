@@ -177,7 +177,8 @@ impl<'c> ClassScan<'_, 'c> {
         scanned.service_loaders.extend(loads_services.then_some(body));
         made.sort_unstable();
         made.dedup();
-        if is_worth_evaluating || !made.is_empty() && receivers::may_mismatch(self.context.loaders, copy, &made, &calls)
+        if is_worth_evaluating
+            || !made.is_empty() && receivers::may_mismatch(self.context.loaders, copy, method, &made, &calls)
         {
             scanned.worth_evaluating.push(body);
         }

@@ -83,10 +83,12 @@ fn fate(probe: &mut Probe, copy: CopyId) -> Fate {
     let (loader, name) = (probe.graph.loader_of(copy), probe.graph.name(copy));
     match probe.find_class(loader, name) {
         Lookup::Found(class) if probe.graph.copy_of(&class) == Some(copy) => Fate::Loads,
-        Lookup::Missing(_) | Lookup::Failed(_) => {
+        lookup @ (Lookup::Missing(_) | Lookup::Failed(_)) => {
+            let Err(fault) = probe.define(copy) else { return Fate::Hidden };
             let first_tried = probe.candidates(loader, name).into_iter().find(|&other| probe.can_read(other));
-            let fault = (first_tried == Some(copy)).then(|| probe.define(copy).err()).flatten();
-            fault.map_or(Fate::Hidden, Fate::Fails)
+            // On Android the search goes on past a copy whose supertype is missing, and may end at this one.
+            let ends_search = matches!(&lookup, Lookup::Failed(thrown) if Arc::ptr_eq(thrown, &fault));
+            if first_tried == Some(copy) || ends_search { Fate::Fails(fault) } else { Fate::Hidden }
         }
         Lookup::Found(_) | Lookup::Unknown => Fate::Hidden,
     }
@@ -128,7 +130,7 @@ impl DeclarationCheck<'_> {
         }
         let Some(def) = loaders.def(self.copy) else { return };
         for name in def.super_name().into_iter().chain(def.interface_names()) {
-            let Some(supertype) = loaders.first_copy_for(self.copy, name) else { continue };
+            let Some(supertype) = self.supertype_named(name) else { continue };
             self.imply(self.own(Linked), nodes.class(supertype, Linked));
             self.imply(self.own(Instantiated), nodes.class(supertype, Instantiated));
             if loaders.def(supertype).is_some_and(|def| !def.is_interface()) {
@@ -144,6 +146,19 @@ impl DeclarationCheck<'_> {
                 _ => {}
             }
         }
+    }
+
+    /// The copy that the loader gives, which is not the first if that one fails to load. If none loads, the first.
+    fn supertype_named(&self, name: &str) -> Option<CopyId> {
+        let loaders = self.loaders;
+        let given = || {
+            let mut probe = loaders.probe(self.found.loads.highest().unwrap_or(loaders.newest_level()));
+            match probe.find_class(loaders.loader_of(self.copy), name) {
+                Lookup::Found(class) => loaders.copy_of(&class),
+                _ => None,
+            }
+        };
+        (loaders.copies_of(name).len() > 1).then(given).flatten().or_else(|| loaders.first_copy_for(self.copy, name))
     }
 
     /// A call of a method may run any that overrides it, and the platform may call back any that overrides its own.

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use clinit_linker::{Class, Invoke, LinkError, ResolvedMethod, load, resolve_method, select};
 use clinit_loaders::{CopyId, Fault, LoaderGraph, Probe};
-use clinit_model::{MethodDescriptor, MethodIndex};
+use clinit_model::{FieldType, Method, MethodDescriptor, MethodIndex};
 use clinit_platform::Levels;
 
 use super::evaluate::Handover;
@@ -14,10 +14,12 @@ use crate::code::{Handlers, Reference, for_each_reference};
 
 /// Whether a method that makes instances of `made`, and makes these calls, is worth following value by value.
 ///
-/// It is if a class lacks an interface that a call needs, and either has one of its methods or was built apart.
+/// It is if a class lacks an interface that a call needs, and one of these holds: the class has the interface's method,
+/// it was built apart from the user, or the method gets no value of the interface's type from anywhere else.
 pub(super) fn may_mismatch(
     loaders: &LoaderGraph,
     user: CopyId,
+    method: Method,
     made: &[CopyId],
     calls: &[(MethodIndex, Invoke)],
 ) -> bool {
@@ -25,12 +27,14 @@ pub(super) fn may_mismatch(
     let mut probe = loaders.probe(loaders.newest_level());
     let made: Vec<_> = made.iter().filter_map(|&copy| Some((copy, probe.class_of(copy)?))).collect();
     let lacks = |interface: &str, (name, descriptor): (&str, &str)| {
-        made.iter().any(|(copy, class)| {
-            let has_member = || class.def().is_some_and(|def| def.find_method(name, descriptor).is_some());
-            let is_wanted =
-                |candidate: &Arc<Class>| candidate.name() == interface && loaders.copies_of(interface).len() < 2;
-            (!loaders.are_built_together(*copy, user) || has_member()) && !class.all_interfaces().iter().any(is_wanted)
-        })
+        let is_wanted =
+            |candidate: &Arc<Class>| candidate.name() == interface && loaders.copies_of(interface).len() < 2;
+        let has_member = |class: &Arc<Class>| class.method(name, descriptor).is_some();
+        let mut lacking = made.iter().filter(|(_, class)| !class.all_interfaces().iter().any(is_wanted)).peekable();
+        lacking.peek().is_some()
+            && (lacking
+                .any(|(copy, class)| !loaders.are_built_together(*copy, user) || class.lineage().any(has_member))
+                || !interface.starts_with("java/") && !gets_value_of(method, interface))
     };
     calls.iter().filter_map(|&(index, invoke)| Some((def.method_ref(index)?, invoke))).any(|(call, invoke)| {
         let parameters = MethodDescriptor::parse(call.descriptor).into_iter().flat_map(MethodDescriptor::parameters);
@@ -44,6 +48,28 @@ pub(super) fn may_mismatch(
                 def.methods().next().is_some_and(|first| lacks(def.name(), (first.name(), first.descriptor())))
             })
     })
+}
+
+/// Whether a parameter, a field, a call's result or a cast has this type.
+fn gets_value_of(method: Method, class: &str) -> bool {
+    let def = method.class();
+    let is_class = |ty: FieldType| ty.class_name() == Some(class);
+    let mut parameters =
+        MethodDescriptor::parse(method.descriptor()).into_iter().flat_map(MethodDescriptor::parameters);
+    let mut gets_one = parameters.any(is_class);
+    for_each_reference(method, |_, reference| {
+        let ty = match reference {
+            _ if gets_one => None,
+            Reference::Field(index, _) => def.field_ref(index).and_then(|field| FieldType::parse(field.descriptor)),
+            Reference::Method(index, _) => {
+                def.method_ref(index).and_then(|call| MethodDescriptor::parse(call.descriptor)?.result())
+            }
+            Reference::Class(index, _) => def.type_ref(index),
+            _ => None,
+        };
+        gets_one |= ty.is_some_and(is_class);
+    });
+    gets_one
 }
 
 /// Adds the faults of the objects that the method at `body` hands to its calls.

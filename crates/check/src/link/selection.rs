@@ -6,7 +6,10 @@ use clinit_classfile::CpIndex;
 use clinit_linker::{Class, LinkError, Method, ResolvedMethod, select};
 use clinit_loaders::{Budget, CopyId, Fault, LoaderGraph, Probe};
 use clinit_model::ClassDef;
+use clinit_platform::Levels;
+use rustc_hash::FxHashSet;
 
+use super::{Linkage, Node, Place, Site};
 use crate::{Severity, limits};
 
 pub(super) struct Selection {
@@ -72,6 +75,22 @@ fn is_left_out_of_table(loaders: &LoaderGraph, class: &Arc<Class>, declared: &Me
 pub(super) fn ceiling(loaders: &LoaderGraph, receiver: CopyId, declaring: &Class) -> Severity {
     let saw_both = loaders.copy_of(declaring).is_none_or(|declaring| loaders.are_built_together(receiver, declaring));
     if saw_both && loaders.def(receiver).is_some_and(is_shrunk) { Severity::Note } else { Severity::Error }
+}
+
+impl Linkage {
+    /// A call in the inputs that selects nothing has a site of its own, which knows the type that the call names. So
+    /// that a class lacks a method is an error by itself only if the method is an entry point.
+    pub fn leave_selections_to_calls(&mut self, entries: &[(Node, Levels)]) {
+        let is_declaration = |site: &&mut Site| site.receiver.is_some() && matches!(site.place, Place::Class(_));
+        let mut declarations: Vec<_> = self.sites.iter_mut().filter(is_declaration).collect();
+        let mut uncalled: FxHashSet<_> = declarations.iter().filter_map(|site| site.node).collect();
+        for (entry, _) in entries {
+            uncalled.remove(entry);
+        }
+        for site in declarations.iter_mut().filter(|site| site.node.is_some_and(|call| uncalled.contains(&call))) {
+            site.ceiling = site.ceiling.min(Severity::Warning);
+        }
+    }
 }
 
 /// R8 leaves a marker in each file that it writes.

@@ -248,11 +248,14 @@ fn split_at_gaps(group: Vec<Judged>) -> Vec<Vec<Judged>> {
 
 /// That a class lacks a method is worth a line of its own only if no call says as much.
 fn drop_redundant_declarations(group: &mut Vec<Judged>) {
-    let calls = group.iter().filter(|judged| matches!(judged.site.place, Place::Code { .. }));
-    let worst_call = calls.map(|judged| judged.verdict.severity).max();
+    let levels_of_calls = |least: Severity| {
+        let calls = group.iter().filter(|judged| matches!(judged.site.place, Place::Code { .. }));
+        calls.filter(|call| call.verdict.severity >= least).map(|call| call.site.fails).collect::<Levels>()
+    };
+    let said = [Severity::Note, Severity::Warning, Severity::Error].map(levels_of_calls);
     group.retain(|Judged { site, verdict, .. }| {
         let is_declaration = site.receiver.is_some() && matches!(site.place, Place::Class(_));
-        !is_declaration || Some(verdict.severity) > worst_call
+        !is_declaration || !(verdict.levels - said[verdict.severity as usize]).is_empty()
     });
 }
 

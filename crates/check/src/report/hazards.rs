@@ -124,7 +124,9 @@ impl HazardFinder<'_> {
         let mut finding = self.warning(DUPLICATE_CLASS, class_symbol(name), message, &[own, rival], help);
         // An instance of the child's type that reaches the parent's code fails the first cast there.
         if let Some(&implementer) = self.implementers.get(&own) {
-            let mut probe = loaders.probe((self.loads[implementer.index()] & self.loads[rival.index()]).highest()?);
+            let levels = self.loads[implementer.index()] & self.loads[rival.index()];
+            let mut probe = loaders.probe(levels.highest()?);
+            finding.api = finding.api.map(|_| levels);
             let cast = LinkError::ClassCast { from: probe.class_of(implementer)?, to: probe.class_of(rival)? };
             let thrown = cast.render(&mut probe);
             finding.notes.push(std::mem::replace(&mut finding.message, thrown.message.unwrap_or_default()));

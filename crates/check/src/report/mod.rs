@@ -66,6 +66,7 @@ impl Codebase {
         self.pool.install(|| {
             let mut linkage = Linkage::of(self)?;
             let mut entries = Entries::find(self, &mut linkage.calls);
+            linkage.leave_selections_to_calls(&entries.actual);
             linkage.sites.append(&mut entries.sites);
             linkage.sites.extend(faults_of_jars(self, &linkage, &entries.actual));
             let report = self.judge_and_report(&mut linkage, &entries);

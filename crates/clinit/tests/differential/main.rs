@@ -30,7 +30,6 @@ const USUAL_PROGRAMS_IN_BATCH: u64 = 120;
 const USUAL_LARGE_PROGRAMS_IN_BATCH: u64 = 150;
 
 #[test]
-#[ignore = "check still disagrees with run on a few of the usual seeds"]
 fn the_commands_agree() {
     let (jdks, tally) = (jdks(), Tally::new("the_commands_agree"));
     let try_batch = |seeds: Range<u64>| {

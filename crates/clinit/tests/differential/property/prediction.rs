@@ -6,7 +6,7 @@ use clinit::{Report, Severity};
 
 use super::{Disagreement, is_aftermath, is_linkage_error};
 use crate::batch::{Batch, Record, Records};
-use crate::case::{Case, ProbeRef, Step, seed_in};
+use crate::case::{Action, Case, ProbeRef, Step, seed_in};
 
 /// One use of a finding.
 struct Prediction<'a> {
@@ -74,11 +74,19 @@ impl Comparison<'_> {
             if is_linkage_error(thrown)
                 && !self.predictions.iter().any(fits)
                 && !is_aftermath(thrown, &self.records[..index], self.batch.setup.api)
+                && !self.is_refused_for_predicted_cause(&self.records[index])
             {
                 return Some(format!("check does not predict what `{}` throws", self.batch.describe(self.case, step)));
             }
         }
         None
+    }
+
+    /// ART refuses the subclass of a class that has failed, even if that was earlier in the same step.
+    fn is_refused_for_predicted_cause(&self, record: &Record) -> bool {
+        let mut causes = record.0.lines().filter_map(|line| line.strip_prefix("because "));
+        record.thrown().is_some_and(|thrown| thrown.contains(" erroneous class s"))
+            && causes.any(|cause| self.predictions.iter().any(|prediction| prediction.text == cause))
     }
 
     /// Each finding that is an error must be thrown by one of its uses, unless the run stopped short of them all.
@@ -88,8 +96,19 @@ impl Comparison<'_> {
             self.predictions.iter().any(|prediction| prediction.symbol == symbol && thrown.contains(&prediction.text))
         };
         let mut errors = self.predictions.iter().filter(|prediction| prediction.is_error);
-        let unfulfilled = errors.find(|error| !is_thrown(error.symbol) && !self.stops_short_of(error.method))?;
+        let unfulfilled = errors
+            .find(|error| !is_thrown(error.symbol) && !self.stops_short_of(error.method) && !self.is_latent(error))?;
         Some(format!("run does not throw what check predicts for {} in {}", unfulfilled.symbol, unfulfilled.method))
+    }
+
+    /// Whether the error waits for something that `check` expects of a real program, and that these never do.
+    fn is_latent(&self, error: &Prediction) -> bool {
+        // A handle is only resolved here. Calling it would initialise its class.
+        let has_handle = self.case.probes.iter().any(|probe| matches!(probe.action, Action::Handle { .. }));
+        // A constraint is violated once both loaders have loaded the class. The middle one of three is not asked to.
+        let has_middle_loader = self.batch.setup.loaders.len() > 2;
+        has_handle && error.method.ends_with("<clinit>()V")
+            || has_middle_loader && error.text.contains("loader constraint violation")
     }
 
     /// Whether a probe that may lead to the method threw something else. A null receiver is noticed only after

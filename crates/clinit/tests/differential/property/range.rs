@@ -1,4 +1,7 @@
 //! A check of a range of API levels is the union of the checks of its levels.
+//!
+//! A warning and a note count alike. Code that only other levels run looks unreachable to one level, which warns of it,
+//! while the range sees that it is guarded.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -34,10 +37,9 @@ pub fn range_is_union_of_levels(batch: &Batch, api: u32, own: &Report) -> Vec<Di
 /// What some reports say of one symbol.
 #[derive(Debug, Default)]
 struct Summary<'a> {
-    /// The worst severity of each method in each file.
-    uses: BTreeMap<(&'a str, &'a str), Severity>,
-    severity: Option<Severity>,
-    /// The lowest and the highest level of each finding that has that severity.
+    /// For each method in each file: whether it has an error.
+    uses: BTreeMap<(&'a str, &'a str), bool>,
+    /// The lowest and the highest level of each finding that is an error.
     levels: BTreeSet<u32>,
     /// The highest level, the error and the message of each.
     texts: BTreeSet<(u32, &'a str, &'a str)>,
@@ -49,10 +51,7 @@ impl Summary<'_> {
     }
 
     fn is_union(&self, of_levels: &Summary) -> bool {
-        self.uses == of_levels.uses
-            && self.severity == of_levels.severity
-            && self.bounds() == of_levels.bounds()
-            && self.texts.is_subset(&of_levels.texts)
+        self.uses == of_levels.uses && self.bounds() == of_levels.bounds() && self.texts.is_subset(&of_levels.texts)
     }
 }
 
@@ -63,14 +62,13 @@ fn summarise<'a>(reports: impl IntoIterator<Item = &'a Report>) -> BTreeMap<&'a 
         let Some(levels) = finding.api_levels().filter(|_| finding.error().starts_with("java.")) else { continue };
         let summary = summaries.entry(finding.symbol()).or_default();
         for place in finding.uses() {
-            let worst = summary.uses.entry((place.method(), place.location())).or_insert(place.severity());
-            *worst = place.severity().max(*worst);
+            let is_error = place.severity() == Severity::Error;
+            // That a class lacks a method is left unsaid where a call of the method says it.
+            if is_error || place.method().contains("->") || !finding.symbol().contains("->") {
+                *summary.uses.entry((place.method(), place.location())).or_default() |= is_error;
+            }
         }
-        let severity = Some(finding.severity());
-        if severity > summary.severity {
-            *summary = Summary { severity, uses: std::mem::take(&mut summary.uses), ..Summary::default() };
-        }
-        if severity == summary.severity {
+        if finding.severity() == Severity::Error {
             summary.levels.extend([levels.start(), levels.end()]);
             summary.texts.insert((*levels.end(), finding.error(), finding.message()));
         }
