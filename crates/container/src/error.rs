@@ -48,7 +48,10 @@ pub enum ErrorKind {
     Jimage(&'static str),
     #[error("the image is compressed with {0:?}, which clinit cannot read; make it with `jlink --compress=2` or none")]
     JimageCompression(String),
-    #[error("no JDK found; install one, then pass --jdk DIR or set JAVA_HOME")]
+    #[error(
+        "no JDK found; install an OpenJDK 17, 21 or 25 from your system's packages or from https://adoptium.net, \
+         then put its java on PATH, set JAVA_HOME or pass --jdk DIR"
+    )]
     NoJdk,
     #[error("not a JDK ({0}); pass --jdk DIR or set JAVA_HOME to the folder that holds bin/java")]
     NotJdk(&'static str),

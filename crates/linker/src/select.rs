@@ -100,7 +100,18 @@ fn select_default(platform: &impl PlatformView, receiver: &Arc<Class>, call: &Re
     if runs_overpass && let Some(error) = no_single_default(platform, receiver, resolved) {
         return Err(error);
     }
-    Err(abstract_method(platform, receiver, call, None))
+    let uses_virtual_table = !platform.is_android() && call.invoke != Invoke::Interface;
+    Err(abstract_method(platform, receiver, call, uses_virtual_table.then(|| miranda(receiver, resolved)).flatten()))
+}
+
+/// The interface's abstract method that HotSpot puts in the virtual table of a class that declares none. The highest
+/// class that needs one takes the first that it finds. Source: `klassVtable::get_mirandas`, JDK 17.
+fn miranda(receiver: &Arc<Class>, method: &Method) -> Option<Method> {
+    let first_in = |class: &Arc<Class>| {
+        let mut interfaces = class.interfaces().iter().flat_map(|own| [own].into_iter().chain(own.all_interfaces()));
+        interfaces.find_map(|interface| interface.method(method.name(), method.descriptor()).filter(Method::is_virtual))
+    };
+    receiver.lineage().filter_map(first_in).last().filter(|miranda| miranda.access().is_abstract())
 }
 
 /// Whether HotSpot put the one default for `method` in the table that interface calls on `receiver` use. A private or

@@ -109,6 +109,8 @@ fn mismatch(probe: &mut Probe, user: CopyId, handover: Handover) -> Option<Arc<F
         Err(error @ LinkError::DoesNotImplement { .. }) => {
             Some(probe.fault(error.in_call_from(&from).into(), from.loader))
         }
+        // Android asks only for the interface that declares the method. No other site covers a class that has just that.
+        Err(error) if !class.is_subtype_of(&call.named) => Some(probe.fault(error.into(), class.loader)),
         _ => None,
     }
 }

@@ -28,6 +28,8 @@ use tally::Tally;
 const USUAL_BATCHES: u64 = 64;
 const USUAL_PROGRAMS_IN_BATCH: u64 = 120;
 const USUAL_LARGE_PROGRAMS_IN_BATCH: u64 = 150;
+/// Each is of a kind of program that is too rare for the usual batches to have.
+const RARE_SEEDS: [u64; 11] = [1474, 3455, 8266, 8458, 15579, 20012, 22139, 23282, 120_715, 225_703, 604_352];
 
 #[test]
 fn the_commands_agree() {
@@ -47,7 +49,7 @@ fn the_commands_agree() {
         tally.add(batch, &records, disagreements);
     };
 
-    let batches = Mutex::new(batches(USUAL_BATCHES, USUAL_PROGRAMS_IN_BATCH).into_iter());
+    let batches = Mutex::new(batches(USUAL_BATCHES, USUAL_PROGRAMS_IN_BATCH, &RARE_SEEDS).into_iter());
     let next_batch = || batches.lock().unwrap().next();
     thread::scope(|scope| {
         for _ in 0..thread::available_parallelism().unwrap().get() {
@@ -62,7 +64,7 @@ fn the_commands_agree() {
 fn run_does_what_java_does() {
     let tally = Tally::new("run_does_what_java_does");
     for jdk in jdks() {
-        for seeds in batches(1, USUAL_LARGE_PROGRAMS_IN_BATCH) {
+        for seeds in batches(1, USUAL_LARGE_PROGRAMS_IN_BATCH, &[]) {
             let batch = Batch::build(Setup::beyond_check(seeds.start, &jdk), seeds);
             let records = batch.run_on_clinit();
             let disagreements = property::run_does_what_java_does(&batch, &records);
@@ -72,10 +74,12 @@ fn run_does_what_java_does() {
     tally.conclude();
 }
 
-/// The seeds of `CLINIT_TEST_SEEDS`, batch by batch, or else the first `size` seeds of the first `count` batches.
-fn batches(count: u64, size: u64) -> Vec<Range<u64>> {
+/// The seeds of `CLINIT_TEST_SEEDS`, batch by batch, or else the first `size` seeds of the first `count` batches
+/// and `more`.
+fn batches(count: u64, size: u64, more: &[u64]) -> Vec<Range<u64>> {
     let Ok(range) = env::var("CLINIT_TEST_SEEDS") else {
-        return (0..count).map(|number| number * BATCH_SIZE).map(|first| first..first + size).collect();
+        let usual = (0..count).map(|number| number * BATCH_SIZE).map(|first| first..first + size);
+        return usual.chain(more.iter().map(|&seed| seed..seed + 1)).collect();
     };
     let (from, to) = range.split_once("..").expect("CLINIT_TEST_SEEDS is FROM..TO");
     let [from, to]: [u64; 2] = [from, to].map(|seed| seed.parse().expect("a seed is a number"));

@@ -149,7 +149,9 @@ impl MethodRequest<'_> {
         // Step 4: its default method. Step 3 is only for a call that names an interface.
         let target = own_or_default(host, superclass, resolved)?;
         if target.access().is_abstract() {
-            return Err(LinkError::AbstractTarget { named: target.class.clone(), method: target });
+            let is_descriptive = host.is_android() || host.has(Rule::DescriptiveErrors);
+            let named = if is_descriptive { target.class.clone() } else { self.named.clone() };
+            return Err(LinkError::AbstractTarget { named, method: target });
         }
         Ok(target)
     }

@@ -1,7 +1,7 @@
 //! Checking the types that the dex verifier could not prove. ART trusts them, and lets bad code corrupt its heap.
 
 use clinit_ir::{Insn, Reg};
-use clinit_linker::ClassUse;
+use clinit_linker::{ClassUse, FieldAccess};
 use clinit_model::ClassIndex;
 use clinit_model::descriptor::class_name_of;
 
@@ -24,6 +24,7 @@ impl Thread {
     pub(super) fn link_assumption(&mut self, frame: Frame, src: Reg, class: ClassIndex) -> Result<()> {
         let mut op = Op::UnlinkedTypeTest(Unary { dst: src, src });
         if frame.get::<Option<Obj>>(src).is_some() {
+            self.resolve_field_of(frame, src)?;
             match self.assumed_class(frame.method().class, class)? {
                 Some(class) => op = Op::CheckCast(TypeTest { dst: src, src, class }),
                 None => {
@@ -38,6 +39,16 @@ impl Thread {
         }
         frame.op().set(op);
         Ok(())
+    }
+
+    /// If the check is of a field's holder, a missing field is the error that ART would throw, whatever the object is.
+    fn resolve_field_of(&mut self, frame: Frame, holder: Reg) -> Result<()> {
+        let (field, access) = match checked_instruction(frame) {
+            Some(Insn::GetField { object, field, .. }) if object == holder => (field, FieldAccess::Get),
+            Some(Insn::PutField { object, field, .. }) if object == holder => (field, FieldAccess::Put),
+            _ => return Ok(()),
+        };
+        self.resolve_field(frame.method(), field, access).map(drop)
     }
 
     /// Nothing can use an object as an instance of a missing class, with the three exceptions that are handled here.
@@ -78,10 +89,13 @@ impl Thread {
     }
 }
 
-/// Whether the instruction that the check at `frame` stands before puts `value` in a field.
-fn is_stored_in_field(frame: Frame, value: Reg) -> bool {
+/// The instruction that the check at `frame` stands before.
+fn checked_instruction(frame: Frame) -> Option<Insn> {
     let code = frame.code();
     let mut rest = code.bytecode().into_iter().flat_map(|bytecode| &bytecode.body.insns[frame.position()..]);
-    let checked = rest.find(|insn| !matches!(insn, Insn::Assume { .. }));
-    matches!(checked, Some(&(Insn::PutField { src, .. } | Insn::PutStatic { src, .. })) if src == value)
+    rest.find(|insn| !matches!(insn, Insn::Assume { .. })).copied()
+}
+
+fn is_stored_in_field(frame: Frame, value: Reg) -> bool {
+    matches!(checked_instruction(frame), Some(Insn::PutField { src, .. } | Insn::PutStatic { src, .. }) if src == value)
 }

@@ -82,10 +82,10 @@ impl Comparison<'_> {
         None
     }
 
-    /// ART refuses the subclass of a class that has failed, even if that was earlier in the same step.
+    /// Android refuses the subclass of a class that has failed, even if that was earlier in the same step.
     fn is_refused_for_predicted_cause(&self, record: &Record) -> bool {
         let mut causes = record.0.lines().filter_map(|line| line.strip_prefix("because "));
-        record.thrown().is_some_and(|thrown| thrown.contains(" erroneous class s"))
+        record.thrown().is_some_and(|thrown| thrown.starts_with("java.lang.VerifyError"))
             && causes.any(|cause| self.predictions.iter().any(|prediction| prediction.text == cause))
     }
 
