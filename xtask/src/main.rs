@@ -7,6 +7,7 @@ mod example;
 mod framework;
 mod fuzz;
 mod jdks;
+mod plugins;
 mod tidy;
 
 use std::path::{Path, PathBuf};
@@ -35,6 +36,8 @@ enum Chore {
     Fuzz(fuzz::Args),
     /// Print the homes of JDK 8, 17, 21 and 25 for CLINIT_TEST_JDKS, installing those that are missing with micromamba
     Jdks,
+    /// Build the Maven and Gradle plugins, and test them on plugins/samples (needs Maven and Gradle)
+    Plugins(plugins::Args),
     /// Check that dependencies point one way, between crates and between the folders of each
     Tidy,
 }
@@ -48,6 +51,7 @@ fn main() -> anyhow::Result<()> {
         Chore::Framework(args) => framework::run(&args),
         Chore::Fuzz(args) => fuzz::run(&args),
         Chore::Jdks => jdks::run(),
+        Chore::Plugins(args) => plugins::run(&args),
         Chore::Tidy => tidy::run(),
     }
 }
