@@ -271,13 +271,12 @@ impl ConstantPool {
     #[inline]
     pub fn utf8(&self, index: CpIndex) -> Option<&str> {
         let bytes = self.utf8_bytes(index)?;
+        if !self.is_ascii && !bytes.is_ascii() {
+            return self.transcode(index);
+        }
         // SAFETY: ASCII is UTF-8. Validating each name at each use would take a tenth of start-up.
         #[allow(unsafe_code)]
-        if self.is_ascii || bytes.is_ascii() {
-            Some(unsafe { str::from_utf8_unchecked(bytes) })
-        } else {
-            self.transcode(index)
-        }
+        Some(unsafe { str::from_utf8_unchecked(bytes) })
     }
 
     #[cold]

@@ -137,10 +137,10 @@ fn follow(loaders: &LoaderGraph, user: CopyId, method: Method, is_callback: bool
             Insn::GetField { field, .. } | Insn::GetStatic { field, .. } => {
                 receives = is_foreign(def.field_ref(field)?.class);
             }
-            Insn::PutField { src, field, .. } | Insn::PutStatic { src, field, .. } => {
-                if is_foreign(def.field_ref(field)?.class) {
-                    give(src);
-                }
+            Insn::PutField { src, field, .. } | Insn::PutStatic { src, field, .. }
+                if is_foreign(def.field_ref(field)?.class) =>
+            {
+                give(src);
             }
             Insn::Invoke { kind, method, args, .. } => {
                 let (callee, args) = (def.method_ref(method)?.class, body.args(args));

@@ -6,7 +6,7 @@ use clinit_container::Manifest;
 use clinit_model::descriptor::internal_name;
 
 pub(super) fn required_packages(manifest: &Manifest) -> HashSet<String> {
-    manifest.main.get("Import-Package").map(|header| required_in(&header)).unwrap_or_default()
+    manifest.main.get("Import-Package").map(required_in).unwrap_or_default()
 }
 
 /// OSGi Core §3.6.4. Clauses are parted by commas, and a quoted range of versions has one too.
