@@ -77,7 +77,12 @@ impl Bench {
     fn test_android(&self) -> anyhow::Result<()> {
         self.write_android_outputs()?;
         let gradle = |arguments: &str| self.gradle("samples/android", arguments);
-        gradle(":app:check")?.fails(&["clinitCheckRelease FAILED", "shop.Clock.tick", "API 21 to 25"])?;
+        gradle(":app:check")?.fails(&[
+            ":app:releasePackage",
+            "clinitCheckRelease FAILED",
+            "shop.Clock.tick",
+            "API 21 to 25",
+        ])?;
         gradle(":app:clinitCheckDebug")?.fails(&["a.A.run", "API 21 to 25"])?;
         gradle(":library:check")?.fails(&["clinitCheckRelease FAILED", "a.A.run", "API 21 to 25"])
     }

@@ -15,6 +15,10 @@ static LINKAGE_ERROR: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(&format!(r"java\.lang\.({kinds})Error\b.*")).unwrap()
 });
 
+/// The failure of a look-up by reflection. `check` predicts it only if the name is a constant.
+static FAILED_LOOKUP: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"java\.lang\.NoSuch(Field|Method)Exception\b.*").unwrap());
+
 /// What `check` cannot know of a run: an identity hash, and the class of a parent loader that the program wrote itself.
 static UNKNOWABLE: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"(@|0x)+([0-9a-f]+\b|HASH)|, parent loader [^;)]*").unwrap());
@@ -32,6 +36,8 @@ pub fn disagreements(report: &Value, output: &str, settings: &CheckSettings) -> 
             disagreements.push(format!("not predicted: {error}"));
         }
     }
+    let lookups = FAILED_LOOKUP.find_iter(&output).map(|found| found.as_str());
+    let thrown: Vec<_> = thrown.into_iter().chain(lookups).collect();
     for predictions in findings.iter().filter(|predictions| !predictions.is_empty()) {
         let is_thrown = |prediction: &String| thrown.iter().any(|error| is_same(error, prediction));
         let is_excused = |prediction: &String| settings.unprinted.keys().any(|text| prediction.contains(text));

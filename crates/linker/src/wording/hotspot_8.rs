@@ -64,6 +64,7 @@ pub(super) fn render_from_table(error: &LinkError) -> Option<Thrown> {
     match error {
         LinkError::AbstractMethod { .. } => Some(AbstractMethod.bare()),
         LinkError::ImplementationNotPublic { .. } => Some(IllegalAccess.bare()),
+        LinkError::DoesNotImplement { .. } => Some(IncompatibleClassChange.bare()),
         _ => None,
     }
 }

@@ -51,7 +51,6 @@ final class AndroidVariants {
     private void configureForApp(CheckTask task, Object variant) {
         Provider<Directory> folder = artifact(variant, "APK").map(Directory.class::cast);
         task.getCode().from(folder.map(apks -> apks.getAsFileTree().matching(files -> files.include("*.apk"))));
-        task.dependsOn(folder);
         task.getCheckApart().set(true);
         task.getMapping().set(artifact(variant, "OBFUSCATION_MAPPING_FILE").map(RegularFile.class::cast));
     }
