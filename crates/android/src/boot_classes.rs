@@ -14,11 +14,13 @@ const PLATFORM_PACKAGES: &[&str] =
 /// What `BootClassLoader` gives for `name`.
 pub fn find(t: &mut Thread, name: &str) -> Result<Option<ClassId>> {
     let Some(run) = running(t) else { return Ok(None) };
+    let mut app_lacks_it = || state(t).cookies.open.values().all(|cookie| cookie.dex.find(name).is_none());
+    let is_of_java = || name.starts_with("java/") || name.starts_with("javax/");
     let is_visible = match run.emulation.presence(name) {
         Presence::Listed(..) | Presence::Internal => true,
         // An app that brings its own copy of such a class does so because devices lack it.
-        Presence::Doubtful(_) => state(t).cookies.open.values().all(|cookie| cookie.dex.find(name).is_none()),
-        Presence::Absent => false,
+        Presence::Doubtful(_) => app_lacks_it(),
+        Presence::Absent => run.machine.is_any_device && is_of_java() && app_lacks_it(),
     };
     let found = if is_visible { find_on_boot_path(t, &run, name)? } else { None };
     Ok(found.or_else(|| defined_by_app(t, &run, name)))

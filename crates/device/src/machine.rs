@@ -28,6 +28,8 @@ pub struct Machine {
     pub is_debuggable: bool,
     /// Whether each of the app's splits has a class loader of its own.
     pub isolates_splits: bool,
+    /// Whether the code is no app and no level is named. It is then run for its result, and not to learn what a device does.
+    pub is_any_device: bool,
     /// The system loader's own library path.
     pub library_path: Option<String>,
     /// By canonical path. A file that has no dex for this level is installed all the same, for its resources.
@@ -52,6 +54,7 @@ impl Machine {
             boot,
             is_debuggable,
             isolates_splits,
+            is_any_device: options.api.is_none() && manifest.is_none(),
             library_path: None,
             installed: Vec::new(),
             unpacked: None,

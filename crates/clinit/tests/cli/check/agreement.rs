@@ -30,6 +30,13 @@ impl Project {
     }
 }
 
+#[test]
+fn dex_with_no_manifest_and_no_level_may_use_the_whole_jdk() {
+    let project = dex_project(&[&main_with("System.out.print(javax.lang.model.SourceVersion.RELEASE_8);", "")]);
+    assert_eq!(project.run("run -cp main.dex Main").stdout, "RELEASE_8");
+    assert!(project.thrown_at(36, "main.dex").unwrap().contains("NoClassDefFoundError"));
+}
+
 /// Up to API 26 a virtual call passes over a private method. Later it finds that one, and may not use it.
 #[test]
 fn a_range_has_an_error_that_only_some_levels_in_it_have() {
