@@ -86,11 +86,13 @@ impl Dependencies {
         let Some(parties) = &finding.conflict else { return };
         let [user, owner] =
             parties.each_ref().map(|party| self.artifacts.iter().find(|artifact| artifact.coordinates() == *party));
-        // Mostly the user has lost its version of the owner. But an API may also lose its version of an implementation.
+        // Mostly the user has lost its version of the owner. But an API may lose its version of an implementation, and
+        // if the owner is optional to the user, it is a third artifact that asks for the two together.
         let overruled = user.zip(owner).and_then(|(user, owner)| {
             [(user, owner), (owner, user)]
                 .into_iter()
                 .find_map(|(asker, asked)| Some((asker, asked, asked.overruled_request_of(asker)?)))
+                .or_else(|| Some((user, owner, owner.overruled_requests().min_by_key(|request| request.path.len())?)))
         });
         let Some((asker, asked, request)) = overruled else {
             finding.notes.extend([user, owner].into_iter().flatten().filter_map(Artifact::why_this_version));
@@ -120,13 +122,16 @@ impl Artifact {
         format!("{}:{}", self.name, self.version)
     }
 
+    /// A range, such as `[1.0,2.0)` or `1.+`, is left out, since it is nothing to pin to.
+    fn overruled_requests(&self) -> impl Iterator<Item = &Request> {
+        self.requests.iter().filter(|request| request.version != self.version && !request.version.contains([',', '+']))
+    }
+
     /// The nearest request for another version that `asker` makes, itself or through its dependencies.
     fn overruled_request_of(&self, asker: &Artifact) -> Option<&Request> {
         let asker = asker.coordinates();
         let distance = |request: &Request| request.path.iter().rev().position(|step| *step == asker);
-        // A range, such as `[1.0,2.0)` or `1.+`, is nothing to pin to.
-        let is_other = |request: &&Request| request.version != self.version && !request.version.contains([',', '+']);
-        let own = self.requests.iter().filter(is_other).filter_map(|request| Some((distance(request)?, request)));
+        let own = self.overruled_requests().filter_map(|request| Some((distance(request)?, request)));
         own.min_by_key(|&(distance, _)| distance).map(|(_, request)| request)
     }
 

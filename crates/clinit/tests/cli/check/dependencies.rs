@@ -18,6 +18,7 @@ fn a_conflict_says_who_chose_the_version_and_what_to_pin() {
         under("classes", &only(&compile(&[source, MAIN, OLD_LIB, GONE]), "shop/")),
         file("build/listed.json", format!("\u{feff}{}", LISTED.replace('\n', "\r\n"))),
         file("build/managed.json", LISTED.replace(r#""name": "org:lib""#, r#""set-by": "a BOM", "name": "org:lib""#)),
+        file("build/starter.json", LISTED.replace("org:main:3", "org:starter:3")),
         file("build/v2.json", LISTED.replace(r#""dependencies": 1"#, r#""dependencies": 2"#)),
     ]);
     let report = project.check("classes --dependencies build/listed.json");
@@ -28,5 +29,6 @@ fn a_conflict_says_who_chose_the_version_and_what_to_pin() {
     advises(&report, "org:lib:1 lost, and is wanted by my:shop:1 -> org:main:3");
     advises(&report, "pin org:lib to 1 in <dependencyManagement>");
     advises(&project.check("classes --dependencies build/managed.json"), "org:lib:2 is set by a BOM");
+    advises(&project.check("classes --dependencies build/starter.json"), "pin org:lib to 1");
     project.refuses("check classes --dependencies build/v2.json", "version 1, not 2");
 }
