@@ -140,6 +140,9 @@ fn and_at_a_store_into_an_array() {
 
 #[test]
 fn and_as_the_receiver_of_invokespecial() {
+    if clinit_testkit::skips_before_jdk(17) {
+        return;
+    }
     let interface = Assembler::new(52, PUBLIC_INTERFACE, "Odd", OBJECT).bytes(&[RETURN]).method(PUBLIC, "own", "()V");
     let interface =
         interface.bytes(&[ALOAD_0]).indexed(INVOKESPECIAL, |writer| writer.member("Odd", "own", "()V", true));

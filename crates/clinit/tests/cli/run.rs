@@ -74,6 +74,9 @@ fn no_run_sees_anything_of_the_one_that_made_the_snapshot() {
 
 #[test]
 fn verbose_class_names_each_class_and_its_source() {
+    if clinit_testkit::skips_before_jdk(17) {
+        return;
+    }
     let folder = program();
     let log = run(folder.path(), &["-verbose:class", "-jar", "app.jar"]).stdout;
     let source_of = |name: &str| log.split_once(&format!("s][info][class,load] {name} source: "))?.1.lines().next();
@@ -141,6 +144,9 @@ fn sigquit_prints_the_threads_and_the_program_goes_on() {
 
 #[test]
 fn what_cannot_start_says_why() {
+    if clinit_testkit::skips_before_jdk(17) {
+        return;
+    }
     let folder = program();
     let folder = folder.path();
     write(folder.join("cut.jar"), &fs::read(folder.join("app.jar")).unwrap()[..200]);

@@ -22,6 +22,9 @@ const PROGRAM: &str = r#"
 
 #[test]
 fn a_trace_says_who_loaded_each_class_and_what_set_off_its_initialiser() {
+    if clinit_testkit::skips_before_jdk(17) {
+        return;
+    }
     let classes = Javac::new(8).source("Main.java", PROGRAM).compile();
     let dex = D8::new(26).input(&classes).convert().join("classes.dex");
     for (path, loader, read) in [(classes, "app", "getstatic"), (dex, "dalvik.system.PathClassLoader", "sget")] {

@@ -2,10 +2,11 @@
 
 use std::path::PathBuf;
 
-use clinit_linker::Lookup;
+use clinit_linker::{Lookup, Platform};
 use clinit_vm::{Field, Obj, Result, Thread};
 
 const SYSTEM: Field<Obj> = Field::new("java/lang/ClassLoader", "scl");
+const LAUNCHERS_COPY: Field<Obj> = Field::new("sun/launcher/LauncherHelper", "scloader");
 const PARENT: Field<Option<Obj>> = Field::new("java/lang/ClassLoader", "parent");
 
 pub fn system(t: &mut Thread) -> Result<Obj> {
@@ -27,8 +28,18 @@ pub fn replace_system(t: &mut Thread, path: &[PathBuf]) -> Result<()> {
     let parent = system(t).and_then(|old| parent(t, old))?;
     let own = t.construct("java/net/URLClassLoader", "([Ljava/net/URL;Ljava/lang/ClassLoader;)V", (urls, parent))?;
     t.set_static(SYSTEM, own)?;
+    update_launcher(t)?;
     let thread = t.call_static("java/lang/Thread", "currentThread", "()Ljava/lang/Thread;", ())?;
     t.call_virtual(thread, "setContextClassLoader", "(Ljava/lang/ClassLoader;)V", (own,))
+}
+
+/// JDK 8's launcher keeps the system loader from when its own class was initialised, which was in the zygote.
+fn update_launcher(t: &mut Thread) -> Result<()> {
+    if !matches!(t.platform, Platform::Jvm { release: 8 }) {
+        return Ok(());
+    }
+    let loader = system(t)?;
+    t.set_static(LAUNCHERS_COPY, loader)
 }
 
 /// Makes the zygote's loader the parent of the system loader, unless both have the class `rival`.

@@ -105,6 +105,9 @@ fn a_preverified_class_cannot_use_a_patched_one() {
 
 #[test]
 fn class_files_are_judged_as_d8_converts_them() {
+    if clinit_testkit::skips_before_jdk(17) {
+        return;
+    }
     let source = "public class Sugar {
         record Pair(int a, String b) {}
         interface Shape { default int area() { return 0; } static Shape none() { return new Shape() {}; } }

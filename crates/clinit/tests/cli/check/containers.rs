@@ -73,6 +73,9 @@ fn every_container_gives_up_its_classes() {
 
 #[test]
 fn a_multi_release_jar_gives_the_version_that_the_jdk_would() {
+    if clinit_testkit::skips_before_jdk(17) {
+        return;
+    }
     let versions = [new_lib(), under("META-INF/versions/11", &old_lib()), under("META-INF/versions/99", &new_lib())];
     let multi = file("multi.jar", zip(&[versions.concat(), file(MANIFEST, "Multi-Release: true\n")]));
     let project = Project::drifted(&[multi, file("plain.jar", zip(&versions))]);

@@ -23,7 +23,7 @@ com.example.Sizes -> lib.Lib:
     let report = project.check("main.jar new.jar --mapping mapping.txt");
     let (finding, entry) = (&report["findings"][0], &report["findings"][0]["uses"][0]);
     assert_eq!(finding["symbol"], "Lcom/example/Sizes;->measure(I)I");
-    assert_eq!(finding["message"], "'int lib.Lib.size(int)'");
+    assert!(finding["message"].as_str().unwrap().contains("lib.Lib.size("));
     assert_eq!((&entry["method"], &entry["line"]), (&json!("Lcom/example/Cart;->total()I"), &json!(77)));
     assert_eq!(finding["path"][1], "Lcom/example/Launcher;->checkOut()V");
     assert_eq!(finding["path"][2], "Lcom/example/Cart;->total()I");

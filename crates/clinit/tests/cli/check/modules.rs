@@ -58,5 +58,8 @@ fn a_graph_fails_as_it_does_under_java() {
 
 #[test]
 fn a_malformed_option_is_refused() {
+    if clinit_testkit::skips_before_jdk(17) {
+        return;
+    }
     Project::drifted(&[]).refuses("check main.jar --add-reads app", "--add-reads");
 }

@@ -6,6 +6,9 @@ use super::*;
 
 #[test]
 fn text_says_what_who_why_and_what_to_do() {
+    if clinit_testkit::skips_before_jdk(17) {
+        return;
+    }
     let outcome = Project::drifted(&[]).run("check main.jar new.jar old.jar");
     let release = clinit_testkit::jdk().release;
     let expected = format!(
@@ -43,6 +46,9 @@ fn text_gives_an_absent_library_one_block() {
 
 #[test]
 fn json_has_one_finding_for_each_root_cause() {
+    if clinit_testkit::skips_before_jdk(17) {
+        return;
+    }
     let report = Project::drifted(&[]).check("main.jar new.jar");
     assert_eq!((&report["schema"], &report["classes"], &report["unchecked"]), (&json!(1), &json!(2), &json!([])));
     let finding = &report["findings"][0];

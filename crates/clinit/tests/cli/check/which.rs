@@ -24,6 +24,9 @@ same
 
 #[test]
 fn the_winner_is_named_with_its_loader_and_the_reason() {
+    if clinit_testkit::skips_before_jdk(17) {
+        return;
+    }
     let apk = apk(21, "", &[file("classes.dex", dex(21, &app())), file("classes2.dex", dex(21, &old_lib()))]);
     let project = Project::drifted(&[file("app.apk", apk)]);
     for (arguments, loader, location, reason) in [

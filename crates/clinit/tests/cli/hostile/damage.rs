@@ -46,7 +46,7 @@ fn a_damaged_manifest_is_refused_by_the_commands_that_need_it() {
 fn run_passes_over_a_damaged_jar_that_is_not_its_only_entry() {
     let stderr = Case::new("cut.jar", "PK").run("run -Xmx64m -cp INPUT:. p.Main").stderr;
     assert!(
-        stderr.starts_with("warning: cut.jar: damaged zip") && stderr.contains("ClassNotFoundException"),
+        stderr.starts_with("warning: cut.jar: damaged zip") && stderr.contains("Could not find or load main class"),
         "{stderr}"
     );
 }

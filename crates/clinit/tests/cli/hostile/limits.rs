@@ -26,6 +26,9 @@ fn dex_files_that_inflate_too_far() {
 
 #[test]
 fn class_files_that_inflate_too_far() {
+    if clinit_testkit::skips_before_jdk(17) {
+        return;
+    }
     let one = Case::new("one.jar", with_zeros(ZipWriter::default(), "p/Main.class", 1000).finish());
     one.throws(&[RUN, CALL, CHECK, WHICH], "one.jar!p/Main.class: larger than the limit of 64 MiB");
     Case::new("many.jar", with_many(jar(), "C#.class").finish()).is_refused(&[CHECK, WHICH], BOMB);

@@ -10,7 +10,7 @@ use crate::properties::{architecture, join_paths, owned};
 use crate::start::redo::{self, EVERY_JDK};
 use crate::start::{initialize_all, start_main_thread};
 use crate::state::Redo::{self, Forget, Initializer, Step};
-use crate::state::{OpenJdk, Property};
+use crate::state::{OpenJdk, Property, run_options};
 
 pub const RELEASE: Release = Release {
     number: 8,
@@ -42,9 +42,23 @@ const PER_RUN: &[Redo] = &[
         let paths: Obj = t.call_static(LOADER, "initializePath", "(Ljava/lang/String;)[Ljava/lang/String;", (name,))?;
         t.set_static(Field::new(LOADER, "usr_paths"), paths)
     }),
+    Step(LOADER, renew_class_path),
     // The extension and app loaders are made on first use, from this run's properties.
     Step(LOADER, |t| t.call_static::<Obj>(LOADER, "getSystemClassLoader", "()Ljava/lang/ClassLoader;", ()).map(drop)),
 ];
+
+/// A zygote has made the app loader already, for a class path of its own.
+fn renew_class_path(t: &mut Thread) -> Result<()> {
+    const LAUNCHER: &str = "sun/misc/Launcher";
+    let loader: Option<Obj> = t.get_static(Field::new(LOADER, "scl"))?;
+    let (Some(loader), Some(path)) = (loader, &run_options(t).class_path) else { return Ok(()) };
+    let path = t.new_string(path)?;
+    let files: Obj = t.call_static(LAUNCHER, "getClassPath", "(Ljava/lang/String;)[Ljava/io/File;", (path,))?;
+    let urls: Obj = t.call_static(LAUNCHER, "pathToURLs", "([Ljava/io/File;)[Ljava/net/URL;", (files,))?;
+    let path = t.construct("sun/misc/URLClassPath", "([Ljava/net/URL;)V", (urls,))?;
+    t.set(loader, Field::new("java/net/URLClassLoader", "ucp"), path)?;
+    t.set(loader, Field::new("sun/misc/Launcher$AppClassLoader", "ucp"), path)
+}
 
 fn boot(t: &mut Thread) -> Result<()> {
     start_main_thread(t)?;

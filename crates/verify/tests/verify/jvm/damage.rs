@@ -15,6 +15,9 @@ const MAJOR_VERSION: usize = 7;
 
 #[test]
 fn any_byte_changed() {
+    if clinit_testkit::skips_before_jdk(17) {
+        return;
+    }
     for version in [None, Some(46)] {
         expect_variety(&damage(sample(), version, whole), &["ClassFormatError", "linked"]);
     }
@@ -35,11 +38,17 @@ fn code_changed_under_type_checking() {
 
 #[test]
 fn code_changed_under_inference() {
+    if clinit_testkit::skips_before_jdk(17) {
+        return;
+    }
     expect_variety(&damage(sample(), Some(49), code), &["Expecting to find", "Inconsistent stack height", "linked"]);
 }
 
 #[test]
 fn code_changed_in_the_version_that_has_both() {
+    if clinit_testkit::skips_before_jdk(17) {
+        return;
+    }
     expect_variety(&damage(sample(), Some(50), code), &["VerifyError", "linked"]);
 }
 

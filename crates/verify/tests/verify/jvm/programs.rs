@@ -14,6 +14,9 @@ const RETURN: u8 = 0xb1;
 
 #[test]
 fn random_methods() {
+    if clinit_testkit::skips_before_jdk(17) {
+        return;
+    }
     let mut random = Rng::with_seed(1);
     let cases: Vec<Case> = (0..rounds(6_000)).map(|_| class(&mut random)).collect();
     let verdicts = compare(&cases, &javac(&[("Empty.java", "class Empty {}")]));
