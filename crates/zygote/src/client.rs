@@ -9,7 +9,7 @@ use std::{env, mem, ptr};
 use nix::sys::signal::Signal::*;
 use nix::sys::signal::{self, SigSet, Signal};
 use nix::sys::signalfd::{SfdFlags, SignalFd};
-use rustix::event::{PollFd, PollFlags, poll};
+use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::fs::{Mode, OFlags};
 use rustix::process::{self, DumpableBehavior};
 use rustix::stdio;
@@ -20,13 +20,22 @@ use crate::{Error, ErrorKind, Result, socket};
 pub(crate) const PASSED_ON: [Signal; 10] =
     [SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2, SIGALRM, SIGWINCH, SIGTSTP, SIGCONT];
 
+/// How long a zygote that does not answer can keep a signal from ending its client.
+const PATIENCE: Timespec = Timespec { tv_sec: 1, tv_nsec: 0 };
+
 /// Has a child of the zygote run with `arguments` in this process's place, and gives its exit status. If a signal
 /// kills the child, the same one kills this process.
 pub fn request(socket: &Path, arguments: Vec<OsString>) -> Result<u8, Error> {
     let ask = || {
         let zygote = socket::connect(socket)?;
         let ignored: Vec<_> = PASSED_ON.into_iter().filter(|&signal| is_ignored(signal)).collect();
+        // The child may be running before we hear of it, so a signal for it has to wait until we do.
+        let passed_on: SigSet = PASSED_ON.into_iter().collect();
+        passed_on.thread_block()?;
         send_request(&zygote, arguments, &ignored)?;
+        if rustix::io::retry_on_intr(|| poll(&mut [PollFd::new(&zygote, PollFlags::IN)], Some(&PATIENCE)))? == 0 {
+            passed_on.thread_unblock()?;
+        }
         follow(&zygote)
     };
     ask().map_err(|kind| Error { socket: socket.to_owned(), kind })

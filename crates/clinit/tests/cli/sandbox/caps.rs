@@ -26,7 +26,8 @@ fn threads_are_capped_and_their_stacks_leave_the_memory_alone() {
 
 #[test]
 fn processes_count_as_threads() {
-    let script = "for _ in $(seq 30); do sleep 100 & done; wait";
+    // The pause lets the VM start the thread that waits for the shell, which would otherwise be what fails.
+    let script = "sleep 2; for _ in $(seq 30); do sleep 100 & done; wait";
     Stage::new().fails(&["--max-threads=20", "--allow-processes", "Probe.shell", script], 1, "--max-threads");
 }
 
