@@ -9,7 +9,7 @@ use clinit_model::ClassDef;
 use clinit_platform::Levels;
 use rustc_hash::FxHashSet;
 
-use super::{Linkage, Node, Place, Site};
+use super::{Linkage, Node};
 use crate::{Severity, limits};
 
 pub(super) struct Selection {
@@ -81,8 +81,8 @@ impl Linkage {
     /// A call in the inputs that selects nothing has a site of its own, which knows the type that the call names. So
     /// that a class lacks a method is an error by itself only if the method is an entry point.
     pub fn leave_selections_to_calls(&mut self, entries: &[(Node, Levels)]) {
-        let is_declaration = |site: &&mut Site| site.receiver.is_some() && matches!(site.place, Place::Class(_));
-        let mut declarations: Vec<_> = self.sites.iter_mut().filter(is_declaration).collect();
+        let mut declarations: Vec<_> =
+            self.sites.iter_mut().filter(|site| site.is_declaration_with_receiver()).collect();
         let mut uncalled: FxHashSet<_> = declarations.iter().filter_map(|site| site.node).collect();
         for (entry, _) in entries {
             uncalled.remove(entry);

@@ -60,4 +60,9 @@ impl Site {
         let (runs, caught, ceiling) = (Levels::ALL, Catches::NONE, Severity::Error);
         Site { fault, place, outlined: None, node, receiver: None, fails, runs, caught, ceiling, path: Vec::new() }
     }
+
+    /// Whether the site is a class as a whole and needs a receiver, as it is where a class lacks a method.
+    pub fn is_declaration_with_receiver(&self) -> bool {
+        self.receiver.is_some() && matches!(self.place, Place::Class(_))
+    }
 }

@@ -3,6 +3,8 @@
 //! Each name is kept under a *key*, which is what code must have in hand to come to it. That is a class, where the file
 //! is named for one or has one to the left of `=`. Otherwise it is the file's own path.
 
+use clinit_model::descriptor::internal_name;
+
 use super::Role;
 use super::contents::Contents;
 use super::java::{SERVICES, read_lossy};
@@ -46,7 +48,7 @@ impl Contents {
 }
 
 fn listed_under(class: &str) -> Role {
-    Role::Listed(class.replace('.', "/"))
+    Role::Listed(internal_name(class))
 }
 
 fn may_name_classes(file: &str) -> bool {

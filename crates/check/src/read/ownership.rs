@@ -80,8 +80,8 @@ pub(super) fn owners(
     let foreign_publishers: Vec<_> =
         loaders.par_copy_ids().map(|copy| is_foreign(copy).then(|| publisher_of(copy))).collect();
     let mut sizes = FxHashMap::<&str, usize>::default();
-    for run in foreign_publishers.chunk_by(PartialEq::eq) {
-        run[0].inspect(|publisher| *sizes.entry(publisher).or_default() += run.len());
+    for publisher in foreign_publishers.iter().flatten() {
+        *sizes.entry(publisher).or_default() += 1;
     }
     let has_libraries = sizes.values().any(|&size| size >= SMALLEST_LIBRARY);
     let owner = |copy: CopyId| match standing(copy) {

@@ -254,8 +254,7 @@ fn drop_redundant_declarations(group: &mut Vec<Judged>) {
     };
     let said = [Severity::Note, Severity::Warning, Severity::Error].map(levels_of_calls);
     group.retain(|Judged { site, verdict, .. }| {
-        let is_declaration = site.receiver.is_some() && matches!(site.place, Place::Class(_));
-        !is_declaration || !(verdict.levels - said[verdict.severity as usize]).is_empty()
+        !site.is_declaration_with_receiver() || !(verdict.levels - said[verdict.severity as usize]).is_empty()
     });
 }
 
