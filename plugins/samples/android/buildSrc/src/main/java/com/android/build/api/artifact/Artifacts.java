@@ -1,0 +1,7 @@
+package com.android.build.api.artifact;
+
+import org.gradle.api.provider.Provider;
+
+public interface Artifacts {
+    Provider<?> get(SingleArtifact type);
+}

@@ -1,0 +1,7 @@
+package com.android.build.api.variant;
+
+public interface VariantSelector {
+    default VariantSelector all() {
+        return this;
+    }
+}
