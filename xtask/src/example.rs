@@ -8,7 +8,7 @@ pub fn run() -> anyhow::Result<()> {
     let root = crate::workspace_root();
     let example = root.join("examples/hotfix");
     for unit in ["app", "patch"] {
-        let classes = Javac::new(8).folder(example.join(unit)).source_path(root.join("java")).compile();
+        let classes = Javac::new(8).folder(example.join(unit)).source_path(root.join("java/built-in")).compile();
         let dex = D8::new(14).input(classes).convert().join("classes.dex");
         fs::write(example.join(unit).with_extension("dex"), fs::read(dex)?)?;
     }

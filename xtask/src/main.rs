@@ -7,6 +7,7 @@ mod example;
 mod framework;
 mod fuzz;
 mod jdks;
+mod oracle;
 mod plugins;
 mod tidy;
 
@@ -30,12 +31,14 @@ enum Chore {
     Corpus(corpus::Args),
     /// Rebuild the dex files of examples/hotfix
     Example,
-    /// Rebuild the jar of Android classes from java/, with every javac warning as an error
+    /// Rebuild the jars of Android classes from java/, with every javac warning as an error
     Framework(framework::Args),
     /// Fuzz targets for some CPU time each, and print the table for docs/limits.md (needs a C++ compiler)
     Fuzz(fuzz::Args),
     /// Print the homes of JDK 8, 17, 21 and 25 for CLINIT_TEST_JDKS, installing those that are missing with micromamba
     Jdks,
+    /// Hold the built-in Android classes against the real ones of every level (needs Maven, and downloads 2 GB)
+    Oracle,
     /// Build the Maven and Gradle plugins, and test them on plugins/samples (needs Maven and Gradle)
     Plugins(plugins::Args),
     /// Check that dependencies point one way, between crates and between the folders of each
@@ -51,6 +54,7 @@ fn main() -> anyhow::Result<()> {
         Chore::Framework(args) => framework::run(&args),
         Chore::Fuzz(args) => fuzz::run(&args),
         Chore::Jdks => jdks::run(),
+        Chore::Oracle => oracle::run(),
         Chore::Plugins(args) => plugins::run(&args),
         Chore::Tidy => tidy::run(),
     }

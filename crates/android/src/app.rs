@@ -9,9 +9,8 @@ use clinit_device::InstalledApp;
 use clinit_reflect::mirror::{self, optional_string};
 use clinit_vm::{Natives, Obj, Result, Thread, Value};
 
-use crate::state::current_run;
+use crate::state::{current_run, state};
 
-const ACTIVITY_THREAD: &str = "android/app/ActivityThread";
 const LOOPER: &str = "android/os/Looper";
 
 // Those of `ApplicationInfo`.
@@ -30,10 +29,15 @@ pub fn register(natives: &mut Natives) {
                 .add("nameOf", |t: &mut Thread, file| read_from_manifest(t, file, |manifest| manifest.split))
                 .add("usedBy", |t: &mut Thread, file| read_from_manifest(t, file, |manifest| manifest.uses_split));
         })
-        .class(LOOPER, |class| {
-            class.add("othersAreIdle", |t: &mut Thread, millis: i64| {
-                Ok(t.others_are_idle(Duration::from_millis(millis.try_into().unwrap_or(0))))
-            });
+        .class("clinit/Idleness", |class| {
+            class
+                .add("othersAreIdle", |t: &mut Thread, millis: i64| {
+                    Ok(t.others_are_idle(Duration::from_millis(millis.try_into().unwrap_or(0))))
+                })
+                .add("announce", |t: &mut Thread| {
+                    state(t).when_idle.take().into_iter().for_each(|listener| listener());
+                    Ok(())
+                });
         });
 }
 
@@ -44,8 +48,14 @@ pub struct Components {
     pub activity: Option<String>,
 }
 
-/// Starts an app, and runs its main thread until it has nothing left to do.
-pub fn launch_app(t: &mut Thread, app: &InstalledApp, components: &Components) -> Result<()> {
+/// Starts an app, and runs its main thread. Once it has nothing left to do, this calls `when_idle` and ends the VM.
+pub fn launch_app(
+    t: &mut Thread,
+    app: &InstalledApp,
+    components: &Components,
+    when_idle: impl FnOnce() + 'static,
+) -> Result<()> {
+    state(t).when_idle = Some(Box::new(when_idle));
     let apks: Vec<_> = app.apks.iter().map(|apk| apk.to_string_lossy()).collect();
     let arguments = (
         mirror::strings(t, &apks)?,
@@ -55,17 +65,34 @@ pub fn launch_app(t: &mut Thread, app: &InstalledApp, components: &Components) -
         optional_string(t, components.activity.as_ref())?,
     );
     let descriptor = "([Ljava/lang/String;Ljava/lang/String;Ljava/lang/String;ZLjava/lang/String;)V";
-    prepare_main_looper(t)?;
-    t.call_static::<()>(ACTIVITY_THREAD, "launch", descriptor, arguments)?;
-    t.call_static(LOOPER, "loopUntilIdle", "()V", ())
+    let starter = starter(t);
+    t.call_static(starter, "launch", descriptor, arguments)
 }
 
-/// An `Application` that has a package's resources, but is not of the app's own class.
-pub fn bare_application(t: &mut Thread, package: &str, apks: &[PathBuf], data_folder: &Path) -> Result<Obj> {
+/// An `Application` over the system loader, which has the package's resources. It is of the app's own class, and is
+/// started with its providers, only if `starts_app`.
+pub fn application_for_calls(
+    t: &mut Thread,
+    package: &str,
+    apks: &[PathBuf],
+    data_folder: &Path,
+    starts_app: bool,
+) -> Result<Obj> {
     let apks: Vec<_> = apks.iter().map(|apk| apk.to_string_lossy()).collect();
-    let arguments = (mirror::strings(t, &apks)?, t.new_string(package)?, t.new_string(&data_folder.to_string_lossy())?);
-    let descriptor = "([Ljava/lang/String;Ljava/lang/String;Ljava/lang/String;)Landroid/app/Application;";
-    t.call_static(ACTIVITY_THREAD, "bareApplication", descriptor, arguments)
+    let (package, data_folder) = (t.new_string(package)?, t.new_string(&data_folder.to_string_lossy())?);
+    let arguments = (mirror::strings(t, &apks)?, package, data_folder, starts_app);
+    let descriptor = "([Ljava/lang/String;Ljava/lang/String;Ljava/lang/String;Z)Landroid/app/Application;";
+    let starter = starter(t);
+    t.call_static(starter, "applicationForCalls", descriptor, arguments)
+}
+
+/// The class that starts an app's process.
+fn starter(t: &mut Thread) -> &'static str {
+    if current_run(t).machine.boot.real.is_some() {
+        "clinit/system/app/AppProcess"
+    } else {
+        "android/app/ActivityThread"
+    }
 }
 
 /// Makes the calling thread the one that `Looper.getMainLooper` serves.

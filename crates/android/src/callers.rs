@@ -1,7 +1,8 @@
 //! Telling Android's code from the JDK's, since a replaced method answers each in its own way.
 
+use clinit_linker::Class;
 use clinit_reflect::frames::callers;
-use clinit_vm::{ClassId, Field, JavaType, LoaderId, Obj, Result, Thread, Value};
+use clinit_vm::{ClassId, Field, JavaType, Obj, Result, Thread, Value};
 
 use crate::state::running;
 
@@ -21,10 +22,12 @@ pub fn is_android_code(t: &mut Thread, class: ClassId) -> bool {
     // A handle or reflection calls a caller-sensitive method from a hidden class beside the real caller.
     let stands_in =
         class.linked().is_hidden() && t.loader_object(class.loader()).is_some_and(|loader| !is_internal(t, loader));
-    class.linked().is_dex()
-        || stands_in
-        || class.loader() == LoaderId::BOOT
-            && running(t).is_some_and(|run| run.provided.borrow().contains(class.name()))
+    stands_in || is_android_class(t, class.linked())
+}
+
+/// Whether a class is from a dex, or of the framework.
+pub fn is_android_class(t: &mut Thread, class: &Class) -> bool {
+    class.is_dex() || running(t).is_some_and(|run| run.provides(class))
 }
 
 pub fn is_called_by_android(t: &mut Thread) -> bool {

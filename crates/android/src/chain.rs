@@ -12,10 +12,10 @@ use rustc_hash::FxHashMap;
 use crate::callers::{CLASS_LOADER, PARENT};
 use crate::state::opened_by;
 
-pub const BASE_LOADER: &str = "dalvik/system/BaseDexClassLoader";
+const BASE_LOADER: &str = "dalvik/system/BaseDexClassLoader";
 const DELEGATE_LAST: &str = "dalvik/system/DelegateLastClassLoader";
 
-const PATH_LIST: Field<Option<Obj>> = Field::new(BASE_LOADER, "pathList");
+pub const PATH_LIST: Field<Option<Obj>> = Field::new(BASE_LOADER, "pathList");
 const LIBRARIES_BEFORE: Field<Option<Obj>> = Field::new(BASE_LOADER, "sharedLibraryLoaders");
 const LIBRARIES_AFTER: Field<Option<Obj>> = Field::new(BASE_LOADER, "sharedLibraryLoadersAfter");
 const DEFINING_CONTEXT: Field<Option<Obj>> = Field::new("dalvik/system/DexPathList", "definingContext");

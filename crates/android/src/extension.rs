@@ -4,25 +4,59 @@ use std::any::Any;
 use std::rc::Rc;
 use std::sync::Arc;
 
+use clinit_device::{Machine, RealFramework};
+use clinit_framework::is_of_framework;
 use clinit_jdk::Extension;
 use clinit_linker::{Class, LinkError, Lookup};
-use clinit_model::ClassDef;
+use clinit_model::{ClassDef, MethodRef};
 use clinit_platform::MemberFilter;
-use clinit_vm::{ClassId, LoaderId, Natives, Obj, Result, Thread, Thrown};
+use clinit_vm::{ClassId, LoaderId, MethodId, Native, Natives, Obj, Result, Thread, Thrown};
 
 use crate::state::{State, running, state};
-use crate::{app, assets, boot_classes, dex_files, libraries, listings, lookup, members, replaced, system, verify};
+use crate::{
+    app, assets, boot_classes, dex_files, libraries, listings, lookup, members, real, replaced, start, system, verify,
+};
 
-struct Android;
+/// Classes that keep something of one process as soon as they are used: its environment, an address, an open file or a seed.
+const TIED_TO_A_PROCESS: [&str; 6] = [
+    "android/os/Environment",
+    "java/lang/ProcessEnvironment",
+    "java/lang/Math$RandomNumberGeneratorHolder",
+    "java/security/Security",
+    "java/util/zip/Inflater",
+    "jdk/internal/jimage/BasicImageReader",
+];
 
-/// What to boot the JDK with.
-pub fn new() -> Rc<dyn Extension> {
-    Rc::new(Android)
+struct Android {
+    machine: Machine,
+}
+
+/// What to boot the JDK with, for a process of this device.
+pub fn new(machine: Machine) -> Rc<dyn Extension> {
+    Rc::new(Android { machine })
 }
 
 impl Extension for Android {
     fn new_state(&self) -> Box<dyn Any> {
         Box::new(State::default())
+    }
+
+    fn preload_key(&self) -> Option<String> {
+        self.machine.boot.real.as_ref().map(RealFramework::identity)
+    }
+
+    fn preload(&self, t: &mut Thread) -> Result<()> {
+        if self.machine.boot.real.is_none() {
+            return Ok(());
+        }
+        start::take_on(t, self.machine.clone())?;
+        t.call_static("clinit/system/app/Zygote", "preload", "()V", ())
+    }
+
+    fn is_fit_for_snapshot(&self, t: &Thread) -> bool {
+        let is_tied =
+            |class: &Rc<clinit_vm::Class>| class.is_initialized() && TIED_TO_A_PROCESS.contains(&class.name());
+        self.machine.boot.real.is_none() || !t.all_classes().any(is_tied)
     }
 
     fn register(&self, natives: &mut Natives) {
@@ -34,6 +68,7 @@ impl Extension for Android {
             listings::register,
             lookup::register,
             members::register,
+            real::register,
             replaced::register,
             system::register,
         ];
@@ -44,8 +79,8 @@ impl Extension for Android {
         let Some(run) = running(t) else { return Ok(None) };
         let found =
             run.machine.boot.find_android(name).map_err(|error| t.throw("java/lang/ClassFormatError", error))?;
-        if found.is_some() {
-            run.provided.borrow_mut().insert(name.into());
+        if found.as_ref().is_some_and(|(_, location)| !is_of_framework(location)) {
+            run.added.borrow_mut().insert(name.into());
         }
         Ok(found)
     }
@@ -68,6 +103,14 @@ impl Extension for Android {
 
     fn explain_gap(&self, t: &mut Thread, error: &LinkError) -> Option<String> {
         boot_classes::explain_missing_member(t, error)
+    }
+
+    fn replacement(&self, t: &mut Thread, method: MethodId) -> Result<Option<Native>> {
+        real::replacement(t, method)
+    }
+
+    fn added_method(&self, t: &mut Thread, from: ClassId, call: MethodRef, is_static: bool) -> Option<Native> {
+        real::added_method(t, from, call, is_static)
     }
 
     fn loader_unloaded(&self, t: &mut Thread, loader: LoaderId) {

@@ -1,6 +1,7 @@
 //! Android on top of the JDK: the natives of the classes in `java/`, ART's own search of loaders, and start-up.
 //!
-//! No Android class is loaded until the JDK has booted, so one snapshot serves every API level.
+//! No built-in class is loaded until the JDK has booted, so one snapshot serves every API level. A real framework is
+//! preloaded into a snapshot of its own.
 //!
 //! | To | Call |
 //! |---|---|
@@ -22,13 +23,14 @@ mod libraries;
 mod listings;
 mod lookup;
 mod members;
+mod real;
 mod replaced;
 mod start;
 mod state;
 mod system;
 mod verify;
 
-pub use app::{Components, bare_application, launch_app, prepare_main_looper};
+pub use app::{Components, application_for_calls, launch_app, prepare_main_looper};
 pub use extension::new as extension;
 pub use libraries::refuse_native_code;
 pub use start::{add_properties, loader_for, run_main, start};

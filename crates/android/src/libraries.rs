@@ -8,6 +8,7 @@ use clinit_linker::Rule;
 use clinit_vm::{Natives, Obj, Result, Thread};
 
 use crate::callers::{is_android_code, original};
+use crate::real;
 use crate::state::{current_run, state};
 
 const LIBRARIES: &str = "clinit/NativeLibraries";
@@ -53,6 +54,10 @@ fn load(t: &mut Thread, method: &str, this: Obj, caller: Option<Obj>, name: Obj)
     let Some(class) = caller.map(|caller| t.mirrored(caller)).filter(|&class| is_android_code(t, class)) else {
         return original(t, (this, caller, name));
     };
+    // The natives of the framework's own libraries are in `java/system/`.
+    if real::level_if_real(t, class).is_some() {
+        return Ok(());
+    }
     if let Some(reason) = state(t).native_code_refusal {
         let name = t.string(name);
         return Err(t.throw(UNSATISFIED, format!("{name}: {reason}")));

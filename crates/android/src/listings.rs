@@ -2,11 +2,12 @@
 
 use std::sync::Arc;
 
+use clinit_framework::is_helper;
 use clinit_linker::Class;
 use clinit_model::AccessFlags;
 use clinit_platform::{MemberFilter, Presence};
 use clinit_reflect::{field_of, method_of, mirror};
-use clinit_vm::{Natives, Obj, Result, Thread};
+use clinit_vm::{FieldId, LoaderId, MethodId, Natives, Obj, Result, Thread};
 
 use crate::callers::{CLASS, is_called_by_android, original};
 use crate::state::{Member, current_run};
@@ -51,6 +52,9 @@ fn members(t: &mut Thread, this: Obj, element: &str) -> Result<Obj> {
 /// Whether reflection on `class` must not show one of its members. The table knows nothing of those that are private
 /// to a class or a package, so they stay.
 pub fn is_hidden(t: &Thread, class: &Arc<Class>, member: Member) -> bool {
+    if is_helper_of_built_in(t, member) {
+        return true;
+    }
     let (declarer, access, name, descriptor) = match member {
         Member::Field(id) => (id.class, t.field(id).access(), t.field(id).name(), t.field(id).descriptor()),
         Member::Method(id) => (id.class, t.method(id).access(), t.method(id).name(), t.method(id).descriptor()),
@@ -60,6 +64,15 @@ pub fn is_hidden(t: &Thread, class: &Arc<Class>, member: Member) -> bool {
     }
     let filter = MemberFilter::at(device(t).api);
     if name == "<init>" { filter.hides_constructor(class, descriptor) } else { filter.hides(class, name, descriptor) }
+}
+
+fn is_helper_of_built_in(t: &Thread, member: Member) -> bool {
+    let (Member::Field(FieldId { class, .. }) | Member::Method(MethodId { class, .. })) = member;
+    let (declarer, in_file) = match member {
+        Member::Field(id) => (t.field(id).class(), t.field(id).class_file_member()),
+        Member::Method(id) => (t.method(id).class(), t.method(id).class_file_member()),
+    };
+    t.class(class).loader() == LoaderId::BOOT && is_helper(declarer, in_file, device(t).api)
 }
 
 /// An interface that the level lacks gives way to those that it extends: before API 35, `List` extends `Collection`.

@@ -8,8 +8,8 @@ use clinit_vm::{ClassId, LoaderId, Natives, Obj, Result, Thread, Thrown};
 use smallvec::{SmallVec, smallvec};
 
 use crate::callers::CLASS_LOADER;
-use crate::chain::{BASE_LOADER, Chain, Reach, is_boot};
-use crate::state::running;
+use crate::chain::{Chain, PATH_LIST, Reach, is_boot};
+use crate::state::{current_run, running};
 use crate::{boot_classes, dex_files};
 
 pub fn register(natives: &mut Natives) {
@@ -18,6 +18,12 @@ pub fn register(natives: &mut Natives) {
             class.add("findBootClass", |t: &mut Thread, name: Obj| {
                 let Some(name) = class_name(t, name) else { return Ok(None) };
                 Ok(boot_classes::find(t, &name)?.map(|class| t.mirror(class)))
+            });
+            class.add("readBootResource", |t: &mut Thread, name: Obj| {
+                let (run, name) = (current_run(t), t.string(name));
+                let content = run.machine.boot.real.as_ref().map(|real| real.resource(&name)).transpose();
+                let content = content.map_err(|error| t.throw("java/lang/InternalError", error))?.flatten();
+                content.map(|content| t.byte_array_from(&content)).transpose()
             });
         })
         .class(CLASS_LOADER, |class| {
@@ -45,9 +51,10 @@ pub fn load_class(t: &mut Thread, loader: Obj, name: &str) -> Result<Option<Look
         Lookup::Missing(_) | Lookup::Unknown => return Ok(None),
         settled => return Ok(Some(settled)),
     };
-    let arguments = (t.new_string(&binary_name(name))?, is_terse, failure.and_then(Thrown::exception));
-    let descriptor = "(Ljava/lang/String;ZLjava/lang/Throwable;)Ljava/lang/ClassNotFoundException;";
-    let miss = t.call_special(loader, BASE_LOADER, "missed", descriptor, arguments)?;
+    let path = if is_terse { None } else { t.get(loader, PATH_LIST)? };
+    let arguments = (t.new_string(&binary_name(name))?, path, failure.and_then(Thrown::exception));
+    let descriptor = "(Ljava/lang/String;Ljava/lang/Object;Ljava/lang/Throwable;)Ljava/lang/ClassNotFoundException;";
+    let miss = t.call_static("clinit/DexRuntime", "missed", descriptor, arguments)?;
     Ok(Some(Lookup::Missing(Some(Thrown::Exception(miss)))))
 }
 

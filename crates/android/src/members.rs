@@ -1,7 +1,7 @@
 //! Reflecting on one member by its name. A member of the JDK's that the API level lacks is not found.
 //!
-//! For an app's class, the JDK would resolve the types of all the members first. ART does not, and it shows: most classes name some type
-//! that is absent, and a type that is loaded before a patch stays unpatched.
+//! For a class of the app or the framework, the JDK would resolve the types of all the members first. ART does not, and
+//! it shows: most classes name some type that is absent, and a type that is loaded before a patch stays unpatched.
 
 use std::sync::Arc;
 
@@ -10,7 +10,7 @@ use clinit_model::{self as model, AccessFlags};
 use clinit_reflect::{field_of, method_of, new_executable, new_field};
 use clinit_vm::{Arguments, Field, FieldId, MethodId, Natives, Obj, Result, Thread, Thrown};
 
-use crate::callers::{CLASS, is_called_by_android, original};
+use crate::callers::{CLASS, is_android_class, is_called_by_android, original};
 use crate::listings::is_hidden;
 use crate::state::{Member, state};
 
@@ -57,7 +57,7 @@ fn field(t: &mut Thread, this: Obj, name: Obj, scope: Scope) -> Result<Obj> {
         return Err(t.throw(NO_SUCH_FIELD, "No field value in class Ljava/lang/String;"));
     }
     let class = class_of(t, this);
-    if !class.is_dex()
+    if !is_android_class(t, &class)
         && let Some(found) = ask_jdk(t, (this, name), NO_SUCH_FIELD)?
     {
         let member = Member::Field(field_of(t, found)?);
@@ -91,7 +91,7 @@ fn method(t: &mut Thread, this: Obj, name: Obj, parameters: Option<Obj>, scope: 
         return original(t, (this, name, parameters));
     }
     // If the level lacks the JDK's method, it may still have one that differs only in its result.
-    if !class.is_dex()
+    if !is_android_class(t, &class)
         && let Some(found) = ask_jdk(t, (this, name, parameters), NO_SUCH_METHOD)?
         && !is_hidden_executable(t, &class, found)?
     {
@@ -104,7 +104,7 @@ fn method(t: &mut Thread, this: Obj, name: Obj, parameters: Option<Obj>, scope: 
 /// `which` is `Member.PUBLIC` or `Member.DECLARED`. JDK 8 returns a copy, where later ones leave that to the caller.
 fn constructor(t: &mut Thread, this: Obj, parameters: Option<Obj>, which: i32) -> Result<Obj> {
     let class = class_of(t, this);
-    if !class.is_dex() {
+    if !is_android_class(t, &class) {
         return original(t, (this, parameters, which));
     }
     let root =

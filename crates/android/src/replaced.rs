@@ -3,11 +3,15 @@
 //! The JDK's own code keeps its view: its classes have a null loader, which it takes to mean trusted, and its loaders
 //! define class files. Android's code sees `BootClassLoader` in their place, and no modules.
 
+use clinit_linker::Rule;
+use clinit_model::AccessFlags;
 use clinit_model::descriptor::binary_name;
 use clinit_reflect::mirror::optional_string;
 use clinit_vm::{ClassNatives, Field, Natives, Obj, Result, Thread, Thrown};
 
-use crate::callers::{CLASS, CLASS_LOADER, PARENT, is_called_by_android, is_internal, is_loading_for_jdk, original};
+use crate::callers::{
+    CLASS, CLASS_LOADER, PARENT, is_android_code, is_called_by_android, is_internal, is_loading_for_jdk, original,
+};
 use crate::state::running;
 
 const FOR_NAME_IN_LOADER: &str = "(Ljava/lang/String;ZLjava/lang/ClassLoader;)Ljava/lang/Class;";
@@ -53,6 +57,9 @@ pub fn register(natives: &mut Natives) {
         .class("javax/crypto/Cipher", |class| {
             class.replace("tokenizeTransformation", "(Ljava/lang/String;)[Ljava/lang/String;", read_transformation);
         })
+        .class("sun/security/jca/ProviderList", |class| {
+            class.replace("fromSecurityProperties", "()Lsun/security/jca/ProviderList;", list_providers);
+        })
         .class("java/lang/Module", |class| {
             let is_open = |_: &mut Thread, _: Obj, _: Option<Obj>, _: Option<Obj>, _: bool| Ok(true);
             class.replace("implIsExportedOrOpen", "(Ljava/lang/String;Ljava/lang/Module;Z)Z", is_open);
@@ -64,12 +71,26 @@ pub fn register(natives: &mut Natives) {
 fn hide_no_members(class: &mut ClassNatives) {
     let keep_all = |_: &mut Thread, _: Option<Obj>, members: Option<Obj>| Ok(members);
     class
+        .replace("verifyMemberAccess", "(Ljava/lang/Class;Ljava/lang/Class;Ljava/lang/Class;I)Z", may_use_member)
+        .replace("verifyMemberAccess", "(Ljava/lang/Class;Ljava/lang/Class;Ljava/lang/Object;I)Z", may_use_member)
         .replace("filterFields", "(Ljava/lang/Class;[Ljava/lang/reflect/Field;)[Ljava/lang/reflect/Field;", keep_all)
         .replace(
             "filterMethods",
             "(Ljava/lang/Class;[Ljava/lang/reflect/Method;)[Ljava/lang/reflect/Method;",
             keep_all,
         );
+}
+
+/// Android lets reflection use a public member of a class that is not public.
+fn may_use_member(t: &mut Thread, user: Obj, declarer: Obj, target: Option<Obj>, modifiers: i32) -> Result<bool> {
+    // Only a few of the JDK's frames lie between this and the reflective call.
+    let constructs = t.frames().take(8).any(|frame| t.method(frame.method).name() == "newInstance");
+    let is_lenient = !(constructs && t.platform.has(Rule::ReflectiveConstructorChecksClass));
+    let user_class = t.mirrored(user);
+    if is_lenient && AccessFlags::from(modifiers as u16).is_public() && is_android_code(t, user_class) {
+        return Ok(true);
+    }
+    original(t, (user, declarer, target, modifiers))
 }
 
 fn get_class_loader(t: &mut Thread, this: Obj) -> Result<Option<Obj>> {
@@ -146,6 +167,19 @@ fn load_class(t: &mut Thread, this: Obj, name: Option<Obj>, resolve: bool) -> Re
         Err(miss) if is_loading_for_jdk(t) => fall_back_on_jdk(t, name, false, miss).map(Some),
         outcome => outcome,
     }
+}
+
+/// Puts Android's security providers before the JDK's, which do their work.
+fn list_providers(t: &mut Thread) -> Result<Obj> {
+    const LIST: &str = "sun/security/jca/ProviderList";
+    let mut list: Obj = original(t, ())?;
+    let Some(_) = running(t) else { return Ok(list) };
+    let providers = t.call_static("clinit/crypto/AndroidProvider", "all", "()[Ljava/security/Provider;", ())?;
+    for (position, provider) in (0..).zip(t.object_elements(providers)) {
+        let descriptor = "(Lsun/security/jca/ProviderList;Ljava/security/Provider;I)Lsun/security/jca/ProviderList;";
+        list = t.call_static(LIST, "insertAt", descriptor, (list, provider, position))?;
+    }
+    Ok(list)
 }
 
 /// Android's providers have other names for a mode and a padding that the JDK's have too.

@@ -53,6 +53,19 @@ pub fn add_properties(machine: &Machine, options: &mut RunOptions) {
 
 /// Follows `prepare_run`. Makes the boot loader, and the system loader over the class path.
 pub fn start(t: &mut Thread, machine: Machine) -> Result<()> {
+    let library_path = machine.library_path.clone();
+    at_halt(t, |t, _| dex_files::save_all(t));
+    t.scope(|t| {
+        take_on(t, machine)?;
+        let libraries = library_path.map(|path| t.new_string(&path)).transpose()?;
+        let descriptor = "(Ljava/lang/String;)Ljava/lang/ClassLoader;";
+        let system = t.call_static("clinit/Launcher", "makeSystemLoader", descriptor, (libraries,))?;
+        t.set_static(SYSTEM_LOADER, system)
+    })
+}
+
+/// Gives the VM the device's boot classes and boot loader. A zygote's child does so again, with its own device.
+pub(crate) fn take_on(t: &mut Thread, machine: Machine) -> Result<()> {
     let earlier = running(t);
     let platform_loader = match &earlier {
         Some(run) => run.platform_loader,
@@ -61,20 +74,13 @@ pub fn start(t: &mut Thread, machine: Machine) -> Result<()> {
             t.get(app_loader, PARENT)?.map(|loader| t.new_global(loader))
         }
     };
-    let provided = earlier.map(|run| run.provided.clone()).unwrap_or_default();
+    let added = earlier.map(|run| run.added.clone()).unwrap_or_default();
     let emulation = Emulation::new(machine.boot.clone());
-    let run = Rc::new(Run { machine, emulation, platform_loader, boot_loader: Cell::default(), provided });
+    let run = Rc::new(Run { machine, emulation, platform_loader, boot_loader: Cell::default(), added });
     state(t).run = Some(run.clone());
-    at_halt(t, |t, _| dex_files::save_all(t));
-    t.scope(|t| {
-        let boot: Obj =
-            t.call_static("java/lang/BootClassLoader", "getInstance", "()Ljava/lang/BootClassLoader;", ())?;
-        run.boot_loader.set(Some(t.new_global(boot)));
-        let libraries = run.machine.library_path.as_deref().map(|path| t.new_string(path)).transpose()?;
-        let descriptor = "(Ljava/lang/String;)Ljava/lang/ClassLoader;";
-        let system = t.call_static("clinit/Launcher", "makeSystemLoader", descriptor, (libraries,))?;
-        t.set_static(SYSTEM_LOADER, system)
-    })
+    let boot: Obj = t.call_static("java/lang/BootClassLoader", "getInstance", "()Ljava/lang/BootClassLoader;", ())?;
+    run.boot_loader.set(Some(t.new_global(boot)));
+    Ok(())
 }
 
 /// Loads a class with the system loader and runs its `main`. If there is none, prints why and exits.

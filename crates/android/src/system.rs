@@ -1,4 +1,4 @@
-//! The natives of `clinit.Device`, `clinit.Rules` and `VMRuntime`.
+//! The natives of `clinit.Device` and `clinit.Rules`.
 
 use std::io::{self, Write};
 use std::process;
@@ -20,10 +20,8 @@ pub fn register(natives: &mut Natives) {
                 .add("pid", |_: &mut Thread| Ok(process::id() as i32))
                 .add("uid", |_: &mut Thread| Ok(rustix::process::getuid().as_raw() as i32))
                 .add("folder", folder)
+                .add("addressOfElements", |t: &mut Thread, array| Ok(t.heap.view::<u8>(array, 0).as_ptr() as i64))
                 .add("log", log);
-        })
-        .class("dalvik/system/VMRuntime", |class| {
-            class.add("addressOfElements", |t: &mut Thread, array| Ok(t.heap.view::<u8>(array, 0).as_ptr() as i64));
         })
         .class("clinit/Rules", |class| {
             class.add("has", has_rule);

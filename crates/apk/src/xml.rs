@@ -150,7 +150,7 @@ impl element::Element for Element<'_> {
 impl Element<'_> {
     fn is(&self, index: u32, Name(text, id): Name) -> bool {
         match (id, u32_at(self.document.resource_ids, (index as usize).saturating_mul(4))) {
-            (Some(wanted), Some(found)) => wanted == found,
+            (Some(wanted), Some(found @ 1..)) => wanted == found,
             _ => self.document.string(index).is_some_and(|found| found == text),
         }
     }

@@ -10,6 +10,7 @@ use serde_json::Value as Json;
 pub struct Job {
     pub settings: VmSettings,
     pub target: Target,
+    pub starts_app: bool,
     /// Whether results are wanted as text rather than as JSON.
     pub wants_text: bool,
 }

@@ -19,6 +19,8 @@ pub struct Calls {
     pub settings: VmSettings,
     pub containment: Containment,
     pub target: Target,
+    /// Whether the app's own `Application` and its providers start before the first call.
+    pub starts_app: bool,
 }
 
 impl Calls {
@@ -63,7 +65,12 @@ impl Calls {
 
     fn start(&self, printing: Printing, notify: &mut dyn FnMut(Notice)) -> Result<Worker, StartError> {
         let wants_text = printing == Printing::BesideText;
-        let job = Job { settings: self.settings.clone(), target: self.target.clone(), wants_text };
+        let job = Job {
+            settings: self.settings.clone(),
+            target: self.target.clone(),
+            starts_app: self.starts_app,
+            wants_text,
+        };
         self.containment.start(&CALL_WORKER, &self.settings, &job, printing, notify)
     }
 

@@ -2,6 +2,7 @@
 
 use std::env;
 
+use anyhow::Context;
 use clinit_container::{Jdk, PathEntry};
 use clinit_device::{ClassPath, holds_dex};
 use clinit_launch::{Startup, VmSettings, start_confined};
@@ -36,7 +37,7 @@ struct Line {
 fn work(mut supervisor: Supervisor) {
     clinit_jdk::tune_malloc();
     let job: Job = supervisor.job();
-    let (startup, package, files) = open(&job.settings, &supervisor).unwrap_or_else(|error| supervisor.fail(error));
+    let (startup, package, files) = open(&job, &supervisor).unwrap_or_else(|error| supervisor.fail(error));
     let end_with = supervisor.last_reply();
     let at_halt = move |status| end_with(Reply::<Json>::Failed(CallError::Exited(status)));
     match start_confined(&mut supervisor, startup, files, at_halt) {
@@ -51,7 +52,8 @@ fn work(mut supervisor: Supervisor) {
 }
 
 /// Also gives the files that have been installed for the code.
-fn open(settings: &VmSettings, supervisor: &Supervisor) -> anyhow::Result<(Startup, Option<Package>, Files)> {
+fn open(job: &Job, supervisor: &Supervisor) -> anyhow::Result<(Startup, Option<Package>, Files)> {
+    let settings = &job.settings;
     let jdk = settings.open_jdk()?;
     let mut installed = install(&jdk, settings)?;
     let mut files = Files::default();
@@ -64,7 +66,16 @@ fn open(settings: &VmSettings, supervisor: &Supervisor) -> anyhow::Result<(Start
         }
         files.read.extend(path.apks.iter().cloned().chain(path.machine.library_path.as_ref().map(Into::into)));
     }
-    let package = installed.as_ref().map(Package::of);
+    let package = installed.as_ref().map(|path| Package::of(path, job.starts_app));
+    if job.starts_app {
+        let app = installed.as_ref().and_then(|path| Some((path.app.as_ref()?, &path.machine)));
+        let (app, machine) = app.context("--start-app needs an APK on the class path")?;
+        // An app does not start without its data folder.
+        let (folder, package) = (&machine.store.folder, app.package()?);
+        let waiting = format!("waiting for another build of {package} to end; --device DIR would keep them apart");
+        app.take_data_folder(machine.device(), folder, || supervisor.notify(Notice::Note(waiting)))?;
+        files.write.extend([folder.create(&format!("data/data/{package}"))?, folder.create("sdcard")?]);
+    }
     let mut java = settings.java.clone();
     java.class_path = Some(env::join_paths(&settings.inputs)?.to_string_lossy().into_owned());
     Ok((Startup::new(jdk, installed.map(|path| path.machine), java, !settings.device.no_cache), package, files))

@@ -41,6 +41,8 @@ pub struct Call {
     timeout: Duration,
     policy: Policy,
     has_sandbox: bool,
+    uses_platform: bool,
+    starts_app: bool,
 }
 
 /// Why a [`Call`] has no result.
@@ -86,6 +88,8 @@ impl Call {
             timeout: DEFAULT_TIMEOUT,
             policy: Policy::default(),
             has_sandbox: true,
+            uses_platform: true,
+            starts_app: false,
         }
     }
 
@@ -98,6 +102,16 @@ impl Call {
     /// Selects Android, at this API level. Dex input selects the newest.
     pub fn api(self, api: u32) -> Call {
         Call { api: Some(api), ..self }
+    }
+
+    /// Uses the built-in Android classes, even if `clinit platform install` has installed the level's real ones.
+    pub fn no_platform(self) -> Call {
+        Call { uses_platform: false, ..self }
+    }
+
+    /// Starts the app's own `Application` and providers first. The code may then change the app's data folder.
+    pub fn start_app(self) -> Call {
+        Call { starts_app: true, ..self }
     }
 
     /// The JDK's home. By default it is `JAVA_HOME`, else that of the `java` on `PATH`.
@@ -206,11 +220,12 @@ impl Call {
         for path in self.policy.files.read.iter().chain(&self.policy.files.write) {
             path.metadata().with_context(|| path.display().to_string())?;
         }
+        let device = MachineOptions { api: self.api, ..MachineOptions::default() };
         Ok(Calls {
             settings: VmSettings {
                 jdk: Jdk::find(self.jdk.as_deref())?.home().to_owned(),
                 inputs: self.class_path.clone(),
-                device: MachineOptions { api: self.api, ..MachineOptions::default() },
+                device: if self.uses_platform { device.with_installed_platform() } else { device },
                 java: RunOptions { max_heap: self.max_heap, ..RunOptions::default() },
             },
             containment: Containment {
@@ -218,6 +233,7 @@ impl Call {
                 timeout: Some(self.timeout),
             },
             target: Target { method: self.method.clone(), ..Target::default() },
+            starts_app: self.starts_app,
         })
     }
 }

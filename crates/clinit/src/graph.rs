@@ -56,7 +56,7 @@ impl Graph {
         self.loaders.iter().try_for_each(|loader| graph.add(loader.0.clone())).map_err(Error::new)?;
         let levels = self.api_levels.as_ref().map(|levels| format!("{}..{}", levels.start(), levels.end()).parse());
         let levels = levels.transpose().map_err(Error::new)?;
-        let options = Options { jdk: self.jdk.clone(), levels, ..Options::default() };
+        let options = Options { jdk: self.jdk.clone(), levels, uses_installed_platforms: true, ..Options::default() };
         clinit_check::Codebase::open(&graph, &options).map(Program).map_err(Error::new)
     }
 }

@@ -1,21 +1,23 @@
-//! The device's boot class path: the JDK, clinit's Android classes, and the user's own.
+//! The device's boot class path: the JDK, Android's framework, and the user's own classes.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
 use clinit_container::{BootClasses, Folder, Jdk, PathEntry, Zip};
-use clinit_framework::{Framework, is_android_name, is_essential};
+use clinit_framework::{Framework, SystemClasses, is_android_name, is_essential, is_of_runtime, location};
 use clinit_linker::{Class, Device};
 use clinit_model::ClassDef;
 use clinit_verify::{Acceptance, read_class};
 
-use crate::{DexStore, Error, OpenDex, Result, digest};
+use crate::{DexStore, Error, OpenDex, RealFramework, Release, Result, digest};
 
 pub struct BootPath {
     pub device: Device,
     jdk: Jdk,
     jdk_classes: OnceLock<Option<BootClasses>>,
-    framework: Framework,
+    built_in: Framework,
+    /// If there is one, it takes the place of the built-in classes.
+    pub real: Option<RealFramework>,
     added: Vec<Added>,
 }
 
@@ -29,29 +31,48 @@ enum Added {
 type Found = Option<(ClassDef, Arc<str>)>;
 
 impl BootPath {
-    pub fn new(jdk: Jdk, store: &DexStore, added: &[PathBuf]) -> Result<BootPath> {
-        let open = |path: &PathBuf| {
-            Ok(match PathEntry::open(path)? {
-                PathEntry::Folder(folder) => Added::Folder(folder),
-                PathEntry::Jar(zip) => Added::Jar(zip),
-                _ => Added::Dex(Box::new(store.open_installed(path, &path.to_string_lossy(), path)?)),
-            })
-        };
-        let added = added.iter().map(open).collect::<Result<_>>()?;
-        Ok(BootPath { device: store.device, jdk, jdk_classes: OnceLock::new(), framework: Framework::default(), added })
+    /// `installed` is the jar of the level's real framework. One among the `added` entries wins over it.
+    pub fn new(jdk: Jdk, store: &DexStore, added: &[PathBuf], installed: Option<&Path>) -> Result<BootPath> {
+        let (device, mut real, mut entries) = (store.device, None, Vec::new());
+        for path in added {
+            match PathEntry::open(path)? {
+                PathEntry::Folder(folder) => entries.push(Added::Folder(folder)),
+                PathEntry::Jar(zip) => match RealFramework::in_jar(&zip)? {
+                    Some(found) => real = real.or(Some(found)),
+                    None => entries.push(Added::Jar(zip)),
+                },
+                _ => entries.push(Added::Dex(Box::new(store.open_installed(path, &path.to_string_lossy(), path)?))),
+            }
+        }
+        if let (None, Some(jar), Some(release)) = (&real, installed, Release::installable(device.api)) {
+            real = Some(RealFramework::open_installed(release, jar)?);
+        }
+        real.iter().try_for_each(|real| require_usable(real, device, &jdk))?;
+        Ok(BootPath { device, jdk, jdk_classes: OnceLock::new(), built_in: Framework::default(), real, added: entries })
     }
 
     /// A class that is not the JDK's, and its location.
     pub fn find_android(&self, name: &str) -> Result<Found> {
-        let provided = || Some((self.framework.class(name, self.device.api)?, clinit_framework::location(name).into()));
-        if is_essential(name) && self.framework.levels(name).is_some() {
-            return Ok(provided());
+        let locate = |def: Option<ClassDef>| Some((def?, location(name).into()));
+        let built_in = || locate(self.built_in.class(name, self.device.api));
+        if let Some(real) = &self.real {
+            let own = if is_of_runtime(name) { built_in() } else { None };
+            if let Some(own) = own.or_else(|| locate(SystemClasses::get().class(name))) {
+                return Ok(Some(own));
+            }
+            return locate(real.class(name)?).map_or_else(|| self.find_added(name), |found| Ok(Some(found)));
         }
-        let added = self.added.iter().find_map(|entry| entry.find(name, self.jdk.release().into()).transpose());
-        Ok(match added.transpose()? {
-            Some(found) if is_sdk_stub(&found.0) => provided().or(Some(found)),
-            added => added.or_else(provided),
+        if is_essential(name) && self.built_in.levels(name).is_some() {
+            return Ok(built_in());
+        }
+        Ok(match self.find_added(name)? {
+            Some(found) if is_sdk_stub(&found.0) => built_in().or(Some(found)),
+            added => added.or_else(built_in),
         })
+    }
+
+    fn find_added(&self, name: &str) -> Result<Found> {
+        self.added.iter().find_map(|entry| entry.find(name, self.jdk.release().into()).transpose()).transpose()
     }
 
     /// Any class of the path. One that cannot be read counts as absent.
@@ -74,7 +95,7 @@ impl BootPath {
 
     /// Whether a class that the path lacks may be one that a real device has.
     pub fn is_unprovided(&self, name: &str) -> bool {
-        is_android_name(name) && self.framework.levels(name).is_none()
+        self.real.is_none() && is_android_name(name) && self.built_in.levels(name).is_none()
     }
 
     /// Tells apart the paths on which verification could differ. A user's class files have no checksum to go by.
@@ -83,13 +104,26 @@ impl BootPath {
             Added::Dex(dex) => Some(dex.checksums()),
             _ => None,
         });
-        Some(digest((self.device.api, self.jdk.version(), added.collect::<Option<Vec<_>>>()?)))
+        let real = self.real.as_ref().map(|real| real.jar().file().size());
+        Some(digest((self.device.api, self.jdk.version(), real, added.collect::<Option<Vec<_>>>()?)))
+    }
+
+    /// Whether a class is clinit's own stand-in for one of the framework, of which it has only some members.
+    pub fn is_partial(&self, class: &Class) -> bool {
+        self.real.is_none() && class.name().starts_with("android/") && *class.location == *location(class.name())
     }
 }
 
-/// Whether a class is clinit's own stand-in for one of the framework, of which it has only some members.
-pub fn is_partial(class: &Class) -> bool {
-    class.name().starts_with("android/") && *class.location == *clinit_framework::location(class.name())
+fn require_usable(real: &RealFramework, device: Device, jdk: &Jdk) -> Result<()> {
+    let (level, oldest_jdk) = (real.release.level, real.release.oldest_jdk());
+    let reason = if level != device.api {
+        format!("this is the framework of API {level}, not of API {}; pass --api {level}", device.api)
+    } else if jdk.release() < oldest_jdk {
+        format!("the framework of API {level} needs JDK {oldest_jdk} or later; pass --jdk DIR, or --no-platform")
+    } else {
+        return Ok(());
+    };
+    Err(Error::Framework { location: real.jar().location().to_owned(), reason })
 }
 
 /// Whether a class is from the SDK's `android.jar`, whose every method throws.

@@ -31,6 +31,10 @@ pub enum Error {
     DeviceVersion(PathBuf),
     #[error("there is no cache folder to keep the device in; pass --device DIR")]
     NoDevice,
+    #[error("{location}: {reason}")]
+    Framework { location: String, reason: String },
+    #[error("there is no folder to keep platforms in; set HOME or XDG_DATA_HOME")]
+    NoDataFolder,
 }
 
 impl Error {

@@ -12,16 +12,18 @@ mod lease;
 mod machine;
 mod odex;
 mod open_dex;
+mod real;
 mod store;
 
 pub use abi::Abi;
-pub use boot_path::{BootPath, is_partial};
+pub use boot_path::BootPath;
 pub use class_path::{ClassPath, Notice, holds_dex};
 pub use error::{Error, Result};
 pub use folder::DeviceFolder;
 pub use install::{App, InstalledApp};
 pub use machine::{Machine, MachineOptions};
 pub use open_dex::{DexClass, OpenDex};
+pub use real::{RELEASES, RealFramework, Release, platforms_folder};
 pub use store::DexStore;
 
 /// A digest that one build of clinit always computes alike. It tells versions apart, and is no defence against forgery.

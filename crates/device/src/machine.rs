@@ -8,7 +8,7 @@ use clinit_apk::AppManifest;
 use clinit_container::Jdk;
 use clinit_linker::{Device, Rule};
 
-use crate::{App, BootPath, DeviceFolder, DexStore, Error, InstalledApp, OpenDex, Result};
+use crate::{App, BootPath, DeviceFolder, DexStore, Error, InstalledApp, OpenDex, Release, Result};
 
 /// What the user chose.
 #[derive(Clone, Debug, Default, serde::Serialize, serde::Deserialize)]
@@ -19,6 +19,16 @@ pub struct MachineOptions {
     pub no_cache: bool,
     /// More boot classes.
     pub boot: Vec<PathBuf>,
+    /// The jar of the level's real framework. Without one, the built-in classes serve.
+    pub platform: Option<PathBuf>,
+}
+
+impl MachineOptions {
+    /// Uses the level's real framework, if the user has installed it.
+    pub fn with_installed_platform(self) -> MachineOptions {
+        let release = Release::installable(self.api.unwrap_or(Device::NEWEST_API));
+        MachineOptions { platform: release.and_then(Release::installed), ..self }
+    }
 }
 
 #[derive(Clone)]
@@ -45,7 +55,7 @@ impl Machine {
         let device = Device { api: options.api.unwrap_or(Device::NEWEST_API), target_sdk };
         let store =
             DexStore { device, folder: DeviceFolder::new(options.folder.as_deref()), caches: !options.no_cache };
-        let boot = Arc::new(BootPath::new(jdk, &store, &options.boot)?);
+        let boot = Arc::new(BootPath::new(jdk, &store, &options.boot, options.platform.as_deref())?);
         let is_debuggable = manifest.is_some_and(|manifest| manifest.debuggable);
         let isolates_splits =
             manifest.is_some_and(|manifest| manifest.isolated_splits) && device.has(Rule::SplitsIsolated);

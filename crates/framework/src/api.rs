@@ -1,11 +1,14 @@
-//! Reads the `@clinit.Api` annotation (JVMS §4.7.17).
+//! What `@clinit.Api` says of a built-in class or member.
 
 use std::ops::RangeInclusive;
 
-use clinit_classfile::{Attributes, Constant, ConstantPool, Reader, Result};
+use clinit_classfile::{Attributes, ConstantPool, Member};
+use clinit_model::ClassDef;
 
-/// What a class or member says about the levels that have it.
+use crate::annotation::Annotation;
+
 pub(crate) struct Api<'a> {
+    /// The levels that have it.
     pub levels: RangeInclusive<u32>,
     /// Its name at those levels, if that is not its name in the source.
     pub name: Option<&'a str>,
@@ -13,24 +16,18 @@ pub(crate) struct Api<'a> {
 
 impl<'a> Api<'a> {
     pub fn of(attributes: Attributes<'a>, pool: &'a ConstantPool) -> Api<'a> {
-        match attributes.get("RuntimeInvisibleAnnotations") {
-            Some(annotations) => Api::read(annotations.reader(), pool).expect(crate::WELL_FORMED),
+        match Annotation::of(attributes, pool) {
+            Some(annotation) => Api { levels: annotation.levels(), name: annotation.strings("as").next() },
             None => Api { levels: 0..=u32::MAX, name: None },
         }
     }
+}
 
-    /// No other annotation of class retention is used in `java/`, and each element of this one is a constant.
-    fn read(mut reader: Reader<'a>, pool: &'a ConstantPool) -> Result<Api<'a>> {
-        let (_count, _type) = (reader.u16()?, reader.index()?);
-        let (mut from, mut to, mut name) = (0, u32::MAX, None);
-        for _ in 0..reader.u16()? {
-            let (element, _tag, value) = (reader.index()?, reader.u8()?, reader.index()?);
-            match (pool.utf8(element), pool.get(value)) {
-                (Some("from"), Some(Constant::Integer(level))) => from = level as u32,
-                (Some("to"), Some(Constant::Integer(level))) => to = level as u32,
-                _ => name = pool.utf8(value),
-            }
-        }
-        Ok(Api { levels: from..=to, name })
-    }
+/// Whether a member of a built-in class is one that the real class lacks, so that reflection must not show it.
+pub fn is_helper(class: &ClassDef, member: Option<Member>, level: u32) -> bool {
+    let Some((member, file)) = member.zip(class.class_file()) else { return false };
+    let annotation = Annotation::named("Lclinit/Api;", member.attributes(), file.pool());
+    annotation.is_some_and(|annotation| {
+        annotation.number("helper") == Some(1) || annotation.number("helperTo") >= Some(level)
+    })
 }

@@ -1,10 +1,14 @@
-//! The Android classes that clinit provides, as each API level has them.
+//! The Java classes that clinit brings to Android. `cargo xtask framework` builds the two jars that are embedded here.
 //!
-//! The sources are in `java/`, and `cargo xtask framework` builds the jar that is embedded here. It holds one copy of
-//! each class, in which `@clinit.Api` marks what only some levels have.
+//! | Sources | Type | Is |
+//! |---|---|---|
+//! | `java/built-in/` | [`Framework`] | A small framework that needs no download. It has one copy of each class, in which `@clinit.Api` marks what only some levels have. |
+//! | `java/system/` | [`SystemClasses`] | What lies below the real framework: its natives and system services. |
 
+mod annotation;
 mod api;
 mod namespace;
+mod system;
 
 use std::ops::RangeInclusive;
 
@@ -14,12 +18,14 @@ use clinit_container::{Entry, Rules, Zip};
 use clinit_model::ClassDef;
 
 use crate::api::Api;
-pub use crate::namespace::{is_android_name, is_essential, location};
+pub use crate::api::is_helper;
+pub use crate::namespace::{is_android_name, is_essential, is_of_framework, is_of_runtime, location};
+pub use crate::system::{Implementation, SystemClasses};
 
 const JAR: &[u8] = include_bytes!("../framework.jar");
 const WELL_FORMED: &str = "the embedded jar is javac's output";
 
-/// The provided classes. Names are in internal form.
+/// The built-in classes. Names are in internal form.
 #[derive(Clone, Debug)]
 pub struct Framework {
     jar: Zip,

@@ -12,6 +12,11 @@ pub fn is_android_name(name: &str) -> bool {
     is_under(PLATFORM) && !is_under(BUNDLED)
 }
 
+/// Whether a built-in class is a part of the runtime, and so stays when the real framework takes the others' place.
+pub fn is_of_runtime(name: &str) -> bool {
+    name.starts_with("clinit/") || name.starts_with("java/")
+}
+
 /// Whether loaders and start-up depend on the provided class itself. The others, utilities, yield to a user's copy.
 pub fn is_essential(name: &str) -> bool {
     const UTILITIES: &[&str] = &[
@@ -31,4 +36,9 @@ pub fn is_essential(name: &str) -> bool {
 /// Where a device has a class of the platform, for errors to name.
 pub fn location(name: &str) -> &'static str {
     if name.starts_with("android/") { "/system/framework/framework.jar" } else { "/system/framework/core-libart.jar" }
+}
+
+/// Whether a class's location is one that [`location`] gives.
+pub fn is_of_framework(location: &str) -> bool {
+    location.starts_with("/system/framework/")
 }

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use clinit_invoke::{self as invoke, LambdaCount};
 use clinit_jni::{Libraries, ThreadHooks};
 use clinit_linker::{Class, LinkError, LoaderDescription, Lookup};
-use clinit_model::{CallSiteIndex, ClassDef, DynamicIndex, MethodHandleIndex};
+use clinit_model::{CallSiteIndex, ClassDef, DynamicIndex, MethodHandleIndex, MethodRef};
 use clinit_vm::{
     CallTarget, ClassId, InjectedField, LoaderId, MethodId, Native, Natives, Obj, Result, Runtime, Thread, Thrown,
     Value,
@@ -22,6 +22,21 @@ use crate::{intrinsics, lang, loading, management, misc, null_message, stack, zi
 pub trait Extension {
     /// What its natives keep from one call to the next. They reach it with [`extension_state`](crate::extension_state).
     fn new_state(&self) -> Box<dyn Any>;
+
+    /// What tells the outcome of [`preload`](Self::preload) from that of another run, if it does anything.
+    fn preload_key(&self) -> Option<String> {
+        None
+    }
+
+    /// The last step of a boot that a snapshot will keep. It must depend on nothing but its key.
+    fn preload(&self, _t: &mut Thread) -> Result<()> {
+        Ok(())
+    }
+
+    /// Whether what [`preload`](Self::preload) left would be right in another process too.
+    fn is_fit_for_snapshot(&self, _t: &Thread) -> bool {
+        true
+    }
 
     /// Adds natives. They win over the JDK's.
     fn register(&self, _natives: &mut Natives) {}
@@ -53,6 +68,14 @@ pub trait Extension {
     }
 
     fn explain_gap(&self, _t: &mut Thread, _error: &LinkError) -> Option<String> {
+        None
+    }
+
+    fn replacement(&self, _t: &mut Thread, _method: MethodId) -> Result<Option<Native>> {
+        Ok(None)
+    }
+
+    fn added_method(&self, _t: &mut Thread, _from: ClassId, _call: MethodRef, _is_static: bool) -> Option<Native> {
         None
     }
 
@@ -157,6 +180,14 @@ impl Runtime for JdkRuntime {
     fn injected_fields(&self, class: &str) -> &'static [InjectedField] {
         let own = self.jdk.release.injected_fields.iter().find(|(name, _)| *name == class);
         own.map_or_else(|| invoke::injected_fields(class), |(_, fields)| fields)
+    }
+
+    fn replacement(&self, t: &mut Thread, method: MethodId) -> Result<Option<Native>> {
+        self.extension.as_ref().map_or(Ok(None), |extension| extension.replacement(t, method))
+    }
+
+    fn added_method(&self, t: &mut Thread, from: ClassId, call: MethodRef, is_static: bool) -> Option<Native> {
+        self.extension.as_ref()?.added_method(t, from, call, is_static)
     }
 
     fn bind_native(&self, t: &mut Thread, method: MethodId) -> Result<Native> {

@@ -72,11 +72,7 @@ fn work(mut supervisor: Supervisor) {
         Ok(t) => t,
         Err(error) => return supervisor.reply(&AppEnd::Failed(format!("{error:#}"))),
     };
-    clinit_jdk::run_to_exit(&mut t, |t| {
-        launch_app(t, &app, &components)?;
-        is_idle.set(true);
-        t.call_static("java/lang/System", "exit", "(I)V", (0,))
-    });
+    clinit_jdk::run_to_exit(&mut t, |t| launch_app(t, &app, &components, move || is_idle.set(true)));
 }
 
 fn install(launch: &AppLaunch, supervisor: &Supervisor) -> anyhow::Result<Installation> {

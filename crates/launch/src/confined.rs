@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::ensure;
 use clinit_cache::{Shelf, cache_folder};
-use clinit_device::DeviceFolder;
+use clinit_device::{DeviceFolder, platforms_folder};
 use clinit_sandbox::{Files, Supervisor};
 use clinit_vm::Thread;
 
@@ -24,7 +24,9 @@ pub fn start_confined(
     if let Some(policy) = supervisor.policy() {
         refuses_native_code = !policy.native_code;
         for folder in policy.files.write.iter().chain(&kept.write) {
-            keep_from_cache(folder).unwrap_or_else(|error| supervisor.fail(error));
+            keep_from_cache(folder)
+                .and_then(|()| keep_from_platforms(folder))
+                .unwrap_or_else(|error| supervisor.fail(error));
         }
     }
     if let Some(machine) = &startup.machine {
@@ -63,6 +65,20 @@ fn keep_from_cache(writable: &Path) -> anyhow::Result<()> {
          name another folder, or move the cache with XDG_CACHE_HOME",
         writable.display(),
         cache.display()
+    );
+    Ok(())
+}
+
+/// Later runs trust the installed platforms too, and run their code with no sandbox.
+fn keep_from_platforms(writable: &Path) -> anyhow::Result<()> {
+    let (Ok(writable), Some(platforms)) = (writable.canonicalize(), platforms_folder()) else { return Ok(()) };
+    let mut on_the_way = platforms.ancestors().flat_map(Path::canonicalize);
+    ensure!(
+        !on_the_way.any(|folder| folder.starts_with(&writable)),
+        "{}: code that could write here could change the platforms in {}, which later runs trust; \
+         name another folder, or move them with XDG_DATA_HOME",
+        writable.display(),
+        platforms.display()
     );
     Ok(())
 }

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use clinit_cache::{Shelf, cache_folder, create_private_folder};
 use clinit_container::Jdk;
-use clinit_device::{DeviceFolder, MachineOptions};
+use clinit_device::{DeviceFolder, MachineOptions, platforms_folder};
 use clinit_jdk::RunOptions;
 use clinit_sandbox::{Files, Footprint, Notice, Plan, Policy, Printing, Role, StartError, Worker};
 use clinit_vm::limits;
@@ -50,7 +50,7 @@ impl VmSettings {
     fn readable(&self) -> Vec<PathBuf> {
         // These hold the passwords for managing a VM.
         let is_public = |entry: &walkdir::DirEntry| entry.file_name() != "management";
-        let mut files = [&self.inputs[..], &self.device.boot].concat();
+        let mut files = [&self.inputs[..], &self.device.boot, self.device.platform.as_slice()].concat();
         for folder in ["conf", "lib"] {
             let entries = WalkDir::new(self.jdk.join(folder)).into_iter().filter_entry(is_public).flatten();
             files.extend(entries.filter(|entry| entry.path_is_symlink()).map(|entry| entry.into_path()));
@@ -75,8 +75,10 @@ impl Containment {
         if let Some(policy) = &mut policy {
             policy.files.read.extend(settings.readable());
         }
-        let cache_home = cache_folder().and_then(|cache| Some(cache.parent()?.as_os_str().to_owned()));
-        let setup_variables = Vec::from_iter(cache_home.map(|home| ("XDG_CACHE_HOME".into(), home)));
+        // The worker must know where the files are that later runs trust.
+        let home = |folder: Option<PathBuf>, depth| Some(folder?.ancestors().nth(depth)?.as_os_str().to_owned());
+        let homes = [("XDG_CACHE_HOME", home(cache_folder(), 1)), ("XDG_DATA_HOME", home(platforms_folder(), 2))];
+        let setup_variables = Vec::from_iter(homes.into_iter().filter_map(|(name, home)| Some((name.into(), home?))));
         let new_device = settings.device.folder.as_ref().filter(|folder| !folder.exists());
         let setup_files = Files { read: Vec::new(), write: make_setup_folders(&settings.device) };
         let plan = Plan { role, policy, setup_files, setup_variables, footprint: settings.footprint(), printing };

@@ -26,7 +26,7 @@ impl Startup {
     /// The step that is the same for every run. The calling thread needs a VM's stack.
     pub fn boot(&self) -> Result<Thread, BootError> {
         let (platform, extension) = match &self.machine {
-            Some(machine) => (Platform::Android(machine.device()), Some(clinit_android::extension())),
+            Some(machine) => (Platform::Android(machine.device()), Some(clinit_android::extension(machine.clone()))),
             None => (Platform::Jvm { release: self.jdk.release().into() }, None),
         };
         let (jdk, options) = (self.jdk.clone(), self.boot_options.clone());

@@ -4,6 +4,7 @@
 //! close-on-exec, so a child process gets only its three streams.
 #![cfg(target_os = "linux")]
 
+pub mod android;
 mod channel;
 mod descriptor;
 mod error;

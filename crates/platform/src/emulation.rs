@@ -4,7 +4,7 @@
 use std::fmt;
 use std::sync::Arc;
 
-use clinit_device::{BootPath, is_partial};
+use clinit_device::{BootPath, Release};
 use clinit_framework::is_android_name;
 use clinit_linker::{Class, LoaderId};
 
@@ -24,10 +24,10 @@ pub enum Gap {
     OtherJdk { level: u32, running: u16, having: Vec<u16> },
     /// It is a member that Android has added to a class of Java's.
     NoJdk { level: u32 },
-    /// It is a class of the framework.
-    Framework,
+    /// It is a class of the framework. If the level's real framework can be installed, this has the level.
+    Framework { installable: Option<u32> },
     /// It is a member of this class of the framework, of which clinit has only a part.
-    PartialClass(String),
+    PartialClass { class: String, installable: Option<u32> },
 }
 
 impl Emulation {
@@ -37,6 +37,10 @@ impl Emulation {
 
     fn level(&self) -> u32 {
         self.boot.device.api
+    }
+
+    fn installable(&self) -> Option<u32> {
+        Release::installable(self.level()).filter(|_| self.boot.real.is_none()).map(|release| release.level)
     }
 
     /// Whether app code may see the boot class of this name. It sees all that the user has added with `--boot`.
@@ -57,9 +61,10 @@ impl Emulation {
 
     /// For a class that the boot class path lacks: why, if a device has it or may have it.
     pub fn class_gap(&self, name: &str) -> Option<Gap> {
+        let of_framework = Gap::Framework { installable: self.installable().filter(|_| !name.starts_with("java/")) };
         match Presence::of(name, self.level()).0 {
-            Presence::Listed(..) => self.other_jdks(&[name]).or(Some(Gap::Framework)),
-            Presence::Doubtful(_) if self.boot.is_unprovided(name) => Some(Gap::Framework),
+            Presence::Listed(..) => self.other_jdks(&[name]).or(Some(of_framework)),
+            Presence::Doubtful(_) if self.boot.is_unprovided(name) => Some(of_framework),
             _ => None,
         }
     }
@@ -73,10 +78,11 @@ impl Emulation {
             let api = Table::built_in().class(supertype.name()).filter(|_| !supertype.is_dex());
             let declarer = api.and_then(|api| api.declarer_of(name, descriptor, level));
             let declarer = declarer.filter(|declarer| name != "<init>" || declarer.name == class.name());
-            if is_partial(supertype) {
+            if self.boot.is_partial(supertype) {
                 let may_have =
                     declarer.is_some() || api.is_none_or(|api| api.non_sdk_levels(name, descriptor).contains(level));
-                return may_have.then(|| Gap::PartialClass(supertype.java_name()));
+                return may_have
+                    .then(|| Gap::PartialClass { class: supertype.java_name(), installable: self.installable() });
             }
             let declarer = declarer.filter(|declarer| !is_android_name(declarer.name))?;
             self.other_jdks(&[declarer.name, name, descriptor]).or(Some(Gap::NoJdk { level }))
@@ -100,10 +106,15 @@ impl fmt::Display for Gap {
                 write!(f, "API {level} has it, but JDK {running} does not; run on JDK {having} with --jdk HOME")
             }
             Gap::NoJdk { level } => write!(f, "API {level} has it, but no JDK does, so clinit doesn't provide it"),
-            Gap::PartialClass(class) => {
-                write!(f, "clinit doesn't provide all of {class}, so a device may have the missing member")
+            Gap::PartialClass { class, installable } => {
+                write!(f, "clinit doesn't provide all of {class}, so a device may have the missing member")?;
+                installable
+                    .map_or(Ok(()), |level| write!(f, "; run `clinit platform install {level}` for the real class"))
             }
-            Gap::Framework => {
+            Gap::Framework { installable: Some(level) } => {
+                write!(f, "clinit doesn't provide this class of Android's; run `clinit platform install {level}`")
+            }
+            Gap::Framework { installable: None } => {
                 f.write_str("clinit doesn't provide this class of Android's; add your own with --boot PATH")
             }
         }

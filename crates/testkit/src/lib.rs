@@ -30,7 +30,7 @@ pub use class_writer::ClassWriter;
 pub use jdk::{JDK_RELEASES, Jdk, jdk, jdks, skips_before_jdk};
 pub use process::{Outcome, run, wait_until};
 pub use server::Server;
-pub use tools::{maven_jar, r8_jar};
+pub use tools::{TESTED_PLATFORMS, android_all, maven_jar, r8_jar};
 pub use world::World;
 pub use zip::{ZipWriter, zip, zip64};
 

@@ -7,6 +7,8 @@ use std::process::{Child, Command, Stdio};
 use std::sync::{LazyLock, Mutex, PoisonError};
 use std::{env, iter};
 
+use clinit_device::RELEASES;
+
 use crate::cache::{self, Key};
 use crate::{jdk, run};
 
@@ -42,6 +44,15 @@ fn fetch_r8() -> PathBuf {
 /// The jar of `GROUP:NAME:VERSION`, fetched once from Maven Central.
 pub fn maven_jar(artifact: &str, sha256: &str) -> PathBuf {
     fetch(artifact, sha256).unwrap_or_else(|cause| panic!("cannot fetch {artifact}\n{cause}"))
+}
+
+/// The levels whose real frameworks the suite downloads. `cargo xtask oracle` takes the others too.
+pub const TESTED_PLATFORMS: [u32; 5] = [19, 23, 28, 34, 36];
+
+/// The real framework of an API level.
+pub fn android_all(level: u32) -> PathBuf {
+    let release = RELEASES.iter().find(|release| release.level == level).expect("the level has a framework");
+    maven_jar(&format!("org.robolectric:android-all:{}", release.version), release.sha256)
 }
 
 fn fetch(artifact: &str, sha256: &str) -> Result<PathBuf, String> {

@@ -6,7 +6,7 @@ mod run;
 use std::rc::Rc;
 
 use clinit_loaders::dexopt::SideVerifier;
-use clinit_vm::{FieldId, LoaderId, MethodId, Obj, Vm};
+use clinit_vm::{FieldId, LoaderId, MethodId, Native, Obj, Vm};
 use rustc_hash::FxHashMap;
 
 pub(crate) use self::cookies::{Cookie, Cookies, opened_by};
@@ -20,6 +20,10 @@ pub(crate) struct State {
     pub loaders: FxHashMap<LoaderId, LoaderState>,
     /// Why an app's code may load no library, if it may not.
     pub native_code_refusal: Option<&'static str>,
+    /// What calls of the methods that Android adds to Java's classes are linked to.
+    pub added_methods: Vec<Native>,
+    /// Hears that the app has nothing left to do.
+    pub when_idle: Option<Box<dyn FnOnce()>>,
 }
 
 /// What is kept for one loader until it is unloaded.

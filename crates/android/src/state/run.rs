@@ -3,6 +3,8 @@
 use std::cell::{Cell, RefCell};
 
 use clinit_device::Machine;
+use clinit_framework::is_of_framework;
+use clinit_linker::{Class, LoaderId};
 use clinit_platform::Emulation;
 use clinit_vm::{GlobalRef, Obj, Thread};
 use rustc_hash::FxHashSet;
@@ -13,11 +15,17 @@ pub(crate) struct Run {
     /// The JDK's loader of its modules beyond the core, or on JDK 8 of its extensions.
     pub platform_loader: Option<GlobalRef>,
     pub boot_loader: Cell<Option<GlobalRef>>,
-    /// The boot classes so far that are not the JDK's.
-    pub provided: RefCell<FxHashSet<Box<str>>>,
+    /// The boot classes so far that have come from `--boot`.
+    pub added: RefCell<FxHashSet<Box<str>>>,
 }
 
 impl Run {
+    /// Whether a class is on the boot class path, and is not the JDK's.
+    pub fn provides(&self, class: &Class) -> bool {
+        class.loader == LoaderId::BOOT
+            && (is_of_framework(&class.location) || self.added.borrow().contains(class.name()))
+    }
+
     pub fn platform_loader(&self, t: &mut Thread) -> Option<Obj> {
         t.global(self.platform_loader?)
     }

@@ -8,6 +8,8 @@ use super::target::parameters;
 use super::{Caller, Failure, Json, Result, tagged};
 
 const STRING: &str = "java/lang/String";
+/// The static methods that make a value from its text, as those of `Uri`, `ComponentName`, `UUID`, `Locale` and `Charset`.
+const FACTORIES: &[&str] = &["parse", "unflattenFromString", "fromString", "forLanguageTag", "forName", "valueOf"];
 
 /// Whether a parameter of this type gets the app's `Application`, and takes no argument.
 pub fn is_supplied(parameter: FieldType) -> bool {
@@ -149,7 +151,7 @@ pub fn natural(t: &mut Thread, json: &Json) -> Result<Value> {
     Ok(box_value(t, kind, value)?.into())
 }
 
-/// An enum's constant or a class by its name, or what a constructor makes of the text.
+/// An enum's constant or a class by its name, or what a constructor or a factory makes of the text.
 fn from_text(t: &mut Thread, loader: LoaderId, name: &str, text: &str) -> Result<Option<Obj>> {
     let clinit_linker::Lookup::Found(class) = t.find_class(loader, name) else { return Ok(None) };
     if name == "java/lang/Class" {
@@ -166,8 +168,17 @@ fn from_text(t: &mut Thread, loader: LoaderId, name: &str, text: &str) -> Result
             constant => Ok(Some(constant?)),
         };
     }
-    let constructor = class.method("<init>", "(Ljava/lang/String;)V").filter(|_| !class.access().is_abstract());
-    constructor.map(|constructor| super::construct(t, constructor.id(), vec![string.into()])).transpose()
+    if let Some(constructor) = class.method("<init>", "(Ljava/lang/String;)V").filter(|_| !class.access().is_abstract())
+    {
+        return super::construct(t, constructor.id(), vec![string.into()]).map(Some);
+    }
+    let descriptors = [STRING, "java/lang/CharSequence"].map(|text| format!("(L{text};)L{name};"));
+    let mut factories = FACTORIES
+        .iter()
+        .flat_map(|factory| descriptors.iter().flat_map(|descriptor| class.method(factory, descriptor)));
+    let Some(factory) = factories.find(|factory| factory.access().is_static()) else { return Ok(None) };
+    t.initialize(class.id)?;
+    Ok(t.call(factory.id(), (string,))?)
 }
 
 #[cfg(test)]

@@ -8,7 +8,7 @@ mod target;
 use std::mem;
 use std::path::PathBuf;
 
-use clinit_android::{bare_application, prepare_main_looper};
+use clinit_android::{application_for_calls, prepare_main_looper};
 use clinit_device::ClassPath;
 use clinit_vm::{ClassId, Field, GlobalRef, Kind, MethodId, Obj, Thread, Thrown, Value};
 use rustc_hash::FxHashMap;
@@ -40,14 +40,16 @@ pub struct Package {
     name: String,
     apks: Vec<PathBuf>,
     data_folder: PathBuf,
+    /// Whether its own `Application` and providers start before the first call.
+    starts: bool,
 }
 
 impl Package {
     /// That of the path's first APK, or one of our own for bare dex. Its data folder is not made.
-    pub fn of(path: &ClassPath) -> Package {
+    pub fn of(path: &ClassPath, starts: bool) -> Package {
         let name = path.app.as_ref().and_then(|app| app.package().ok()).unwrap_or("clinit.call");
         let data_folder = path.machine.store.folder.locate(&format!("data/data/{name}")).unwrap_or_default();
-        Package { name: name.to_owned(), apks: path.apks.clone(), data_folder }
+        Package { name: name.to_owned(), apks: path.apks.clone(), data_folder, starts }
     }
 }
 
@@ -97,6 +99,9 @@ impl Caller {
         if self.package.is_some() && !mem::replace(&mut self.has_looper, true) {
             prepare_main_looper(t)?;
         }
+        if self.package.as_ref().is_some_and(|package| package.starts) {
+            self.application(t)?;
+        }
         let key = (request.target.method.clone(), request.arguments.len());
         let (class, method) = match self.targets.get(&key) {
             Some(&target) => target,
@@ -142,10 +147,10 @@ impl Caller {
         if let Some(application) = self.application.and_then(|global| t.global(global)) {
             return Ok(application);
         }
-        let Some(Package { name, apks, data_folder }) = &self.package else {
+        let Some(Package { name, apks, data_folder, starts }) = &self.package else {
             return Err(Failure::Request("only Android has a Context; convert the code with d8".into()));
         };
-        let application = bare_application(t, name, apks, data_folder)?;
+        let application = application_for_calls(t, name, apks, data_folder, *starts)?;
         self.application = Some(t.new_global(application));
         Ok(application)
     }

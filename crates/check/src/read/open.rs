@@ -32,6 +32,8 @@ pub struct Options {
     pub target_sdk: Option<u32>,
     /// An `android.jar` to use in place of the built-in table. Selects Android.
     pub platform: Option<PathBuf>,
+    /// Whether to use the real frameworks that `clinit platform install` has installed.
+    pub uses_installed_platforms: bool,
     /// `java`'s module options. The modules of the paths go to the first loader, in front of its inputs.
     pub modules: ModuleOptions,
     /// Traces or logs of earlier runs. The classes that those have used count as entry points.
@@ -100,12 +102,17 @@ fn choose_target(contents: &[Contents], options: &Options, modules: &ModuleOptio
     if modules.shape_the_graph() {
         return Err(Error::new("the module options", "Android has no modules"));
     }
-    let api = options.platform.as_deref().map_or_else(|| Ok(AndroidApi::default()), AndroidApi::from_jar)?;
     let from_manifest = contents.iter().find_map(|loader| loader.min_sdk).map(Levels::since);
     let from_manifest = from_manifest.filter(|levels| !levels.is_empty());
+    let levels = options.levels.or(from_manifest).or(options.fallback_levels).unwrap_or(Levels::NEWEST);
+    let api = match &options.platform {
+        Some(jar) => AndroidApi::from_jar(jar)?,
+        None if options.uses_installed_platforms => AndroidApi::with_installed_platforms(levels)?,
+        None => AndroidApi::default(),
+    };
     Ok(Target {
         library: ClassLibrary::Android(Box::new(api)),
-        levels: options.levels.or(from_manifest).or(options.fallback_levels).unwrap_or(Levels::NEWEST),
+        levels,
         target_sdk: options.target_sdk.or(contents.iter().find_map(|loader| loader.target_sdk)),
         is_debuggable: contents[0].is_debuggable,
     })

@@ -7,7 +7,7 @@ use std::process::ExitCode;
 use anyhow::{bail, ensure};
 use clinit_cache::Shelf;
 use clinit_container::{Jdk, PathEntry, split_class_path};
-use clinit_device::{ClassPath, MachineOptions, Notice, holds_dex};
+use clinit_device::{ClassPath, Notice, holds_dex};
 use clinit_loaders::dexopt::{Optimized, optimize};
 
 use super::options::{BootPathOption, JdkOption, LevelOptions};
@@ -50,8 +50,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     }
     ensure!(Shelf::OptimisedDex.is_writable(), "cannot write to the cache; set XDG_CACHE_HOME to a private folder");
 
-    let LevelOptions { api, target_sdk } = args.levels;
-    let options = MachineOptions { api, target_sdk, boot: args.boot.entries(), ..MachineOptions::default() };
+    let options = args.boot.machine(&args.levels);
     let path = ClassPath::install(Jdk::find(args.jdk.jdk.as_deref())?, &options, &inputs)?;
     if let Some(refusal) = path.notices.iter().find(|notice| matches!(notice, Notice::Refused(_))) {
         bail!("{refusal}");

@@ -27,9 +27,8 @@ pub struct DeviceOptions {
 
 impl DeviceOptions {
     pub fn machine(&self) -> MachineOptions {
-        let (LevelOptions { api, target_sdk }, StorageOptions { device, no_cache }) = (&self.levels, &self.storage);
-        let (folder, boot) = (device.clone(), self.boot_path.entries());
-        MachineOptions { api: *api, target_sdk: *target_sdk, folder, no_cache: *no_cache, boot }
+        let StorageOptions { device, no_cache } = self.storage.clone();
+        MachineOptions { folder: device, no_cache, ..self.boot_path.machine(&self.levels) }
     }
 
     pub fn uses_cache(&self) -> bool {

@@ -92,6 +92,10 @@ pub struct PlatformOptions {
     #[arg(long, value_name = "JAR")]
     platform: Option<PathBuf>,
 
+    /// Use only the built-in table, even where a level's platform is installed
+    #[arg(long)]
+    no_platform: bool,
+
     /// R8's or ProGuard's mapping, by which to restore names
     #[arg(long, value_name = "FILE")]
     mapping: Option<PathBuf>,
@@ -111,6 +115,7 @@ impl PlatformOptions {
             levels: self.api,
             target_sdk: self.target_sdk,
             platform: self.platform.clone(),
+            uses_installed_platforms: !self.no_platform,
             modules: self.modules.to_options(),
             ..Options::default()
         }

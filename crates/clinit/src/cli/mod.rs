@@ -23,6 +23,7 @@ mod multidex;
 pub mod options;
 mod outputs;
 mod patch;
+mod platform;
 mod progress;
 pub(crate) mod report;
 #[cfg(unix)]
@@ -74,6 +75,7 @@ enum Command {
     Dexopt(dexopt::Args),
     #[cfg(target_os = "linux")]
     Zygote(Box<zygote::Args>),
+    Platform(platform::Args),
     Cache(cache::Args),
     Completions(manual::CompletionsArgs),
     Man(manual::ManArgs),
@@ -95,6 +97,7 @@ impl Command {
             Command::Dexopt(args) => dexopt::run(args),
             #[cfg(target_os = "linux")]
             Command::Zygote(args) => zygote::run(*args),
+            Command::Platform(args) => platform::run(args),
             Command::Cache(args) => cache::run(args),
             Command::Completions(args) => manual::completions(args),
             Command::Man(args) => manual::man(args),

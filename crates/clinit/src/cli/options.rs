@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use clap::ValueEnum;
 use clinit_container::split_class_path;
+use clinit_device::MachineOptions;
 
 /// Which JDK supplies the class library.
 #[derive(clap::Args, Clone, Debug, Default)]
@@ -26,17 +27,28 @@ pub struct LevelOptions {
     pub target_sdk: Option<u32>,
 }
 
-/// The user's own classes of Android's framework.
+/// Which of Android's classes the code runs on.
 #[derive(clap::Args, Clone, Debug, Default, PartialEq)]
 pub struct BootPathOption {
     /// Android classes that clinit does not provide: dex files, jars and folders, parted by `:`
     #[arg(long, value_name = "PATH")]
     boot: Vec<OsString>,
+
+    /// Use the built-in Android classes, even if the level's platform is installed
+    #[arg(long)]
+    no_platform: bool,
 }
 
 impl BootPathOption {
     pub fn entries(&self) -> Vec<PathBuf> {
         self.boot.iter().flat_map(|path| split_class_path(path)).collect()
+    }
+
+    /// A device with these classes.
+    pub fn machine(&self, levels: &LevelOptions) -> MachineOptions {
+        let LevelOptions { api, target_sdk } = *levels;
+        let options = MachineOptions { api, target_sdk, boot: self.entries(), ..MachineOptions::default() };
+        if self.no_platform { options } else { options.with_installed_platform() }
     }
 }
 

@@ -24,6 +24,8 @@ mod odd_classes;
 mod odd_code;
 mod odd_dex;
 #[cfg(target_os = "linux")]
+mod platform;
+#[cfg(target_os = "linux")]
 mod real_programs;
 #[cfg(target_os = "linux")]
 mod run;
@@ -43,10 +45,11 @@ use std::process::Command;
 
 use clinit_testkit::Outcome;
 
-/// The binary, set to work in `folder` and to keep its cache out of the user's.
+/// The binary, set to work in `folder` and to keep away from the user's cache and platforms.
 fn command(folder: &Path) -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_clinit"));
     command.current_dir(folder).env("XDG_CACHE_HOME", env!("CARGO_TARGET_TMPDIR"));
+    command.env("XDG_DATA_HOME", env!("CARGO_TARGET_TMPDIR"));
     // Cargo sets it, and Android's loaders would list its folders in their errors.
     command.env_remove("LD_LIBRARY_PATH");
     command

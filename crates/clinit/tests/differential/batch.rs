@@ -130,7 +130,7 @@ impl Batch {
         clinit.env("XDG_CACHE_HOME", env!("CARGO_TARGET_TMPDIR")).args(["run", "--jdk"]).arg(&self.setup.jdk.home);
         if let Some(api) = self.setup.api {
             // The cache would gain an optimised copy of each batch.
-            clinit.args([&format!("--api={api}"), "--device=device", "--no-cache"]);
+            clinit.args([&format!("--api={api}"), "--device=device", "--no-cache", "--no-platform"]);
         }
         self.drive(clinit)
     }

@@ -39,7 +39,7 @@ fn compile(scenario: &Scenario, unit: &Path, classes: &Path) {
     javac = options.iter().fold(javac.folder(unit), Javac::option);
     javac = scenario.units().into_iter().fold(javac, Javac::source_path);
     if scenario.settings.only == Some(Platform::Android) {
-        javac = javac.source_path(workspace_root().join("java"));
+        javac = javac.source_path(workspace_root().join("java/built-in"));
     }
     copy_folder(&javac.compile(), classes);
     copy_resources(unit, classes, "java");

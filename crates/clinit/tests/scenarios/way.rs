@@ -4,7 +4,8 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fmt, fs};
 
-use clinit_testkit::{Jdk, Outcome, Server};
+use clinit_device::Release;
+use clinit_testkit::{Jdk, Outcome, Server, TESTED_PLATFORMS, android_all};
 use libtest_mimic::Failed;
 use tempfile::TempDir;
 
@@ -31,6 +32,8 @@ enum Start {
     Stress,
     /// In a fork of a zygote that has preloaded the JDK's classes that an earlier run needed.
     Zygote,
+    /// On Android's real framework, in place of the built-in classes.
+    Real,
     /// No start at all: `clinit check` must predict the errors in the expected output.
     Check,
 }
@@ -58,6 +61,7 @@ impl Way {
                     (Start::Cold, is_thorough),
                     (Start::Stress, is_thorough && !settings.no_stress),
                     (Start::Zygote, is_thorough),
+                    (Start::Real, rank == 0 && scenario.settings.only.is_some() && has_real_framework(input, jdk)),
                     (Start::Check, true),
                 ];
                 let starts = starts.into_iter().filter(|&(_, applies)| applies);
@@ -107,6 +111,7 @@ impl Way {
         };
         match self.start {
             Start::Cold => command.arg("--no-cache"),
+            Start::Real => command.arg("--boot").arg(android_all(self.input.level().unwrap())),
             Start::Stress => command.arg("--gc-stress"),
             _ => command.args(zygote.iter().flat_map(|(_, folder)| ["--zygote".into(), folder.path().join(SOCKET)])),
         };
@@ -160,6 +165,7 @@ impl Way {
     fn clinit(&self, subcommand: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_clinit"));
         command.env("XDG_CACHE_HOME", env!("CARGO_TARGET_TMPDIR")).args([subcommand, "--jdk"]).arg(&self.jdk.home);
+        command.env("XDG_DATA_HOME", env!("CARGO_TARGET_TMPDIR"));
         if let Input::Dex { api } = self.input {
             command.args((self.start != Start::Check).then_some("--device=device"));
             command.args(api.map(|api| format!("--api={api}")));
@@ -181,6 +187,22 @@ impl Way {
         let mut paths = names.iter().map(|name| scenario.folder.join(name));
         paths.find(|path| path.exists()).unwrap_or_else(|| scenario.folder.join("expected"))
     }
+}
+
+impl Input {
+    fn level(self) -> Option<u32> {
+        match self {
+            Input::Classes => None,
+            Input::Dex { api } => Some(api.unwrap_or(NEWEST_API)),
+        }
+    }
+}
+
+fn has_real_framework(input: Input, jdk: &Jdk) -> bool {
+    let is_tested =
+        |level: &u32| TESTED_PLATFORMS.contains(level) || env::var_os("CLINIT_TEST_ALL_PLATFORMS").is_some();
+    let release = input.level().filter(is_tested).and_then(Release::installable);
+    release.is_some_and(|release| u32::from(release.oldest_jdk()) <= jdk.release)
 }
 
 fn inputs(scenario: &Scenario) -> Vec<Input> {
@@ -233,6 +255,7 @@ impl fmt::Display for Way {
             Start::Cold => "::cold",
             Start::Stress => "::stress",
             Start::Zygote => "::zygote",
+            Start::Real => "::real",
             Start::Check => "::check",
         })
     }

@@ -83,9 +83,12 @@ pub fn boot(setup: Setup) -> Result<Thread, BootError> {
         return Ok(t);
     }
     let mut t = Vm::start(options, runtime.clone(), runtime.natives())?;
-    match t.scope(release.boot) {
+    let preloader = setup.extension.as_ref().filter(|_| slot.is_some());
+    let preload = |t: &mut Thread| preloader.map_or(Ok(()), |extension| extension.preload(t));
+    match t.scope(release.boot).and_then(|()| t.scope(preload)) {
         Ok(()) => {
-            slot.inspect(|slot| slot.fill(&mut t));
+            let is_fit = preloader.is_none_or(|extension| extension.is_fit_for_snapshot(&t));
+            slot.filter(|_| is_fit).inspect(|slot| slot.fill(&mut t));
             Ok(t)
         }
         Err(thrown) => Err(match t.exit_status() {

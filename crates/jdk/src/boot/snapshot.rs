@@ -16,14 +16,15 @@ pub struct Slot(String);
 impl Slot {
     /// `None` if this boot may not be reused.
     pub fn of(setup: &Setup) -> Option<Slot> {
-        let Setup { jdk, platform, options, use_snapshot, .. } = setup;
+        let Setup { jdk, platform, options, extension, use_snapshot } = setup;
         if !use_snapshot || !options.is_reusable() {
             return None;
         }
         // The link names the running program even after its file has been replaced.
         let files = [identity(Path::new("/proc/self/exe"))?, identity(&jdk.core_file())?];
+        let preloaded = extension.as_ref().and_then(|extension| extension.preload_key());
         let mut key = DefaultHasher::new();
-        (files, jdk.home(), jdk.version(), options).hash(&mut key);
+        (files, jdk.home(), jdk.version(), options, preloaded).hash(&mut key);
         let platform = if platform.is_android() { "android" } else { "jvm" };
         Some(Slot(format!("{platform}-{}-{:016x}", jdk.release(), key.finish())))
     }

@@ -18,7 +18,13 @@ impl<C: Catalog> Probe<'_, C> {
 
     fn declaration(&self, class: &Class) -> Option<(&'static ApiClass, &'static Header)> {
         let api = (class.loader == LoaderId::BOOT).then(|| self.graph.library().history(class.name()))??;
-        Some((api, api.header(self.level)?))
+        Some((api, api.header(self.level).filter(|_| !self.is_real(class))?))
+    }
+
+    /// Whether a class is from an installed platform, so that all its members are known.
+    pub fn is_real(&self, class: &Class) -> bool {
+        let android = self.graph.library().android().filter(|_| class.loader == LoaderId::BOOT);
+        android.is_some_and(|android| android.is_real(class.name(), self.level))
     }
 
     /// Notes that the answer depends on a search of `class` and its supertypes for a member.

@@ -62,7 +62,10 @@ impl Thread {
         index: MethodIndex,
         shape: CallShape,
     ) -> Result<Linked> {
-        let resolved = self.resolve_method(site.method.class, index, kind)?;
+        let resolved = match self.resolve_method(site.method.class, index, kind) {
+            Ok(resolved) => resolved,
+            Err(failure) => return self.link_added_method(site, kind, index).ok_or(failure),
+        };
         let method = resolved.method.id();
         match resolved.call {
             Call::Polymorphic => {
@@ -87,6 +90,13 @@ impl Thread {
             }
             Call::Select => self.link_dispatch(site, resolved, shape).map(Linked::from),
         }
+    }
+
+    fn link_added_method(&mut self, site: Site, kind: InvokeKind, index: MethodIndex) -> Option<Linked> {
+        let from = self.class(site.method.class).clone();
+        let call = from.def()?.method_ref(index)?;
+        let native = self.runtime().added_method(self, from.id(), call, kind == InvokeKind::Static)?;
+        Some(Op::CallNative { native: NonNull::from(&*native.0) }.into())
     }
 
     /// The verifier lets any object pass for an interface, so only an interface's own `this` is sure to be one.

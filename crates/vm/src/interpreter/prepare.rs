@@ -94,7 +94,10 @@ impl Thread {
     }
 
     fn prepare_plain(&mut self, method: MethodId) -> Result<Code> {
-        let native = self.natives.find(self, method);
+        let native = match self.natives.find(self, method) {
+            None => self.runtime().replacement(self, method)?,
+            found => found,
+        };
         if native.is_none() && !self.method(method).access().is_native() {
             return self.lower(method);
         }

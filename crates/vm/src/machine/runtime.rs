@@ -5,7 +5,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use clinit_linker::{self as linker, LoaderDescription, Lookup};
-use clinit_model::{CallSiteIndex, ClassDef, DynamicIndex, MethodHandleIndex};
+use clinit_model::{CallSiteIndex, ClassDef, DynamicIndex, MethodHandleIndex, MethodRef};
 
 use super::{Native, Thread};
 use crate::{ClassId, InjectedField, LoaderId, MethodId, Obj, Result, Thrown, Value};
@@ -69,6 +69,17 @@ pub trait Runtime {
 
     /// The fields to add to a boot class. `java/lang/Thread` must end up with `boolean interrupted`.
     fn injected_fields(&self, class: &str) -> &'static [InjectedField];
+
+    /// What runs in place of a method that the tables lack, whether it is native or has bytecode.
+    fn replacement(&self, _t: &mut Thread, _method: MethodId) -> Result<Option<Native>> {
+        Ok(None)
+    }
+
+    /// A method that the class library lacks, and that the platform adds for the code of the class `from`. The runtime
+    /// keeps the native alive.
+    fn added_method(&self, _t: &mut Thread, _from: ClassId, _call: MethodRef, _is_static: bool) -> Option<Native> {
+        None
+    }
 
     /// Binds a native method that the tables lack, as through JNI, or throws `UnsatisfiedLinkError`.
     fn bind_native(&self, t: &mut Thread, method: MethodId) -> Result<Native>;

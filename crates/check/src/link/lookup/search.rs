@@ -127,7 +127,8 @@ impl Query<'_> {
             let first = listed.iter().filter_map(|(_, levels)| levels.lowest()).min();
             matches!(self.finder, Finder::Public(_)) && first.is_some_and(|first| !probe.is_among(Levels::since(first)))
         };
-        let is_of_android = probe.is_android() && probe.graph.copy_of(&self.class).is_none();
+        let is_of_android =
+            probe.is_android() && probe.graph.copy_of(&self.class).is_none() && !probe.is_real(&self.class);
         (listed.iter().any(is_hidden) || is_of_android && !comes_later()).then(|| NOT_LISTED.to_owned())
     }
 

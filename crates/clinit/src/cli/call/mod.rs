@@ -43,6 +43,10 @@ pub struct Args {
     #[arg(long, value_name = "ARG", allow_negative_numbers = true)]
     new: Vec<String>,
 
+    /// Start the app's own Application and providers first. It may then change its data folder, as under `clinit app`
+    #[arg(long)]
+    start_app: bool,
+
     /// Read requests from standard input and reply to each, as JSON lines
     #[arg(long)]
     batch: bool,
@@ -67,7 +71,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     };
     let class_path = split_class_path(args.class_path.as_ref());
     let status = args.worker.run(class_path, args.timeout, |settings, containment| {
-        let calls = Calls { settings, containment, target };
+        let calls = Calls { settings, containment, target, starts_app: args.start_app };
         match args.format.format {
             _ if args.batch => run_batch(calls),
             Format::Json => call_for_json(calls, &args.arguments),

@@ -36,6 +36,11 @@ rules! {
     /// Source: libcore `String.java` on 22 and 23; art `native/java_lang_Class.cc`, `Class_getDeclaredField`, on 24.
     StringValueHidden [api 23..];
 
+    /// `Constructor.newInstance` refuses a public constructor of a class that the caller cannot access. Before, and for
+    /// methods and fields at every level, a public member can be used whatever its class is.
+    /// Source: art `native/java_lang_reflect_Constructor.cc`, `Constructor_newInstance`, and `reflection.cc`, `VerifyAccess`.
+    ReflectiveConstructorChecksClass [api 23..];
+
     /// In an app that sets `android:isolatedSplits`, each split APK has a class loader of its own. Before, the attribute
     /// is ignored, and all splits are on the base's path.
     /// Source: base `android/app/LoadedApk.java`, `SplitDependencyLoaderImpl` and `makePaths`, on 25 and 26.
