@@ -1,6 +1,5 @@
 package clinit.crypto;
 
-import android.app.Service;
 import java.security.NoSuchAlgorithmException;
 import java.security.Provider;
 import java.security.Security;
