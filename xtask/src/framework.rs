@@ -1,4 +1,4 @@
-//! `cargo xtask framework`: compiles `java/` into the jars that `clinit-framework` embeds.
+//! `cargo xtask framework`: compiles `java/` into the jars that the executable embeds.
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -20,11 +20,16 @@ pub struct Args {
 
 pub fn run(args: &Args) -> anyhow::Result<()> {
     let (root, scratch) = (crate::workspace_root(), tempfile::tempdir()?);
-    let [built_in, system] = ["built-in", "system"].map(|part| scratch.path().join(part));
+    let [built_in, system, installer] = ["built-in", "system", "installer"].map(|part| scratch.path().join(part));
     compile(&root.join("java/built-in"), &[], &built_in)?;
     compile(&root.join("java/system"), &[android_all(COMPILED_AGAINST), built_in.clone()], &system)?;
-    for (classes, committed) in [(built_in, "crates/framework/framework.jar"), (system, "crates/framework/system.jar")]
-    {
+    compile(&root.join("java/installer"), &[android_all(COMPILED_AGAINST)], &installer)?;
+    clinit_testkit::copy_folder(&root.join("java/installer/META-INF"), &installer.join("META-INF"));
+    for (classes, committed) in [
+        (built_in, "crates/framework/framework.jar"),
+        (system, "crates/framework/system.jar"),
+        (installer, "crates/patch/installer.jar"),
+    ] {
         let built = archive(&classes)?;
         if fs::read(root.join(committed)).ok().as_ref() != Some(&built) {
             ensure!(!args.check, "{committed} is stale; run `cargo xtask framework` with JDK 17");
@@ -46,7 +51,7 @@ fn compile(sources: &Path, class_path: &[PathBuf], classes: &Path) -> anyhow::Re
 fn archive(classes: &Path) -> anyhow::Result<Vec<u8>> {
     let (jar, mut archiver) = (classes.with_extension("jar"), Command::new("jar"));
     archiver.args(["--create", "--no-compress", "--no-manifest", "--date=2020-01-01T00:00:00Z", "--file"]).arg(&jar);
-    run_over(&mut archiver, classes, ".class")?;
+    run_over(&mut archiver, classes, "")?;
     Ok(fs::read(jar)?)
 }
 

@@ -34,10 +34,7 @@ pub fn register(natives: &mut Natives) {
                 .add("othersAreIdle", |t: &mut Thread, millis: i64| {
                     Ok(t.others_are_idle(Duration::from_millis(millis.try_into().unwrap_or(0))))
                 })
-                .add("announce", |t: &mut Thread| {
-                    state(t).when_idle.take().into_iter().for_each(|listener| listener());
-                    Ok(())
-                });
+                .add("announce", |t: &mut Thread| state(t).when_idle.take().map_or(Ok(()), |listener| listener(t)));
         });
 }
 
@@ -53,7 +50,7 @@ pub fn launch_app(
     t: &mut Thread,
     app: &InstalledApp,
     components: &Components,
-    when_idle: impl FnOnce() + 'static,
+    when_idle: impl FnOnce(&mut Thread) -> Result<()> + 'static,
 ) -> Result<()> {
     state(t).when_idle = Some(Box::new(when_idle));
     let apks: Vec<_> = app.apks.iter().map(|apk| apk.to_string_lossy()).collect();

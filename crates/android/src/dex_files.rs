@@ -16,7 +16,7 @@ use clinit_vm::{ClassId, LoaderId, Natives, NewClass, Obj, Result, Thread};
 use crate::failures::unless_failed;
 use crate::state::{Cookie, current_run, state};
 use crate::system::device;
-use crate::{boot_classes, verify};
+use crate::{app_image, boot_classes, verify};
 
 const IO_EXCEPTION: &str = "java/io/IOException";
 
@@ -112,13 +112,19 @@ pub fn define(t: &mut Thread, cookie: i32, name: &str, loader: LoaderId) -> Resu
         let message = format!("Attempt to register dex file {location} with multiple class loaders");
         return Err(t.throw("java/lang/InternalError", message));
     }
+    for profiled in app_image::take_image(t, &location) {
+        // dex2oat leaves out a class that does not load.
+        let _ = t.scope(|t| define(t, cookie, &profiled, loader).map(drop));
+    }
     if let Some(earlier) = t.loaded_class(loader, name) {
         return Ok(Some(earlier));
     }
     let def = class.def().map_err(|error| t.throw("java/lang/ClassFormatError", error))?;
     verify::distrust_other_hierarchies(t, &def);
-    let define = |t: &mut Thread| clinit_jdk::define_class(t, NewClass::new(loader, def, location), None);
-    unless_failed(t, loader, name, define).map(Some)
+    let define = |t: &mut Thread| clinit_jdk::define_class(t, NewClass::new(loader, def, location.clone()), None);
+    let class = unless_failed(t, loader, name, define)?;
+    app_image::note_loaded(t, &location, name);
+    Ok(Some(class))
 }
 
 fn class_names(t: &mut Thread, cookie: i32) -> Result<Obj> {

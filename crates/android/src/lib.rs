@@ -12,6 +12,7 @@
 #![cfg(target_os = "linux")]
 
 mod app;
+mod app_image;
 mod assets;
 mod boot_classes;
 mod callers;
@@ -19,6 +20,7 @@ mod chain;
 mod dex_files;
 mod extension;
 mod failures;
+mod hot_fix;
 mod libraries;
 mod listings;
 mod lookup;
@@ -31,6 +33,8 @@ mod system;
 mod verify;
 
 pub use app::{Components, application_for_calls, launch_app, prepare_main_looper};
+pub use app_image::use_app_image;
 pub use extension::new as extension;
+pub use hot_fix::{origin_of, stage_patch, why_unpatched};
 pub use libraries::refuse_native_code;
 pub use start::{add_properties, loader_for, run_main, start};

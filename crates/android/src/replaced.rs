@@ -28,6 +28,7 @@ pub fn register(natives: &mut Natives) {
         })
         .class(CLASS_LOADER, |class| {
             class
+                .replace("<init>", "(Ljava/lang/ClassLoader;)V", construct_loader)
                 .replace("getParent", "()Ljava/lang/ClassLoader;", get_parent)
                 .replace("getSystemResource", "(Ljava/lang/String;)Ljava/net/URL;", get_system_resource)
                 .replace("loadClass", "(Ljava/lang/String;Z)Ljava/lang/Class;", load_class)
@@ -66,6 +67,14 @@ pub fn register(natives: &mut Natives) {
         })
         .class("jdk/internal/reflect/Reflection", hide_no_members)
         .class("sun/reflect/Reflection", hide_no_members);
+}
+
+fn construct_loader(t: &mut Thread, this: Obj, parent: Option<Obj>) -> Result<()> {
+    let is_boot_loader = t.class_of(this).name() == "java/lang/BootClassLoader";
+    if parent.is_none() && !is_boot_loader && t.platform.has(Rule::NullParentRefused) && is_called_by_android(t) {
+        return Err(t.throw("java/lang/NullPointerException", "parentLoader == null && !nullAllowed"));
+    }
+    original(t, (this, parent))
 }
 
 fn hide_no_members(class: &mut ClassNatives) {

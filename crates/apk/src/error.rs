@@ -4,6 +4,8 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
+    #[error("{}: the resource table is damaged, or its names take over 64 MiB", clinit_container::Safe(location))]
+    ResourceTable { location: String },
     #[error(transparent)]
     Container(#[from] clinit_container::Error),
     #[error("{}: {fault}", clinit_container::Safe(location))]

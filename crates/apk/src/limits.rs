@@ -12,3 +12,5 @@ pub const MANIFEST_STRINGS_TOTAL: usize = 64 << 20;
 pub const MANIFEST_DEPTH: usize = 3;
 /// The size of a layout or another XML resource that is searched for class names.
 pub const XML_RESOURCE: u64 = 4 << 20;
+/// The memory for the names in one resource table. Android's own framework needs 1 MB.
+pub const RESOURCE_NAMES_TOTAL: usize = 64 << 20;

@@ -11,7 +11,7 @@ use crate::{proto, text};
 // The numbers are those of `android.R.attr`.
 const PACKAGE: Name = Name("package", None);
 const SPLIT: Name = Name("split", None);
-const NAME: Name = Name("name", Some(0x0101_0003));
+pub(crate) const NAME: Name = Name("name", Some(0x0101_0003));
 const HAS_CODE: Name = Name("hasCode", Some(0x0101_000c));
 const ENABLED: Name = Name("enabled", Some(0x0101_000e));
 const DEBUGGABLE: Name = Name("debuggable", Some(0x0101_000f));

@@ -4,31 +4,14 @@ use std::cell::Cell;
 
 use clinit_container::raw::{slice, u16_at, u32_at};
 
+use crate::chunk::{Chunk, STRING_POOL};
 use crate::element::{self, Name, Value};
 use crate::{ManifestFault, limits};
 
-const STRING_POOL: u16 = 0x0001;
 const START_ELEMENT: u16 = 0x0102;
 const END_ELEMENT: u16 = 0x0103;
 const RESOURCE_MAP: u16 = 0x0180;
-const UTF8_FLAG: u32 = 0x100;
-const CHUNK_HEADER_SIZE: usize = 8;
 const ATTRIBUTE_SIZE: usize = 20;
-
-#[derive(Clone, Copy)]
-struct Chunk<'a> {
-    kind: u16,
-    bytes: &'a [u8],
-    body: &'a [u8],
-}
-
-impl<'a> Chunk<'a> {
-    fn parse(file: &'a [u8], offset: usize) -> Option<Self> {
-        let bytes = slice(file, offset, u32_at(file, offset + 4)? as usize)?;
-        let header_size = usize::from(u16_at(bytes, 2)?).max(CHUNK_HEADER_SIZE);
-        Some(Chunk { kind: u16_at(bytes, 0)?, bytes, body: bytes.get(header_size..)? })
-    }
-}
 
 pub struct Document<'a> {
     pool: Chunk<'a>,
@@ -89,36 +72,19 @@ impl<'a> Document<'a> {
         self.budget.get() == 0
     }
 
+    /// The number in `android.R.attr` of the attribute whose name is this string.
+    fn resource_id(&self, index: u32) -> Option<u32> {
+        u32_at(self.resource_ids, (index as usize).saturating_mul(4))
+    }
+
     fn string(&self, index: u32) -> Option<String> {
-        let pool = self.pool.bytes;
-        if self.is_exhausted() || index >= u32_at(pool, 8)? {
+        if self.is_exhausted() {
             return None;
         }
-        let offset = u32_at(self.pool.body, (index as usize).checked_mul(4)?)?;
-        let data = pool.get(u32_at(pool, 20)? as usize..)?.get(offset as usize..)?;
-        let text = if u32_at(pool, 16)? & UTF8_FLAG == 0 { utf16_string(data) } else { utf8_string(data) }?;
+        let text = self.pool.string(index)?;
         self.budget.set(self.budget.get().saturating_sub(text.len()));
         Some(text)
     }
-}
-
-fn utf16_string(data: &[u8]) -> Option<String> {
-    let length = Some(usize::from(u16_at(data, 0)?)).filter(|&length| length <= limits::MANIFEST_STRING)?;
-    let units = slice(data, 2, 2 * length)?.as_chunks().0.iter().copied().map(u16::from_le_bytes);
-    Some(String::from_utf16_lossy(&units.collect::<Vec<_>>()))
-}
-
-/// The length in characters comes first, then that in bytes. Each takes two bytes if its top bit is set.
-fn utf8_string(data: &[u8]) -> Option<String> {
-    fn length(data: &[u8]) -> Option<(usize, &[u8])> {
-        match data {
-            [short @ ..0x80, rest @ ..] => Some((usize::from(*short), rest)),
-            [high, low, rest @ ..] => Some((usize::from(high & 0x7f) << 8 | usize::from(*low), rest)),
-            _ => None,
-        }
-    }
-    let (size, text) = length(length(data)?.1)?;
-    Some(String::from_utf8_lossy(text.get(..size)?).into_owned())
 }
 
 impl element::Element for Element<'_> {
@@ -131,10 +97,29 @@ impl element::Element for Element<'_> {
     }
 
     fn get(&self, name: Name) -> Option<Value> {
+        let is_wanted = |attribute: &&[u8]| u32_at(attribute, 4).is_some_and(|index| self.is(index, name));
+        self.value_of(self.raw_attributes()?.find(is_wanted)?)
+    }
+}
+
+impl Element<'_> {
+    /// Each attribute by its name, or by its number where an obfuscator has taken the name out.
+    pub fn attributes(&self) -> impl Iterator<Item = (String, Value)> {
+        self.raw_attributes().into_iter().flatten().filter_map(|attribute| {
+            let index = u32_at(attribute, 4)?;
+            let number = || Some(format!("{:#010x}", self.document.resource_id(index)?));
+            let name = self.document.string(index).filter(|name| !name.is_empty()).or_else(number)?;
+            Some((name, self.value_of(attribute)?))
+        })
+    }
+
+    fn raw_attributes(&self) -> Option<impl Iterator<Item = &[u8]>> {
         let [start, size, count] = [8, 10, 12].map(|offset| u16_at(self.body, offset).map(usize::from));
         let (start, size) = (start?, size?.max(ATTRIBUTE_SIZE));
-        let mut attributes = (0..count?).map_while(|index| slice(self.body, start + index * size, ATTRIBUTE_SIZE));
-        let attribute = attributes.find(|attribute| u32_at(attribute, 4).is_some_and(|index| self.is(index, name)))?;
+        Some((0..count?).map_while(move |index| slice(self.body, start + index * size, ATTRIBUTE_SIZE)))
+    }
+
+    fn value_of(&self, attribute: &[u8]) -> Option<Value> {
         let data = u32_at(attribute, 16)?;
         match attribute[15] {
             0x01 | 0x07 => Some(Value::Reference(data)),
@@ -145,11 +130,9 @@ impl element::Element for Element<'_> {
             _ => self.document.string(u32_at(attribute, 8)?).map(Value::String),
         }
     }
-}
 
-impl Element<'_> {
     fn is(&self, index: u32, Name(text, id): Name) -> bool {
-        match (id, u32_at(self.document.resource_ids, (index as usize).saturating_mul(4))) {
+        match (id, self.document.resource_id(index)) {
             (Some(wanted), Some(found @ 1..)) => wanted == found,
             _ => self.document.string(index).is_some_and(|found| found == text),
         }

@@ -28,7 +28,7 @@ pub use clinit_loaders::readable;
 pub use clinit_platform::{Levels, ModuleOptions};
 pub use error::{Error, Result};
 pub use explain::{Candidate, Crash, Diagnosis, Outcome, Resolution, Step};
-pub use link::EarlyClass;
+pub use link::{EarlyClass, EarlyLibrary, INSTALLER_CLASS, LOADED_EARLY, StartUp};
 pub use progress::Progress;
 pub use read::{APP, Codebase, GraphSpec, Input, LoaderSpec, Options};
 pub use report::{Baseline, Dependencies, Finding, IgnoreRule, Mapping, Report, Unchecked, Use};

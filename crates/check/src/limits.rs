@@ -46,3 +46,8 @@ pub const INITIALIZER_SIZE: usize = 2_000;
 pub const FIELD_GUARD_ROUNDS: usize = 6;
 /// How many of the likeliest sites of errors are compared, each with each, to put the errors in order.
 pub const RANKED_SITES: usize = 1_000;
+/// In following an app's start: how often methods that use reflection are run again, and among how many of the newest
+/// objects and strings the operands of a call are looked for.
+pub const START_UP_REPEATS: usize = 10_000;
+pub const START_UP_RECEIVERS: usize = 64;
+pub const START_UP_STRINGS: usize = 16;

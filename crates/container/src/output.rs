@@ -12,6 +12,9 @@ pub const DRAFT_PREFIX: &str = ".clinit-";
 /// The first line of a preload list that clinit has written.
 pub const PRELOAD_LIST_TITLE: &str = "# For `clinit zygote --preload`: the classes that a run initialised.";
 
+/// The entry that makes an archive a patch bundle.
+pub const PATCH_INDEX: &str = "META-INF/clinit-patch";
+
 /// How much of an existing file is read to tell its kind.
 const HEAD_LENGTH: usize = 4096;
 
@@ -20,8 +23,10 @@ const HEAD_LENGTH: usize = 4096;
 pub enum OutputKind {
     Baseline,
     Dex,
+    /// The jar of the hot-fix installer.
+    Installer,
     ManPage,
-    /// A dex file, or an archive of one.
+    /// A dex file, an archive of one, or a bundle.
     Patch,
     PreloadList,
     Trace,
@@ -54,6 +59,7 @@ impl OutputKind {
         match self {
             OutputKind::Baseline => "baseline",
             OutputKind::Dex => "dex file",
+            OutputKind::Installer => "jar of the installer",
             OutputKind::ManPage => "man page of clinit",
             OutputKind::Patch => "patch",
             OutputKind::PreloadList => "preload list that clinit wrote",
@@ -72,8 +78,11 @@ impl OutputKind {
                 version.is_some_and(|version| version.starts_with(|first: char| first.is_ascii_digit()))
             }
             OutputKind::Dex => head.starts_with(b"dex\n"),
+            OutputKind::Installer => holds_only(file, |name| name.starts_with("clinit/hotfix/")),
             OutputKind::ManPage => text.lines().any(|line| line.starts_with(".TH clinit")),
-            OutputKind::Patch => head.starts_with(b"dex\n") || is_archive_of_one_dex(file),
+            OutputKind::Patch => {
+                head.starts_with(b"dex\n") || is_bundle(file.clone()) || holds_only(file, |name| name == "classes.dex")
+            }
             OutputKind::PreloadList => text.lines().any(|line| line.trim() == PRELOAD_LIST_TITLE),
             OutputKind::Trace => without_spaces.starts_with(r#"{"schema":1,"traceEvents":"#),
         })
@@ -81,10 +90,14 @@ impl OutputKind {
 }
 
 /// The archive may have been signed since it was written.
-fn is_archive_of_one_dex(file: InputFile) -> bool {
-    let Ok(zip) = Zip::of(file, Rules::Java) else { return false };
-    let names = zip.entries().map(|entry| entry.name());
-    names.filter(|name| !name.starts_with("META-INF/")).eq(["classes.dex"])
+fn holds_only(archive: InputFile, is_expected: fn(&str) -> bool) -> bool {
+    let Ok(zip) = Zip::of(archive, Rules::Java) else { return false };
+    let mut names = zip.entries().map(|entry| entry.name()).filter(|name| !name.starts_with("META-INF/")).peekable();
+    names.peek().is_some() && names.all(is_expected)
+}
+
+fn is_bundle(file: InputFile) -> bool {
+    Zip::of(file, Rules::Java).is_ok_and(|zip| zip.find(PATCH_INDEX).is_some())
 }
 
 /// The absolute path of the file that a write to `path` would make or replace, with links followed.

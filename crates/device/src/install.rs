@@ -139,7 +139,7 @@ impl App {
     }
 
     /// What tells this build from others of its package.
-    fn build(&self) -> Result<&str> {
+    pub(crate) fn build(&self) -> Result<&str> {
         if let Some(build) = self.build.get() {
             return Ok(build);
         }

@@ -2,6 +2,7 @@
 //! It knows no VM, and links nothing.
 
 mod abi;
+mod app_image;
 mod boot_path;
 mod class_path;
 mod dex_source;
@@ -16,6 +17,7 @@ mod real;
 mod store;
 
 pub use abi::Abi;
+pub use app_image::Profile;
 pub use boot_path::BootPath;
 pub use class_path::{ClassPath, Notice, holds_dex};
 pub use error::{Error, Result};

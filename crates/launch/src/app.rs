@@ -5,14 +5,15 @@ use std::fs;
 use std::rc::Rc;
 
 use anyhow::{Context, bail};
-use clinit_android::{Components, launch_app};
+use clinit_android::{Components, launch_app, use_app_image};
 use clinit_apk::ComponentKind;
 use clinit_container::PathEntry;
-use clinit_device::{App, InstalledApp, Machine};
+use clinit_device::{App, InstalledApp, Machine, Profile};
 use clinit_sandbox::{Ending, Files, Notice, Printing, Role, StartError, Supervisor, worker_role};
+use clinit_vm::Thread;
 use serde::{Deserialize, Serialize};
 
-use crate::{Containment, Startup, VmSettings, start_confined};
+use crate::{Containment, Question, Startup, VmSettings, start_confined};
 
 worker_role! {
     static APP_WORKER = Role { name: "app", stack_size: clinit_vm::limits::NATIVE_STACK, work };
@@ -26,12 +27,15 @@ pub struct AppLaunch {
     /// An activity to start, as the user named it.
     pub activity: Option<String>,
     pub starts_providers: bool,
+    /// What to ask of the app once it is idle.
+    pub question: Option<Question>,
 }
 
 /// How an app's run ended. It is the worker's one reply.
 #[derive(Serialize, Deserialize)]
 pub enum AppEnd {
-    Idle,
+    /// With what was wrong, if there was a question.
+    Idle(Vec<String>),
     /// The app ended its VM with this status. It is 1 after an exception that nothing caught.
     Exited(i32),
     /// The VM could not be started.
@@ -43,7 +47,8 @@ pub enum AppEnd {
 impl AppLaunch {
     /// Runs the app until it is idle or ends. What it prints goes to this process's streams.
     pub fn run(&self, containment: &Containment, notify: &mut dyn FnMut(Notice)) -> Result<AppEnd, StartError> {
-        let mut worker = containment.start(&APP_WORKER, &self.settings, self, Printing::Through, notify)?;
+        let printing = if self.question.is_some() { Printing::BesideJson } else { Printing::Through };
+        let mut worker = containment.start(&APP_WORKER, &self.settings, self, printing, notify)?;
         worker.start_clock(containment.timeout);
         Ok(worker.next_reply().unwrap_or_else(AppEnd::Stopped))
     }
@@ -54,6 +59,8 @@ struct Installation {
     startup: Startup,
     app: InstalledApp,
     components: Components,
+    /// The classes of its app image, and where to record the next. `None` if the device makes none.
+    image: Option<(Vec<String>, Profile)>,
     /// What a device lets the app use.
     files: Files,
 }
@@ -62,17 +69,24 @@ fn work(mut supervisor: Supervisor) {
     clinit_jdk::tune_malloc();
     let launch = supervisor.job();
     let installation = install(&launch, &supervisor).unwrap_or_else(|error| supervisor.fail(error));
-    let Installation { startup, app, components, files } = installation;
+    let Installation { startup, app, components, image, files } = installation;
 
-    let is_idle = Rc::new(Cell::new(false));
-    let (was_idle, end_with) = (is_idle.clone(), supervisor.last_reply());
-    let at_halt =
-        move |status| end_with(if status == 0 && was_idle.get() { AppEnd::Idle } else { AppEnd::Exited(status) });
+    let answer = Rc::new(Cell::new(None));
+    let (given_answer, end_with) = (answer.clone(), supervisor.last_reply());
+    let at_halt = move |status| match given_answer.take() {
+        Some(faults) if status == 0 => end_with(AppEnd::Idle(faults)),
+        _ => end_with(AppEnd::Exited(status)),
+    };
     let mut t = match start_confined(&mut supervisor, startup, files, at_halt) {
         Ok(t) => t,
         Err(error) => return supervisor.reply(&AppEnd::Failed(format!("{error:#}"))),
     };
-    clinit_jdk::run_to_exit(&mut t, |t| launch_app(t, &app, &components, move || is_idle.set(true)));
+    image.into_iter().for_each(|(classes, profile)| use_app_image(&mut t, &app, classes, profile));
+    let when_idle = move |t: &mut Thread| {
+        answer.set(Some(launch.question.map_or(Ok(Vec::new()), |question| question.ask(t))?));
+        Ok(())
+    };
+    clinit_jdk::run_to_exit(&mut t, |t| launch_app(t, &app, &components, when_idle));
 }
 
 fn install(launch: &AppLaunch, supervisor: &Supervisor) -> anyhow::Result<Installation> {
@@ -97,15 +111,19 @@ fn install(launch: &AppLaunch, supervisor: &Supervisor) -> anyhow::Result<Instal
     java.properties.insert(0, ("java.io.tmpdir".into(), temporary.display().to_string()));
     machine.store.folder.unpack_libraries_in(installed.data_folder.join("code_cache/unpacked-libraries"));
 
-    let files = Files {
+    let profile = app.profile(machine.device(), &machine.store.folder)?;
+    let image = profile.clone().map(|profile| app.image(&machine.store.folder).map(|classes| (classes, profile)));
+    let mut files = Files {
         read: installed.apks.iter().chain([&installed.library_folder]).cloned().collect(),
         write: vec![installed.data_folder.clone(), machine.store.folder.create("sdcard")?],
     };
+    files.write.extend(profile.map(|profile| profile.folder));
     let startup = Startup::new(jdk, Some(machine), java, !device.no_cache);
     Ok(Installation {
         startup,
         app: installed,
         components: Components { providers: launch.starts_providers, activity },
+        image: image.transpose()?,
         files,
     })
 }

@@ -10,9 +10,11 @@
 mod app;
 mod confined;
 mod containment;
+mod question;
 mod startup;
 
 pub use app::{AppEnd, AppLaunch};
 pub use confined::start_confined;
 pub use containment::{Containment, VmSettings};
+pub use question::Question;
 pub use startup::Startup;

@@ -1,6 +1,6 @@
 //! The classes of some dex files, by type. They are read when asked for, so few are in memory at once.
 
-use clinit_dex::{ClassIdx, DexFile, MemberIdx, TypeIdx};
+use clinit_dex::{ClassIdx, DexFile, TypeIdx};
 use clinit_linker::Device;
 use clinit_loaders::{CopyId, Delegation, DexClasses, Loader, LoaderGraph, Target};
 use clinit_model::descriptor;
@@ -54,12 +54,6 @@ impl<'a> ClassSet<'a> {
 
     pub fn defines(&self, class: TypeIdx) -> bool {
         self.classes.contains_key(&class)
-    }
-
-    /// The classes of the files that refer to such a member: all that might use one.
-    pub fn types_near(&self, is_wanted: impl Fn(MemberIdx) -> bool) -> Vec<TypeIdx> {
-        let is_near = Vec::from_iter(self.sources.iter().map(|(source, _)| source.members().any(&is_wanted)));
-        self.types().filter(|&ty| is_near[self.place(ty)]).collect()
     }
 
     /// The classes that both programs define, less those that they take from identical files.

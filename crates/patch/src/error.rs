@@ -38,6 +38,16 @@ pub enum Error {
     EmptyList(PathBuf),
     #[error("{class} alone needs {overflow}; raise --max-refs")]
     ClassTooLarge { class: String, overflow: Overflow },
+    #[error("{}: {cause}; make a key with `openssl genpkey -algorithm RSA -out KEY.pem`", path.display())]
+    Key { path: PathBuf, cause: &'static str },
+    #[error("{}: a bundle is made from two APKs, and this has no manifest; name the output FILE.dex", .0.display())]
+    NotAnApp(PathBuf),
+    #[error("{}: its splits have loaders of their own, which the installer does not replace", .0.display())]
+    IsolatedSplits(PathBuf),
+    #[error("cannot write the bundle: {0}")]
+    Bundle(String),
+    #[error("cannot write the archive: {0}")]
+    Archive(#[from] rawzip::Error),
     #[error("cannot write {what}: {cause}")]
     Write { what: String, cause: WriteError },
     #[error("{}: {cause}", path.display())]

@@ -4,16 +4,17 @@ use std::iter;
 
 use clinit_dex::{FieldId, FieldIdx, IndexKind, MemberIdx, MethodId, MethodIdx, TypeIdx};
 use clinit_linker::limits::MAX_HIERARCHY_DEPTH;
-use hashbrown::HashMap;
+use hashbrown::{DefaultHashBuilder, HashMap};
+use indexmap::IndexMap;
 
 use crate::class_set::ClassSet;
 use crate::limits::SUPERTYPES;
-use crate::tree::{Class, Detail, Id, Pool, Set};
+use crate::tree::{Class, Code, Detail, Id, Pool, Set};
 use crate::{Error, Result};
 
 pub struct Hierarchy<'p> {
     pub pool: &'p Pool<'p>,
-    classes: HashMap<TypeIdx, Class>,
+    classes: IndexMap<TypeIdx, Class, DefaultHashBuilder>,
     /// For each class: itself, its superclasses, then its interfaces, as far as the program defines them.
     ancestors: HashMap<TypeIdx, Vec<TypeIdx>>,
     member_flags: HashMap<MemberIdx, u32>,
@@ -30,7 +31,8 @@ pub struct Declaration {
 impl<'p> Hierarchy<'p> {
     pub fn new(program: &ClassSet, pool: &'p Pool) -> Result<Self> {
         let types: Vec<_> = program.types().collect();
-        let classes = HashMap::from_iter(program.map(&types, Detail::Outline, |class| (class.ty, class))?);
+        let classes: IndexMap<_, _, _> =
+            IndexMap::from_iter(program.map(&types, Detail::Outline, |class| (class.ty, class))?);
         let member_flags = classes.values().flat_map(Class::members).collect();
         let mut hierarchy = Hierarchy { pool, classes, ancestors: HashMap::new(), member_flags };
         let (mut total, mut depths) = (0, HashMap::new());
@@ -72,6 +74,15 @@ impl<'p> Hierarchy<'p> {
             next += 1;
         }
         found.into_iter().collect()
+    }
+
+    pub fn types(&self) -> impl Iterator<Item = TypeIdx> {
+        self.classes.keys().copied()
+    }
+
+    /// The access flags of a member, by the class that declares it.
+    pub fn flags_of(&self, member: MemberIdx) -> Option<u32> {
+        self.member_flags.get(&member).copied()
     }
 
     pub fn class(&self, ty: TypeIdx) -> Option<&Class> {
@@ -148,9 +159,14 @@ impl Use {
 
     /// Each use that a class makes, once: its supertypes, then what its code names.
     pub fn all(class: &Class, pool: &Pool) -> Vec<Use> {
-        let mut uses: Set<_> = class.supertypes().map(Use::Class).collect();
-        let ids: Set<_> = class.codes().flat_map(|code| code.ids()).collect();
-        ids.into_iter().for_each(|id| Use::visit(id, pool, &mut |used| _ = uses.insert(used)));
-        uses.into_iter().collect()
+        let in_code = class.codes().flat_map(|code| Use::in_code(code, pool));
+        Set::from_iter(class.supertypes().map(Use::Class).chain(in_code)).into_iter().collect()
+    }
+
+    /// Each use that one method makes, once.
+    pub fn in_code(code: &Code, pool: &Pool) -> Set<Use> {
+        let mut uses = Set::default();
+        Set::from_iter(code.ids()).into_iter().for_each(|id| Use::visit(id, pool, &mut |used| _ = uses.insert(used)));
+        uses
     }
 }

@@ -21,6 +21,6 @@ pub mod write;
 
 pub use build::Build;
 pub use error::{Error, Result};
-pub use hotfix::{Patch, PatchOptions, PatchedClass};
+pub use hotfix::{BundleOptions, Content, Delivery, INSTALLER_JAR, Patch, PatchOptions, PatchedClass, SigningKey};
 pub use multidex::{DexSummary, Multidex, MultidexOptions, PackageUse};
 pub use problem::{Problem, ProblemKind};

@@ -1,24 +1,32 @@
-//! The classes that an app loads before it can add to its own dex path.
+//! What an app loads before it can add to its own dex path.
 
-use clinit_check::{Codebase, GraphSpec, Options, readable};
+use clinit_check::{Codebase, GraphSpec, Levels, Options, StartUp, readable};
 use clinit_dex::TypeIdx;
 use indexmap::IndexMap;
 
 use crate::tree::Pool;
 use crate::{Build, Result};
 
-/// Each such class with the calls that lead to it from the `Application`. Code without one has none.
-pub fn early_classes(builds: &[&Build], pool: &Pool) -> Result<IndexMap<TypeIdx, Vec<String>>> {
-    if builds.iter().all(|build| build.manifest.as_ref().is_none_or(|manifest| manifest.application.is_none())) {
-        return Ok(IndexMap::new());
-    }
-    let codebase = Codebase::open(&GraphSpec::of(builds.iter().map(|build| build.path.clone())), &Options::default())?;
-    let early = codebase.start_up().into_iter();
-    Ok(early
-        .filter_map(|class| {
-            Some((pool.find_class(&class.name)?, class.path.iter().map(|step| readable(step)).collect()))
-        })
-        .collect())
+/// Each class that is loaded early, with the calls that lead to it from the `Application`.
+pub type EarlyClasses = IndexMap<TypeIdx, Vec<String>>;
+
+/// The builds as one app, on devices of these levels.
+pub fn open(builds: &[&Build], levels: Option<Levels>) -> Result<Codebase> {
+    let graph = GraphSpec::of(builds.iter().map(|build| build.path.clone()));
+    Ok(Codebase::open(&graph, &Options { levels, ..Options::default() })?)
+}
+
+pub fn has_application(build: &Build) -> bool {
+    build.manifest.as_ref().is_some_and(|manifest| manifest.application.is_some())
+}
+
+pub fn early_classes(start_up: &StartUp, pool: &Pool) -> EarlyClasses {
+    let known = start_up.classes.iter().filter_map(|class| Some((pool.find_class(&class.name)?, &class.path)));
+    known.map(|(class, path)| (class, path.iter().map(|step| readable(step)).collect())).collect()
+}
+
+pub fn application(build: &Build, pool: &Pool) -> Option<TypeIdx> {
+    pool.find_class(build.manifest.as_ref()?.application.as_ref()?)
 }
 
 /// From API 28, the system makes this class before the `Application`.

@@ -2,25 +2,22 @@ package shop;
 
 import android.app.Application;
 import android.content.Context;
+import clinit.hotfix.HotFix;
 import java.io.File;
 
-/** The shop as an APK. It installs the patch that the property `patch` names, before it uses any other class. */
+/** The shop as an APK. The property `download` stands for a bundle that it has fetched from its server. */
 public final class ShopApplication extends Application {
     @Override
     protected void attachBaseContext(Context base) {
         super.attachBaseContext(base);
-        String patch = System.getProperty("patch");
-        try {
-            if (patch != null) {
-                HotFix.install(new File(patch), getDir("oat", MODE_PRIVATE), getClassLoader());
-            }
-        } catch (Exception e) {
-            throw new IllegalStateException(e);
-        }
+        HotFix.apply(this, base, Key.PUBLIC);
     }
 
     @Override
     public void onCreate() {
-        System.out.println(Cart.receipt());
+        String download = System.getProperty("download");
+        if (download != null) {
+            System.out.println("staged: " + HotFix.stage(this, new File(download), Key.PUBLIC).succeeded());
+        }
     }
 }

@@ -3,7 +3,6 @@ package clinit;
 /** The device's rules, each read from the row of the same name in the linker's table, which describes them. */
 public final class Rules {
     public static final boolean DALVIK = has("Dalvik");
-    public static final boolean NULL_PARENT_REFUSED = has("NullParentRefused");
     public static final boolean PARENT_MISS_SUPPRESSED = has("ParentMissSuppressed");
     public static final boolean OPTIMIZED_DIRECTORY_USED = has("OptimizedDirectoryUsed");
     public static final boolean OPTIMIZED_DIRECTORY_REQUIRED = has("OptimizedDirectoryRequired");

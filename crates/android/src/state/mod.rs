@@ -6,7 +6,7 @@ mod run;
 use std::rc::Rc;
 
 use clinit_loaders::dexopt::SideVerifier;
-use clinit_vm::{FieldId, LoaderId, MethodId, Native, Obj, Vm};
+use clinit_vm::{FieldId, LoaderId, MethodId, Native, Obj, Result, Thread, Vm};
 use rustc_hash::FxHashMap;
 
 pub(crate) use self::cookies::{Cookie, Cookies, opened_by};
@@ -23,7 +23,20 @@ pub(crate) struct State {
     /// What calls of the methods that Android adds to Java's classes are linked to.
     pub added_methods: Vec<Native>,
     /// Hears that the app has nothing left to do.
-    pub when_idle: Option<Box<dyn FnOnce()>>,
+    pub when_idle: Option<IdleListener>,
+    /// `None` unless an app runs that a device would make an image for.
+    pub profiling: Option<Profiling>,
+}
+
+type IdleListener = Box<dyn FnOnce(&mut Thread) -> Result<()>>;
+
+pub(crate) struct Profiling {
+    /// The path of the app's base APK.
+    pub apk: String,
+    /// The classes that its first loader is still to be given.
+    pub image: Vec<String>,
+    /// Those that have been defined from it, each after its supertypes.
+    pub loaded: Vec<String>,
 }
 
 /// What is kept for one loader until it is unloaded.

@@ -44,9 +44,10 @@ pub struct Args {
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let status = args.worker.run(vec![args.apk], args.timeout, |settings, containment| {
-        let launch = AppLaunch { settings, activity: args.activity, starts_providers: !args.no_providers };
+        let launch =
+            AppLaunch { settings, activity: args.activity, starts_providers: !args.no_providers, question: None };
         match launch.run(&containment, &mut show_notice)? {
-            AppEnd::Idle => Ok(0),
+            AppEnd::Idle(_) => Ok(0),
             AppEnd::Failed(reason) => anyhow::bail!(reason),
             // After a crash, the app has printed its exception.
             AppEnd::Exited(1) => Ok(1),

@@ -4,13 +4,14 @@ use std::fmt::Write;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use anyhow::{bail, ensure};
+use anyhow::{Context, bail, ensure};
 use clinit_cache::Shelf;
 use clinit_container::{Jdk, PathEntry, split_class_path};
-use clinit_device::{ClassPath, Notice, holds_dex};
+use clinit_device::{App, ClassPath, Machine, MachineOptions, Notice, holds_dex};
 use clinit_loaders::dexopt::{Optimized, optimize};
 
 use super::options::{BootPathOption, JdkOption, LevelOptions};
+use super::report::count;
 use super::terminal::{self, Safe};
 
 const EXAMPLES: &str = "\
@@ -18,7 +19,8 @@ The inputs form one class path, in order. The results serve runs with that path,
 
 Examples:
   clinit dexopt app.apk
-  clinit dexopt --api 23 patch.dex app.apk";
+  clinit dexopt --api 23 patch.dex app.apk
+  clinit dexopt --device phone app.apk";
 
 /// Extract and verify dex files ahead of a run
 #[derive(clap::Args)]
@@ -36,6 +38,10 @@ pub struct Args {
 
     #[command(flatten)]
     boot: BootPathOption,
+
+    /// Also make the app's image on this device: from API 24, `app` then starts with the classes of its last run loaded
+    #[arg(long, value_name = "DIR")]
+    device: Option<PathBuf>,
 }
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
@@ -50,7 +56,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     }
     ensure!(Shelf::OptimisedDex.is_writable(), "cannot write to the cache; set XDG_CACHE_HOME to a private folder");
 
-    let options = args.boot.machine(&args.levels);
+    let options = MachineOptions { folder: args.device.clone(), ..args.boot.machine(&args.levels) };
     let path = ClassPath::install(Jdk::find(args.jdk.jdk.as_deref())?, &options, &inputs)?;
     if let Some(refusal) = path.notices.iter().find(|notice| matches!(notice, Notice::Refused(_))) {
         bail!("{refusal}");
@@ -64,6 +70,26 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         let (file, rejected) = (Safe(file.display()), rejected.len());
         writeln!(summary, "{file}: {verified} verified, {deferred} left for run time, {rejected} rejected")?;
     }
+    if args.device.is_some() {
+        let app = path
+            .app
+            .with_context(|| format!("{}: only an APK has an app image; leave --device out", inputs[0].display()))?;
+        writeln!(summary, "{}: {}", Safe(app.path().display()), make_image(&app, &path.machine)?)?;
+    }
     terminal::print(&summary)?;
     Ok(ExitCode::SUCCESS)
+}
+
+/// Says what it has done.
+fn make_image(app: &App, machine: &Machine) -> anyhow::Result<String> {
+    let folder = &machine.store.folder;
+    let Some(profile) = app.profile(machine.device(), folder)? else {
+        return Ok("no app image, which needs API 24 and a build that is not debuggable".into());
+    };
+    let classes = profile.classes();
+    app.save_image(folder, &classes)?;
+    Ok(match classes.len() {
+        0 => "an empty app image, since this build has not run on the device".into(),
+        loaded => format!("an app image of {}", count(loaded, "class")),
+    })
 }

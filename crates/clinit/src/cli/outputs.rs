@@ -12,6 +12,7 @@ use clinit_container::{OutputKind, final_path};
 fn output_kind(command: &Command, option: &Arg) -> Option<OutputKind> {
     match (command.get_name(), option.get_long()?) {
         ("patch", "output") => Some(OutputKind::Patch),
+        ("patch", "installer") => Some(OutputKind::Installer),
         (_, "trace") => Some(OutputKind::Trace),
         (_, "write-baseline") => Some(OutputKind::Baseline),
         (_, "write-preload") => Some(OutputKind::PreloadList),

@@ -36,6 +36,7 @@ pub struct Settings {
     pub status: i32,
     pub stderr: Vec<String>,
     pub clinit_stderr: Vec<String>,
+    pub no_platform: bool,
     pub no_stress: bool,
     pub check: CheckSettings,
 }

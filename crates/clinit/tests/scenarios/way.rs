@@ -61,7 +61,10 @@ impl Way {
                     (Start::Cold, is_thorough),
                     (Start::Stress, is_thorough && !settings.no_stress),
                     (Start::Zygote, is_thorough),
-                    (Start::Real, rank == 0 && scenario.settings.only.is_some() && has_real_framework(input, jdk)),
+                    (
+                        Start::Real,
+                        rank == 0 && settings.only.is_some() && !settings.no_platform && has_real_framework(input, jdk),
+                    ),
                     (Start::Check, true),
                 ];
                 let starts = starts.into_iter().filter(|&(_, applies)| applies);

@@ -1,7 +1,8 @@
 //! Checks a patch in front of the old build, and keeps what the patch is to blame for.
 
 use clinit_check::{
-    APP, Codebase, Finding, GraphSpec, Input, Levels, LoaderSpec, Options, Report, Severity, Use, readable,
+    APP, Codebase, Finding, GraphSpec, Input, LOADED_EARLY, Levels, LoaderSpec, Options, Report, Severity, Use,
+    readable,
 };
 use clinit_dex::DexFile;
 use hashbrown::HashMap;
@@ -11,16 +12,17 @@ use crate::{Build, Problem, ProblemKind, Result};
 /// What findings give as the patch's location.
 const PATCH: &str = "<patch>";
 
-#[derive(Default)]
 pub struct Verdict {
     pub warnings: Vec<Problem>,
     pub refusals: Vec<Problem>,
 }
 
 /// `removed` is sorted. Nothing can reach those classes once the patch is in, so their faults do not count.
-pub fn check(old: &Build, patch: &DexFile, removed: &[String], levels: Option<Levels>) -> Result<Verdict> {
-    let app = LoaderSpec::new(APP, [old.path.clone()]);
-    let mut patched = report(app.clone().patch(Input::bytes(PATCH, patch.bytes().clone())), levels)?;
+pub fn check(old: &Build, unpatched: &Codebase, patch: &DexFile, removed: &[String]) -> Result<Verdict> {
+    let loader = LoaderSpec::new(APP, [old.path.clone()]).patch(Input::bytes(PATCH, patch.bytes().clone()));
+    let mut patched = report(loader, unpatched.api_levels())?;
+    // `early` says that with each class's reason.
+    patched.findings.retain(|finding| finding.error != LOADED_EARLY);
     let is_removed = |used: &Use| {
         let class = used.method.split("->").next().unwrap_or_default();
         removed.binary_search_by(|other| other.as_str().cmp(class)).is_ok()
@@ -36,7 +38,7 @@ pub fn check(old: &Build, patch: &DexFile, removed: &[String], levels: Option<Le
     }
     patched.unchecked.iter_mut().for_each(|unchecked| unchecked.uses.retain(|used| used.location == PATCH));
     if uses(&patched).next().is_some() {
-        forget_inherited(&mut patched, &report(app, levels)?);
+        forget_inherited(&mut patched, &unpatched.check()?);
     }
 
     let (hazards, faults): (Vec<_>, Vec<_>) = patched
@@ -44,14 +46,13 @@ pub fn check(old: &Build, patch: &DexFile, removed: &[String], levels: Option<Le
         .iter()
         .filter(|finding| !finding.uses.is_empty())
         .partition(|finding| finding.is_preverified());
-    let mut verdict = Verdict::default();
-    for finding in faults {
-        let is_reachable = finding.uses.iter().any(|used| used.severity == Severity::Error);
-        if is_reachable { &mut verdict.refusals } else { &mut verdict.warnings }.push(linkage(finding, is_reachable));
-    }
-    verdict.warnings.extend(preverified(&hazards));
-    verdict.warnings.extend(unchecked(&patched));
-    Ok(verdict)
+    let is_reachable = |finding: &&Finding| finding.uses.iter().any(|used| used.severity == Severity::Error);
+    let (reachable, unreachable): (Vec<_>, Vec<_>) = faults.into_iter().partition(is_reachable);
+    let refusals = [linkage("the patch would not link", &reachable), preverified(&hazards), unchecked(&patched)];
+    Ok(Verdict {
+        warnings: Vec::from_iter(linkage("code that no entry point reaches would not link", &unreachable)),
+        refusals: refusals.into_iter().flatten().collect(),
+    })
 }
 
 fn report(loader: LoaderSpec, levels: Option<Levels>) -> Result<Report> {
@@ -86,35 +87,44 @@ fn forget_inherited(patched: &mut Report, unpatched: &Report) {
     }
 }
 
-fn linkage(finding: &Finding, is_reachable: bool) -> Problem {
-    let what =
-        if is_reachable { "the patch would not link" } else { "code that no entry point reaches would not link" };
-    let at = finding.api.map(|levels| format!(" at API {levels}")).unwrap_or_default();
-    let remedy = finding.help.as_deref().unwrap_or("fix the new build; `clinit check` on it says more");
-    let problem = Problem::new(ProblemKind::Linkage, format!("{what}{at}: {}", finding.thrown()), remedy);
-    Problem {
-        details: finding.uses.iter().map(|used| format!("needed by {}", readable(&used.method))).collect(),
-        ..problem
-    }
+fn linkage(message: &str, findings: &[&Finding]) -> Option<Problem> {
+    let help = if let [only] = findings { only.help.as_deref() } else { None };
+    let problem = Problem::new(
+        ProblemKind::Linkage,
+        message,
+        help.unwrap_or("fix the new build; `clinit check` on it says more"),
+    );
+    let describe = |finding: &&Finding| {
+        let at = finding.api.map(|levels| format!(" at API {levels}")).unwrap_or_default();
+        let others =
+            if finding.uses.len() > 1 { format!(" and {} more", finding.uses.len() - 1) } else { String::new() };
+        format!("{}{at}, in {}{others}", finding.thrown(), readable(&finding.uses[0].method))
+    };
+    problem.at(levels_of(findings)).about(findings.iter().map(describe))
 }
 
 fn preverified(findings: &[&Finding]) -> Option<Problem> {
     let problem = Problem::new(
         ProblemKind::Preverified,
-        "up to API 20, these pre-verified callers throw IllegalAccessError when they use a patched class",
-        "ship builds that are laid out by `clinit multidex --no-preverify`, or offer this patch only from API 21",
+        "up to API 20, these pre-verified classes cannot be replaced, and throw when they use a patched one",
+        "ship builds that are laid out by `clinit multidex --no-preverify`",
     );
-    problem.about(findings.iter().flat_map(|finding| {
+    problem.at(levels_of(findings)).about(findings.iter().flat_map(|finding| {
         finding.uses.iter().map(|used| format!("{} uses {}", readable(&used.method), readable(&finding.symbol)))
     }))
+}
+
+fn levels_of(findings: &[&Finding]) -> Levels {
+    findings.iter().map(|finding| finding.api.unwrap_or(Levels::ALL)).collect()
 }
 
 fn unchecked(report: &Report) -> Option<Problem> {
     let problem = Problem::new(
         ProblemKind::Unchecked,
         "the patch uses things that could not be checked",
-        "try it on a device, or run `clinit check --patch` with --platform",
+        "try it on a device, or run `clinit check --patch` with the level's platform installed",
     );
-    let used = report.unchecked.iter().filter(|unchecked| !unchecked.uses.is_empty());
-    problem.about(used.map(|unchecked| format!("{}: {}", readable(&unchecked.what), unchecked.reason)))
+    let used = || report.unchecked.iter().filter(|unchecked| !unchecked.uses.is_empty());
+    let levels = used().map(|unchecked| unchecked.api.unwrap_or(Levels::ALL)).collect();
+    problem.at(levels).about(used().map(|unchecked| format!("{}: {}", readable(&unchecked.what), unchecked.reason)))
 }

@@ -1,148 +1,207 @@
-//! Builds the smallest dex that makes an old build behave as a new one when it comes first in `dexElements`.
+//! Builds the smallest patch that makes an old build behave as a new one, or says why there is none.
 
-mod contents;
+mod bundle;
+mod code;
+mod compiled;
+mod early;
+mod files;
 mod link;
+mod manifest;
 mod obfuscation;
 mod packages;
+mod reason;
+mod resource_ids;
 mod selection;
-mod stale;
 
 use std::path::Path;
 
-use clinit_check::Levels;
-use clinit_dex::{DexFile, TypeIdx};
-use indexmap::IndexMap;
+use clinit_check::{EarlyLibrary, Levels, StartUp};
+use clinit_container::write_whole;
+use clinit_dex::DexFile;
+use clinit_linker::Rule;
 
-use self::selection::{Reason, Selection, Selector};
-use crate::class_set::ClassSet;
-use crate::diff::Diff;
-use crate::hierarchy::Hierarchy;
-use crate::tree::{Detail, Pool};
-use crate::write::{version_for, write};
+use self::bundle::Bundle;
+pub use self::bundle::{BundleOptions, INSTALLER_JAR, SigningKey};
+pub use self::code::PatchedClass;
+use self::code::{PatchCode, Shipped};
+use self::files::FileChange;
 use crate::{Build, Error, Problem, ProblemKind, Result, output, startup};
 
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Debug)]
 pub struct PatchOptions {
-    /// The patch will be given a class loader of its own.
-    pub own_loader: bool,
-    /// The devices that it must link on. By default, all that the old build supports.
+    pub delivery: Delivery,
+    /// The devices that it must work on. By default, all that the old build supports.
     pub levels: Option<Levels>,
+    /// The kinds of refusal that are only to be warnings.
+    pub accepted: Vec<ProblemKind>,
+}
+
+/// How a patch gets into the app.
+#[derive(Debug)]
+pub enum Delivery {
+    /// A bare dex, which the app puts in front of its own.
+    Dex,
+    /// A bare dex, to which the app gives a class loader of its own.
+    OwnLoader,
+    /// A bundle for clinit's installer.
+    Bundle(Box<BundleOptions>),
 }
 
 #[derive(Debug, Default)]
 pub struct Patch {
+    /// The devices that it was built for.
+    pub levels: Levels,
     /// In order of name.
     pub classes: Vec<PatchedClass>,
     /// The descriptors of the old build's classes that the new one lacks. They stay in the app, unused.
     pub removed: Vec<String>,
+    /// What a bundle does to the app's other files, one a line.
+    pub files: Vec<String>,
+    /// Whether the installer makes the `Application` again, from API 24.
+    pub renews_application: bool,
+    /// The levels at which it has been seen to take effect.
+    pub proven: Levels,
     pub warnings: Vec<Problem>,
     pub refusals: Vec<Problem>,
     /// `None` if the builds do not differ, or the patch is refused.
-    pub dex: Option<DexFile>,
+    pub content: Option<Content>,
 }
 
-#[derive(Clone, Debug)]
-pub struct PatchedClass {
-    pub descriptor: String,
-    pub reason: String,
+#[derive(Debug)]
+pub enum Content {
+    Dex(DexFile),
+    Bundle(Vec<u8>),
+}
+
+impl Content {
+    pub fn bytes(&self) -> &[u8] {
+        match self {
+            Content::Dex(dex) => dex.bytes(),
+            Content::Bundle(bytes) => bytes,
+        }
+    }
+
+    pub fn save(&self, path: &Path) -> Result<()> {
+        match self {
+            Content::Dex(dex) => output::save_dex(path, dex),
+            Content::Bundle(bytes) => Ok(write_whole(path, bytes)?),
+        }
+    }
 }
 
 impl Patch {
-    pub fn new(old: &Build, new: &Build, options: PatchOptions) -> Result<Patch> {
-        let mut patch = Patch { warnings: contents::warnings(old, new), ..Patch::default() };
-        patch.assemble(old, new, options)?;
-        if let Some(dex) = &patch.dex {
-            let verdict = link::check(old, dex, &patch.removed, options.levels)?;
+    pub fn new(old: &Build, new: &Build, options: &PatchOptions) -> Result<Patch> {
+        let bundle_options = match &options.delivery {
+            Delivery::Bundle(bundle_options) => Some(bundle_options),
+            Delivery::Dex | Delivery::OwnLoader => None,
+        };
+        if bundle_options.is_some() {
+            [old, new].into_iter().try_for_each(require_installable)?;
+        }
+        let codebase = startup::open(&[old], options.levels)?;
+        let (start_up, levels) = (codebase.start_up(), codebase.api_levels().unwrap_or(Levels::NEWEST));
+        let mut code =
+            PatchCode::new(&Shipped { build: old, codebase: &codebase, start_up: &start_up, levels }, new, options)?;
+        let renews_application = code.sharing.as_ref().is_some_and(|sharing| sharing.renews_application);
+        let mut patch =
+            Patch { levels, renews_application, refusals: std::mem::take(&mut code.refusals), ..Patch::default() };
+
+        // Bare code says nothing about the rest of an app.
+        let are_apps = old.manifest.is_some() && new.manifest.is_some();
+        let changed_files = if are_apps { files::changes(old, new) } else { Vec::new() };
+        if are_apps {
+            patch.judge_files(old, new, &changed_files, bundle_options.is_some())?;
+        }
+        if bundle_options.is_some() {
+            code.loaded_early.extend(patch.early_libraries(&start_up, &changed_files));
+            patch.warnings.extend((!start_up.calls_installer).then(no_installer));
+        }
+        patch.refusals.extend(early::refusal(std::mem::take(&mut code.loaded_early)));
+        if let Some(dex) = &code.dex {
+            let verdict = link::check(old, &codebase, dex, &code.removed)?;
             patch.warnings.extend(verdict.warnings);
             patch.refusals.extend(verdict.refusals);
         }
-        patch.dex.take_if(|_| !patch.refusals.is_empty());
-        Ok(patch)
-    }
+        // Freeing a large program takes a tenth as long as checking it.
+        rayon::spawn(|| drop(codebase));
+        patch.settle_refusals(&options.accepted);
 
-    /// Saves the dex, if there is one.
-    pub fn save(&self, path: &Path) -> Result<()> {
-        self.dex.as_ref().map_or(Ok(()), |dex| output::save_dex(path, dex))
-    }
-
-    fn assemble(&mut self, old_build: &Build, new_build: &Build, options: PatchOptions) -> Result<()> {
-        let mut pool = Pool::default();
-        let old = ClassSet::new(&old_build.dex_files, &mut pool)?;
-        let new = ClassSet::new(&new_build.dex_files, &mut pool)?;
-        let pool = &pool;
-        let diff = Diff::new(&old, &new, pool)?;
-        self.removed = diff.removed.iter().map(|&ty| pool.descriptor(ty).into()).collect();
-        self.removed.sort();
-        if diff.changed.is_empty() && diff.added.is_empty() {
-            return Ok(());
-        }
-        if let Some(refusal) = obfuscation::check(&diff, &old, &new, pool)? {
-            self.refusals.push(refusal);
-            return Ok(());
-        }
-
-        let hierarchies = || rayon::join(|| Hierarchy::new(&old, pool), || Hierarchy::new(&new, pool));
-        let (early, (before, after)) = rayon::join(|| startup::early_classes(&[old_build], pool), hierarchies);
-        let (mut early, before, after) = (early?, before?, after?);
-        for &class in startup::component_factory(old_build, pool).map_or(&[][..], |factory| before.ancestors(factory)) {
-            early.entry(class).or_insert_with(|| vec!["the manifest's appComponentFactory".into()]);
-        }
-        let selector = Selector {
-            old: &before,
-            new: &after,
-            program: &new,
-            is_loaded_early: &|class| early.contains_key(&class),
-            own_loader: options.own_loader,
+        patch.content = match bundle_options {
+            _ if !patch.refusals.is_empty() => None,
+            Some(_) if code.dex.is_none() && patch.files.is_empty() => None,
+            Some(options) => {
+                let bundle =
+                    Bundle { old, new, dex: code.dex.as_ref(), sharing: code.sharing.as_ref(), files: &changed_files };
+                Some(Content::Bundle(bundle.write(options)?))
+            }
+            None => code.dex.map(Content::Dex),
         };
-        let Selection { mut classes, left_out } = selector.select(&diff)?;
-        classes.sort_by_cached_key(|&ty, _| pool.descriptor(ty));
-        self.refusals.extend(loaded_early(&classes, &early, pool));
-        self.warnings.extend(left_stale(&left_out, pool));
+        Ok(Patch { classes: code.classes, removed: code.removed, ..patch })
+    }
 
-        let types = Vec::from_iter(classes.keys().copied());
-        let version = version_for(types.iter().map(|&ty| new.version(ty)));
-        let written = write(pool, &new.map(&types, Detail::Everything, |class| class)?, version);
-        self.dex = Some(written.map_err(|cause| Error::Write { what: "the patch".into(), cause })?);
-        self.classes = (classes.iter())
-            .map(|(&ty, reason)| PatchedClass { descriptor: pool.descriptor(ty).into(), reason: reason.describe(pool) })
-            .collect();
+    fn judge_files(&mut self, old: &Build, new: &Build, changes: &[FileChange], is_bundle: bool) -> Result<()> {
+        self.refusals.extend(manifest::refusal(old, new)?);
+        let has_new_table = changes.iter().any(|file| file.name == "resources.arsc");
+        let moved_ids = if has_new_table { resource_ids::refusal(old, new)? } else { None };
+        let mut uncarried = Vec::new();
+        if is_bundle {
+            uncarried.extend(files::refusal_for_bundle(changes));
+            self.files =
+                changes.iter().filter(|file| !files::is_beyond_bundle(file)).map(FileChange::describe).collect();
+        } else {
+            uncarried.extend(files::refusals_for_dex(changes));
+        }
+        // No other output would help with those.
+        uncarried.retain(|problem| moved_ids.is_none() || problem.kind != ProblemKind::Resources);
+        self.refusals.extend(moved_ids.into_iter().chain(uncarried));
         Ok(())
     }
-}
 
-fn loaded_early<'a>(
-    classes: &'a IndexMap<TypeIdx, Reason>,
-    early: &'a IndexMap<TypeIdx, Vec<String>>,
-    pool: &'a Pool,
-) -> impl Iterator<Item = Problem> {
-    classes.iter().filter_map(|(class, reason)| {
-        let (name, reason) = (pool.java_name(*class), reason.describe(pool));
-        let problem = Problem::new(
-            ProblemKind::LoadedEarly,
-            format!(
-                "{name} ({reason}) is loaded before a patch can be installed, and a loaded class is never replaced"
-            ),
-            "move the change to a class that is first used after the patch is installed, or ship a full update",
-        );
-        let path = early.get(class)?;
-        let steps = path
-            .iter()
-            .enumerate()
-            .map(|(place, step)| format!("{} {step}", if place == 0 { "from" } else { "through" }));
-        let details = if path.is_empty() {
-            vec!["it is the Application, or one of its supertypes".into()]
-        } else {
-            steps.collect()
+    /// A library stays as it was first loaded, and belongs to the loader that did so.
+    fn early_libraries(&self, start_up: &StartUp, changes: &[FileChange]) -> Vec<String> {
+        let renews = self.renews_application && self.levels.meets(Levels::with(Rule::AppImages));
+        let describe = |library: &EarlyLibrary| {
+            let file = format!("lib{}.so", library.name);
+            let is_it = |change: &FileChange| change.is_library() && change.name.rsplit('/').next() == Some(&file);
+            if library.is_before_patch && changes.iter().any(is_it) {
+                return Some(format!("{file} (changed): the Application loads it"));
+            }
+            renews
+                .then(|| format!("{file}: from API 24 the Application is made again, and would load it a second time"))
         };
-        Some(Problem { details, ..problem })
-    })
+        start_up.libraries.iter().filter_map(describe).collect()
+    }
+
+    /// Turns those that the user accepts into warnings, orders the rest, and names the levels that are free of them.
+    fn settle_refusals(&mut self, accepted: &[ProblemKind]) {
+        self.warnings.extend(self.refusals.extract_if(.., |refusal| accepted.contains(&refusal.kind)));
+        self.refusals.sort_by_key(|refusal| refusal.kind);
+        self.warnings.sort_by_key(|warning| warning.kind);
+
+        let levels = self.levels;
+        let mut partial = Vec::from_iter(self.refusals.iter_mut().filter(|refusal| !refusal.levels.covers(levels)));
+        let free = levels - partial.iter().map(|refusal| refusal.levels).collect();
+        let Some((first, last)) = free.runs().last() else { return };
+        for refusal in &mut partial {
+            refusal.remedy +=
+                &format!("; or offer the patch only to the levels of --api {}", Levels::between(first, last));
+        }
+    }
 }
 
-fn left_stale(classes: &IndexMap<TypeIdx, Reason>, pool: &Pool) -> Option<Problem> {
-    let problem = Problem::new(
-        ProblemKind::StaleCode,
-        "classes that are loaded before the patch cannot be replaced, and their compiled code would be stale",
-        "keep fields and virtual methods where they are, and add static or private ones to a new class instead",
-    );
-    problem.about(classes.iter().map(|(&ty, reason)| format!("{}: {}", pool.java_name(ty), reason.describe(pool))))
+fn require_installable(build: &Build) -> Result<()> {
+    match &build.manifest {
+        None => Err(Error::NotAnApp(build.path.clone())),
+        Some(manifest) if manifest.isolated_splits => Err(Error::IsolatedSplits(build.path.clone())),
+        Some(_) => Ok(()),
+    }
+}
+
+/// It is no refusal, since the call may be one that is not seen without running the app.
+fn no_installer() -> Problem {
+    Problem::new(
+        ProblemKind::Installer,
+        "the old build's Application is not seen to call HotFix.apply",
+        "ship a build that has the jar of `clinit patch --installer`; if this one has, --prove will tell",
+    )
 }

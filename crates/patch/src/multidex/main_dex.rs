@@ -46,8 +46,9 @@ impl MainDex {
         let unknown = unknown.about(listed(&text).filter(|name| find(name).is_none()).map(str::to_owned));
 
         let mut early: Vec<_> = manifest.into_iter().flat_map(started_first).filter_map(find).collect();
-        if manifest.is_some() {
-            early.extend(startup::early_classes(&Vec::from_iter(builds), pool)?.into_keys());
+        if manifest.is_some() && builds.iter().any(startup::has_application) {
+            let start_up = startup::open(&Vec::from_iter(builds), None)?.start_up();
+            early.extend(startup::early_classes(&start_up, pool).into_keys());
         }
         let with_ancestors = |classes: Vec<_>| -> IndexSet<_> {
             classes.into_iter().flat_map(|ty| hierarchy.ancestors(ty)).copied().collect()

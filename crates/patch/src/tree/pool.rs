@@ -149,6 +149,25 @@ impl Pool<'_> {
         }
     }
 
+    /// As in a class file: `(I)Ljava/lang/String;`.
+    pub fn method_descriptor(&self, method: MethodIdx) -> String {
+        let Proto { return_type, parameters, .. } = self.proto(self.method(method).proto);
+        let parameters: String = parameters.iter().map(|&ty| self.descriptor(ty)).collect();
+        format!("({parameters}){}", self.descriptor(*return_type))
+    }
+
+    /// The class that a member is named through, and the types in its signature.
+    pub fn types_of(&self, member: MemberIdx) -> impl Iterator<Item = TypeIdx> {
+        let (ty, parameters) = match member {
+            MemberIdx::Field(field) => (self.field(field).ty, &[][..]),
+            MemberIdx::Method(method) => {
+                let proto = self.proto(self.method(method).proto);
+                (proto.return_type, &proto.parameters[..])
+            }
+        };
+        [self.owner(member), ty].into_iter().chain(parameters.iter().copied()).filter_map(|ty| self.element_type(ty))
+    }
+
     pub fn linkage(&self, call_site: u32) -> &[Value] {
         &self.linkages[self.call_sites[call_site as usize] as usize]
     }

@@ -91,11 +91,21 @@ public final class ActivityThread {
 
     @Api(helper = true)
     private void startApplication(boolean providers) {
-        mInitialApplication = mBoundApplication.info.makeApplication(false, null);
-        for (int i = 0; providers && i < mBoundApplication.providers.size(); i++) {
-            installProvider(mInitialApplication, mBoundApplication.providers.get(i));
+        if (!providers) {
+            mBoundApplication.providers.clear();
         }
-        create(mInitialApplication, mInstrumentation);
+        Application application = mBoundApplication.info.makeApplication(false, null);
+        mInitialApplication = application;
+        if (mBoundApplication.providers != null) {
+            installContentProviders(application, mBoundApplication.providers);
+        }
+        create(application, mInstrumentation);
+    }
+
+    private void installContentProviders(Context context, List<ProviderInfo> providers) {
+        for (ProviderInfo provider : providers) {
+            installProvider(context, provider);
+        }
     }
 
     @Api(helper = true)
@@ -153,7 +163,7 @@ public final class ActivityThread {
     }
 
     @Api(helper = true)
-    private void installProvider(Application application, ProviderInfo info) {
+    private void installProvider(Context application, ProviderInfo info) {
         boolean started = false;
         try {
             Context context = contextFor(application, info);

@@ -27,10 +27,22 @@ class ContextImpl extends Context {
     /** Null unless this is the context of an isolated split, or reflection sets it. */
     @Api(from = 26) private ClassLoader mClassLoader;
 
+    private Resources mResources;
+    private Context mOuterContext = this;
+
     @Api(helper = true)
     ContextImpl(LoadedApk packageInfo) {
         mPackageInfo = packageInfo;
         mMainThread = packageInfo.mActivityThread;
+        mResources = packageInfo.resources();
+    }
+
+    final void setOuterContext(Context context) {
+        mOuterContext = context;
+    }
+
+    final Context getOuterContext() {
+        return mOuterContext;
     }
 
     static ContextImpl getImpl(Context context) {
@@ -71,7 +83,7 @@ class ContextImpl extends Context {
 
     @Override
     public Resources getResources() {
-        return mPackageInfo.resources();
+        return mResources;
     }
 
     @Override

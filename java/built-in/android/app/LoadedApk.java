@@ -69,12 +69,23 @@ public final class LoadedApk {
         return mApplication;
     }
 
+    @Api(to = 25, as = "getResources")
+    public Resources getResources14(ActivityThread mainThread) {
+        return resources();
+    }
+
+    @Api(from = 26)
+    public Resources getResources() {
+        return resources();
+    }
+
     @Api(helper = true)
     synchronized Resources resources() {
         if (mResources == null) {
             AssetManager assets = new AssetManager();
-            for (String apk : apks) {
-                assets.addAssetPath(apk);
+            assets.addAssetPath(mResDir);
+            for (int split = 1; split < apks.length; split++) {
+                assets.addAssetPath(apks[split]);
             }
             mResources = new Resources(assets);
         }
@@ -91,7 +102,9 @@ public final class LoadedApk {
                 : mApplicationInfo.className;
         Thread.currentThread().setContextClassLoader(mClassLoader);
         try {
-            mApplication = mActivityThread.mInstrumentation.newApplication(mClassLoader, name, new ContextImpl(this));
+            ContextImpl context = new ContextImpl(this);
+            mApplication = mActivityThread.mInstrumentation.newApplication(mClassLoader, name, context);
+            context.setOuterContext(mApplication);
         } catch (Exception e) {
             throw new RuntimeException("Unable to instantiate application " + name + ": " + e, e);
         }

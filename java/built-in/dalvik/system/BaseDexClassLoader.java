@@ -28,7 +28,7 @@ public class BaseDexClassLoader extends ClassLoader {
     @Api(helper = true) private boolean isDefiningPackage;
 
     public BaseDexClassLoader(String dexPath, File optimizedDirectory, String librarySearchPath, ClassLoader parent) {
-        super(checked(parent));
+        super(parent);
         File output = Rules.OPTIMIZED_DIRECTORY_USED ? optimizedDirectory : null;
         pathList = new DexPathList(this, dexPath, librarySearchPath, output);
         opened(dexPath, librarySearchPath);
@@ -86,14 +86,6 @@ public class BaseDexClassLoader extends ClassLoader {
         super(parent);
         pathList = new DexPathList(this, librarySearchPath);
         pathList.initByteBufferDexPath(dexFiles);
-    }
-
-    @Api(helper = true)
-    private static ClassLoader checked(ClassLoader parent) {
-        if (parent == null && Rules.NULL_PARENT_REFUSED) {
-            throw new NullPointerException("parentLoader == null && !nullAllowed");
-        }
-        return parent;
     }
 
     @Api(to = 16, as = "opened", helper = true)

@@ -2,6 +2,7 @@ package dalvik.system;
 
 import clinit.Api;
 import clinit.Device;
+import clinit.NativeMemory;
 import java.lang.reflect.Array;
 
 /** What code asks of the runtime: where optimised dex goes, and about the heap. */
@@ -9,7 +10,6 @@ public final class VMRuntime {
     private static final VMRuntime THE_ONE = new VMRuntime();
 
     /** The native bytes that have been registered since the last collection that they caused. */
-    @Api(helper = true) private long nativeGrowth;
 
     private VMRuntime() {}
 
@@ -63,32 +63,22 @@ public final class VMRuntime {
 
     @Api(from = 19)
     public void registerNativeAllocation(int bytes) {
-        addNativeBytes(bytes);
+        NativeMemory.add(bytes);
     }
 
     @Api(from = 29)
     public void registerNativeAllocation(long bytes) {
-        addNativeBytes(bytes);
+        NativeMemory.add(bytes);
     }
 
     @Api(from = 19)
     public void registerNativeFree(int bytes) {
-        addNativeBytes(-bytes);
+        NativeMemory.add(-bytes);
     }
 
     @Api(from = 29)
     public void registerNativeFree(long bytes) {
-        addNativeBytes(-bytes);
-    }
-
-    /** Collects once native memory has grown by half the heap's limit, since finalizers may free it. */
-    @Api(helper = true)
-    private synchronized void addNativeBytes(long bytes) {
-        nativeGrowth = Math.max(0, nativeGrowth + bytes);
-        if (nativeGrowth > Runtime.getRuntime().maxMemory() / 2) {
-            nativeGrowth = 0;
-            Runtime.getRuntime().gc();
-        }
+        NativeMemory.add(-bytes);
     }
 
     /** A device's default. clinit lets a finalizer take longer. */

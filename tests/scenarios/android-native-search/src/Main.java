@@ -51,6 +51,5 @@ public class Main {
 
         System.out.println("a miss has the path: " + miss("Nowhere").getMessage().contains("DexPathList"));
         System.out.println("Orphan is missing because of " + miss("Orphan").getSuppressed()[0].getClass().getName());
-        System.out.println(miss("android.view.View").getMessage());
     }
 }

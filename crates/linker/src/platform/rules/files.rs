@@ -55,4 +55,9 @@ rules! {
     /// dynamic linker, which searches for it and supplies the error's message.
     /// Source: libcore `Runtime.java`, `loadLibrary0`, on 29 and 30.
     LibraryMissGoesToLinker [api 30..];
+
+    /// Compiling an app by its profile also makes an image of the profiled classes. They are in the app's loader before
+    /// any of its code runs, so no change to that loader's path replaces them. A debuggable app has no image.
+    /// Source: art `oat_file_manager.cc`, `OpenDexFilesFromOat`, new on 24.
+    AppImages [api 24..];
 }

@@ -101,8 +101,12 @@ impl Rule {
 
     /// The rule whose row has this name. The Java class `clinit.Rules` reads rules this way.
     pub fn named(name: &str) -> Option<Rule> {
-        let mut rows = [linking::BY_NAME, loaders::BY_NAME, files::BY_NAME, wording::BY_NAME].into_iter().flatten();
-        rows.find(|(row_name, _)| *row_name == name).map(|&(_, rule)| rule)
+        Rule::all().find(|&(row_name, _)| row_name == name).map(|(_, rule)| rule)
+    }
+
+    /// Each rule with the name of its row.
+    pub fn all() -> impl Iterator<Item = (&'static str, Rule)> {
+        [linking::BY_NAME, loaders::BY_NAME, files::BY_NAME, wording::BY_NAME].into_iter().flatten().copied()
     }
 
     #[inline]

@@ -2,7 +2,6 @@ package clinit.system.app;
 
 import android.app.ActivityThread;
 import android.app.Application;
-import android.app.ApplicationLoaders;
 import android.content.ComponentName;
 import android.content.Intent;
 import android.content.pm.ActivityInfo;
@@ -76,7 +75,9 @@ final class AppProcess {
         if (Phone.LEVEL >= 21 && app.splitSourceDirs != null) {
             Collections.addAll(path, app.splitSourceDirs);
         }
-        Map<String, ClassLoader> loaders = Members.get(ApplicationLoaders.getDefault(), "mLoaders");
+        // The class is not public up to API 23.
+        Object cache = Members.call(Members.type("android.app.ApplicationLoaders"), "getDefault");
+        Map<String, ClassLoader> loaders = Members.get(cache, "mLoaders");
         loaders.put(String.join(":", path), ClassLoader.getSystemClassLoader());
         loaders.put(app.sourceDir, ClassLoader.getSystemClassLoader());
     }

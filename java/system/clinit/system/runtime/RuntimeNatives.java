@@ -2,6 +2,7 @@ package clinit.system.runtime;
 
 import android.os.SystemProperties;
 import clinit.Device;
+import clinit.NativeMemory;
 import clinit.Rules;
 import clinit.system.Handles;
 import clinit.system.Implements;
@@ -16,7 +17,7 @@ import java.lang.reflect.Array;
         ignoring = {
             "clampGrowthLimit", "clearGrowthLimit", "concurrentGC", "disableJitCompilation", "isCheckJniEnabled",
             "isDebuggerActive", "isJavaDebuggable", "isNativeDebuggable", "hasUsedHiddenApi", "notifyNativeAllocationsInternal",
-            "notifyStartupCompleted", "preloadDexCaches", "registerAppInfo", "registerNativeAllocation", "registerNativeFree",
+            "notifyStartupCompleted", "preloadDexCaches", "registerAppInfo",
             "registerSensitiveThread", "requestConcurrentGC", "setDedupeHiddenApiWarnings", "setDisabledCompatChanges",
             "setHiddenApiAccessLogSamplingRate", "setHiddenApiExemptions", "setProcessDataDirectory", "setProcessPackageName",
             "setTargetHeapUtilization", "setTargetSdkVersion", "startJitCompilation", "trimHeap", "updateProcessState",
@@ -38,6 +39,14 @@ final class RuntimeNatives {
 
     static long addressOf(VMRuntime runtime, Object array) {
         return Device.addressOf(array);
+    }
+
+    static void registerNativeAllocation(VMRuntime runtime, long bytes) {
+        NativeMemory.add(bytes);
+    }
+
+    static void registerNativeFree(VMRuntime runtime, long bytes) {
+        NativeMemory.add(-bytes);
     }
 
     static String classPath() {

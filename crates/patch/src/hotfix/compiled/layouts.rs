@@ -1,17 +1,16 @@
-//! Finds the classes whose compiled code a patch would leave wrong.
+//! Finds the fields and virtual methods that a patch moves.
 //!
 //! dexopt and dex2oat turn a field into its offset and a virtual method into its vtable slot. A patch that moves
 //! either must replace every class that uses it.
 
 use clinit_dex::{FieldIdx, MemberIdx, MethodId, ProtoIdx, StringIdx, TypeIdx, access};
+use clinit_platform::Levels;
 use hashbrown::{HashMap, HashSet};
 use indexmap::IndexSet;
 
+use super::{compilers, supertypes};
 use crate::hierarchy::Hierarchy;
 use crate::tree::Class;
-
-/// The virtual methods of `Object` that a class can override. They keep their slots.
-const OBJECT_METHODS: [&str; 5] = ["clone()", "equals(java.lang.Object)", "finalize()", "hashCode()", "toString()"];
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Slot {
@@ -37,25 +36,25 @@ pub struct Layouts<'h> {
 }
 
 impl<'h> Layouts<'h> {
-    /// Compares those of `classes`, which both builds define, that have a changed class among their ancestors.
-    pub fn new(old: &'h Hierarchy, new: &'h Hierarchy, classes: &[TypeIdx], changed: &HashSet<TypeIdx>) -> Self {
-        let affected =
-            classes.iter().filter(|&&ty| old.ancestors(ty).iter().any(|ancestor| changed.contains(ancestor)));
-        Layouts { old, new, moved: affected.map(|&ty| (ty, Moved::new(old, new, ty))).collect() }
+    /// Compares the classes that both builds define, and that have a changed class among their ancestors.
+    pub fn new(old: &'h Hierarchy, new: &'h Hierarchy, changed: &HashSet<TypeIdx>, levels: Levels) -> Self {
+        let is_affected = |&ty: &TypeIdx| old.ancestors(ty).iter().any(|ancestor| changed.contains(ancestor));
+        let affected = old.types().filter(is_affected).filter(|&ty| new.class(ty).is_some());
+        Layouts { old, new, moved: affected.map(|ty| (ty, Moved::new(old, new, ty, levels))).collect() }
     }
 
-    /// Whether the class inherits a field that it did not, or the other way round.
-    pub fn has_moved_fields(&self, class: TypeIdx) -> bool {
-        self.moved.get(&class).is_some_and(|moved| moved.instance_fields)
+    /// The classes that inherit a field that they did not, or the other way round.
+    pub fn with_moved_fields(&self) -> impl Iterator<Item = TypeIdx> {
+        self.old.types().filter(|ty| self.moved.get(ty).is_some_and(|moved| moved.instance_fields))
     }
 
-    /// Whether code that was compiled against the old build has this reference wrong.
-    pub fn is_stale(&self, reference: MemberIdx) -> bool {
+    /// The levels at which code that was compiled against the old build has this reference wrong.
+    pub fn stale_at(&self, reference: MemberIdx) -> Levels {
         let pool = self.old.pool;
-        let Some(named) = self.moved.get(&pool.owner(reference)) else { return false };
+        let Some(named) = self.moved.get(&pool.owner(reference)) else { return Levels::NONE };
         let before = self.old.resolve(reference);
         let is_static = before.is_some_and(|found| found.access_flags & access::STATIC != 0);
-        match reference {
+        let has_moved = match reference {
             MemberIdx::Field(_) => {
                 let owner = before.map(|found| found.owner);
                 let moved = owner.and_then(|owner| self.moved.get(&owner));
@@ -64,15 +63,21 @@ impl<'h> Layouts<'h> {
             }
             MemberIdx::Method(method) => {
                 let MethodId { name, proto, .. } = pool.method(method);
-                named.slots.contains(&Slot::Method(name, proto)) || named.inherited_slots && before.is_none()
+                named.slots.contains(&Slot::Method(name, proto)) || named.inherited_slots && !is_static
             }
+        };
+        match (has_moved, is_static) {
+            (false, _) => Levels::NONE,
+            // Dalvik finds a static field by its name.
+            (true, true) => compilers::COMPILED,
+            (true, false) => Levels::ALL,
         }
     }
 }
 
 impl Moved {
-    fn new(old: &Hierarchy, new: &Hierarchy, ty: TypeIdx) -> Moved {
-        let (before, after) = (vtable(old, ty), vtable(new, ty));
+    fn new(old: &Hierarchy, new: &Hierarchy, ty: TypeIdx, levels: Levels) -> Moved {
+        let (before, after) = (vtable(old, ty, levels), vtable(new, ty, levels));
         let kept = before.iter().zip(&after).take_while(|(a, b)| a == b).count();
         let inherited_slots = kept == 0 && !before.is_empty();
         let instance_fields =
@@ -81,8 +86,9 @@ impl Moved {
             |side: &Hierarchy| side.class(ty).map(|class| fields(class, access::STATIC).collect::<Vec<_>>());
         Moved {
             instance_fields: inherited_slots || instance_fields(old) != instance_fields(new),
-            // ART keeps a class's statics behind its vtable.
-            static_fields: before.len() != after.len() || static_fields(old) != static_fields(new),
+            // ART keeps a class's statics behind its vtable. Its length is not enough to go by, since a method that
+            // takes a slot here may be an override at some levels.
+            static_fields: before != after || static_fields(old) != static_fields(new),
             slots: before.into_iter().skip(kept).collect(),
             inherited_slots,
         }
@@ -96,19 +102,19 @@ fn fields(class: &Class, static_flag: u32) -> impl Iterator<Item = (FieldIdx, u3
 }
 
 /// The slots of a class in order. An interface has none: its methods are found at run time.
-fn vtable(hierarchy: &Hierarchy, ty: TypeIdx) -> IndexSet<Slot> {
+fn vtable(hierarchy: &Hierarchy, ty: TypeIdx, levels: Levels) -> IndexSet<Slot> {
     let pool = hierarchy.pool;
     let chain: Vec<_> =
         hierarchy.superclasses(ty).filter(|class| class.access_flags & access::INTERFACE == 0).collect();
-    let mut slots: IndexSet<_> =
-        chain.last().and_then(|root| root.superclass).map(Slot::Platform).into_iter().collect();
+    let platform_class = chain.last().and_then(|root| root.superclass);
+    let mut slots = IndexSet::from_iter(platform_class.map(Slot::Platform));
     for class in chain.into_iter().rev() {
         // After its own methods come those of its interfaces that it lacks.
         let interfaces = class.interfaces.iter().flat_map(|&interface| hierarchy.ancestors(interface));
         for source in [class].into_iter().chain(interfaces.filter_map(|&interface| hierarchy.class(interface))) {
             for method in source.methods.iter().filter(|method| method.is_virtual) {
                 let MethodId { name, proto, .. } = pool.method(method.id);
-                if !OBJECT_METHODS.contains(&pool.member_name(MemberIdx::Method(method.id)).as_str()) {
+                if !platform_class.is_some_and(|class| supertypes::has_slot_for(pool, class, method.id, levels)) {
                     slots.insert(Slot::Method(name, proto));
                 }
             }
