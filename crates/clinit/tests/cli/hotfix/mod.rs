@@ -1,14 +1,17 @@
 //! `patch` and `multidex`.
 
+mod bundle;
 mod guide;
 mod multidex;
 mod patch;
 mod random_edits;
+mod stale;
 
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::process::Command;
 
-use clinit_testkit::{D8, Javac, Outcome, workspace_root};
+use clinit_testkit::{D8, Javac, Outcome, jdk, run, workspace_root};
 use serde_json::Value;
 use tempfile::TempDir;
 
@@ -40,6 +43,7 @@ public class Installer {
 /// Compiles sources, each of which goes in a file named for its first type.
 fn classes(sources: &[impl AsRef<str>]) -> PathBuf {
     let javac = Javac::new(8).option("-g").class_path(workspace_root().join("crates/framework/framework.jar"));
+    let javac = javac.class_path(installer_jar());
     let add = |javac: Javac, (place, text): (usize, &str)| {
         let name = text.split_whitespace().skip_while(|word| !matches!(*word, "class" | "interface")).nth(1).unwrap();
         javac.source(format!("{place}/{name}.java"), text)
@@ -49,6 +53,34 @@ fn classes(sources: &[impl AsRef<str>]) -> PathBuf {
 
 fn dex(sources: &[impl AsRef<str>]) -> Vec<u8> {
     fs::read(D8::new(14).input(classes(sources)).convert().join("classes.dex")).unwrap()
+}
+
+fn installer_jar() -> PathBuf {
+    workspace_root().join("crates/patch/installer.jar")
+}
+
+/// A new private key as `openssl genpkey` writes it, and its public key as the installer takes it.
+fn key_pair() -> (String, String) {
+    const SOURCE: &str = r#"public class Keys { public static void main(String[] args) throws Exception {
+        java.security.KeyPairGenerator generator = java.security.KeyPairGenerator.getInstance("RSA");
+        generator.initialize(2048);
+        java.security.KeyPair pair = generator.generateKeyPair();
+        System.out.println(java.util.Base64.getEncoder().encodeToString(pair.getPublic().getEncoded()));
+        System.out.print(java.util.Base64.getMimeEncoder().encodeToString(pair.getPrivate().getEncoded()));
+    } }"#;
+    let classes = Javac::new(8).source("Keys.java", SOURCE).compile();
+    let printed = run(Command::new(jdk().tool("java")).arg("-cp").arg(classes).arg("Keys")).stdout;
+    let (public, private) = printed.split_once('\n').unwrap();
+    (format!("-----BEGIN PRIVATE KEY-----\n{private}\n-----END PRIVATE KEY-----\n"), public.to_owned())
+}
+
+/// `old.dex`, and `new.dex` from the same sources with some text replaced.
+fn builds(sources: &[&str], edits: &[(&str, &str)]) -> Bench {
+    Bench::with(&[("old.dex", &dex(sources)), ("new.dex", &dex(&edited(sources, edits)))])
+}
+
+fn edited(sources: &[&str], edits: &[(&str, &str)]) -> Vec<String> {
+    sources.iter().map(|&text| edits.iter().fold(text.to_owned(), |text, (from, to)| text.replace(from, to))).collect()
 }
 
 /// An app whose `Application` is `app.App`.

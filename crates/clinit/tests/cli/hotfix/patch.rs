@@ -3,16 +3,7 @@ use std::fs;
 use clinit_testkit::{binary_manifest, zip};
 use serde_json::{Value, json};
 
-use super::{Bench, INSTALLER, apk, dex, kinds};
-
-/// `old.dex`, and `new.dex` from the same sources with some text replaced.
-fn builds(sources: &[&str], edits: &[(&str, &str)]) -> Bench {
-    Bench::with(&[("old.dex", &dex(sources)), ("new.dex", &dex(&edited(sources, edits)))])
-}
-
-fn edited(sources: &[&str], edits: &[(&str, &str)]) -> Vec<String> {
-    sources.iter().map(|&text| edits.iter().fold(text.to_owned(), |text, (from, to)| text.replace(from, to))).collect()
-}
+use super::{Bench, INSTALLER, apk, builds, dex, edited, kinds};
 
 fn patch(bench: &Bench, status: i32) -> Value {
     bench.json("patch old.dex new.dex -o patch.dex", status)
@@ -27,8 +18,9 @@ const SHOP: &[&str] = &[
 fn changed_and_new_classes_are_taken_with_their_reasons() {
     let bench = builds(SHOP, &[("100; } }", "100 + Tax.cents(); } } class Tax { static int cents() { return 7; } }")]);
     let report = patch(&bench, 0);
-    assert_eq!(report["reasons"], json!({"LCart;": "changed total()", "LTax;": "new"}));
-    assert_eq!(bench.classes_in("patch.dex"), ["Cart", "Tax"]);
+    let inlined = "its compiled code may hold a copy of Cart.total()";
+    assert_eq!(report["reasons"], json!({"LCart;": "changed total()", "LMain;": inlined, "LTax;": "new"}));
+    assert_eq!(bench.classes_in("patch.dex"), ["Cart", "Main", "Tax"]);
     assert!(bench.run("patch old.dex new.dex -o patch.JAR").stdout.contains("  Cart: changed total()\n"));
     assert_eq!(bench.run("run -cp patch.JAR:old.dex Main").stdout, "107\n");
 }
@@ -93,8 +85,8 @@ fn an_own_loader_takes_those_that_share_package_access() {
         ],
         &[("10", "20")],
     );
-    assert_eq!(patch(&bench, 0)["classes"], json!(["Lp/Fixed;"]));
-    let report = bench.json("patch old.dex new.dex -o patch.dex --own-loader", 0);
+    assert_eq!(bench.json("patch old.dex new.dex -o patch.dex --api 21", 0)["classes"], json!(["Lp/Fixed;"]));
+    let report = bench.json("patch old.dex new.dex -o patch.dex --api 21 --own-loader", 0);
     assert_eq!(report["classes"], json!(["Lp/Fixed;", "Lp/Hidden;", "Lp/Inner;", "Lp/Overrides;"]));
 }
 
@@ -112,7 +104,8 @@ fn a_patch_that_would_not_link_is_refused_for_the_levels_where_it_would_not() {
     let report = bench.json("patch old.dex new.dex -o patch.dex --api 21..34", 1);
     assert_eq!(kinds(&report["refusals"]), ["linkage"]);
     assert!(report["classes"] == json!([]) && !bench.path("patch.dex").exists());
-    assert_eq!(bench.json("patch old.dex new.dex -o patch.dex --api 24..34", 0)["classes"], json!(["LCart;"]));
+    assert!(report["refusals"][0]["remedy"].as_str().unwrap().ends_with("--api 24..34"), "{report}");
+    assert_eq!(bench.json("patch old.dex new.dex -o patch.dex --api 24..34", 0)["classes"][0], "LCart;");
 }
 
 #[test]
@@ -135,7 +128,8 @@ const APP: &[&str] = &[
         public void onCreate() { System.out.println(new Cart().total()); }
     }"#,
     r#"package app; class Settings { static String patch() { return System.getProperty("patch"); } }"#,
-    "package app; class Cart { int total() { return 100; } }",
+    // No level that these tests use inlines a method with a handler.
+    "package app; class Cart { int total() { try { System.gc(); } catch (Error e) { return 0; } return 100; } }",
     INSTALLER,
 ];
 
@@ -146,9 +140,43 @@ fn apps(min_sdk: u32, edits: &[(&str, &str)]) -> Bench {
 
 #[test]
 fn a_class_that_is_loaded_before_the_patch_is_refused_with_its_path() {
-    let report = apps(21, &[("\"patch\"", "\"fix\"")]).json("patch old.apk new.apk -o patch.dex", 1);
+    let report = apps(21, &[("\"patch\"", "\"fix\"")]).json("patch old.apk new.apk -o patch.dex --api 21", 1);
     assert_eq!(kinds(&report["refusals"]), ["loaded-early"]);
     assert!(report["refusals"][0]["details"][0].as_str().unwrap().contains("attachBaseContext"), "{report}");
+}
+
+#[test]
+fn an_installer_that_is_reached_by_name_hides_no_early_class() {
+    const STARTER: &str = r#"package app; public class Starter implements Runnable {
+        public static void install(ClassLoader loader) { Installer.install(loader, Settings.patch(), null); }
+        public void run() { install(null); }
+        static void call(String type, String method) throws Exception {
+            Class.forName(type).getMethod(method, ClassLoader.class).invoke(null, (Object) null);
+        }
+    }"#;
+    for way in [
+        r#"Class.forName("app.Starter").getMethod("install", ClassLoader.class).invoke(null, getClassLoader())"#,
+        r#"Starter.class.getDeclaredMethod("install", ClassLoader.class).invoke(null, getClassLoader())"#,
+        r#"((Runnable) getClassLoader().loadClass("app.Starter").newInstance()).run()"#,
+        r#"Starter.call("java.lang.String", "valueOf"); Starter.call("app.Starter", "install")"#,
+    ] {
+        let call = format!("try {{ {way}; }} catch (Exception e) {{}}");
+        let direct = "Installer.install(getClassLoader(), Settings.patch(), getFilesDir());";
+        let old = edited(&[APP, &[STARTER]].concat(), &[(direct, &call)]);
+        let new = Vec::from_iter(old.iter().map(|source| source.replace("\"patch\"", "\"fix\"")));
+        let [old, new] = [old, new].map(|sources| apk(21, &[("classes.dex", &dex(&sources))]));
+        let bench = Bench::with(&[("old.apk", &old), ("new.apk", &new)]);
+        let report = bench.json("patch old.apk new.apk -o patch.dex --api 21", 1);
+        assert_eq!(kinds(&report["refusals"]), ["loaded-early"], "{way}");
+
+        bench.json("patch old.apk new.apk -o patch.dex --api 21 --accept loaded-early", 0);
+        let finding = &bench.json("check old.apk --patch patch.dex", 1)["findings"][0];
+        assert_eq!(
+            (&finding["error"], &finding["symbol"]),
+            (&json!("loaded-early"), &json!("Lapp/Settings;")),
+            "{way}"
+        );
+    }
 }
 
 #[test]
@@ -157,42 +185,89 @@ fn the_component_factory_is_loaded_before_any_patch() {
     let build = |code: &[u8]| zip(&[("AndroidManifest.xml", &manifest[..]), ("classes.dex", code)]);
     let [old, new] = [dex(APP), dex(&edited(APP, &[("100", "107")]))].map(|code| build(&code));
     let report = Bench::with(&[("old.apk", &old), ("new.apk", &new)]).json("patch old.apk new.apk -o patch.dex", 1);
-    assert_eq!(report["refusals"][0]["details"], json!(["from the manifest's appComponentFactory"]));
+    assert_eq!(
+        report["refusals"][0]["details"],
+        json!(["app.Cart (changed total()): from the manifest's appComponentFactory"])
+    );
 }
 
 #[test]
-fn an_early_class_that_would_be_stale_is_a_warning() {
-    let report = apps(21, &[("int total", "void add() {} int total")]).json("patch old.apk new.apk -o patch.dex", 0);
+fn an_early_class_that_would_be_stale_is_refused_unless_that_is_accepted() {
+    let bench = apps(21, &[("int total", "void add() {} int total")]);
+    assert_eq!(kinds(&bench.json("patch old.apk new.apk -o patch.dex", 1)["refusals"]), ["stale-code"]);
+    let report = bench.json("patch old.apk new.apk -o patch.dex --accept stale-code", 0);
     assert_eq!((&report["classes"], kinds(&report["warnings"])), (&json!(["Lapp/Cart;"]), vec!["stale-code"]));
 }
 
 #[test]
-fn preverified_callers_are_a_warning_that_multidex_cures() {
+fn an_early_preverified_caller_is_a_refusal_that_multidex_cures() {
     let bench = apps(14, &[("100", "107")]);
     let start =
         |apk| bench.run(&format!("app --api 19 --device device --allow-read patch.dex -Dpatch=patch.dex {apk}"));
-    assert_eq!(kinds(&bench.json("patch old.apk new.apk -o patch.dex", 0)["warnings"]), ["preverified"]);
+    let report = bench.json("patch old.apk new.apk -o patch.dex --api ..30", 1);
+    assert_eq!(kinds(&report["refusals"]), ["preverified"]);
+    assert!(report["refusals"][0]["remedy"].as_str().unwrap().ends_with("--api 21..30"), "{report}");
+    bench.json("patch old.apk new.apk -o patch.dex --api ..30 --accept preverified", 0);
     assert!(start("old.apk").stderr.contains("Class ref in pre-verified class resolved to unexpected implementation"));
 
     bench.json("multidex old.apk --no-preverify -o out", 0);
     let [first, second] = ["out/classes.dex", "out/classes2.dex"].map(|name| fs::read(bench.path(name)).unwrap());
     fs::write(bench.path("cured.apk"), apk(14, &[("classes.dex", &first), ("classes2.dex", &second)])).unwrap();
-    let report = bench.json("patch cured.apk new.apk -o patch.dex", 0);
+    let report = bench.json("patch cured.apk new.apk -o patch.dex --api ..30", 0);
     assert_eq!((&report["classes"], &report["warnings"]), (&json!(["Lapp/Cart;"]), &json!([])));
     assert_eq!(start("cured.apk").stdout, "107\n");
 }
 
 #[test]
-fn other_files_that_changed_are_warnings() {
+fn an_app_image_defeats_dex_elements_from_api_24_unless_the_app_is_debuggable() {
+    let bench = apps(21, &[("100", "107")]);
+    bench.json("patch old.apk new.apk -o patch.dex --api 21..30", 0);
+    let manifest = r#"<manifest package="app"><application name=".App" debuggable="true"/></manifest>"#;
+    fs::copy(clinit_testkit::apk(manifest, &[("classes.dex", &dex(APP))]), bench.path("debug.apk")).unwrap();
+    for (level, apk, after_dexopt) in [(23, "old.apk", "107\n"), (24, "old.apk", "100\n"), (24, "debug.apk", "107\n")] {
+        let device = format!("--api {level} --device {level}{apk} {apk}");
+        let start = |patch| bench.run(&format!("app {device} --allow-read patch.dex -Dpatch={patch}")).stdout;
+        assert_eq!([start("patch.dex"), start("absent.dex")], ["107\n", "100\n"]);
+        assert_eq!(bench.run(&format!("dexopt {device}")).status, Some(0));
+        assert_eq!(start("patch.dex"), after_dexopt, "{device}");
+    }
+}
+
+#[test]
+fn a_dex_is_refused_if_other_files_changed() {
     let code = dex(APP);
     let build = |min_sdk, text: &[u8]| {
         let others = ["res/a.xml", "lib/x86/liba.so", "META-INF/CERT.RSA"].map(|name| (name, text));
         apk(min_sdk, &[&[("classes.dex", &code[..])], &others[..]].concat())
     };
     let bench = Bench::with(&[("old.apk", &build(21, b"old")), ("new.apk", &build(22, b"new"))]);
-    let report = bench.json("patch old.apk new.apk -o patch.dex", 0);
-    assert_eq!(kinds(&report["warnings"]), ["manifest", "resources", "native-libraries"]);
-    assert_eq!(report["warnings"][1]["details"], json!(["res/a.xml changed"]));
+    let refusals = &bench.json("patch old.apk new.apk -o patch.dex", 1)["refusals"];
+    assert_eq!(kinds(refusals), ["manifest", "resources", "native-libraries"]);
+    assert!(refusals[0]["message"].as_str().unwrap().contains("risen from 21 to 22"), "{refusals}");
+    assert_eq!(refusals[1]["details"], json!(["res/a.xml changed"]));
+}
+
+#[test]
+fn a_manifests_changes_are_named_and_its_version_is_none() {
+    const OLD: &str = r#"<manifest package="app" versionCode="1"><uses-permission name="a"/><uses-permission name="b"/>
+        <application label="Shop"><activity name=".Main"/></application></manifest>"#;
+    let code = dex(SHOP);
+    let build = |manifest: &str| fs::read(clinit_testkit::apk(manifest, &[("classes.dex", &code)])).unwrap();
+    let reordered =
+        OLD.replace("\"1\"", "\"2\"").replace("\"a\"", "\"c\"").replace("\"b\"", "\"a\"").replace("\"c\"", "\"b\"");
+    let service = r#"<service name=".Sync"><intent-filter/></service>"#;
+    let changed = OLD.replace("Shop", "Store").replace(r#"<activity name=".Main"/>"#, service);
+    let bench =
+        Bench::with(&[("old.apk", &build(OLD)), ("next.apk", &build(&reordered)), ("other.apk", &build(&changed))]);
+    assert_eq!(bench.json("patch old.apk next.apk -o patch.dex", 0)["warnings"], json!([]));
+    assert_eq!(
+        bench.json("patch old.apk other.apk -o patch.dex", 1)["refusals"][0]["details"],
+        json!([
+            "<application>: label was Shop, and is Store",
+            "<application> <activity .Main> is gone",
+            "<application> <service .Sync> is new"
+        ])
+    );
 }
 
 #[test]
