@@ -72,11 +72,12 @@ fn uses(report: &Report) -> impl Iterator<Item = (&str, &Use)> {
     all.flat_map(|(symbol, uses)| uses.iter().map(|used| (symbol.as_str(), used)))
 }
 
-/// Drops the uses that are as bad without the patch.
+/// Drops the uses that the old build has too, unless the patch makes one an error. A library's note turns into a warning
+/// merely by being in a patch.
 fn forget_inherited(patched: &mut Report, unpatched: &Report) {
     let mut worst = HashMap::new();
     for (symbol, used) in uses(unpatched) {
-        let severity = worst.entry((symbol.to_owned(), used.method.clone())).or_insert(used.severity);
+        let severity = worst.entry((symbol.to_owned(), used.method.clone())).or_insert(Severity::Warning);
         *severity = used.severity.max(*severity);
     }
     let findings = patched.findings.iter_mut().map(|finding| (&finding.symbol, &mut finding.uses));

@@ -5,6 +5,8 @@
 //! loader, and they share only the installer.
 
 use clinit_dex::{MemberIdx, TypeIdx};
+use clinit_model::descriptor::class_name_of;
+use clinit_platform::api::Table;
 use hashbrown::HashSet;
 
 use crate::Result;
@@ -57,7 +59,10 @@ impl Sharing {
 
 impl Reach {
     pub fn of(program: &ClassSet, pool: &Pool, root: Option<TypeIdx>, partners: &Partners) -> Result<Reach> {
-        let is_followed = |&class: &TypeIdx| program.defines(class) && !is_of_installer(class, pool);
+        // D8 gives an app stand-ins for the platform's classes, which the real ones hide.
+        let is_of_platform = |class| Table::built_in().class(class_name_of(&pool.descriptor(class))).is_some();
+        let is_followed =
+            |&class: &TypeIdx| program.defines(class) && !is_of_installer(class, pool) && !is_of_platform(class);
         let (mut reach, mut done) =
             (Reach { classes: root.into_iter().filter(is_followed).collect(), is_open: false }, 0);
         while done < reach.classes.len() {
