@@ -222,12 +222,12 @@ impl Call {
         }
         let device = MachineOptions { api: self.api, ..MachineOptions::default() };
         Ok(Calls {
-            settings: VmSettings {
-                jdk: Jdk::find(self.jdk.as_deref())?.home().to_owned(),
-                inputs: self.class_path.clone(),
-                device: if self.uses_platform { device.with_installed_platform() } else { device },
-                java: RunOptions { max_heap: self.max_heap, ..RunOptions::default() },
-            },
+            settings: VmSettings::new(
+                Jdk::find(self.jdk.as_deref())?.home().to_owned(),
+                self.class_path.clone(),
+                if self.uses_platform { device.with_installed_platform() } else { device },
+                RunOptions { max_heap: self.max_heap, ..RunOptions::default() },
+            ),
             containment: Containment {
                 policy: self.has_sandbox.then(|| self.policy.clone()),
                 timeout: Some(self.timeout),

@@ -1,159 +1,133 @@
-//! Bump allocation through the gaps that the last collection left, then through untouched memory.
+//! Bump allocation through the gaps that collections have left, then through untouched memory. Places and sizes are in
+//! granules.
 
+use std::mem;
 use std::ops::Range;
 
-use crate::limits;
 use crate::marks::Marks;
-use crate::object::ARRAY_BASE;
+use crate::object::{ARRAY_BASE, GRANULE};
+use crate::schedule::{Schedule, Scope};
 
 /// Offset zero is null, and reads as an array with no class and no elements.
-const FIRST_OBJECT: u32 = ARRAY_BASE;
-/// Memory is zeroed this much at a time, so that it is still in the cache when it is used.
-const CHUNK: u32 = 8 << 10;
+const FIRST_OBJECT: u32 = ARRAY_BASE / GRANULE;
+/// A thread takes and zeroes this much at a time, so that it is still in the cache when it is used.
+const CHUNK: u32 = (16 << 10) / GRANULE;
 /// Smaller gaps are not worth a visit. Any object up to this size fits in any gap.
-const MIN_GAP: u32 = 128;
+const MIN_GAP: u32 = 128 / GRANULE;
 
-pub struct Allocator {
-    /// Zeroed memory that small objects are cut from.
-    run: Range<u32>,
-    /// Free stretches smaller than a chunk, the lowest last.
+/// Zeroed memory from which one thread cuts small objects, with no lock.
+#[derive(Default)]
+pub struct Buffer {
+    pub(crate) run: Range<u32>,
+    /// The heap's count of collections when it gave the run. The next one takes it back.
+    pub(crate) epoch: u64,
+}
+
+impl Buffer {
+    #[inline(always)]
+    pub fn bump(&mut self, granules: u32) -> Option<u32> {
+        let start = self.run.start;
+        (granules <= self.run.end - start).then(|| {
+            self.run.start += granules;
+            start
+        })
+    }
+}
+
+pub(crate) struct Stretch {
+    pub range: Range<u32>,
+    pub is_zeroed: bool,
+    /// Whether it is to be a thread's buffer, and not one object.
+    pub is_run: bool,
+}
+
+pub(crate) struct Allocator {
+    pub schedule: Schedule,
+    /// Free stretches smaller than a chunk. The last is used first.
     small_gaps: Vec<Range<u32>>,
+    /// In order, the lowest last.
     large_gaps: Vec<Range<u32>>,
+    /// What has been handed out since the last collection.
+    young: Vec<Range<u32>>,
     /// Memory from here on has never been used, and so is zero.
-    frontier: u32,
+    pub frontier: u32,
     end: u32,
-    /// Includes all of `run`.
-    used: usize,
-    next_collection: usize,
-    limit: usize,
     /// Hands out no runs, so that every allocation takes the slow path.
-    one_at_a_time: bool,
+    pub one_at_a_time: bool,
 }
 
 impl Allocator {
     pub fn new(end: u32, limit: usize) -> Allocator {
-        let mut allocator = Allocator {
-            run: 0..0,
-            small_gaps: Vec::new(),
-            large_gaps: Vec::new(),
-            frontier: FIRST_OBJECT,
-            end,
-            used: 0,
-            next_collection: 0,
-            limit: 0,
-            one_at_a_time: false,
-        };
-        allocator.set_limit(limit);
-        allocator
+        let (small_gaps, large_gaps, young) = Default::default();
+        let schedule = Schedule::new(0, limit);
+        Allocator { schedule, small_gaps, large_gaps, young, frontier: FIRST_OBJECT, end, one_at_a_time: false }
     }
 
-    /// The fast path: room from the current run. `size` is a multiple of the granule.
-    #[inline(always)]
-    pub fn bump(&mut self, size: u32) -> Option<u32> {
-        let start = self.run.start;
-        (size <= self.run.end - start).then(|| {
-            self.run.start += size;
-            start
-        })
-    }
-
-    #[inline]
-    pub fn allocate(&mut self, size: u32, memory: &mut [u8]) -> Option<u32> {
-        self.bump(size).or_else(|| self.allocate_outside_run(size, memory))
-    }
-
-    fn allocate_outside_run(&mut self, size: u32, memory: &mut [u8]) -> Option<u32> {
-        if self.used + size as usize > self.next_collection {
+    /// Room for an object of this size, and if it is small, for more after it. `None` if it is time to collect.
+    pub fn take(&mut self, size: u32) -> Option<Stretch> {
+        if !self.schedule.has_room_for(bytes(size as usize)) {
             return None;
         }
-        if size > MIN_GAP || self.one_at_a_time {
-            return Some(self.take(size, size, memory)?.start);
-        }
-        self.used -= self.run.len();
-        self.run = 0..0;
-        self.run = self.take(size, CHUNK, memory)?;
-        self.bump(size)
-    }
-
-    /// Zeroed memory of at least `least` bytes and at most `most`.
-    fn take(&mut self, least: u32, most: u32, memory: &mut [u8]) -> Option<Range<u32>> {
-        let recycled = cut(&mut self.small_gaps, 4, least, most)
-            .or_else(|| cut(&mut self.large_gaps, usize::MAX, least, most))
-            .inspect(|taken| memory[taken.start as usize..taken.end as usize].fill(0));
-        let taken = recycled.or_else(|| {
+        let is_run = size <= MIN_GAP && !self.one_at_a_time;
+        let most = if is_run { CHUNK } else { size };
+        let recycled =
+            cut(&mut self.small_gaps, 4, size, most).or_else(|| cut(&mut self.large_gaps, usize::MAX, size, most));
+        let is_zeroed = recycled.is_none();
+        let range = recycled.or_else(|| {
             let fresh = self.frontier..self.frontier.checked_add(most).filter(|&end| end <= self.end)?;
             self.frontier = fresh.end;
             Some(fresh)
         })?;
-        self.used += taken.len();
-        Some(taken)
-    }
-
-    /// Frees all that is not marked.
-    pub fn sweep(&mut self, marks: &Marks) {
-        self.run = 0..0;
-        let gaps = marks.gaps(FIRST_OBJECT..self.frontier).filter(|gap| gap.len() >= MIN_GAP as usize);
-        (self.small_gaps, self.large_gaps) = gaps.partition(|gap| gap.len() < CHUNK as usize);
-        self.small_gaps.reverse();
-        self.large_gaps.reverse();
-        self.used = marks.live_bytes();
-        self.plan_next_collection();
-    }
-
-    /// Takes the first `length` bytes as all in use.
-    pub fn adopt(&mut self, length: u32) {
-        self.run = 0..0;
-        self.small_gaps.clear();
-        self.large_gaps.clear();
-        self.frontier = length;
-        self.used = length as usize;
-        self.plan_next_collection();
-    }
-
-    /// Letting the heap double keeps the cost of marking proportional to what is allocated.
-    fn plan_next_collection(&mut self) {
-        self.next_collection = (self.used + self.used.max(limits::MIN_ALLOCATION_BUDGET)).min(self.limit);
-    }
-
-    /// Puts off the next collection until `size` more bytes are allocated, if the limit and `overdraft` allow.
-    pub fn admit(&mut self, size: usize, overdraft: usize) -> bool {
-        let needed = self.used + size;
-        // A heap that is all but full would be collected without end.
-        let ceiling = if overdraft == 0 { self.limit - self.limit / 64 } else { self.limit + overdraft };
-        if needed <= ceiling {
-            self.next_collection = self.next_collection.max(needed);
+        self.schedule.used += bytes(range.len());
+        match self.young.last_mut() {
+            Some(last) if last.end == range.start => last.end = range.end,
+            _ => self.young.push(range.clone()),
         }
-        needed <= ceiling
+        Some(Stretch { range, is_zeroed, is_run })
     }
 
-    pub fn allocate_one_at_a_time(&mut self) {
-        self.one_at_a_time = true;
-        self.run = 0..0;
+    /// Frees all that is in the scope and is not marked.
+    pub fn sweep(&mut self, scope: Scope, marks: &Marks) {
+        let mut stretches = mem::take(&mut self.young);
+        match scope {
+            // The large gaps are swept with them, so that they join up.
+            Scope::Young => stretches.append(&mut self.large_gaps),
+            Scope::Whole => {
+                (self.small_gaps, self.large_gaps) = Default::default();
+                stretches.splice(.., std::iter::once(FIRST_OBJECT..self.frontier));
+            }
+        }
+        stretches.sort_unstable_by_key(|stretch| stretch.start);
+        stretches.dedup_by(|next, previous| {
+            let are_adjacent = previous.end == next.start;
+            previous.end = if are_adjacent { next.end } else { previous.end };
+            are_adjacent
+        });
+        let first_new = self.small_gaps.len();
+        for gap in stretches.into_iter().flat_map(|stretch| marks.gaps(stretch)) {
+            match gap.len() as u32 {
+                CHUNK.. => self.large_gaps.push(gap),
+                MIN_GAP.. => self.small_gaps.push(gap),
+                _ => {}
+            }
+        }
+        self.small_gaps[first_new..].reverse();
+        self.large_gaps.reverse();
     }
 
-    pub fn set_limit(&mut self, limit: usize) {
-        self.limit = limit.min(limits::MAX_HEAP).min(self.end as usize);
-        self.plan_next_collection();
-    }
-
-    pub fn limit(&self) -> usize {
-        self.limit
-    }
-
-    pub fn used(&self) -> usize {
-        self.used - self.run.len()
-    }
-
-    pub fn capacity(&self) -> usize {
-        self.next_collection.max(self.used)
-    }
-
-    pub fn frontier(&self) -> u32 {
-        self.frontier
+    /// Takes all below `frontier` as in use, and nothing as marked.
+    pub fn adopt(&mut self, frontier: u32) {
+        (self.small_gaps, self.large_gaps, self.young) = Default::default();
+        self.frontier = frontier;
+        self.schedule = Schedule::new(bytes(frontier as usize), self.schedule.limit);
     }
 }
 
-/// Cuts a piece from the first of the lowest `tries` gaps that is large enough.
+pub(crate) fn bytes(granules: usize) -> usize {
+    granules * GRANULE as usize
+}
+
+/// Cuts a piece from the first of the last `tries` gaps that is large enough.
 fn cut(gaps: &mut Vec<Range<u32>>, tries: usize, least: u32, most: u32) -> Option<Range<u32>> {
     let (index, gap) = gaps.iter_mut().enumerate().rev().take(tries).find(|(_, gap)| gap.len() >= least as usize)?;
     let piece = gap.start..gap.end.min(gap.start.saturating_add(most));

@@ -2,53 +2,121 @@
 #![allow(unsafe_code)]
 
 use std::fs::File;
-use std::io;
+use std::ops::Range;
 use std::os::fd::AsRawFd;
+use std::sync::atomic::Ordering::{self, Relaxed, Release};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::{io, ptr, slice};
 
 use clinit_linker::ClassId;
 
-use crate::allocator::Allocator;
+use crate::allocator::{Allocator, Buffer, Stretch, bytes};
 use crate::limits;
 use crate::mapping::Mapping;
-use crate::object::{ARRAY_BASE, ARRAY_LENGTH};
+use crate::marks::Marks;
+use crate::object::{ARRAY_BASE, ARRAY_LENGTH, CARD, GRANULE};
+use crate::raw::{Place, RawHeap};
+use crate::schedule::Scope;
 use crate::value::{JavaType, Kind, Obj};
 
 /// A type that array elements can be viewed as.
 ///
 /// # Safety
 /// Every bit pattern must be a value of the type, and its alignment at most 8.
-pub unsafe trait Element: Copy + 'static {}
+pub unsafe trait Element: Copy + 'static {
+    const IS_REFERENCE: bool = false;
+}
 
 macro_rules! elements {
     ($($rust:ty),*) => {$(
-        // SAFETY: a number, or a number whose zero is `None`.
+        // SAFETY: a number.
         unsafe impl Element for $rust {}
     )*};
 }
-elements!(u8, i8, u16, i16, u32, i32, u64, i64, f32, f64, Option<Obj>);
+elements!(u8, i8, u16, i16, u32, i32, u64, i64, f32, f64);
 
-/// Untyped access to objects. It is bounds-checked against the mapping, and roots nothing.
-pub struct Heap {
-    memory: Mapping,
-    pub allocator: Allocator,
+// SAFETY: a number whose zero is `None`.
+unsafe impl Element for Option<Obj> {
+    const IS_REFERENCE: bool = true;
 }
 
+/// Untyped access to objects. It is bounds-checked against the mapping, and roots nothing.
+///
+/// What takes `&self` only reads, or takes new memory. So does each thread that runs beside others, but for its
+/// [unchecked](Self::raw) atomic stores.
+pub struct Heap {
+    memory: Mapping,
+    allocator: Mutex<Allocator>,
+    marks: Marks,
+    /// Counts the times that the threads' buffers were taken back.
+    epoch: u64,
+}
+
+/// Allocation.
 impl Heap {
     pub fn new(limit: usize) -> io::Result<Heap> {
         let guarded = Mapping::new(limits::HEAP_MAPPING, limits::REACH);
         // Under a cap on address space, a heap without a guard, or a smaller one, is better than none.
-        let sizes = (0..=6).map(|halvings| limits::HEAP_MAPPING >> halvings);
+        let sizes = (0..=9).map(|halvings| limits::HEAP_MAPPING >> halvings);
         let memory = sizes.fold(guarded, |got, size| got.or_else(|_| Mapping::new(size, size)))?;
-        let allocator = Allocator::new(memory.len() as u32, limit);
-        Ok(Heap { memory, allocator })
+        let allocator = Mutex::new(Allocator::new((memory.len() / GRANULE as usize) as u32, 0));
+        let mut heap = Heap { memory, allocator, marks: Marks::default(), epoch: 0 };
+        heap.set_limit(limit);
+        Ok(heap)
     }
 
-    /// Zeroed room for an object, or `None` if it is time to collect.
+    fn allocator(&self) -> MutexGuard<'_, Allocator> {
+        self.allocator.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Zeroed room for an object of `size` bytes, or `None` if it is time to collect.
     #[inline]
-    pub fn allocate(&mut self, class: ClassId, size: u32) -> Option<Obj> {
-        let object = Obj::from_bits(self.allocator.allocate(size, &mut self.memory)?)?;
-        self.write(object, 0, class.0 as i32);
+    pub fn allocate(&self, buffer: &mut Buffer, class: ClassId, size: u32) -> Option<Obj> {
+        let granules = size / GRANULE;
+        let object = Obj::from_bits(buffer.bump(granules).or_else(|| self.refill(buffer, granules))?)?;
+        // SAFETY: the place is checked.
+        unsafe { self.raw().store(self.place(object, 0, Kind::Int), class.0) };
         Some(object)
+    }
+
+    /// Room for an object that the buffer lacks it for.
+    #[cold]
+    pub fn refill(&self, buffer: &mut Buffer, granules: u32) -> Option<u32> {
+        let Stretch { range, is_zeroed, is_run } = self.allocator().take(granules)?;
+        if !is_zeroed {
+            // SAFETY: the stretch is in the mapping, holds no live object, and is now this thread's alone.
+            unsafe { self.raw().address(Place::new(range.start, 0)).write_bytes(0, bytes(range.len())) };
+        }
+        if is_run {
+            *buffer = Buffer { run: range.start + granules..range.end, epoch: self.epoch };
+        }
+        Some(range.start)
+    }
+
+    /// Empties a buffer that a collection has taken back. Its thread must call this before it goes on.
+    #[inline]
+    pub fn revalidate(&self, buffer: &mut Buffer) {
+        if buffer.epoch != self.epoch {
+            *buffer = Buffer::default();
+        }
+    }
+
+    /// Has every allocation take the slow path.
+    pub fn allocate_one_at_a_time(&mut self) {
+        self.allocator().one_at_a_time = true;
+        self.epoch += 1;
+    }
+
+    /// Puts off the next collection until `size` more bytes are allocated, if the limit and `overdraft` allow.
+    pub fn admit(&mut self, size: usize, overdraft: usize) -> bool {
+        self.allocator().schedule.admit(size, overdraft)
+    }
+
+    /// Counts memory that an object holds outside the heap towards the next collection. Gives whether that is due.
+    pub fn add_outside_memory(&mut self, size: usize) -> bool {
+        let schedule = &mut self.allocator().schedule;
+        schedule.add_outside(size);
+        !schedule.has_room_for(0)
     }
 
     /// For a run that has turned out long. Until then, zeroing huge pages would cost more than they save.
@@ -58,93 +126,144 @@ impl Heap {
 
     /// Sets the most that live objects may take.
     pub fn set_limit(&mut self, bytes: usize) {
-        self.allocator.set_limit(bytes);
+        self.allocator().schedule.set_limit(bytes.min(limits::MAX_HEAP).min(self.memory.len()));
     }
 
     pub fn limit(&self) -> usize {
-        self.allocator.limit()
+        self.allocator().schedule.limit
     }
 
-    /// The bytes that survived the last collection or were allocated since.
+    /// The bytes that survived the last collection, or have been handed to a thread since.
     pub fn used(&self) -> usize {
-        self.allocator.used()
+        self.allocator().schedule.used
     }
 
     /// What may be in use before the next collection: `Runtime.totalMemory`.
     pub fn capacity(&self) -> usize {
-        self.allocator.capacity()
+        self.allocator().schedule.capacity()
     }
 
-    /// The address of offset zero, for the interpreter, `Unsafe` and JNI. It never changes.
+    /// The bytes from the heap's start that have ever been handed out.
+    pub fn extent(&self) -> usize {
+        bytes(self.allocator().frontier as usize)
+    }
+}
+
+/// Access.
+impl Heap {
+    #[inline]
+    pub fn raw(&self) -> RawHeap {
+        RawHeap(self.memory.start())
+    }
+
+    /// The address of offset zero, for `Unsafe` and JNI. It never changes.
     #[inline]
     pub fn base(&mut self) -> *mut u8 {
         self.memory.start()
     }
 
+    /// The place of a value of this kind, which is in the heap and is aligned.
+    #[inline(always)]
+    pub fn place(&self, object: Obj, offset: u32, kind: Kind) -> Place {
+        let size = kind.size().max(1);
+        debug_assert!(offset.is_multiple_of(size));
+        self.span(object, (offset & !(size - 1)) as usize, size as usize)
+    }
+
+    #[inline(always)]
+    fn span(&self, object: Obj, offset: usize, length: usize) -> Place {
+        let start = object.offset().saturating_add(offset);
+        assert!(start.saturating_add(length) <= self.memory.len(), "outside the heap");
+        Place(start)
+    }
+
     #[inline]
     pub fn class_of(&self, object: Obj) -> ClassId {
-        ClassId(self.load::<4>(object, 0) as u32)
+        ClassId(self.read_bits(object, 0, Kind::Int) as u32)
     }
 
     #[inline]
     pub fn array_length(&self, array: Obj) -> usize {
-        self.load::<4>(array, ARRAY_LENGTH) as usize
+        self.read_bits(array, ARRAY_LENGTH, Kind::Int) as usize
     }
 
     /// The field or element at `offset`, not yet sign-extended.
-    #[inline]
+    #[inline(always)]
     pub fn read_bits(&self, object: Obj, offset: u32, kind: Kind) -> u64 {
-        match kind.size() {
-            1 => self.load::<1>(object, offset),
-            2 => self.load::<2>(object, offset),
-            4 => self.load::<4>(object, offset),
-            _ => self.load::<8>(object, offset),
-        }
+        self.read_ordered(object, offset, kind, Relaxed)
     }
 
-    #[inline]
+    #[inline(always)]
+    pub fn read_ordered(&self, object: Obj, offset: u32, kind: Kind, order: Ordering) -> u64 {
+        assert!(kind != Kind::Void);
+        // SAFETY: the place is checked.
+        unsafe { self.raw().load_bits(self.place(object, offset, kind), kind, order) }
+    }
+
+    #[inline(always)]
     pub fn write_bits(&mut self, object: Obj, offset: u32, kind: Kind, bits: u64) {
-        match kind.size() {
-            1 => self.store::<1>(object, offset, bits),
-            2 => self.store::<2>(object, offset, bits),
-            4 => self.store::<4>(object, offset, bits),
-            _ => self.store::<8>(object, offset, bits),
-        }
+        assert!(kind != Kind::Void);
+        // SAFETY: the place is checked, and nothing borrows it.
+        unsafe { self.raw().store_bits(self.place(object, offset, kind), kind, bits, Release) }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn read<T: JavaType + Default>(&self, object: Obj, offset: u32) -> T {
         T::from_bits(self.read_bits(object, offset, T::KIND)).unwrap_or_default()
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn write<T: JavaType>(&mut self, object: Obj, offset: u32, value: T) {
         self.write_bits(object, offset, T::KIND, value.into_bits());
     }
 
+    /// Stores one element of an array of references. The index is within its length.
+    #[inline]
+    pub fn write_element(&mut self, array: Obj, index: usize, element: Option<Obj>) {
+        self.write(array, ARRAY_BASE + index as u32 * Kind::Reference.size(), element);
+    }
+
+    /// The address of `length` bytes of an object, to read.
+    #[inline]
+    pub fn address(&self, object: Obj, offset: usize, length: usize) -> *mut u8 {
+        self.raw().address(self.span(object, offset, length))
+    }
+
+    /// As [`address`](Self::address), to write as well. Unlike one taken from a slice, it stays valid when another is taken.
+    #[inline]
+    pub fn pointer(&mut self, object: Obj, offset: usize, length: usize) -> *mut u8 {
+        self.dirty(object, offset, length);
+        self.address(object, offset, length)
+    }
+
+    /// The write barrier, for bytes that may be given references.
+    #[inline]
+    pub fn dirty(&self, object: Obj, offset: usize, length: usize) {
+        let Place(start) = self.span(object, offset, length);
+        for card in start / CARD..(start + length).div_ceil(CARD) {
+            // SAFETY: the card starts within the heap.
+            unsafe { self.raw().dirty(Place(card * CARD)) };
+        }
+    }
+
     #[inline]
     pub fn bytes(&self, object: Obj, offset: u32, length: usize) -> &[u8] {
-        &self.memory[object.bits() as usize + offset as usize..][..length]
+        // SAFETY: the range is in the mapping.
+        unsafe { slice::from_raw_parts(self.address(object, offset as usize, length), length) }
     }
 
     #[inline]
     pub fn bytes_mut(&mut self, object: Obj, offset: u32, length: usize) -> &mut [u8] {
-        &mut self.memory[object.bits() as usize + offset as usize..][..length]
-    }
-
-    /// The address of `length` bytes of an object. Unlike one taken from a slice, it stays valid when another is taken.
-    #[inline]
-    pub fn pointer(&mut self, object: Obj, offset: usize, length: usize) -> *mut u8 {
-        let start = object.bits() as usize + offset;
-        assert!(start <= self.memory.len() && length <= self.memory.len() - start, "outside the heap");
-        self.base().wrapping_add(start)
+        // SAFETY: as in `bytes`, and the borrow of the heap is exclusive.
+        unsafe { slice::from_raw_parts_mut(self.pointer(object, offset as usize, length), length) }
     }
 
     /// Copies between two places, which may overlap.
     #[inline]
     pub fn copy(&mut self, from: (Obj, u32), to: (Obj, u32), length: usize) {
-        let address = |(object, offset): (Obj, u32)| object.bits() as usize + offset as usize;
-        self.memory.copy_within(address(from)..address(from) + length, address(to));
+        let (from, to) = (self.address(from.0, from.1 as usize, length), self.pointer(to.0, to.1 as usize, length));
+        // SAFETY: as in `bytes_mut`.
+        unsafe { ptr::copy(from, to, length) };
     }
 
     /// An array's elements. `T` must have their size; `u8` serves `byte[]` and `boolean[]`.
@@ -156,52 +275,103 @@ impl Heap {
     /// The start of an array's contents, as `length` values of any type.
     #[inline]
     pub fn view<T: Element>(&self, array: Obj, length: usize) -> &[T] {
-        let start = self.bytes(array, ARRAY_BASE, length * size_of::<T>()).as_ptr().cast::<T>();
-        assert!(start.is_aligned());
         // SAFETY: the range is in the mapping and aligned, and any bits make an `Element`.
-        unsafe { std::slice::from_raw_parts(start, length) }
+        unsafe { &*self.raw_elements(array, 0..length) }
     }
 
+    /// For references, this has the next collection look at the whole array.
     #[inline]
     pub fn elements_mut<T: Element>(&mut self, array: Obj) -> &mut [T] {
-        // SAFETY: as in `view`, and the borrow of the heap is exclusive.
-        unsafe { &mut *self.raw_elements(array) }
-    }
-
-    /// The elements of one array to read, and those of another to write. `None` if the two are the same.
-    #[inline]
-    pub fn elements_of_two<A: Element, B: Element>(&mut self, read: Obj, written: Obj) -> Option<(&[A], &mut [B])> {
-        let (source, target) = (self.raw_elements::<A>(read), self.raw_elements::<B>(written));
-        let overlaps = source.addr() < target.addr() + target.len() * size_of::<B>()
-            && target.addr() < source.addr() + source.len() * size_of::<A>();
-        // SAFETY: as in `elements_mut`, and the two ranges are apart.
-        (!overlaps).then(|| unsafe { (&*source, &mut *target) })
-    }
-
-    /// In the mapping, and aligned.
-    #[inline]
-    fn raw_elements<T: Element>(&mut self, array: Obj) -> *mut [T] {
         let length = self.array_length(array);
-        let start = self.pointer(array, ARRAY_BASE as usize, length * size_of::<T>()).cast::<T>();
-        assert!(start.is_aligned());
-        std::ptr::slice_from_raw_parts_mut(start, length)
+        if T::IS_REFERENCE {
+            self.dirty(array, ARRAY_BASE as usize, length * size_of::<T>());
+        }
+        // SAFETY: as in `view`, and the borrow of the heap is exclusive.
+        unsafe { &mut *self.raw_elements(array, 0..length) }
     }
 
+    /// Some of an array's contents. They are in the mapping, and aligned.
     #[inline]
-    fn load<const SIZE: usize>(&self, object: Obj, offset: u32) -> u64 {
-        let mut bits = [0; 8];
-        bits[..SIZE].copy_from_slice(self.bytes(object, offset, SIZE));
-        u64::from_le_bytes(bits)
+    pub fn raw_elements<T: Element>(&self, array: Obj, range: Range<usize>) -> *mut [T] {
+        let offset = ARRAY_BASE as usize + range.start * size_of::<T>();
+        ptr::slice_from_raw_parts_mut(self.address(array, offset, range.len() * size_of::<T>()).cast(), range.len())
+    }
+}
+
+/// Collection. No thread runs meanwhile.
+impl Heap {
+    pub fn scope_due(&self) -> Scope {
+        self.allocator().schedule.scope_due()
     }
 
-    #[inline]
-    fn store<const SIZE: usize>(&mut self, object: Obj, offset: u32, bits: u64) {
-        self.bytes_mut(object, offset, SIZE).copy_from_slice(&bits.to_le_bytes()[..SIZE]);
+    /// Marks that no object has, for a search that is no collection.
+    pub fn blank_marks(&self) -> Marks {
+        let mut marks = Marks::default();
+        marks.reach(self.allocator().frontier);
+        marks
     }
 
-    /// Everything that has been allocated, for a snapshot.
+    /// The marks of the old objects, or none for a whole collection. They go back in [`Heap::sweep`].
+    pub fn take_marks(&mut self, scope: Scope) -> Marks {
+        let mut marks = std::mem::take(&mut self.marks);
+        if scope == Scope::Whole {
+            marks.clear();
+        }
+        marks.reach(self.allocator().frontier);
+        marks
+    }
+
+    /// Visits each marked object that may have been given a reference since the last collection, with the bytes of the
+    /// heap in which that would be. It comes once for each such card, in address order.
+    pub fn for_each_written(&self, marks: &Marks, mut visit: impl FnMut(Obj, Range<usize>)) {
+        // The last object that starts before the card `searched`.
+        let (mut last, mut searched) = (None, 0);
+        for card in self.dirty_cards() {
+            let bytes = card * CARD..(card + 1) * CARD;
+            if marks.is_entered(card) {
+                (last, searched) = (marks.last_in(searched..card).or(last), card);
+                last.into_iter().for_each(|object| visit(object, bytes.clone()));
+            }
+            marks.starting_in(card).for_each(|object| visit(object, bytes.clone()));
+        }
+    }
+
+    fn dirty_cards(&self) -> impl Iterator<Item = usize> {
+        /// Most cards are clean, so so many are tested at once.
+        const GROUP: usize = 64;
+        let (cards, extent) = (self.cards(self.extent().div_ceil(CARD).next_multiple_of(GROUP)), self.extent());
+        // SAFETY: nothing writes to a card during a collection.
+        let groups = unsafe { &*cards }.as_chunks::<GROUP>().0.iter().rev().enumerate();
+        let dirty = groups.filter(|(_, group)| **group != [0; GROUP]).flat_map(|(number, group)| {
+            (number * GROUP..).zip(group.iter().rev()).filter(|&(_, &card)| card != 0).map(|(index, _)| index)
+        });
+        dirty.take_while(move |card| card * CARD < extent)
+    }
+
+    /// The first `count` cards, the last of them first.
+    fn cards(&self, count: usize) -> *mut [u8] {
+        ptr::slice_from_raw_parts_mut(self.memory.start().wrapping_sub(count), count)
+    }
+
+    /// Frees all that is not marked, and takes the threads' buffers back. `marked` is the bytes that are newly so.
+    pub fn sweep(&mut self, scope: Scope, marks: Marks, marked: usize) {
+        let mut allocator = self.allocator();
+        allocator.sweep(scope, &marks);
+        allocator.schedule.note_collection(scope, marked);
+        drop(allocator);
+        // SAFETY: the heap has these cards, and the borrow of it is exclusive.
+        unsafe { &mut *self.cards(self.extent().div_ceil(CARD)) }.fill(0);
+        self.marks = marks;
+        self.epoch += 1;
+    }
+}
+
+/// Snapshots and forks.
+impl Heap {
+    /// Everything that has been allocated.
     pub fn image(&self) -> &[u8] {
-        &self.memory[..self.allocator.frontier() as usize]
+        // SAFETY: the range is in the mapping.
+        unsafe { slice::from_raw_parts(self.memory.start(), self.extent()) }
     }
 
     /// Puts an [`image`](Self::image), found at a page-aligned `offset` of `file`, copy-on-write into an empty heap.
@@ -218,13 +388,15 @@ impl Heap {
         if mapped == libc::MAP_FAILED {
             return Err(io::Error::last_os_error());
         }
-        self.allocator.adopt(length);
+        self.allocator().adopt(length / GRANULE);
         Ok(())
     }
 
     /// Leaves the gaps between today's objects unused until the next collection, so that a fork keeps them shared.
     pub fn seal(&mut self) {
-        self.allocator.adopt(self.allocator.frontier());
+        let mut allocator = self.allocator();
+        let frontier = allocator.frontier;
+        allocator.adopt(frontier);
     }
 }
 
@@ -234,20 +406,27 @@ mod tests {
     use crate::array_size;
 
     fn ints(heap: &mut Heap, values: &[i32]) -> Obj {
-        let array = heap.allocate(ClassId(1), array_size(Kind::Int, values.len() as u32) as u32).unwrap();
+        let array = heap
+            .allocate(&mut Buffer::default(), ClassId(1), array_size(Kind::Int, values.len() as u32) as u32)
+            .unwrap();
         heap.write(array, ARRAY_LENGTH, values.len() as i32);
         heap.elements_mut(array).copy_from_slice(values);
         array
     }
 
     #[test]
-    fn two_arrays_can_be_borrowed_at_once_but_one_cannot_be_twice() {
+    fn an_old_array_is_visited_for_each_card_that_was_written() {
         let mut heap = Heap::new(1 << 20).unwrap();
-        let (first, second) = (ints(&mut heap, &[1, 2]), ints(&mut heap, &[0, 0]));
-        let (from, to) = heap.elements_of_two::<i32, i32>(first, second).unwrap();
-        to.copy_from_slice(from);
-        assert_eq!(heap.elements::<i32>(second), [1, 2]);
-        assert!(heap.elements_of_two::<i32, i32>(first, first).is_none());
+        let (array, young) = (ints(&mut heap, &[0; 1000]), ints(&mut heap, &[0]));
+        let marks = heap.take_marks(Scope::Whole);
+        marks.insert(array, array_size(Kind::Int, 1000) as u32, false);
+        heap.sweep(Scope::Whole, marks, 0);
+        [300, 900].into_iter().for_each(|index| heap.write_element(array, index, Some(young)));
+
+        let (marks, mut visits) = (heap.take_marks(Scope::Young), Vec::new());
+        heap.for_each_written(&marks, |object, bytes| visits.push((object, bytes.start / CARD)));
+        let card_of = |index: usize| (array.offset() + ARRAY_BASE as usize + 4 * index) / CARD;
+        assert_eq!(visits, [(array, card_of(300)), (array, card_of(900))]);
     }
 
     #[test]
@@ -261,7 +440,7 @@ mod tests {
     }
 
     #[test]
-    #[should_panic = "out of range"]
+    #[should_panic = "outside the heap"]
     fn a_made_up_reference_cannot_read_outside_the_heap() {
         Heap::new(1 << 20).unwrap().class_of(Obj::from_bits(u32::MAX).unwrap());
     }
@@ -271,7 +450,8 @@ mod tests {
     fn the_guard_covers_the_last_element_that_any_reference_could_name() {
         let mut heap = Heap::new(1 << 20).unwrap();
         let end = heap.base().addr() + limits::HEAP_MAPPING;
-        let farthest = heap.base().addr() + u32::MAX as usize + array_size(Kind::Long, u32::MAX);
+        let farthest =
+            heap.base().addr() + Obj::from_bits(u32::MAX).unwrap().offset() + array_size(Kind::Long, u32::MAX);
 
         let maps = std::fs::read_to_string("/proc/self/maps").unwrap();
         let guard = maps.lines().find_map(|line| line.strip_prefix(&format!("{end:x}-"))).unwrap();

@@ -1,13 +1,25 @@
 //! The heap's caps and defaults.
 
-const MIB: usize = 1 << 20;
+use crate::object::{CARD, GRANULE};
 
-/// References are 32-bit offsets, so the heap's mapping can be no larger.
-pub const HEAP_MAPPING: usize = 4096 * MIB - 2 * MIB;
-/// How far from the heap's start a 32-bit reference and a 32-bit index of 8-byte elements can lead, with room for the
-/// array's header. What lies between the mapping's end and this is reserved as a guard.
-pub(crate) const REACH: usize = (4096 + 8 * 4096 + 2) * MIB;
-/// The most that `-Xmx` can give, and its default. The rest of the mapping absorbs fragmentation.
-pub const MAX_HEAP: usize = 3584 * MIB;
-/// The least that is allocated between two collections.
-pub(crate) const MIN_ALLOCATION_BUDGET: usize = 8 * MIB;
+const MIB: usize = 1 << 20;
+const GIB: usize = 1 << 30;
+
+/// A reference counts granules in 32 bits, so the heap's mapping can be no larger.
+pub(crate) const HEAP_MAPPING: usize = (GRANULE as usize) * 4 * GIB - 2 * MIB;
+/// The address space that can be written: the mapping and its cards.
+pub const HEAP_RESERVATION: usize = HEAP_MAPPING + HEAP_MAPPING / CARD + 2 * MIB;
+/// How far from the heap's start a reference and a 32-bit index of 8-byte elements can lead, with room for the array's
+/// header. What lies between the mapping's end and this is reserved as a guard.
+pub(crate) const REACH: usize = 2 * 8 * 4 * GIB + 2 * MIB;
+/// The most that `-Xmx` can give. The rest of the mapping absorbs fragmentation.
+pub const MAX_HEAP: usize = 31 * GIB;
+
+/// The least and the most that is allocated between two collections. The most bounds the pause of a young one.
+pub(crate) const MIN_YOUNG: usize = 8 * MIB;
+pub(crate) const MAX_YOUNG: usize = 16 * MIB;
+/// The least by which the old objects grow before all are collected.
+pub(crate) const MIN_OLD_GROWTH: usize = 32 * MIB;
+/// Old objects may be holding classes or native memory, so they are collected after this many times their size has
+/// been allocated, even if they do not grow.
+pub(crate) const MAX_TURNOVER: usize = 64;

@@ -1,44 +1,63 @@
-//! The heap's memory, and the guard that follows it.
+//! The heap's memory, the cards before it, and the guard after it.
 #![allow(unsafe_code)]
 
-use std::ops::{Deref, DerefMut};
-use std::{io, ptr, slice};
+use std::{io, ptr};
 
 use libc::{MAP_ANONYMOUS, MAP_FAILED, MAP_PRIVATE, PROT_READ, PROT_WRITE};
 
+use crate::object::CARD;
+
+/// The heap starts at a multiple of this from the mapping's start, which suits any size of page.
+const ALIGNMENT: usize = 2 << 20;
+
 /// Zeroed bytes, and after them address space that faults when it is touched.
+///
+/// Below them is a byte for each card, counting down. So the heap's start is all that a write barrier needs.
 pub(crate) struct Mapping {
     start: *mut u8,
     length: usize,
+    cards: usize,
     reserved: usize,
 }
 
-// SAFETY: it owns its bytes, as a `Box<[u8]>` does.
+// SAFETY: it owns its bytes, as a `Box<[u8]>` does, and gives only a pointer to them.
 unsafe impl Send for Mapping {}
+// SAFETY: as above.
+unsafe impl Sync for Mapping {}
 
 impl Mapping {
-    /// `reserved` counts the bytes and the guard together.
-    #[cfg(not(miri))]
-    pub fn new(length: usize, reserved: usize) -> io::Result<Mapping> {
-        assert!(length <= reserved);
-        let mapping = Mapping { start: map(reserved, libc::PROT_NONE, libc::MAP_NORESERVE)?, length, reserved };
-        // SAFETY: the range is the start of the new mapping.
-        match unsafe { libc::mprotect(mapping.start.cast(), length, PROT_READ | PROT_WRITE) } {
-            0 => Ok(mapping),
-            _ => Err(io::Error::last_os_error()),
+    /// `reach` counts the bytes and the guard together.
+    pub fn new(length: usize, reach: usize) -> io::Result<Mapping> {
+        assert!(length <= reach);
+        let cards = length.div_ceil(CARD).next_multiple_of(ALIGNMENT);
+        // Miri knows only plain mappings, and checks each access itself.
+        let (reserved, protection, flags) = if cfg!(miri) {
+            (cards + length, PROT_READ | PROT_WRITE, 0)
+        } else {
+            (cards + reach, libc::PROT_NONE, libc::MAP_NORESERVE)
+        };
+        // SAFETY: the kernel chooses the place, so nothing is overwritten.
+        let lowest =
+            unsafe { libc::mmap(ptr::null_mut(), reserved, protection, MAP_PRIVATE | MAP_ANONYMOUS | flags, -1, 0) };
+        if lowest == MAP_FAILED {
+            return Err(io::Error::last_os_error());
         }
+        let mapping = Mapping { start: lowest.cast::<u8>().wrapping_add(cards), length, cards, reserved };
+        // SAFETY: the range is the start of the new mapping.
+        if !cfg!(miri) && unsafe { libc::mprotect(lowest, cards + length, PROT_READ | PROT_WRITE) } != 0 {
+            return Err(io::Error::last_os_error());
+        }
+        Ok(mapping)
     }
 
-    /// Miri knows only plain mappings, and checks each access itself.
-    #[cfg(miri)]
-    pub fn new(length: usize, _reserved: usize) -> io::Result<Mapping> {
-        Ok(Mapping { start: map(length, PROT_READ | PROT_WRITE, 0)?, length, reserved: length })
-    }
-
-    /// Unlike a pointer that is taken from a slice, this stays valid when other slices are made.
     #[inline]
     pub fn start(&self) -> *mut u8 {
         self.start
+    }
+
+    #[inline]
+    pub fn len(&self) -> usize {
+        self.length
     }
 
     pub fn prefer_huge_pages(&self) {
@@ -50,35 +69,9 @@ impl Mapping {
     }
 }
 
-fn map(length: usize, protection: i32, flags: i32) -> io::Result<*mut u8> {
-    // SAFETY: the kernel chooses the place, so nothing is overwritten.
-    match unsafe { libc::mmap(ptr::null_mut(), length, protection, MAP_PRIVATE | MAP_ANONYMOUS | flags, -1, 0) } {
-        MAP_FAILED => Err(io::Error::last_os_error()),
-        start => Ok(start.cast()),
-    }
-}
-
-impl Deref for Mapping {
-    type Target = [u8];
-
-    #[inline]
-    fn deref(&self) -> &[u8] {
-        // SAFETY: the bytes are mapped for as long as `self` lives.
-        unsafe { slice::from_raw_parts(self.start, self.length) }
-    }
-}
-
-impl DerefMut for Mapping {
-    #[inline]
-    fn deref_mut(&mut self) -> &mut [u8] {
-        // SAFETY: as in `deref`, and the borrow is exclusive.
-        unsafe { slice::from_raw_parts_mut(self.start, self.length) }
-    }
-}
-
 impl Drop for Mapping {
     fn drop(&mut self) {
         // SAFETY: nothing borrows the mapping any more.
-        unsafe { libc::munmap(self.start.cast(), self.reserved) };
+        unsafe { libc::munmap(self.start.wrapping_sub(self.cards).cast(), self.reserved) };
     }
 }

@@ -1,80 +1,114 @@
 //! Mark bits, kept beside the heap so that a collection dirties no object.
 
 use std::ops::Range;
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
 
-use crate::object::GRANULE;
+use crate::object::{CARD, GRANULE};
 use crate::value::Obj;
 
-/// One bit per granule. A live object has all its bits set, so free space is found without reading the heap.
-///
-/// This is not a `FixedBitSet`, because that cannot search for the next set or clear bit from a given position.
-pub struct Marks(Vec<u64>);
+const GRANULES_PER_WORD: u32 = CARD as u32 / GRANULE;
+
+/// One word for each card. Its low half has a bit for each granule at which a marked object starts, and its high half
+/// one for each that a marked object covers. So objects and free space are both found without reading the heap.
+#[derive(Default)]
+pub struct Marks(Vec<AtomicU64>);
 
 impl Marks {
-    /// Clear marks for the heap's first `size` bytes.
-    pub fn new(size: u32) -> Marks {
-        Marks(vec![0; (size / GRANULE) as usize / 64 + 1])
+    /// Makes room for the marks of the heap's first `granules`.
+    pub(crate) fn reach(&mut self, granules: u32) {
+        self.0.resize_with((granules / GRANULES_PER_WORD) as usize + 1, AtomicU64::default);
+    }
+
+    pub(crate) fn clear(&mut self) {
+        self.0.clear();
     }
 
     #[inline]
     pub fn contains(&self, object: Obj) -> bool {
-        let bit = (object.bits() / GRANULE) as usize;
-        self.0[bit / 64] & 1 << (bit % 64) != 0
+        self.starts((object.bits() / GRANULES_PER_WORD) as usize) & 1 << (object.bits() % GRANULES_PER_WORD) != 0
     }
 
-    /// Marks the start of an object, and says whether that is news.
-    #[inline]
-    pub fn insert(&mut self, object: Obj) -> bool {
-        let bit = (object.bits() / GRANULE) as usize;
-        let word = &mut self.0[bit / 64];
-        let before = *word;
-        *word |= 1 << (bit % 64);
-        *word != before
-    }
-
-    /// Marks the rest of it.
-    #[inline]
-    pub fn cover(&mut self, object: Obj, size: u32) {
-        let first = (object.bits() / GRANULE) as usize;
-        let last = first + (size / GRANULE) as usize - 1;
-        let (from_first, to_last) = (u64::MAX << (first % 64), u64::MAX >> (63 - last % 64));
-        if first / 64 == last / 64 {
-            self.0[first / 64] |= from_first & to_last;
-        } else {
-            self.0[first / 64] |= from_first;
-            self.0[first / 64 + 1..last / 64].fill(u64::MAX);
-            self.0[last / 64] |= to_last;
+    /// Marks an object of `size` bytes, and says whether that is news. Unless `is_contended`, no other thread may mark.
+    #[inline(always)]
+    pub fn insert(&self, object: Obj, size: u32, is_contended: bool) -> bool {
+        let add = |index: usize, bits: u64| {
+            if is_contended {
+                return self.0[index].fetch_or(bits, Relaxed);
+            }
+            let before = self.0[index].load(Relaxed);
+            self.0[index].store(before | bits, Relaxed);
+            before
+        };
+        let covering = |granules: u32| (1u64 << granules.min(GRANULES_PER_WORD)) - 1;
+        let (mut index, first) = ((object.bits() / GRANULES_PER_WORD) as usize, object.bits() % GRANULES_PER_WORD);
+        // What does not fit in the word is shifted out of it.
+        if add(index, (covering(size / GRANULE) << GRANULES_PER_WORD | 1) << first) & 1 << first != 0 {
+            return false;
         }
+        let mut left = (size / GRANULE).saturating_sub(GRANULES_PER_WORD - first);
+        while left > 0 {
+            index += 1;
+            add(index, covering(left) << GRANULES_PER_WORD);
+            left = left.saturating_sub(GRANULES_PER_WORD);
+        }
+        true
     }
 
-    pub fn live_bytes(&self) -> usize {
-        self.0.iter().map(|word| word.count_ones() as usize).sum::<usize>() * GRANULE as usize
+    /// Every marked object, in address order.
+    pub fn objects(&self) -> impl Iterator<Item = Obj> {
+        (0..self.0.len()).flat_map(|card| self.starting_in(card))
     }
 
-    /// The first marked object at or after an offset that is inside none.
-    pub fn first_from(&self, offset: u32) -> Option<Obj> {
-        Obj::from_bits(self.next(offset.div_ceil(GRANULE), |word| word)? * GRANULE)
-    }
-
-    /// The unmarked stretches of `within`, in address order.
-    pub fn gaps(&self, within: Range<u32>) -> impl Iterator<Item = Range<u32>> {
-        let (mut position, end) = (within.start / GRANULE, within.end / GRANULE);
+    pub(crate) fn starting_in(&self, card: usize) -> impl Iterator<Item = Obj> + use<> {
+        let mut starts = self.starts(card);
         std::iter::from_fn(move || {
-            let start = self.next(position, |word| !word).filter(|&start| start < end)?;
-            position = self.next(start, |word| word).map_or(end, |marked| marked.min(end));
-            Some(start * GRANULE..position * GRANULE)
+            let first = (starts != 0).then(|| starts.trailing_zeros())?;
+            starts &= starts - 1;
+            Obj::from_bits(card as u32 * GRANULES_PER_WORD + first)
         })
     }
 
-    /// The first bit at or after `from` that is set in `view` of the marks.
-    fn next(&self, from: u32, view: impl Fn(u64) -> u64) -> Option<u32> {
-        let mut index = from as usize / 64;
-        let mut word = view(*self.0.get(index)?) & u64::MAX << (from % 64);
-        while word == 0 {
-            index += 1;
-            word = view(*self.0.get(index)?);
+    /// Whether a marked object starts before the card and reaches into it.
+    pub(crate) fn is_entered(&self, card: usize) -> bool {
+        self.covered(card) & !self.starts(card) & 1 != 0
+    }
+
+    /// The last marked object that starts in these cards.
+    pub(crate) fn last_in(&self, cards: Range<usize>) -> Option<Obj> {
+        let card = cards.rev().find(|&card| self.starts(card) != 0)?;
+        Obj::from_bits(card as u32 * GRANULES_PER_WORD + self.starts(card).ilog2())
+    }
+
+    /// The unmarked stretches of `within`, in address order. They are in granules.
+    pub(crate) fn gaps(&self, within: Range<u32>) -> impl Iterator<Item = Range<u32>> {
+        let Range { start: mut position, end } = within;
+        std::iter::from_fn(move || {
+            let start = self.next(position..end, |covered| !covered)?;
+            position = self.next(start..end, |covered| covered).unwrap_or(end);
+            Some(start..position)
+        })
+    }
+
+    /// The first granule of `within` whose bit is set in `view` of what is covered.
+    fn next(&self, within: Range<u32>, view: impl Fn(u32) -> u32) -> Option<u32> {
+        let mut card = within.start / GRANULES_PER_WORD;
+        let mut bits = view(self.covered(card as usize)) & u32::MAX << (within.start % GRANULES_PER_WORD);
+        while bits == 0 && card < within.end / GRANULES_PER_WORD {
+            card += 1;
+            bits = view(self.covered(card as usize));
         }
-        Some(index as u32 * 64 + word.trailing_zeros())
+        Some(card * GRANULES_PER_WORD + bits.trailing_zeros()).filter(|&granule| granule < within.end)
+    }
+
+    #[inline(always)]
+    fn starts(&self, card: usize) -> u32 {
+        self.0[card].load(Relaxed) as u32
+    }
+
+    #[inline(always)]
+    fn covered(&self, card: usize) -> u32 {
+        (self.0[card].load(Relaxed) >> GRANULES_PER_WORD) as u32
     }
 }
 
@@ -83,12 +117,17 @@ mod tests {
     use super::*;
 
     #[test]
-    fn gaps_lie_between_covered_objects() {
-        let mut marks = Marks::new(4096);
-        for (start, size) in [(16, 8), (24, 16), (504, 1040), (4088, 8)] {
-            marks.cover(Obj::from_bits(start).unwrap(), size);
+    fn gaps_lie_between_marked_objects() {
+        let mut marks = Marks::default();
+        marks.reach(512);
+        let objects =
+            [(2, 8), (3, 16), (63, 1040), (511, 8)].map(|(start, size)| (Obj::from_bits(start).unwrap(), size));
+        for (object, size) in objects {
+            assert!(marks.insert(object, size, false) && !marks.insert(object, size, true));
         }
-        assert_eq!(marks.gaps(8..4096).collect::<Vec<_>>(), [8..16, 40..504, 1544..4088]);
-        assert_eq!(marks.live_bytes(), 8 + 16 + 1040 + 8);
+        assert_eq!(marks.gaps(1..512).collect::<Vec<_>>(), [1..2, 5..63, 193..511]);
+        assert!(marks.objects().eq(objects.map(|(object, _)| object)));
+        assert!(marks.is_entered(6) && !marks.is_entered(7));
+        assert_eq!(marks.last_in(0..6), Obj::from_bits(63));
     }
 }

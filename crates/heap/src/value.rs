@@ -5,7 +5,7 @@ use std::num::NonZeroU32;
 use clinit_model::Primitive;
 use serde::{Deserialize, Serialize};
 
-/// A reference to an object: its offset in the heap. Null is `None`.
+/// A reference to an object: its offset in the heap, in granules. Null is `None`.
 ///
 /// Objects never move. Every `Obj` that a thread of the VM hands out stays alive until the
 /// enclosing native returns or scope ends.
@@ -26,6 +26,12 @@ impl Obj {
     #[inline]
     pub fn bits(self) -> u32 {
         self.0.get()
+    }
+
+    /// The bytes from the heap's start to the object.
+    #[inline]
+    pub fn offset(self) -> usize {
+        self.bits() as usize * crate::GRANULE as usize
     }
 
     /// `System.identityHashCode`. It needs no room in the header, since the address is stable.

@@ -6,7 +6,7 @@
 use std::rc::Rc;
 
 use clinit_model::ReferenceKind;
-use clinit_vm::{CallTarget, ClassId, Field, MethodId, Obj, Result, Thread};
+use clinit_vm::{CallTarget, ClassId, Computed, Field, MethodId, Mutator, Obj, Result, Thread};
 
 use super::bootstrap::ask_for_adapter;
 use super::constant::method_type;
@@ -19,7 +19,10 @@ const ENTRY: Field<Obj> = Field::new("java/lang/invoke/LambdaForm", "vmentry");
 pub fn link_polymorphic(t: &mut Thread, from: ClassId, method: MethodId, descriptor: &str) -> Result<CallTarget> {
     if let Some(intrinsic) = Intrinsic::of(t, method) {
         let layout = Layout::find(t)?;
-        return Ok(CallTarget::Computed(Rc::new(move |t, arguments| intrinsic.choose(t, layout, arguments))));
+        return Ok(CallTarget::Computed(Rc::new(Computed {
+            choose: Box::new(move |t, arguments| intrinsic.choose(t, layout, arguments)),
+            choose_quickly: Box::new(move |t, arguments| intrinsic.choose_quickly(t, layout, arguments)),
+        })));
     }
     let name = t.method(method).name().to_owned();
     let (name, ty) = (t.interned(&name)?, method_type(t, from, descriptor)?);
@@ -69,6 +72,21 @@ impl Intrinsic {
             Intrinsic::CallSpecial => call_special(t, layout, arguments),
             Intrinsic::Dispatch => dispatch(t, layout, arguments),
         }
+    }
+
+    /// As [`choose`](Self::choose), where nothing is to be thrown or selected anew.
+    fn choose_quickly(self, t: &Mutator, layout: Layout, arguments: &[u32]) -> Option<MethodId> {
+        let (first, last) = (Obj::from_bits(*arguments.first()?), Obj::from_bits(*arguments.last()?));
+        let method_of = |member_name| member_name::unpack(t.read(member_name, layout.target));
+        let method = match self {
+            Intrinsic::Enter => {
+                method_of(t.read::<Option<Obj>>(t.read::<Option<Obj>>(first?, layout.form)?, layout.entry)?)
+            }
+            Intrinsic::CallStatic => method_of(last?),
+            Intrinsic::CallSpecial => first.and(method_of(last?)),
+            Intrinsic::Dispatch => t.selected(t.class_of(first?), method_of(last?)?),
+        };
+        method.filter(|method| method.class != layout.method_handle)
     }
 }
 

@@ -33,6 +33,12 @@ pub struct VmSettings {
 }
 
 impl VmSettings {
+    pub fn new(jdk: PathBuf, inputs: Vec<PathBuf>, device: MachineOptions, mut java: RunOptions) -> VmSettings {
+        // The worker cannot read its container's limit, and the supervisor must know the heap's.
+        java.max_heap.get_or_insert_with(limits::default_max_heap);
+        VmSettings { jdk, inputs, device, java }
+    }
+
     pub fn open_jdk(&self) -> clinit_container::Result<Jdk> {
         Jdk::open(&self.jdk)
     }
@@ -43,7 +49,7 @@ impl VmSettings {
         let stacks = limits::NATIVE_STACK + java_stack + limits::STACK_RESERVE;
         // Both the VM and the class library may open an archive.
         let descriptors = 2 * (self.inputs.len() + self.device.boot.len()) as u64;
-        Footprint { descriptors, heap: heap as u64, reserved: limits::HEAP_MAPPING as u64, stacks: stacks as u64 }
+        Footprint { descriptors, heap: heap as u64, reserved: limits::HEAP_RESERVATION as u64, stacks: stacks as u64 }
     }
 
     /// The inputs and the JDK. Distributions keep a JDK's configuration elsewhere, and link to it.

@@ -185,7 +185,7 @@ mod tests {
     use super::*;
 
     fn digits(heap: &mut Heap) -> Obj {
-        let array = heap.allocate(ClassId(1), ARRAY_BASE + 8).unwrap();
+        let array = heap.allocate(&mut Default::default(), ClassId(1), ARRAY_BASE + 8).unwrap();
         heap.write(array, ARRAY_LENGTH, 8);
         heap.elements_mut(array).copy_from_slice(b"01234567");
         array

@@ -1,7 +1,8 @@
 //! Classes, threads, the interpreter and the collector. It knows no JDK natives: a [`Runtime`] supplies them.
 //!
-//! One thread at a time owns the [`Vm`], and a [`Thread`] dereferences to it. Whatever can run Java code, collect or
-//! block takes `&mut Thread`, so no borrow of the VM outlives such a step.
+//! Threads interpret at the same time, each through a [`Mutator`]. For all else a thread stops the others at their next
+//! branch and runs alone, and a [`Thread`] then dereferences to the [`Vm`]. Whatever can run Java code, collect or block
+//! takes `&mut Thread`, so no borrow of the VM outlives such a step.
 //!
 //! | To | See |
 //! |---|---|
@@ -30,8 +31,8 @@ pub use clinit_linker::{ClassId, FieldId, LoaderId, MethodId};
 pub use crate::call::Arguments;
 pub use crate::class::NewClass;
 pub use crate::machine::{
-    AuditStop, CallTarget, Class, ClassNatives, ClassState, Dispatcher, IntrinsicFn, Native, NativeFn, Natives,
-    Options, Parameter, Runtime, StartError, Thread, Vm,
+    AuditStop, CallTarget, Class, ClassNatives, ClassState, Computed, Dispatcher, IntrinsicFn, Maker, Mutator, Native,
+    NativeFn, Natives, Options, Parameter, Runtime, StartError, Thread, Vm,
 };
 pub use crate::object::{Field, JavaString};
 pub use crate::tables::{GlobalRef, InjectedField, Phase, Signature, Span, ThreadId, Trace, WellKnown};

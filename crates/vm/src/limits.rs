@@ -1,6 +1,7 @@
 //! The VM's caps and defaults.
 
-pub use clinit_heap::limits::{HEAP_MAPPING, MAX_HEAP};
+pub use clinit_heap::default_max_heap;
+pub use clinit_heap::limits::{HEAP_RESERVATION, MAX_HEAP};
 
 const KIB: usize = 1 << 10;
 const MIB: usize = 1 << 20;
@@ -9,6 +10,9 @@ const MIB: usize = 1 << 20;
 pub(crate) const HUGE_PAGES_FROM: usize = 16 * MIB;
 /// The least number of classes that are defined between two collections, if nothing else calls for one.
 pub(crate) const MIN_CLASS_BUDGET: usize = 2000;
+/// A collection is worth more threads once it has marked this many objects.
+pub(crate) const PARALLEL_MARKING_FROM: usize = 20_000;
+pub(crate) const MAX_MARKING_THREADS: usize = 8;
 /// Room past the limit for making the `OutOfMemoryError`.
 pub(crate) const HEAP_RESERVE: usize = 256 * KIB;
 

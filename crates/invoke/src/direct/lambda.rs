@@ -2,11 +2,15 @@
 
 use std::cell::Cell;
 use std::rc::Rc;
+use std::sync::atomic::Ordering::Release;
 
 use clinit_linker::{self as linker, Call};
 use clinit_model::{ClassDef, Constant, ReferenceKind};
 use clinit_reflect::mirror::PROTECTION_DOMAIN;
-use clinit_vm::{CallTarget, Class, ClassId, FieldId, JavaType, Kind, Native, NewClass, Result, Signature, Thread};
+use clinit_vm::{
+    CallTarget, Class, ClassId, FieldId, JavaType, Kind, Maker, Mutator, Native, NewClass, Obj, Result, Signature,
+    Thread,
+};
 
 use super::conversion::{Strictness, is_adaptable};
 use super::{Site, lambda_class};
@@ -239,19 +243,24 @@ fn define(t: &mut Thread, lambda: &Lambda, LambdaCount(count): &LambdaCount) -> 
 fn factory(t: &mut Thread, class: ClassId, captured: Signature) -> Result<CallTarget> {
     if captured.parameters.is_empty() {
         let instance = t.new_instance(class)?;
-        return Ok(CallTarget::Native {
-            native: Native::untyped(move |_, _| Ok(instance.into_bits())),
-            keep: Some(instance),
-        });
+        let make = Native::untyped(move |_, _| Ok(instance.into_bits()));
+        let maker = Maker { make, make_quickly: Box::new(move |_, _| Some(instance.into_bits())) };
+        return Ok(CallTarget::Maker { maker: Rc::new(maker), keep: instance });
     }
     let fields: Vec<_> =
         (0..captured.parameters.len() as u32).map(|index| t.field_slot(FieldId { class, index })).collect();
-    let capture = move |t: &mut Thread, arguments: &[u32]| {
-        let instance = t.new_instance(class)?;
+    let capture = move |t: &mut Mutator, instance: Obj, arguments: &[u32]| {
         for (&(offset, kind), value) in fields.iter().zip(captured.decode(arguments)) {
-            t.heap.write_bits(instance, offset, kind, value.bits());
+            t.write_ordered(instance, offset, kind, value.bits(), Release);
         }
-        Ok(instance.into_bits())
+        instance.into_bits()
     };
-    Ok(CallTarget::Native { native: Native::untyped(capture), keep: Some(t.mirror(class)) })
+    let capture_quickly = capture.clone();
+    let maker = Maker {
+        make: Native::untyped(move |t, arguments| {
+            t.new_instance(class).map(|new| capture(t.mutator(), new, arguments))
+        }),
+        make_quickly: Box::new(move |t, arguments| t.new_instance(class).map(|new| capture_quickly(t, new, arguments))),
+    };
+    Ok(CallTarget::Maker { maker: Rc::new(maker), keep: t.mirror(class) })
 }

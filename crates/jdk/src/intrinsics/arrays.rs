@@ -1,8 +1,10 @@
 //! Copying, filling and comparing arrays.
 
-use clinit_vm::{ARRAY_BASE, Element, JavaType, Natives, Obj, Vm};
+use std::borrow::Cow;
 
-use super::span;
+use clinit_vm::{Element, JavaType, Mutator, Natives, Obj};
+
+use super::{part, span};
 
 pub fn register(natives: &mut Natives) {
     natives.class("java/lang/System", |class| {
@@ -10,14 +12,16 @@ pub fn register(natives: &mut Natives) {
     });
     natives.class("java/util/Arrays", |class| {
         for descriptor in ["([BI)[B", "([CI)[C", "([II)[I", "([JI)[J", "([Ljava/lang/Object;I)[Ljava/lang/Object;"] {
-            class.intrinsic("copyOf", descriptor, |vm: &mut Vm, array: Obj, length: i32| copy_of(vm, array, 0, length));
+            class.intrinsic("copyOf", descriptor, |t: &mut Mutator, array: Obj, length: i32| {
+                copy_of(t, array, 0, length)
+            });
         }
         for descriptor in ["([BII)[B", "([CII)[C", "([III)[I", "([Ljava/lang/Object;II)[Ljava/lang/Object;"] {
             class.intrinsic("copyOfRange", descriptor, copy_of);
         }
         for descriptor in ["([B[B)Z", "([C[C)Z", "([I[I)Z", "([J[J)Z"] {
-            class.intrinsic("equals", descriptor, |vm: &mut Vm, a: Obj, b: Obj| {
-                Some(contents(vm, a)? == contents(vm, b)?)
+            class.intrinsic("equals", descriptor, |t: &mut Mutator, a: Obj, b: Obj| {
+                Some(contents(t, a)? == contents(t, b)?)
             });
         }
         class.intrinsic("fill", "([BB)V", fill::<i8>).intrinsic("fill", "([BIIB)V", fill_range::<i8>);
@@ -27,8 +31,11 @@ pub fn register(natives: &mut Natives) {
         class.intrinsic(
             "fill",
             "([Ljava/lang/Object;Ljava/lang/Object;)V",
-            |vm: &mut Vm, array: Obj, value: Option<Obj>| value.is_none().then(|| fill(vm, array, value))?,
+            |t: &mut Mutator, array: Obj, value: Option<Obj>| value.is_none().then(|| fill(t, array, value))?,
         );
+    });
+    natives.class("java/lang/reflect/Array", |class| {
+        class.intrinsic("newArray", "(Ljava/lang/Class;I)Ljava/lang/Object;", new_array);
     });
     natives.class("jdk/internal/util/ArraysSupport", |class| {
         class.intrinsic("mismatch", "([BI[BII)I", mismatch::<u8>).intrinsic("mismatch", "([CI[CII)I", mismatch::<u16>);
@@ -36,41 +43,41 @@ pub fn register(natives: &mut Natives) {
 }
 
 /// Covers the copies that need no check of each element's class.
-fn copy(vm: &mut Vm, from: Obj, from_start: i32, to: Obj, to_start: i32, count: i32) -> Option<()> {
-    let (from_class, to_class) = (vm.heap.class_of(from), vm.heap.class_of(to));
-    let size = vm.class(to_class).element_kind().filter(|_| vm.is_subtype(from_class, to_class))?.size() as usize;
-    let source = span(from_start, count, vm.heap.array_length(from))?;
-    let target = span(to_start, count, vm.heap.array_length(to))?;
-    let offset = |index: usize| ARRAY_BASE + (index * size) as u32;
-    vm.heap.copy((from, offset(source.start)), (to, offset(target.start)), source.len() * size);
+fn copy(t: &mut Mutator, from: Obj, from_start: i32, to: Obj, to_start: i32, count: i32) -> Option<()> {
+    let (from_class, to_class) = (t.class_of(from), t.class_of(to));
+    let element = t.element_kind(to_class).filter(|_| t.is_subtype(from_class, to_class))?;
+    let (source, target) = (span(from_start, count, t.array_length(from))?, span(to_start, count, t.array_length(to))?);
+    t.copy_elements(element, (from, source.start), (to, target.start), source.len());
     Some(())
 }
 
-fn copy_of(vm: &mut Vm, array: Obj, start: i32, end: i32) -> Option<Obj> {
-    let (class, available) = (vm.heap.class_of(array), vm.heap.array_length(array));
-    let (length, element) = (u32::try_from(end.checked_sub(start)?).ok()?, vm.class(class).element_kind()?);
+fn copy_of(t: &mut Mutator, array: Obj, start: i32, end: i32) -> Option<Obj> {
+    let (class, available) = (t.class_of(array), t.array_length(array));
+    let (length, element) = (u32::try_from(end.checked_sub(start)?).ok()?, t.element_kind(class)?);
     let count = available.checked_sub(usize::try_from(start).ok()?)?.min(length as usize);
-    let copy = vm.try_new_array(class, element, length)?;
-    let source = (array, ARRAY_BASE + start as u32 * element.size());
-    vm.heap.copy(source, (copy, ARRAY_BASE), count * element.size() as usize);
+    let copy = t.new_array(class, element, length)?;
+    t.copy_elements(element, (array, start as usize), (copy, 0), count);
     Some(copy)
 }
 
-fn contents(vm: &Vm, array: Obj) -> Option<&[u8]> {
-    Some(vm.heap.view(array, vm.heap.array_length(array) * vm.class_of(array).element_kind()?.size() as usize))
+fn contents(t: &Mutator, array: Obj) -> Option<Cow<'_, [u8]>> {
+    Some(t.elements((array, 0..t.array_length(array) * t.element_kind(t.class_of(array))?.size() as usize)))
 }
 
-fn fill<T: Element + JavaType>(vm: &mut Vm, array: Obj, value: T) -> Option<()> {
-    fill_range(vm, array, 0, vm.heap.array_length(array) as i32, value)
+fn fill<T: Element + JavaType>(t: &mut Mutator, array: Obj, value: T) -> Option<()> {
+    fill_range(t, array, 0, t.array_length(array) as i32, value)
 }
 
-fn fill_range<T: Element + JavaType>(vm: &mut Vm, array: Obj, start: i32, end: i32, value: T) -> Option<()> {
-    vm.heap.elements_mut(array).get_mut(start as usize..end as usize)?.fill(value);
-    Some(())
+fn fill_range<T: Element + JavaType>(t: &mut Mutator, array: Obj, start: i32, end: i32, value: T) -> Option<()> {
+    t.update(None, part(t, array, start, end.checked_sub(start)?)?, |_: &[u8], elements| elements.fill(value))
 }
 
-fn mismatch<T: Element + Eq>(vm: &mut Vm, a: Obj, a_start: i32, b: Obj, b_start: i32, count: i32) -> Option<i32> {
-    let part = |array, start| Some(&vm.heap.elements::<T>(array)[span(start, count, vm.heap.array_length(array))?]);
-    let position = part(a, a_start)?.iter().zip(part(b, b_start)?).position(|(a, b)| a != b);
-    Some(position.map_or(-1, |position| position as i32))
+fn mismatch<T: Element + Eq>(t: &mut Mutator, a: Obj, a_start: i32, b: Obj, b_start: i32, count: i32) -> Option<i32> {
+    let (a, b) = (t.elements::<T>(part(t, a, a_start, count)?), t.elements::<T>(part(t, b, b_start, count)?));
+    Some(a.iter().zip(&*b).position(|(a, b)| a != b).map_or(-1, |position| position as i32))
+}
+
+fn new_array(t: &mut Mutator, component: Obj, length: i32) -> Option<Obj> {
+    let class = t.array_class(t.mirrored(component))?;
+    t.new_array(class, t.element_kind(class)?, length.try_into().ok()?)
 }

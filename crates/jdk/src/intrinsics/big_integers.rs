@@ -1,6 +1,8 @@
 //! The inner loop of `BigInteger`'s squaring and modular arithmetic, on which public-key cryptography rests.
 
-use clinit_vm::{Natives, Obj, Vm};
+use clinit_vm::{Mutator, Natives, Obj};
+
+use super::part;
 
 pub fn register(natives: &mut Natives) {
     natives.class("java/math/BigInteger", |class| {
@@ -10,14 +12,15 @@ pub fn register(natives: &mut Natives) {
 
 /// Adds `factor` times the first `count` words of `input` to `sum`, less its last `skipped` words. Gives the carry.
 /// The most significant word comes first.
-fn multiply_add(vm: &mut Vm, sum: Obj, input: Obj, skipped: i32, count: i32, factor: i32) -> Option<i32> {
-    let (input, sum) = vm.heap.elements_of_two::<u32, u32>(input, sum)?;
-    let (input, end) = (input.get(..count as usize)?, sum.len().checked_sub(skipped as usize)?);
-    let words = sum[end.checked_sub(input.len())?..end].iter_mut().zip(input).rev();
-    let carry = words.fold(0, |carry, (word, &input)| {
-        let total = u64::from(input) * u64::from(factor as u32) + u64::from(*word) + carry;
-        *word = total as u32;
-        total >> 32
-    });
-    Some(carry as i32)
+fn multiply_add(t: &mut Mutator, sum: Obj, input: Obj, skipped: i32, count: i32, factor: i32) -> Option<i32> {
+    let start = (t.array_length(sum) as i32).checked_sub(skipped)?.checked_sub(count)?;
+    let written = part(t, sum, start, count).filter(|_| skipped >= 0)?;
+    t.update(Some(part(t, input, 0, count)?), written, |input: &[u32], sum: &mut [u32]| {
+        let carry = sum.iter_mut().zip(input).rev().fold(0, |carry, (word, &input)| {
+            let total = u64::from(input) * u64::from(factor as u32) + u64::from(*word) + carry;
+            *word = total as u32;
+            total >> 32
+        });
+        carry as i32
+    })
 }

@@ -2,6 +2,8 @@
 //!
 //! Each keeps to its method's contract: it covers the common case and leaves the rest, errors included, to the
 //! method's own code. One that names a method or a field that a JDK lacks goes unused there.
+//!
+//! A native stops every other thread, and an intrinsic does not. So natives that threads call often have one too.
 
 mod arrays;
 mod big_integers;
@@ -9,10 +11,14 @@ mod builders;
 mod numbers;
 mod objects;
 mod strings;
+mod threads;
+mod unsafe_access;
 
 use std::ops::Range;
 
-use clinit_vm::Natives;
+use clinit_vm::{Mutator, Natives, Obj};
+
+pub use self::threads::nanoseconds;
 
 pub fn register(natives: &mut Natives) {
     arrays::register(natives);
@@ -21,6 +27,8 @@ pub fn register(natives: &mut Natives) {
     numbers::register(natives);
     objects::register(natives);
     strings::register(natives);
+    threads::register(natives);
+    unsafe_access::register(natives);
 }
 
 /// `count` places from `start`, if they all lie within `length`.
@@ -29,4 +37,10 @@ fn span(start: i32, count: i32, length: usize) -> Option<Range<usize>> {
     let start = usize::try_from(start).ok()?;
     let end = start + usize::try_from(count).ok()?;
     (end <= length).then_some(start..end)
+}
+
+/// `count` elements of an array from `start`, if it has them.
+#[inline]
+fn part(t: &Mutator, array: Obj, start: i32, count: i32) -> Option<(Obj, Range<usize>)> {
+    Some((array, span(start, count, t.array_length(array))?))
 }

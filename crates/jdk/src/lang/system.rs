@@ -5,9 +5,10 @@ use std::time::{Duration, SystemTime};
 use clinit_model::Constant;
 use clinit_reflect::mirror;
 use clinit_vm::{ClassNatives, Field, Natives, Obj, Result, Thread};
-use rustix::time::{ClockId, clock_gettime};
+use rustix::time::ClockId;
 
 use super::array_copy::array_copy;
+use crate::intrinsics::nanoseconds;
 use crate::properties;
 use crate::state::{halt, open_jdk};
 
@@ -68,11 +69,6 @@ pub fn since_epoch() -> Duration {
 
 pub fn nano_time(_: &mut Thread) -> Result<i64> {
     Ok(nanoseconds(ClockId::Monotonic))
-}
-
-pub fn nanoseconds(clock: ClockId) -> i64 {
-    let now = clock_gettime(clock);
-    now.tv_sec * 1_000_000_000 + now.tv_nsec
 }
 
 /// The encodings, which the JDK takes only from this array. It names each one's place by a constant.

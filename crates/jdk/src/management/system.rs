@@ -7,7 +7,8 @@ use rustix::process::{Resource, getrlimit};
 use rustix::system::{Sysinfo, sysinfo};
 use rustix::time::ClockId;
 
-use crate::lang::system::{nanoseconds, processors};
+use crate::intrinsics::nanoseconds;
+use crate::lang::system::processors;
 use crate::misc::page_size;
 
 type Measure = fn() -> i64;

@@ -77,7 +77,7 @@ fn checked_length(t: &mut Thread, length: i64) -> Result<usize> {
 
 fn fill(t: &mut Thread, _: Obj, object: Option<Obj>, offset: i64, length: i64, value: i8) -> Result<()> {
     let length = checked_length(t, length)?;
-    // SAFETY: whoever has `Unsafe` vouches for the place, and the VM lock keeps other Java threads away from it.
+    // SAFETY: whoever has `Unsafe` vouches for the place, and no other Java thread runs.
     unsafe { bytes(t, object, offset, length) }.fill(value as u8);
     Ok(())
 }

@@ -1,4 +1,4 @@
-//! `Unsafe`: reading, writing and swapping single values. Under the VM lock every one of them is atomic and ordered.
+//! `Unsafe`: reading, writing and swapping single values. A native runs alone, so every one of them is atomic and ordered.
 #![allow(unsafe_code)]
 
 use clinit_vm::{ClassNatives, JavaType, Obj, Result, Thread};
@@ -61,7 +61,7 @@ fn atomic<T: JavaType + PartialEq>(
 #[inline]
 fn get<T: JavaType>(t: &mut Thread, _: Obj, object: Option<Obj>, offset: i64) -> Result<T> {
     let (mut bits, size) = ([0; 8], T::KIND.size() as usize);
-    // SAFETY: whoever has `Unsafe` vouches for the place, and the VM lock keeps other Java threads away from it.
+    // SAFETY: whoever has `Unsafe` vouches for the place, and no other Java thread runs.
     bits[..size].copy_from_slice(unsafe { bytes(t, object, offset, size) });
     T::from_bits(u64::from_le_bytes(bits)).ok_or_else(|| t.null_pointer())
 }

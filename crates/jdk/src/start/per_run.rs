@@ -18,7 +18,7 @@ const PROPERTIES: Field<Obj> = Field::new("java/lang/System", "props");
 pub fn prepare_run(t: &mut Thread, options: &RunOptions) -> Result<()> {
     state(t).start_time = StartTime::now();
     state(t).run_options = Rc::new(options.clone());
-    t.heap.set_limit(options.max_heap.unwrap_or(limits::MAX_HEAP));
+    t.heap.set_limit(options.max_heap.unwrap_or_else(limits::default_max_heap));
     let stack_size = options.stack_size.unwrap_or(limits::DEFAULT_STACK);
     t.set_stack_size(stack_size).map_err(|error| t.throw("java/lang/OutOfMemoryError", error))?;
     class_log::begin_run(t, options.verbose_class);

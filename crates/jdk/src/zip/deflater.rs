@@ -8,6 +8,9 @@ use clinit_vm::{ClassNatives, Obj, Result, Thread, Thrown};
 use super::zlib::{Compressor, FINISH, Settings};
 use super::{Jdk8Input, Progress};
 
+/// What zlib allocates for one stream.
+const STATE_SIZE: usize = 256 << 10;
+
 type Deflaters = Handles<Compressor>;
 
 pub fn deflater(class: &mut ClassNatives) {
@@ -16,6 +19,7 @@ pub fn deflater(class: &mut ClassNatives) {
         .nothing_to_do("initIDs")
         .add_with("init", all, |all: &Deflaters, t: &mut Thread, level: i32, strategy: i32, is_raw: bool| {
             let compressor = Compressor::new(Settings { level, strategy }, !is_raw).ok_or_else(|| refuse(t))?;
+            t.note_outside_memory(STATE_SIZE);
             Ok(all.insert(compressor))
         })
         .add_with("end", all, Deflaters::free)

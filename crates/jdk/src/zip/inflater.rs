@@ -10,6 +10,8 @@ use zlib_rs::{Inflate, InflateError, InflateFlush, Status};
 use super::{Jdk8Input, Progress, WINDOW_BITS};
 
 const CLASS: &str = "java/util/zip/Inflater";
+/// A stream's window and tables.
+const STATE_SIZE: usize = 48 << 10;
 
 struct Inflater {
     stream: Inflate,
@@ -24,7 +26,10 @@ pub fn inflater(class: &mut ClassNatives) {
     let all = &Rc::new(Inflaters::default());
     class
         .nothing_to_do("initIDs")
-        .add_with("init", all, |all: &Inflaters, _: &mut Thread, is_raw: bool| Ok(all.insert(Inflater::new(!is_raw))))
+        .add_with("init", all, |all: &Inflaters, t: &mut Thread, is_raw: bool| {
+            t.note_outside_memory(STATE_SIZE);
+            Ok(all.insert(Inflater::new(!is_raw)))
+        })
         .add_with("end", all, Inflaters::free)
         .add_with("reset", all, |all: &Inflaters, t: &mut Thread, handle| all.with(t, handle, Inflater::reset))
         .add_with("getAdler", all, |all: &Inflaters, t: &mut Thread, handle| {

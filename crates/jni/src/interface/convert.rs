@@ -6,7 +6,7 @@ use std::ptr;
 use clinit_model::mutf8;
 use clinit_vm::{ClassId, FieldId, GlobalRef, Kind, MethodId, Obj, Result, Thread, Value};
 
-/// A `jobject`. A local one is the object's bits, which end in zeros; any other is a global's number and a tag.
+/// A `jobject`. A local one is the object's 32 bits; any other is a global's number, with a tag above it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[repr(transparent)]
 pub struct Reference(pub u64);
@@ -27,11 +27,11 @@ impl Reference {
     }
 
     pub fn lasting(global: GlobalRef, lifetime: Lifetime) -> Reference {
-        Reference(u64::from(global.0) << 2 | lifetime as u64)
+        Reference((lifetime as u64) << 32 | u64::from(global.0))
     }
 
     pub fn lifetime(self) -> Lifetime {
-        match self.0 & 3 {
+        match self.0 >> 32 {
             2 => Lifetime::Global,
             3 => Lifetime::Weak,
             _ => Lifetime::Local,
@@ -39,7 +39,7 @@ impl Reference {
     }
 
     pub fn global(self) -> Option<GlobalRef> {
-        (self.lifetime() != Lifetime::Local).then_some(GlobalRef((self.0 >> 2) as u32))
+        (self.lifetime() != Lifetime::Local).then_some(GlobalRef(self.0 as u32))
     }
 
     pub fn object(self, t: &mut Thread) -> Option<Obj> {

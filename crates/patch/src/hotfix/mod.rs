@@ -69,7 +69,7 @@ pub struct Patch {
 
 #[derive(Debug)]
 pub enum Content {
-    Dex(DexFile),
+    Dex(Box<DexFile>),
     Bundle(Vec<u8>),
 }
 
@@ -134,7 +134,7 @@ impl Patch {
                     Bundle { old, new, dex: code.dex.as_ref(), sharing: code.sharing.as_ref(), files: &changed_files };
                 Some(Content::Bundle(bundle.write(options)?))
             }
-            None => code.dex.map(Content::Dex),
+            None => code.dex.map(|dex| Content::Dex(Box::new(dex))),
         };
         Ok(Patch { classes: code.classes, removed: code.removed, ..patch })
     }

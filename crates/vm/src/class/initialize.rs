@@ -1,6 +1,6 @@
 //! Initialisation (JVMS §5.5). The steps are numbered as they are there.
 //!
-//! The specification gives each class an initialisation lock. Here the VM lock serves for all: a thread holds it from
+//! The specification gives each class an initialisation lock. Here the VM lock serves for all: a thread runs alone from
 //! reading a class's state to changing it.
 
 use std::sync::Arc;

@@ -1,12 +1,17 @@
 //! Finding what is reachable. It reads the heap and writes only marks.
 
-use std::mem;
+use std::ops::Range;
 
-use clinit_heap::Marks;
+use clinit_heap::{ARRAY_BASE, Marks, Place};
 
 use crate::machine::{Roots, frames_from};
 use crate::tables::{Strength, Tracing};
 use crate::{Class, ClassId, ClassState, Kind, LoaderId, Obj, Vm};
+
+/// A longer array is scanned a part at a time, so that threads can share it.
+const ELEMENTS_AT_ONCE: usize = 512;
+/// How many objects are on their way from memory while one is scanned.
+const PREFETCHED: usize = 8;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum SoftReferences {
@@ -14,127 +19,187 @@ pub(super) enum SoftReferences {
     Clear,
 }
 
-pub(super) struct Marker<'vm> {
-    vm: &'vm Vm,
-    marks: Marks,
-    unscanned: Vec<Obj>,
-    soft_references: SoftReferences,
-    /// The reachable references whose referents were unmarked when they were scanned.
-    discovered: Vec<(Obj, Strength)>,
+#[derive(Clone, Copy)]
+pub(super) struct Task {
+    object: Obj,
+    /// Zero for an object that has only been seen. Otherwise it is a marked array, to go on with at this element.
+    next_element: u32,
 }
 
-pub(super) struct Reachable {
-    pub marks: Marks,
-    /// The references whose referents are no longer reachable enough.
+/// One thread's part in marking.
+pub(super) struct Marker<'vm> {
+    pub vm: &'vm Vm,
+    pub marks: &'vm Marks,
+    pub soft_references: SoftReferences,
+    pub tasks: Vec<Task>,
+    pub found: Found,
+}
+
+#[derive(Default)]
+pub(super) struct Found {
+    /// The size of the objects that were marked.
+    pub bytes: usize,
+    /// The reachable references whose referents were unmarked when they were scanned.
     pub references: Vec<(Obj, Strength)>,
 }
 
 impl<'vm> Marker<'vm> {
-    pub fn new(vm: &'vm Vm, soft_references: SoftReferences) -> Marker<'vm> {
-        let marks = Marks::new(vm.heap.allocator.frontier());
-        Marker { vm, marks, unscanned: Vec::new(), soft_references, discovered: Vec::new() }
+    pub fn new(vm: &'vm Vm, marks: &'vm Marks, soft_references: SoftReferences) -> Marker<'vm> {
+        Marker { vm, marks, soft_references, tasks: Vec::new(), found: Found::default() }
     }
 
     /// `own` are the roots of the thread that collects. The others have left theirs with the VM.
-    pub fn mark_roots(&mut self, own: &Roots) {
+    pub fn see_roots(&mut self, own: &Roots) {
         let vm = self.vm;
-        for roots in vm.threads.iter().map(|(_, thread)| &thread.roots).chain([own]) {
-            roots.locals.iter().for_each(|&object| self.mark(object));
-            for frame in frames_from(roots) {
-                self.mark_class(frame.method().class);
-                frame.for_each_reference(vm, |object| self.mark(object));
-            }
-        }
+        vm.threads.iter().for_each(|(_, thread)| self.see_thread(&thread.roots.borrow()));
+        self.see_thread(own);
         let collector = &vm.collector;
         let threads = vm.threads.iter().filter_map(|(_, thread)| thread.object);
         let objects = threads.chain(vm.monitors.objects()).chain(collector.globals.strong());
-        objects.chain(collector.pending).chain(collector.last_out_of_memory).for_each(|object| self.mark(object));
-        self.mark_loader(LoaderId::BOOT);
-        Kind::PRIMITIVES.into_iter().for_each(|kind| self.mark_class(vm.well_known.primitive(kind)));
+        objects.chain(collector.pending).chain(collector.last_out_of_memory).for_each(|object| self.see(object));
+        self.see_loader(LoaderId::BOOT);
+        Kind::PRIMITIVES.into_iter().for_each(|kind| self.see_class(vm.well_known.primitive(kind)));
     }
 
-    /// Follows `java.lang.ref`'s order: weak references are cleared before finalizers revive anything, phantom ones after.
-    pub fn finish(mut self) -> Reachable {
-        self.drain();
-        let mut references = mem::take(&mut self.discovered);
-        references.retain(|&(reference, _)| self.has_lost_referent(reference));
-        for &(reference, _) in references.iter().filter(|(_, strength)| *strength == Strength::Final) {
-            self.mark_field(reference, self.vm.well_known.offsets.referent);
+    fn see_thread(&mut self, roots: &Roots) {
+        roots.locals.iter().for_each(|&object| self.see(object));
+        for frame in frames_from(roots.top_frame) {
+            self.see_class(frame.method().class);
+            frame.for_each_reference(self.vm, |object| self.see(object));
         }
-        self.drain();
-        references.retain(|&(reference, strength)| strength != Strength::Phantom || self.has_lost_referent(reference));
-        references.extend(self.discovered.iter().filter(|&&(reference, _)| self.has_lost_referent(reference)));
-        Reachable { marks: self.marks, references }
     }
 
-    fn has_lost_referent(&self, reference: Obj) -> bool {
+    /// The further roots of a young collection: what old objects may have been given since the last.
+    pub fn see_old_objects(&mut self) {
+        let (vm, mut previous) = (self.vm, None);
+        // No barrier covers what classes and loaders hold outside the heap. So only a whole collection unloads any.
+        for class in vm.classes.iter() {
+            self.see_class(class.id());
+            self.see_what_class_retains(class);
+        }
+        for (_, loader) in vm.loaders.iter() {
+            loader.object.iter().chain(&loader.retained).for_each(|&object| self.see(object));
+        }
+        vm.heap.for_each_written(self.marks, |object, bytes| {
+            let class = vm.class_of(object);
+            if class.layout.tracing == Tracing::Array(Kind::Reference) {
+                let index = |at: usize| at.saturating_sub(object.offset() + ARRAY_BASE as usize) / size_of::<Obj>();
+                self.see_elements(object, index(bytes.start)..index(bytes.end));
+            } else if previous.replace(object) != Some(object) {
+                self.scan(object, class);
+            }
+        });
+    }
+
+    pub fn has_lost_referent(&self, reference: Obj) -> bool {
         let referent = self.vm.heap.read::<Option<Obj>>(reference, self.vm.well_known.offsets.referent);
         referent.is_some_and(|referent| !self.marks.contains(referent))
     }
 
-    #[inline]
-    fn mark(&mut self, object: Obj) {
-        if self.marks.insert(object) {
-            self.unscanned.push(object);
+    #[inline(always)]
+    fn see(&mut self, object: Obj) {
+        if !self.marks.contains(object) {
+            self.tasks.push(Task { object, next_element: 0 });
         }
     }
 
-    #[inline]
-    fn mark_field(&mut self, object: Obj, offset: u32) {
+    #[inline(always)]
+    pub fn see_field(&mut self, object: Obj, offset: u32) {
         if let Some(value) = self.vm.heap.read(object, offset) {
-            self.mark(value);
+            self.see(value);
         }
     }
 
-    fn mark_class(&mut self, id: ClassId) {
-        self.vm.class(id).mirror.get().inspect(|&mirror| self.mark(mirror));
+    fn see_elements(&mut self, array: Obj, range: Range<usize>) {
+        let elements = self.vm.heap.elements::<Option<Obj>>(array);
+        let part = elements.get(range.start..range.end.min(elements.len())).unwrap_or_default();
+        part.iter().flatten().for_each(|&element| self.see(element));
     }
 
-    fn mark_loader(&mut self, id: LoaderId) {
+    fn see_class(&mut self, id: ClassId) {
+        self.vm.class(id).mirror.get().inspect(|&mirror| self.see(mirror));
+    }
+
+    fn see_loader(&mut self, id: LoaderId) {
         let loader = self.vm.loaders.get(id);
-        loader.classes().for_each(|class| self.mark_class(class));
-        loader.retained.iter().for_each(|&object| self.mark(object));
+        loader.classes().for_each(|class| self.see_class(class));
+        loader.retained.iter().for_each(|&object| self.see(object));
     }
 
-    fn drain(&mut self) {
-        while let Some(object) = self.unscanned.pop() {
-            self.scan(object);
+    /// Does tasks until there are none, or it has done about `most`. `IS_CONTENDED` if other threads mark too.
+    pub fn work<const IS_CONTENDED: bool>(&mut self, most: usize) {
+        let (heap, mut coming) = (self.vm.heap.raw(), [None; PREFETCHED]);
+        let mut waiting = 0;
+        for step in 0.. {
+            let next = if step < most { self.tasks.pop() } else { None };
+            if let Some(task) = next {
+                heap.prefetch(Place::new(task.object.bits(), 0));
+                waiting += 1;
+            } else if waiting == 0 {
+                return;
+            }
+            if let Some(task) = std::mem::replace(&mut coming[step % PREFETCHED], next) {
+                waiting -= 1;
+                self.mark::<IS_CONTENDED>(task);
+            }
         }
     }
 
-    #[inline]
-    fn scan(&mut self, object: Obj) {
+    #[inline(always)]
+    fn mark<const IS_CONTENDED: bool>(&mut self, Task { object, next_element }: Task) {
+        if next_element != 0 {
+            return self.scan_array(object, next_element as usize);
+        }
+        let class = self.vm.class_of(object);
+        let size =
+            if class.layout.tracing == Tracing::Plain { class.layout.instance_size } else { self.vm.size_of(object) };
+        if self.marks.insert(object, size, IS_CONTENDED) {
+            self.found.bytes += size as usize;
+            self.see(class.mirror());
+            self.scan(object, class);
+        }
+    }
+
+    #[inline(always)]
+    fn scan(&mut self, object: Obj, class: &Class) {
         let vm = self.vm;
-        let class = vm.class_of(object);
-        self.marks.cover(object, vm.size_of(object));
-        self.mark(class.mirror());
-        class.layout.references.iter().for_each(|&offset| self.mark_field(object, offset));
+        class.layout.references.iter().for_each(|&offset| self.see_field(object, offset));
         match class.layout.tracing {
-            Tracing::Array(Kind::Reference) => {
-                vm.heap.elements::<Option<Obj>>(object).iter().flatten().for_each(|&element| self.mark(element));
-            }
+            Tracing::Array(Kind::Reference) => self.scan_array(object, 0),
             Tracing::Plain | Tracing::Array(_) => {}
             Tracing::Mirror => {
                 vm.classes.get(vm.mirrored(object)).inspect(|mirrored| self.scan_class(mirrored));
             }
             Tracing::Loader => {
-                vm.known_loader_id(object).inspect(|&loader| self.mark_loader(loader));
+                vm.known_loader_id(object).inspect(|&loader| self.see_loader(loader));
             }
             Tracing::Reference(strength) => self.scan_reference(object, strength),
         }
     }
 
+    fn scan_array(&mut self, array: Obj, start: usize) {
+        let end = start + ELEMENTS_AT_ONCE;
+        if end < self.vm.heap.array_length(array) {
+            self.tasks.push(Task { object: array, next_element: end as u32 });
+        }
+        self.see_elements(array, start..end);
+    }
+
     fn scan_class(&mut self, class: &Class) {
-        class.layout.static_references.clone().step_by(4).for_each(|offset| self.mark_field(class.mirror(), offset));
+        class.layout.static_references.clone().step_by(4).for_each(|offset| self.see_field(class.mirror(), offset));
         let linked = class.linked();
         let related = linked.superclass().into_iter().chain(linked.interfaces()).chain(linked.component());
-        related.map(|related| related.id).chain(class.array.get()).for_each(|related| self.mark_class(related));
-        self.vm.loader_object(class.loader()).inspect(|&loader| self.mark(loader));
+        related.map(|related| related.id).chain(class.array.get()).for_each(|related| self.see_class(related));
+        self.vm.loader_object(class.loader()).inspect(|&loader| self.see(loader));
+        self.see_what_class_retains(class);
+    }
+
+    fn see_what_class_retains(&mut self, class: &Class) {
         if let ClassState::Erroneous(Some(cause)) = class.state() {
-            self.mark(cause);
+            self.see(cause);
         }
         if let Some(running) = class.running_if_used() {
-            running.retained.borrow().iter().for_each(|&object| self.mark(object));
+            running.retained.borrow().iter().for_each(|&object| self.see(object));
         }
     }
 
@@ -143,9 +208,9 @@ impl<'vm> Marker<'vm> {
         // A reference that has been handed over has a `next`, and holds what it still has strongly.
         let is_active = self.vm.heap.read::<Option<Obj>>(reference, offsets.next_reference).is_none();
         if !is_active || strength == Strength::Soft && self.soft_references == SoftReferences::Keep {
-            self.mark_field(reference, offsets.referent);
+            self.see_field(reference, offsets.referent);
         } else if self.has_lost_referent(reference) {
-            self.discovered.push((reference, strength));
+            self.found.references.push((reference, strength));
         }
     }
 }

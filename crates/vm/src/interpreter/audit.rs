@@ -3,7 +3,7 @@
 //! It covers all code but the boot loader's. That code is trusted, so what is passed to it is checked instead. The mode
 //! exists only in builds with debug assertions, where it has a copy of the dispatch loop to itself.
 
-use clinit_heap::{ARRAY_BASE, GRANULE};
+use clinit_heap::ARRAY_BASE;
 use clinit_ir::{Body, Element, Insn, InvokeKind, Label, Reg};
 use clinit_linker::{Call, FieldAccess as Access};
 use clinit_model::descriptor::{FieldType, MethodDescriptor};
@@ -126,7 +126,8 @@ impl Auditor<'_> {
         let (FieldAccess { value, object, offset }, size) = match op {
             Op::GetByte(access) | Op::PutBoolean(access) | Op::Put8(access) => (access, 1),
             Op::GetChar(access) | Op::GetShort(access) | Op::Put16(access) => (access, 2),
-            Op::Get32(access) | Op::Put32(access) => (access, 4),
+            Op::Get32(access) | Op::Put32(access) | Op::PutReference(access) => (access, 4),
+            Op::GetVolatile(kind, access) | Op::PutVolatile(kind, access) => (access, kind.size()),
             Op::Get64(access) | Op::Put64(access) => (access, 8),
             _ => return Ok(()),
         };
@@ -134,7 +135,12 @@ impl Auditor<'_> {
         let class = self.t.class_of(object);
         let mut slots = self.t.superclasses(class.id()).flat_map(|owner| &owner.layout.slots);
         match slots.find(|slot| !slot.is_static && slot.offset == offset && slot.kind.size() == size) {
-            Some(slot) if slot.kind == Kind::Reference && matches!(op, Op::Put32(_)) => self.reference(value).map(drop),
+            Some(slot) if slot.kind == Kind::Reference && matches!(op, Op::Put32(_)) => {
+                Err("a reference is stored with no barrier".into())
+            }
+            Some(_) if matches!(op, Op::PutReference(_) | Op::PutVolatile(Kind::Reference, _)) => {
+                self.reference(value).map(drop)
+            }
             Some(_) => Ok(()),
             None => Err(format!("a {} has no field of {size} bytes at offset {offset}", class.source_name())),
         }
@@ -236,9 +242,8 @@ impl Auditor<'_> {
     }
 
     fn require_object(&self, object: Obj) -> Check {
-        let is_in_heap = (ARRAY_BASE..self.t.heap.allocator.frontier()).contains(&object.bits());
-        let is_placed = is_in_heap && object.bits().is_multiple_of(GRANULE);
-        if is_placed && self.t.classes.get(self.t.heap.class_of(object)).is_some() {
+        let is_in_heap = (ARRAY_BASE as usize..self.t.heap.extent()).contains(&object.offset());
+        if is_in_heap && self.t.classes.get(self.t.heap.class_of(object)).is_some() {
             return Ok(());
         }
         Err(format!("{:#x} is taken for an object", object.bits()))

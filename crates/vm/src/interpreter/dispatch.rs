@@ -5,50 +5,95 @@
 
 use std::cmp::Ordering;
 use std::ptr::NonNull;
-use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::Ordering::{Relaxed, Release, SeqCst};
 
-use clinit_heap::{ARRAY_BASE, ARRAY_LENGTH, GRANULE, LOCK_WORD};
+use clinit_heap::{ARRAY_BASE, ARRAY_LENGTH, GRANULE, LOCK_WORD, Place, RawHeap};
 use clinit_ir::Reg;
 
 use crate::machine::Frame;
 use crate::machine::op::{Binary, ElementAccess, FewArgs, Jump, ManyArgs, Op, Unary, WithLiteral};
 use crate::tables::{try_enter, try_exit};
-use crate::{ClassId, Obj, Thread, Thrown};
+use crate::{ClassId, Kind, Obj, Thread, Thrown};
+
+/// The size of an array up to this length cannot overflow.
+const MAX_QUICK_ARRAY: u32 = 1 << 24;
 
 /// Why the loop stopped. The op that the frame is at has had no effect, unless it is a native that threw.
 pub(super) enum Stop {
     Exit,
     Slow,
-    /// Another thread wants the VM.
+    /// Another thread wants a turn, or the VM has been halted.
     Attention,
     Overflow,
     Thrown(Thrown),
 }
 
-/// The heap, unchecked.
-#[derive(Clone, Copy)]
-struct Memory(*mut u8);
+/// # Safety
+/// `object` must be the bits of an object or of null.
+#[inline(always)]
+unsafe fn class_of(heap: RawHeap, object: u32) -> ClassId {
+    // SAFETY: the caller's promise.
+    ClassId(unsafe { heap.load(Place::new(object, 0)) })
+}
 
-impl Memory {
-    #[inline(always)]
-    fn at<T>(self, object: u32, offset: u32) -> *mut T {
-        self.0.wrapping_add(object as usize).wrapping_add(offset as usize).cast()
-    }
+/// `None` if the array is null or the index out of bounds.
+#[inline(always)]
+unsafe fn element<T>(heap: RawHeap, frame: Frame, access: ElementAccess) -> Option<Place> {
+    let (array, index): (u32, u32) = (frame.get(access.array), frame.get(access.index));
+    // SAFETY: the register holds an array or null.
+    let length: u32 = unsafe { heap.load(Place::new(array, ARRAY_LENGTH as usize)) };
+    (index < length).then(|| Place::new(array, ARRAY_BASE as usize + index as usize * size_of::<T>()))
+}
 
-    #[inline(always)]
-    unsafe fn class_of(self, object: u32) -> ClassId {
-        // SAFETY: the caller gives an object or null.
-        unsafe { ClassId(*self.at(object, 0)) }
+#[inline(always)]
+unsafe fn get_volatile(heap: RawHeap, frame: Frame, place: Place, kind: Kind, value: Reg) {
+    // SAFETY: the caller gives a field of this kind.
+    let bits = unsafe { heap.load_bits(place, kind, SeqCst) };
+    match kind {
+        Kind::Long | Kind::Double => frame.set(value, bits),
+        Kind::Byte => frame.set(value, i32::from(bits as i8)),
+        Kind::Short => frame.set(value, i32::from(bits as i16)),
+        _ => frame.set(value, bits as u32),
     }
+}
 
-    /// `None` if the array is null or the index out of bounds.
-    #[inline(always)]
-    unsafe fn element<T>(self, frame: Frame, access: ElementAccess) -> Option<*mut T> {
-        let (array, index): (u32, u32) = (frame.get(access.array), frame.get(access.index));
-        // SAFETY: the register holds an array or null.
-        let length = unsafe { *self.at::<u32>(array, ARRAY_LENGTH) };
-        (index < length).then(|| self.at::<T>(array, ARRAY_BASE).wrapping_add(index as usize))
+/// A thread that is alone needs no fence: the next turn begins with one.
+#[inline(always)]
+unsafe fn put_volatile(heap: RawHeap, frame: Frame, place: Place, kind: Kind, value: Reg, is_alone: bool) {
+    let bits = match kind {
+        Kind::Long | Kind::Double => frame.get(value),
+        Kind::Boolean => u64::from(frame.get::<u8>(value) & 1),
+        _ => frame.get::<u32>(value).into(),
+    };
+    // SAFETY: the caller gives a field of this kind.
+    unsafe {
+        if is_alone { heap.store_bits(place, kind, bits, Release) } else { heap.store_bits(place, kind, bits, SeqCst) }
     }
+}
+
+/// Changes an object's lock word, unless `change` refuses what it finds there.
+#[inline(always)]
+unsafe fn change_lock(heap: RawHeap, object: u32, is_alone: bool, change: impl Fn(u32) -> Option<u32>) -> Option<()> {
+    /// Most monitors are held for less time than it would take to stop the other threads and wait.
+    const TRIES: u32 = 200;
+    let place = Place::new(object, LOCK_WORD as usize);
+    // SAFETY: the caller gives an object.
+    unsafe {
+        if is_alone {
+            heap.store(place, change(heap.load(place))?);
+            return Some(());
+        }
+        for _ in 0..TRIES {
+            let word = heap.load(place);
+            if change(word)
+                .is_some_and(|new| heap.exchange_bits(place, Kind::Int, word.into(), new.into()) == word.into())
+            {
+                return Some(());
+            }
+            std::hint::spin_loop();
+        }
+    }
+    None
 }
 
 impl Frame {
@@ -98,8 +143,8 @@ fn compare<T: PartialOrd>(a: T, b: T, unordered: Ordering) -> i32 {
 /// `IS_AUDITED` makes a second copy of the loop, so that the ordinary one has no test for an [audit](super::audit).
 #[inline(never)]
 pub(super) fn run<const IS_AUDITED: bool>(t: &mut Thread, mut frame: Frame) -> (Frame, Stop) {
-    let heap = Memory(t.heap.base());
-    let attention = NonNull::from(&t.lock.attention);
+    let heap = t.mutator().raw_heap();
+    let attention = NonNull::from(&t.lock.attention.0);
     let mut pc = frame.pc();
 
     // SAFETY: see the parent module. Whatever an op points to belongs to a class that its own keeps alive, or is
@@ -129,7 +174,7 @@ pub(super) fn run<const IS_AUDITED: bool>(t: &mut Thread, mut frame: Frame) -> (
             macro_rules! instance_of {
                 ($register:expr, $class:expr) => {{
                     let object = frame.get::<u32>($register);
-                    require!(heap.class_of(object) == $class);
+                    require!(class_of(heap, object) == $class);
                     object
                 }};
             }
@@ -157,17 +202,35 @@ pub(super) fn run<const IS_AUDITED: bool>(t: &mut Thread, mut frame: Frame) -> (
             }
             macro_rules! load {
                 ($access:expr, $stored:ty as $widened:ty) => {
-                    frame.set($access.value, *or_slow!(heap.element::<$stored>(frame, $access)) as $widened)
+                    frame.set(
+                        $access.value,
+                        heap.load::<$stored>(or_slow!(element::<$stored>(heap, frame, $access))) as $widened,
+                    )
                 };
             }
             macro_rules! store {
                 ($access:expr, $stored:ty) => {
-                    *or_slow!(heap.element::<$stored>(frame, $access)) = frame.get($access.value)
+                    heap.store::<$stored>(or_slow!(element::<$stored>(heap, frame, $access)), frame.get($access.value))
                 };
             }
             macro_rules! field {
-                ($access:expr, $stored:ty) => {
-                    *heap.at::<$stored>(non_null!($access.object), $access.offset)
+                ($access:expr) => {
+                    Place::new(non_null!($access.object), $access.offset as usize)
+                };
+            }
+            macro_rules! static_field {
+                ($access:expr) => {
+                    Place::new($access.mirror, $access.offset as usize)
+                };
+            }
+            macro_rules! get {
+                ($place:ident, $access:expr, $stored:ty as $widened:ty) => {
+                    frame.set($access.value, heap.load::<$stored>($place!($access)) as $widened)
+                };
+            }
+            macro_rules! put {
+                ($place:ident, $access:expr, $stored:ty) => {
+                    heap.store::<$stored>($place!($access), frame.get($access.value))
                 };
             }
             macro_rules! call {
@@ -184,7 +247,7 @@ pub(super) fn run<const IS_AUDITED: bool>(t: &mut Thread, mut frame: Frame) -> (
             macro_rules! intrinsic {
                 ($intrinsic:expr, $args:expr, $result:expr, $is_wide:expr) => {{
                     let slots = frame.get_few($args);
-                    let bits = or_slow!(($intrinsic.as_ref().function)(t, &slots));
+                    let bits = or_slow!(($intrinsic.as_ref().function)(t.mutator(), &slots));
                     if $is_wide { frame.set($result, bits) } else { frame.set($result, bits as u32) }
                 }};
             }
@@ -203,7 +266,10 @@ pub(super) fn run<const IS_AUDITED: bool>(t: &mut Thread, mut frame: Frame) -> (
                 }
             }
             match *pc {
-                Op::Unlinked | Op::Slow { .. } | Op::CallComputed { .. } | Op::CallNative { .. } => break Stop::Slow,
+                Op::Unlinked | Op::Slow { .. } => break Stop::Slow,
+                Op::CallComputed { .. } | Op::CallChecked | Op::CallMaker { .. } | Op::CallNative { .. } => {
+                    break Stop::Slow;
+                }
                 Op::Exit => break Stop::Exit,
 
                 Op::Move(o) => frame.unary(o, |a: u32| a),
@@ -315,20 +381,22 @@ pub(super) fn run<const IS_AUDITED: bool>(t: &mut Thread, mut frame: Frame) -> (
                 Op::ReturnLiteral { value } => leave!(value),
 
                 Op::New { dst, class, size } => {
-                    let object = or_slow!(t.heap.allocator.bump(size));
-                    *heap.at(object, 0) = class;
+                    let object = or_slow!(t.mutator().bump(size));
+                    heap.store(Place::new(object, 0), class.0);
                     frame.set(dst, object);
                 }
                 Op::NewArray { dst, length, class, element_size } => {
-                    // Longer arrays fit in no run, and so the size cannot overflow.
-                    let length = u32::from(or_slow!(u16::try_from(frame.get::<i32>(length)).ok()));
-                    let size = (ARRAY_BASE + length * element_size).next_multiple_of(GRANULE);
-                    let array = or_slow!(t.heap.allocator.bump(size));
-                    *heap.at(array, 0) = class;
-                    *heap.at(array, ARRAY_LENGTH) = length;
+                    let length: u32 = frame.get(length);
+                    require!(length <= MAX_QUICK_ARRAY);
+                    let array =
+                        or_slow!(t.mutator().bump((ARRAY_BASE + length * element_size).next_multiple_of(GRANULE)));
+                    heap.store(Place::new(array, 0), class.0);
+                    heap.store(Place::new(array, ARRAY_LENGTH as usize), length);
                     frame.set(dst, array);
                 }
-                Op::ArrayLength(o) => frame.set(o.dst, *heap.at::<u32>(non_null!(o.src), ARRAY_LENGTH)),
+                Op::ArrayLength(o) => {
+                    frame.set(o.dst, heap.load::<u32>(Place::new(non_null!(o.src), ARRAY_LENGTH as usize)))
+                }
                 Op::LoadByte(access) => load!(access, i8 as i32),
                 Op::LoadChar(access) => load!(access, u16 as i32),
                 Op::LoadShort(access) => load!(access, i16 as i32),
@@ -339,52 +407,68 @@ pub(super) fn run<const IS_AUDITED: bool>(t: &mut Thread, mut frame: Frame) -> (
                 Op::Store32(access) => store!(access, u32),
                 Op::Store64(access) => store!(access, u64),
                 Op::StoreReference(access) => {
-                    let (element, value) = (or_slow!(heap.element::<u32>(frame, access)), frame.get(access.value));
-                    require!(value == 0 || t.is_storable(heap.class_of(value), heap.class_of(frame.get(access.array))));
-                    *element = value;
+                    let (place, value) = (or_slow!(element::<u32>(heap, frame, access)), frame.get(access.value));
+                    require!(
+                        value == 0
+                            || t.mutator().is_storable(class_of(heap, value), class_of(heap, frame.get(access.array)))
+                    );
+                    heap.store_reference(place, value);
                 }
 
-                Op::GetByte(access) => frame.set(access.value, i32::from(field!(access, i8))),
-                Op::GetChar(access) => frame.set(access.value, i32::from(field!(access, u16))),
-                Op::GetShort(access) => frame.set(access.value, i32::from(field!(access, i16))),
-                Op::Get32(access) => frame.set(access.value, field!(access, u32)),
-                Op::Get64(access) => frame.set(access.value, field!(access, u64)),
-                Op::PutBoolean(access) => field!(access, u8) = frame.get::<u8>(access.value) & 1,
-                Op::Put8(access) => field!(access, u8) = frame.get(access.value),
-                Op::Put16(access) => field!(access, u16) = frame.get(access.value),
-                Op::Put32(access) => field!(access, u32) = frame.get(access.value),
-                Op::Put64(access) => field!(access, u64) = frame.get(access.value),
-                Op::GetStaticByte(access) => frame.set(access.value, i32::from(*heap.at::<i8>(0, access.offset))),
-                Op::GetStaticChar(access) => frame.set(access.value, i32::from(*heap.at::<u16>(0, access.offset))),
-                Op::GetStaticShort(access) => frame.set(access.value, i32::from(*heap.at::<i16>(0, access.offset))),
-                Op::GetStatic32(access) => frame.set(access.value, *heap.at::<u32>(0, access.offset)),
-                Op::GetStatic64(access) => frame.set(access.value, *heap.at::<u64>(0, access.offset)),
-                Op::PutStaticBoolean(access) => *heap.at(0, access.offset) = frame.get::<u8>(access.value) & 1,
-                Op::PutStatic8(access) => *heap.at::<u8>(0, access.offset) = frame.get(access.value),
-                Op::PutStatic16(access) => *heap.at::<u16>(0, access.offset) = frame.get(access.value),
-                Op::PutStatic32(access) => *heap.at::<u32>(0, access.offset) = frame.get(access.value),
-                Op::PutStatic64(access) => *heap.at::<u64>(0, access.offset) = frame.get(access.value),
+                Op::GetByte(access) => get!(field, access, i8 as i32),
+                Op::GetChar(access) => get!(field, access, u16 as i32),
+                Op::GetShort(access) => get!(field, access, i16 as i32),
+                Op::Get32(access) => get!(field, access, u32 as i32),
+                Op::Get64(access) => get!(field, access, u64 as i64),
+                Op::PutBoolean(access) => heap.store(field!(access), frame.get::<u8>(access.value) & 1),
+                Op::Put8(access) => put!(field, access, u8),
+                Op::Put16(access) => put!(field, access, u16),
+                Op::Put32(access) => put!(field, access, u32),
+                Op::Put64(access) => put!(field, access, u64),
+                Op::PutReference(access) => heap.store_reference(field!(access), frame.get(access.value)),
+                Op::GetStaticByte(access) => get!(static_field, access, i8 as i32),
+                Op::GetStaticChar(access) => get!(static_field, access, u16 as i32),
+                Op::GetStaticShort(access) => get!(static_field, access, i16 as i32),
+                Op::GetStatic32(access) => get!(static_field, access, u32 as i32),
+                Op::GetStatic64(access) => get!(static_field, access, u64 as i64),
+                Op::PutStaticBoolean(access) => heap.store(static_field!(access), frame.get::<u8>(access.value) & 1),
+                Op::PutStatic8(access) => put!(static_field, access, u8),
+                Op::PutStatic16(access) => put!(static_field, access, u16),
+                Op::PutStatic32(access) => put!(static_field, access, u32),
+                Op::PutStatic64(access) => put!(static_field, access, u64),
+                Op::PutStaticReference(access) => heap.store_reference(static_field!(access), frame.get(access.value)),
+                Op::GetVolatile(kind, access) => get_volatile(heap, frame, field!(access), kind, access.value),
+                Op::PutVolatile(kind, access) => {
+                    put_volatile(heap, frame, field!(access), kind, access.value, t.is_alone())
+                }
+                Op::GetStaticVolatile(kind, access) => {
+                    get_volatile(heap, frame, static_field!(access), kind, access.value)
+                }
+                Op::PutStaticVolatile(kind, access) => {
+                    put_volatile(heap, frame, static_field!(access), kind, access.value, t.is_alone());
+                }
 
                 Op::CheckCast(test) => {
                     let object = frame.get(test.src);
-                    require!(object == 0 || t.is_subtype(heap.class_of(object), test.class));
+                    require!(object == 0 || t.mutator().is_subtype(class_of(heap, object), test.class));
                     frame.set(test.dst, object);
                 }
                 Op::InstanceOf(test) => {
                     let object = frame.get(test.src);
-                    frame.set(test.dst, u32::from(object != 0 && t.is_subtype(heap.class_of(object), test.class)));
+                    frame.set(
+                        test.dst,
+                        u32::from(object != 0 && t.mutator().is_subtype(class_of(heap, object), test.class)),
+                    );
                 }
                 Op::UnlinkedTypeTest(o) => {
                     require!(frame.get::<u32>(o.src) == 0);
                     frame.set(o.dst, 0u32);
                 }
                 Op::MonitorEnter { object } => {
-                    let word = heap.at(non_null!(object), LOCK_WORD);
-                    *word = or_slow!(try_enter(*word, t.id));
+                    or_slow!(change_lock(heap, non_null!(object), t.is_alone(), |word| try_enter(word, t.id)));
                 }
                 Op::MonitorExit { object } => {
-                    let word = heap.at(non_null!(object), LOCK_WORD);
-                    *word = or_slow!(try_exit(*word, t.id));
+                    or_slow!(change_lock(heap, non_null!(object), t.is_alone(), |word| try_exit(word, t.id)));
                 }
 
                 Op::CallStatic { result, args, target } => {
@@ -409,11 +493,11 @@ pub(super) fn run<const IS_AUDITED: bool>(t: &mut Thread, mut frame: Frame) -> (
                     call!(target, result, |callee, first| frame.pass_few(args, callee, first))
                 }
                 Op::CallSelected { result, args, selector } => {
-                    let target = or_slow!(selector.as_ref().target(heap.class_of(frame.get(args[0]))));
+                    let target = or_slow!(selector.as_ref().target(class_of(heap, frame.get(args[0]))));
                     call!(target, result, |callee, first| frame.pass_few(args, callee, first))
                 }
                 Op::CallSelectedMany { count, result, args, selector } => {
-                    let target = or_slow!(selector.as_ref().target(heap.class_of(frame.get(args.read()))));
+                    let target = or_slow!(selector.as_ref().target(class_of(heap, frame.get(args.read()))));
                     call!(target, result, |callee, first| frame.pass_many(args, count, callee, first))
                 }
 
@@ -422,27 +506,27 @@ pub(super) fn run<const IS_AUDITED: bool>(t: &mut Thread, mut frame: Frame) -> (
                     instance_of!(args[0], receiver);
                     intrinsic!(intrinsic, args, result, is_wide)
                 }
-                Op::Construct { object } => require!(!t.class(heap.class_of(non_null!(object))).layout.has_finalizer),
+                Op::Construct { object } => require!(!t.mutator().has_finalizer(class_of(heap, non_null!(object)))),
                 Op::NullCheck { object } => require!(frame.get::<u32>(object) != 0),
                 Op::ConstCached { dst, object, receiver, value } => {
                     instance_of!(object, receiver);
                     frame.set(dst, value);
                 }
                 Op::GetByteCached(access, receiver) => {
-                    frame.set(
-                        access.value,
-                        i32::from(*heap.at::<i8>(instance_of!(access.object, receiver), access.offset)),
-                    );
+                    let place = Place::new(instance_of!(access.object, receiver), access.offset as usize);
+                    frame.set(access.value, i32::from(heap.load::<i8>(place)));
                 }
                 Op::Get32Cached(access, receiver) => {
-                    frame.set(access.value, *heap.at::<u32>(instance_of!(access.object, receiver), access.offset));
+                    let place = Place::new(instance_of!(access.object, receiver), access.offset as usize);
+                    frame.set(access.value, heap.load::<u32>(place));
                 }
 
                 Op::Intrinsic { slots, function } => {
                     let slots = std::slice::from_raw_parts(frame.register(Reg(0)), slots.into());
-                    frame.set(Reg(0), or_slow!(function.as_ref()(t, slots)));
+                    frame.set(Reg(0), or_slow!(function.as_ref()(t.mutator(), slots)));
                 }
                 Op::Native { slots, native } => {
+                    require!(t.is_alone());
                     frame.set_pc(pc);
                     t.roots.top_frame = Some(frame);
                     let mark = t.roots.locals.len();

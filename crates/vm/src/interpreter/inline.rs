@@ -9,7 +9,7 @@ use clinit_model::{FieldIndex, MethodIndex};
 
 use super::link_call::CallShape;
 use crate::machine::Code;
-use crate::machine::op::{FieldAccess, Op};
+use crate::machine::op::Op;
 use crate::{ClassId, MethodId, Thread};
 
 /// How many constructors deep to look for one that does something.
@@ -66,8 +66,7 @@ impl Thread {
         let def = self.method(method).class();
         (def.field_ref(field)?.class == def.name()).then_some(())?;
         let field = self.resolve_field(method, field, access).ok().filter(|field| !self.has_rival(field.class))?;
-        let (offset, kind) = self.field_slot(field);
-        Some(Op::field_access(kind, access, FieldAccess { value, object, offset }))
+        Some(self.field_op(field, access, value, object))
     }
 
     /// Whether the constructor is `Object`'s, or only calls a superclass's of which the same holds.

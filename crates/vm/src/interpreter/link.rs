@@ -47,13 +47,14 @@ impl From<Op> for Linked {
 }
 
 impl Op {
-    pub(super) fn field_access(kind: Kind, access: Access, operands: FieldAccess) -> Op {
+    fn field_access(kind: Kind, access: Access, operands: FieldAccess) -> Op {
         let (get, put): (fn(_) -> _, fn(_) -> _) = match kind {
             Kind::Boolean => (Op::GetByte, Op::PutBoolean),
             Kind::Byte => (Op::GetByte, Op::Put8),
             Kind::Char => (Op::GetChar, Op::Put16),
             Kind::Short => (Op::GetShort, Op::Put16),
             Kind::Long | Kind::Double => (Op::Get64, Op::Put64),
+            Kind::Reference => (Op::Get32, Op::PutReference),
             _ => (Op::Get32, Op::Put32),
         };
         if access.is_put() { put(operands) } else { get(operands) }
@@ -66,6 +67,7 @@ impl Op {
             Kind::Char => (Op::GetStaticChar, Op::PutStatic16),
             Kind::Short => (Op::GetStaticShort, Op::PutStatic16),
             Kind::Long | Kind::Double => (Op::GetStatic64, Op::PutStatic64),
+            Kind::Reference => (Op::GetStatic32, Op::PutStaticReference),
             _ => (Op::GetStatic32, Op::PutStatic32),
         };
         if access.is_put() { put(operands) } else { get(operands) }
@@ -182,15 +184,29 @@ impl Thread {
         if self.has_rival(field.class) {
             return Ok(Op::Slow { class: None }.into());
         }
+        Ok(self.field_op(field, access, value, object).into())
+    }
+
+    pub(super) fn field_op(&self, field: FieldId, access: Access, value: Reg, object: Reg) -> Op {
         let (offset, kind) = self.field_slot(field);
-        Ok(Op::field_access(kind, access, FieldAccess { value, object, offset }).into())
+        let operands = FieldAccess { value, object, offset };
+        match self.field(field).access().is_volatile() {
+            true if access.is_put() => Op::PutVolatile(kind, operands),
+            true => Op::GetVolatile(kind, operands),
+            false => Op::field_access(kind, access, operands),
+        }
     }
 
     fn link_static(&mut self, site: Site, index: FieldIndex, access: Access, value: Reg) -> Result<Linked> {
         let field = self.resolve_field(site.method, index, access)?;
         self.initialize(field.class)?;
         let (offset, kind) = self.field_slot(field);
-        let operands = StaticAccess { value, offset: self.mirror(field.class).bits() + offset };
-        Ok(Linked { op: Op::static_access(kind, access, operands), initialized: Some(field.class) })
+        let operands = StaticAccess { value, mirror: self.mirror(field.class).bits(), offset };
+        let op = match self.field(field).access().is_volatile() {
+            true if access.is_put() => Op::PutStaticVolatile(kind, operands),
+            true => Op::GetStaticVolatile(kind, operands),
+            false => Op::static_access(kind, access, operands),
+        };
+        Ok(Linked { op, initialized: Some(field.class) })
     }
 }

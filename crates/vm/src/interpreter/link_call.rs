@@ -10,7 +10,7 @@ use clinit_model::{MethodIndex, MethodTypeIndex};
 use super::link::{Linked, Site};
 use crate::machine::Code;
 use crate::machine::op::{FewArgs, Op};
-use crate::{CallTarget, ClassId, Dispatcher, MethodId, Obj, Result, Thread};
+use crate::{CallTarget, ClassId, MethodId, Obj, Result, Thread};
 
 /// The operands that every call has.
 #[derive(Clone, Copy)]
@@ -81,8 +81,7 @@ impl Thread {
                 Ok(Linked { op, initialized: Some(method.class) })
             }
             Call::Fixed if kind == InvokeKind::Special && self.has_unproven_receiver(site, &resolved, shape) => {
-                let dispatcher: &'static Dispatcher = &Thread::check_special_receiver;
-                Ok(Op::CallComputed { dispatcher: dispatcher.into() }.into())
+                Ok(Op::CallChecked.into())
             }
             Call::Fixed => {
                 let target = self.code_of(method)?;
@@ -107,7 +106,7 @@ impl Thread {
     }
 
     /// Gives the target of the `invokespecial` that is running, if its receiver implements the calling interface.
-    fn check_special_receiver(&mut self, arguments: &[u32]) -> Result<MethodId> {
+    pub(super) fn check_special_receiver(&mut self, arguments: &[u32]) -> Result<MethodId> {
         let frame = self.roots.top_frame.expect("an instruction is running");
         let insn = frame.code().bytecode().map(|bytecode| bytecode.body.insns[frame.position()]);
         let Some(Insn::Invoke { kind, method, .. }) = insn else { unreachable!("only a call is linked to this") };
@@ -139,7 +138,8 @@ impl Thread {
     pub(super) fn link_target(&mut self, target: CallTarget, shape: CallShape) -> Result<Linked> {
         match target {
             // The class remembers the call site, which keeps the dispatcher or the native alive.
-            CallTarget::Computed(dispatcher) => Ok(Op::CallComputed { dispatcher: NonNull::from(&*dispatcher) }.into()),
+            CallTarget::Computed(computed) => Ok(Op::CallComputed { computed: NonNull::from(&*computed) }.into()),
+            CallTarget::Maker { maker, .. } => Ok(Op::CallMaker { maker: NonNull::from(&*maker) }.into()),
             CallTarget::Native { native, .. } => Ok(Op::CallNative { native: NonNull::from(&*native.0) }.into()),
             CallTarget::Method { method, appendix } => {
                 self.initialize(method.class)?;

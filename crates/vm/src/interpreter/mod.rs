@@ -1,4 +1,5 @@
 //! The interpreter. A tight loop runs ops for as long as they take their fast paths, and ordinary code does the rest.
+//! Threads run the loop at the same time. For nearly all the rest, one stops the others first.
 //!
 //! Registers and the heap are read without checks of bounds or types. Lowering vouches for the first, and the verifiers
 //! for the second. Were they wrong, the guard after the heap would still keep each access away from other memory.
@@ -11,6 +12,7 @@ mod inline;
 mod link;
 mod link_call;
 mod prepare;
+mod quick;
 mod rivals;
 mod selector;
 mod slow;
@@ -51,16 +53,20 @@ impl Thread {
         outcome.map(|()| exit.get(Reg(0)))
     }
 
-    /// Pushes a frame for `code` above `caller`, with as many of the arguments as it takes.
     fn enter(&mut self, caller: Frame, code: NonNull<Code>, arguments: &[u32], result: Reg) -> Result<Frame> {
+        self.push_frame(caller, code, arguments, result).ok_or_else(|| self.stack_overflow())
+    }
+
+    /// Pushes a frame for `code` above `caller`, with as many of the arguments as it takes.
+    fn push_frame(&mut self, caller: Frame, code: NonNull<Code>, arguments: &[u32], result: Reg) -> Option<Frame> {
         // SAFETY: whoever names a method keeps its class alive.
         let code = unsafe { code.as_ref() };
-        let frame = self.stack.push(caller, code, result).ok_or_else(|| self.stack_overflow())?;
+        let frame = self.stack.push(caller, code, result)?;
         for (register, &slot) in (code.first_arg.0..).zip(&arguments[..code.arg_slots.into()]) {
             frame.set(Reg(register), slot);
         }
         frame.go_to(0);
-        Ok(frame)
+        Some(frame)
     }
 
     /// Runs until the frame that Rust called returns. What slow steps root above `mark` is let go after each.
@@ -72,11 +78,15 @@ impl Thread {
             } else {
                 dispatch::run::<false>(self, frame)
             };
+            if let Some(next) = self.go_on_beside_others(frame, &stop) {
+                frame = next;
+                continue;
+            }
             self.roots.top_frame = Some(frame);
             let next = match stop {
                 Stop::Exit => return Ok(()),
                 Stop::Slow => self.step(frame),
-                Stop::Attention => self.yield_now().map(|()| frame),
+                Stop::Attention => Err(crate::Thrown::Halt),
                 Stop::Overflow => Err(self.stack_overflow()),
                 Stop::Thrown(thrown) => Err(thrown),
             };
@@ -85,10 +95,25 @@ impl Thread {
         }
     }
 
+    /// Deals with a stop that needs none of the VM, or else sees to it that this thread is alone. Gives the frame to run next.
+    #[inline]
+    fn go_on_beside_others(&mut self, frame: Frame, stop: &Stop) -> Option<Frame> {
+        match stop {
+            Stop::Attention if self.exit_status().is_none() => self.take_turns(frame),
+            _ if self.is_alone() => return None,
+            _ => match matches!(stop, Stop::Slow).then(|| self.step_quickly(frame)).flatten() {
+                Some(next) => return Some(next),
+                // Whatever stopped the op may be gone by the time that the others have stopped, so it runs again.
+                None => self.go_alone(frame),
+            },
+        }
+        Some(frame)
+    }
+
     /// A loop can be made of handlers alone, with no branch at which to let other threads run.
     fn catch_and_yield(&mut self, frame: Frame, thrown: crate::Thrown) -> Result<Frame> {
         let handler = self.unwind(frame, thrown)?;
-        if self.lock.attention.load(Relaxed) {
+        if self.lock.attention.0.load(Relaxed) {
             self.yield_now()?;
         }
         Ok(handler)

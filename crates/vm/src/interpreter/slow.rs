@@ -8,7 +8,7 @@ use crate::machine::Frame;
 use crate::machine::op::Op;
 use crate::{ClassId, Obj, Result, Thread, Thrown};
 
-type Slots = SmallVec<[u32; 16]>;
+pub(super) type Slots = SmallVec<[u32; 16]>;
 
 impl Thread {
     /// Gets past whatever stopped the op that `frame` is at. Returns the frame to go on in.
@@ -118,11 +118,20 @@ impl Thread {
         let (op, receiver) = (frame.op().get(), receiver.map(|receiver| self.heap.class_of(receiver)));
         // SAFETY: what an op points to belongs to a class that the frame's class, or the receiver, keeps alive.
         match (op, receiver) {
-            (Op::CallComputed { dispatcher }, _) => {
-                // SAFETY: it is static, or the class of this frame remembers it with its call site.
-                let dispatcher = unsafe { dispatcher.as_ref() };
-                let code = dispatcher(self, &slots).and_then(|method| self.code_of(method))?;
+            (Op::CallComputed { computed }, _) => {
+                // SAFETY: the class of this frame remembers it with its call site.
+                let code =
+                    (unsafe { computed.as_ref() }.choose)(self, &slots).and_then(|method| self.code_of(method))?;
                 return self.enter(frame, code, &slots, result.dst);
+            }
+            (Op::CallChecked, _) => {
+                let code = self.check_special_receiver(&slots).and_then(|method| self.code_of(method))?;
+                return self.enter(frame, code, &slots, result.dst);
+            }
+            (Op::CallMaker { maker }, _) => {
+                // SAFETY: as above.
+                frame.set(result.dst, unsafe { maker.as_ref() }.make.0(self, &slots)? as u32);
+                frame.go_to(frame.position() + 1);
             }
             (Op::Construct { object }, _) => {
                 self.non_null(frame, object).and_then(|object| self.begin_life(object))?;

@@ -9,7 +9,7 @@ use clinit_ir::{Label, ReferenceMaps, Reg};
 use memmap2::{MmapMut, MmapOptions};
 
 use super::op::Op;
-use super::{Code, Roots, Vm};
+use super::{Code, Vm};
 use crate::{Kind, MethodId, Obj, limits};
 
 /// A call copies a few registers even to a callee that has fewer.
@@ -200,6 +200,6 @@ impl Frame {
 }
 
 /// A thread's Java frames, innermost first.
-pub(crate) fn frames_from(roots: &Roots) -> impl Iterator<Item = Frame> {
-    std::iter::successors(roots.top_frame, |frame| frame.caller()).filter(|frame| !frame.is_exit())
+pub(crate) fn frames_from(top: Option<Frame>) -> impl Iterator<Item = Frame> {
+    std::iter::successors(top, |frame| frame.caller()).filter(|frame| !frame.is_exit())
 }

@@ -1,20 +1,21 @@
 //! Intrinsics: short cuts through hot methods, which run with no frame.
 //!
-//! An intrinsic takes the VM, then `this` unless it is static, then its parameters. It cannot throw, collect or block.
+//! An intrinsic takes a [`Mutator`], then `this` unless it is static, then its parameters. It cannot throw, collect or block,
+//! and other threads may be running.
 //! For any case that it does not cover it changes nothing and gives `None`, and the method itself runs.
 //!
 //! ```ignore
-//! fn char_at(vm: &mut Vm, this: Obj, index: i32) -> Option<u16>
+//! fn char_at(vm: &mut Mutator, this: Obj, index: i32) -> Option<u16>
 //! ```
 
 use std::rc::Rc;
 
 use super::native::next_argument;
-use super::{Thread, Vm};
+use super::{Mutator, Thread};
 use crate::{JavaType, MethodId, Result};
 
 /// Argument registers in, the result's bits out.
-pub type UntypedIntrinsic = dyn Fn(&mut Vm, &[u32]) -> Option<u64>;
+pub type UntypedIntrinsic = dyn Fn(&mut Mutator, &[u32]) -> Option<u64> + Sync;
 
 /// Makes an intrinsic when its method is first called.
 pub(crate) type IntrinsicMaker = Rc<dyn Fn(&mut Thread) -> Result<Box<UntypedIntrinsic>>>;
@@ -34,7 +35,7 @@ macro_rules! intrinsic_functions {
         #[allow(non_snake_case, unused_mut, unused_variables)]
         impl<Function, R: JavaType, $($name: JavaType),*> IntrinsicFn<(R, $($name,)*)> for Function
         where
-            Function: Fn(&mut Vm, $($name),*) -> Option<R> + 'static,
+            Function: Fn(&mut Mutator, $($name),*) -> Option<R> + Sync + 'static,
         {
             fn untyped(self) -> Box<UntypedIntrinsic> {
                 Box::new(move |vm, mut slots| {

@@ -1,6 +1,7 @@
 //! The form in which instructions run: one op for each IR instruction, with its operator and operands decided.
 //!
-//! An instruction that names a symbol starts as [`Op::Unlinked`], and is overwritten when it first runs.
+//! An instruction that names a symbol starts as [`Op::Unlinked`], and is overwritten when it first runs. Only
+//! a thread that runs alone does that, so no other sees an op half written.
 
 use std::ptr::NonNull;
 
@@ -8,8 +9,8 @@ use clinit_ir::{Reg, Switch};
 
 use super::intrinsic::UntypedIntrinsic;
 use super::native::UntypedNative;
-use super::{Code, Dispatcher, Intrinsic, Selector};
-use crate::{ClassId, Obj};
+use super::{Code, Computed, Intrinsic, Maker, Selector};
+use crate::{ClassId, Kind, Obj};
 
 #[derive(Clone, Copy)]
 pub(crate) struct Unary {
@@ -73,7 +74,8 @@ pub(crate) struct FieldAccess {
 #[derive(Clone, Copy)]
 pub(crate) struct StaticAccess {
     pub value: Reg,
-    /// From the start of the heap.
+    /// The bits of the mirror that holds the field.
+    pub mirror: u32,
     pub offset: u32,
 }
 
@@ -135,7 +137,7 @@ pub(crate) enum Op {
     Switch { src: Reg, position: u32, table: NonNull<Switch> },
     ReturnVoid, Return { src: Reg }, ReturnWide { src: Reg }, ReturnLiteral { value: i32 },
 
-    /// A size that no run can hold sends every allocation the slow way.
+    /// A size of `u32::MAX` sends every allocation the slow way.
     New { dst: Reg, class: ClassId, size: u32 },
     NewArray { dst: Reg, length: Reg, class: ClassId, element_size: u32 },
     ArrayLength(Unary),
@@ -146,10 +148,13 @@ pub(crate) enum Op {
 
     GetByte(FieldAccess), GetChar(FieldAccess), GetShort(FieldAccess), Get32(FieldAccess), Get64(FieldAccess),
     PutBoolean(FieldAccess), Put8(FieldAccess), Put16(FieldAccess), Put32(FieldAccess), Put64(FieldAccess),
+    PutReference(FieldAccess),
     GetStaticByte(StaticAccess), GetStaticChar(StaticAccess), GetStaticShort(StaticAccess),
     GetStatic32(StaticAccess), GetStatic64(StaticAccess),
     PutStaticBoolean(StaticAccess), PutStatic8(StaticAccess), PutStatic16(StaticAccess),
-    PutStatic32(StaticAccess), PutStatic64(StaticAccess),
+    PutStatic32(StaticAccess), PutStatic64(StaticAccess), PutStaticReference(StaticAccess),
+    GetVolatile(Kind, FieldAccess), PutVolatile(Kind, FieldAccess),
+    GetStaticVolatile(Kind, StaticAccess), PutStaticVolatile(Kind, StaticAccess),
 
     CheckCast(TypeTest), InstanceOf(TypeTest),
     /// Either of the two, while it has met only null, for which the JVM resolves nothing.
@@ -173,7 +178,10 @@ pub(crate) enum Op {
     NullCheck { object: Reg },
     ConstCached { dst: Reg, object: Reg, receiver: ClassId, value: i32 },
     GetByteCached(FieldAccess, ClassId), Get32Cached(FieldAccess, ClassId),
-    CallComputed { dispatcher: NonNull<Dispatcher> },
+    CallComputed { computed: NonNull<Computed> },
+    /// An `invokespecial` whose receiver must be checked.
+    CallChecked,
+    CallMaker { maker: NonNull<Maker> },
     /// A call site's own native, which runs with no frame.
     CallNative { native: NonNull<UntypedNative> },
 

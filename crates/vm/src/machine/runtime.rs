@@ -7,11 +7,27 @@ use std::sync::Arc;
 use clinit_linker::{self as linker, LoaderDescription, Lookup};
 use clinit_model::{CallSiteIndex, ClassDef, DynamicIndex, MethodHandleIndex, MethodRef};
 
-use super::{Native, Thread};
+use super::{Mutator, Native, Thread, UntypedIntrinsic};
 use crate::{ClassId, InjectedField, LoaderId, MethodId, Obj, Result, Thrown, Value};
 
 /// Chooses a method for one call, given the call's argument registers.
 pub type Dispatcher = dyn Fn(&mut Thread, &[u32]) -> Result<MethodId>;
+
+/// How a call chooses its method each time.
+pub struct Computed {
+    pub choose: Box<Dispatcher>,
+    /// The same for the common cases, which need not stop the other threads.
+    pub choose_quickly: Box<QuickDispatcher>,
+}
+
+type QuickDispatcher = dyn Fn(&Mutator, &[u32]) -> Option<MethodId> + Sync;
+
+/// A call site that only makes an object.
+pub struct Maker {
+    pub make: Native,
+    /// The same as an intrinsic.
+    pub make_quickly: Box<UntypedIntrinsic>,
+}
 
 /// What a dynamic call site or a signature-polymorphic call is linked to. No frame stands between it and its caller.
 #[derive(Clone)]
@@ -19,9 +35,11 @@ pub enum CallTarget {
     /// A static method, given the call's arguments and then the appendix, if any. Its class is initialised first.
     Method { method: MethodId, appendix: Option<Obj> },
     /// A method that is chosen at every call and given as many of the arguments as it takes: `invokeBasic`, `linkTo*`.
-    Computed(Rc<Dispatcher>),
+    Computed(Rc<Computed>),
     /// A native, given the call's arguments. It has no frame. `keep` is an object that it needs alive.
     Native { native: Native, keep: Option<Obj> },
+    /// As `Native`, with a short cut.
+    Maker { maker: Rc<Maker>, keep: Obj },
 }
 
 /// A platform's class library, as far as the VM depends on it.

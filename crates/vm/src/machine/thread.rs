@@ -1,11 +1,50 @@
 //! The running thread: its hold on the VM, and the objects that it keeps alive.
+#![allow(unsafe_code)]
 
+use std::cell::UnsafeCell;
 use std::ops::{Deref, DerefMut};
 use std::sync::Arc;
 use std::{io, mem};
 
-use super::{Audit, Frame, Provisional, Stack, Vm, VmLock};
+use clinit_heap::Buffer;
+
+use super::lock::VmLock;
+use super::turns::Turn;
+use super::{Audit, Frame, Provisional, Stack, Vm};
 use crate::{JavaType, Kind, Obj, Result, ThreadId, Thrown, limits};
+
+/// A VM, and the lock that says who may use it.
+pub(crate) struct SharedVm {
+    vm: UnsafeCell<Vm>,
+    lock: VmLock,
+}
+
+// SAFETY: the VM's `Rc`s, cells and pointers are used by a thread that runs alone. One that shares its turn only reads
+// them, through a `Mutator`. One that has no turn runs nothing but a `Send` closure, which can capture none of them.
+unsafe impl Send for SharedVm {}
+// SAFETY: as above.
+unsafe impl Sync for SharedVm {}
+
+impl Deref for SharedVm {
+    type Target = VmLock;
+
+    fn deref(&self) -> &VmLock {
+        &self.lock
+    }
+}
+
+impl SharedVm {
+    /// For an OS thread that has no turn: waits for one alone, and keeps it if `work` says so.
+    pub(crate) fn visit<T>(&self, work: impl FnOnce(&mut Vm) -> Option<T>) -> Option<T> {
+        self.lock.acquire();
+        // SAFETY: no other thread runs.
+        let kept = work(unsafe { &mut *self.vm.get() });
+        if kept.is_none() {
+            self.lock.release();
+        }
+        kept
+    }
+}
 
 /// What the collector needs of a thread. A thread leaves it with the VM when it gives up the lock.
 #[derive(Default)]
@@ -15,11 +54,12 @@ pub(crate) struct Roots {
     pub locals: Vec<Obj>,
 }
 
-/// The current thread, which holds the VM lock and so dereferences to the [`Vm`].
+/// The current thread. Outside the interpreter's loop it runs alone, and so dereferences to the [`Vm`].
 pub struct Thread {
+    pub(crate) lock: Arc<SharedVm>,
     /// `None` only inside [`Thread::blocking`].
-    vm: Option<Box<Vm>>,
-    pub(crate) lock: Arc<VmLock>,
+    turn: Option<Turn>,
+    pub(crate) buffer: Buffer,
     pub(crate) id: ThreadId,
     pub(crate) roots: Roots,
     pub(crate) stack: Stack,
@@ -38,14 +78,18 @@ impl Deref for Thread {
 
     #[inline(always)]
     fn deref(&self) -> &Vm {
-        self.vm.as_deref().expect("a running thread holds the VM")
+        assert!(self.is_alone(), "only a thread that runs alone has the VM");
+        // SAFETY: no other thread runs.
+        unsafe { &*self.lock.vm.get() }
     }
 }
 
 impl DerefMut for Thread {
     #[inline(always)]
     fn deref_mut(&mut self) -> &mut Vm {
-        self.vm.as_deref_mut().expect("a running thread holds the VM")
+        assert!(self.is_alone(), "only a thread that runs alone has the VM");
+        // SAFETY: no other thread runs, and the borrow of this one is exclusive.
+        unsafe { &mut *self.lock.vm.get() }
     }
 }
 
@@ -53,14 +97,16 @@ impl Thread {
     pub(crate) fn first(mut vm: Vm) -> io::Result<Thread> {
         let stack = Stack::new(vm.threads.stack_size)?;
         let id = vm.threads.add(None, false).expect("there is room for one thread");
-        Ok(Thread::new(Box::new(vm), Arc::default(), id, stack))
+        let lock = VmLock::new(available_processors());
+        Ok(Thread::new(Arc::new(SharedVm { vm: UnsafeCell::new(vm), lock }), id, stack))
     }
 
-    pub(crate) fn new(mut vm: Box<Vm>, lock: Arc<VmLock>, id: ThreadId, stack: Stack) -> Thread {
-        vm.threads[id].os_thread = Some(std::thread::current());
-        Thread {
-            vm: Some(vm),
+    /// The calling OS thread has a turn alone.
+    pub(crate) fn new(lock: Arc<SharedVm>, id: ThreadId, stack: Stack) -> Thread {
+        let mut thread = Thread {
             lock,
+            turn: Some(Turn::Alone),
+            buffer: Buffer::default(),
             id,
             roots: Roots::default(),
             stack,
@@ -70,7 +116,25 @@ impl Thread {
             is_out_of_memory: false,
             nested_throws: 0,
             audit: None,
-        }
+        };
+        thread.threads[id].os_thread = Some(std::thread::current());
+        thread
+    }
+
+    #[inline(always)]
+    pub(crate) fn is_alone(&self) -> bool {
+        self.turn == Some(Turn::Alone)
+    }
+
+    /// The VM, in any turn.
+    ///
+    /// # Safety
+    /// The thread must have a turn. Unless it is alone, it must only read: no `Rc` is cloned, no `RefCell` that another
+    /// thread can reach is borrowed, and no `OnceCell` is filled.
+    #[inline(always)]
+    pub(super) unsafe fn vm_to_read(&self) -> &Vm {
+        // SAFETY: during a turn, only a thread that is alone changes the VM, and that takes its `&mut Thread`.
+        unsafe { &*self.lock.vm.get() }
     }
 
     pub fn id(&self) -> ThreadId {
@@ -133,7 +197,6 @@ impl Thread {
     }
 
     /// Lets other threads run while `work` does. Rooted objects stay where they are.
-    #[allow(unsafe_code)]
     pub fn blocking<T>(&mut self, work: impl FnOnce() -> T + Send) -> T {
         // SAFETY: `work` is `Send`, so it holds nothing of the VM's.
         unsafe { self.release_lock() };
@@ -146,17 +209,63 @@ impl Thread {
     ///
     /// # Safety
     /// Until [`acquire_lock`](Self::acquire_lock), this OS thread must use nothing that it got from the VM.
-    #[allow(unsafe_code)]
     pub unsafe fn release_lock(&mut self) {
-        self.provisional.revert();
-        let mut vm = self.vm.take().expect("a running thread holds the VM");
-        vm.threads[self.id].roots = mem::take(&mut self.roots);
-        self.lock.release(vm);
+        self.leave_roots();
+        self.turn = None;
+        self.lock.release();
     }
 
     pub fn acquire_lock(&mut self) {
-        let vm = self.vm.insert(self.lock.acquire());
-        self.roots = mem::take(&mut vm.threads[self.id].roots);
+        self.lock.acquire();
+        self.begin_turn(Turn::Alone);
+    }
+
+    /// Answers a call for attention: lets the others have their turn, and goes on interpreting at `frame`, perhaps beside them.
+    pub(crate) fn take_turns(&mut self, frame: Frame) {
+        self.exchange_turn(frame, if self.audit.is_some() { Turn::Alone } else { Turn::Shared });
+    }
+
+    /// Stops the threads that this one runs beside.
+    pub(crate) fn go_alone(&mut self, frame: Frame) {
+        self.exchange_turn(frame, Turn::Alone);
+    }
+
+    fn exchange_turn(&mut self, frame: Frame, wanted: Turn) {
+        if self.is_alone() {
+            self.leave_roots();
+        }
+        // SAFETY: this `RefCell` is the thread's own.
+        unsafe { self.vm_to_read() }.threads[self.id].roots.borrow_mut().top_frame = Some(frame);
+        let turn = self.lock.exchange(wanted);
+        self.begin_turn(turn);
+    }
+
+    /// The end of a turn alone.
+    fn leave_roots(&mut self) {
+        self.provisional.revert();
+        let roots = mem::take(&mut self.roots);
+        self.threads[self.id].roots.replace(roots);
+    }
+
+    fn begin_turn(&mut self, turn: Turn) {
+        self.turn = Some(turn);
+        if turn == Turn::Alone {
+            self.roots = self.threads[self.id].roots.take();
+        }
+        self.revalidate_buffer();
+    }
+
+    /// For when there may have been a collection.
+    pub(crate) fn revalidate_buffer(&mut self) {
+        // SAFETY: this reads a number.
+        unsafe { &*self.lock.vm.get() }.heap.revalidate(&mut self.buffer);
+    }
+
+    /// As [`vm_to_read`](Self::vm_to_read), with the thread's allocation buffer.
+    #[inline(always)]
+    pub(super) unsafe fn vm_and_buffer(&mut self) -> (&Vm, &mut Buffer) {
+        // SAFETY: as there.
+        (unsafe { &*self.lock.vm.get() }, &mut self.buffer)
     }
 
     /// Goes to the back of the line for the VM lock.
@@ -190,15 +299,29 @@ impl Thread {
 
 impl Drop for Thread {
     fn drop(&mut self) {
-        let Some(mut vm) = self.vm.take() else { return };
+        let Some(turn) = self.turn else { return };
         if std::thread::panicking() {
             // The others would wait for this thread for ever.
             self.lock.halt(101);
-            vm.threads.wake_all();
         }
-        vm.threads.remove(self.id);
-        self.lock.release(vm);
+        if turn == Turn::Shared {
+            self.turn = Some(self.lock.exchange(Turn::Alone));
+        }
+        if std::thread::panicking() {
+            self.threads.wake_all();
+        }
+        let id = self.id;
+        self.threads.remove(id);
+        self.lock.release();
     }
+}
+
+/// Those that the process may run on. A container's quota does not count, since it costs more to read than it would save.
+fn available_processors() -> usize {
+    #[cfg(target_os = "linux")]
+    return rustix::thread::sched_getaffinity(None).map_or(1, |processors| processors.count() as usize);
+    #[cfg(not(target_os = "linux"))]
+    1
 }
 
 #[inline(always)]

@@ -1,6 +1,6 @@
 //! The table of live threads.
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 use std::num::NonZeroU16;
 use std::ops::{Index, IndexMut};
 use std::time::Instant;
@@ -34,8 +34,8 @@ pub(crate) struct ThreadRecord {
     pub object: Option<Obj>,
     pub is_daemon: bool,
     pub os_thread: Option<std::thread::Thread>,
-    /// Empty while the thread runs.
-    pub roots: Roots,
+    /// Empty while the thread runs alone. During a shared turn, no other thread looks at them.
+    pub roots: RefCell<Roots>,
     pub awaits: Option<Awaited>,
     pub activity: Cell<Activity>,
     /// `LockSupport`'s permit.

@@ -37,7 +37,7 @@ pub enum StartError {
     Snapshot,
 }
 
-/// A virtual machine. Only the thread that holds the VM lock can reach it.
+/// A virtual machine. A thread reaches it only while it runs alone, or else a part of it through a `Mutator`.
 pub struct Vm {
     pub heap: Heap,
     pub platform: Platform,

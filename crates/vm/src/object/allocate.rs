@@ -1,30 +1,9 @@
 //! Making objects, and running out of memory.
 
-use clinit_heap::{ARRAY_LENGTH, HEADER_SIZE, array_size};
+use clinit_heap::{ARRAY_LENGTH, HEADER_SIZE, Scope, array_size};
 
 use crate::tables::Tracing;
-use crate::{ClassId, Kind, Obj, Result, Thread, Thrown, Vm, limits};
-
-/// For intrinsics, which cannot collect. These give `None` where [`Thread`]'s would have more to do. Nothing is rooted.
-impl Vm {
-    /// `class` is initialised and has no finalizer.
-    #[inline]
-    pub fn try_new_instance(&mut self, class: ClassId) -> Option<Obj> {
-        self.try_allocate(class, self.class(class).layout.instance_size as usize)
-    }
-
-    #[inline]
-    pub fn try_new_array(&mut self, class: ClassId, element: Kind, length: u32) -> Option<Obj> {
-        let array = self.try_allocate(class, array_size(element, length))?;
-        self.heap.write(array, ARRAY_LENGTH, length as i32);
-        Some(array)
-    }
-
-    #[inline]
-    fn try_allocate(&mut self, class: ClassId, size: usize) -> Option<Obj> {
-        self.heap.allocate(class, i32::try_from(size).ok()? as u32)
-    }
-}
+use crate::{ClassId, Obj, Result, Thread, Thrown, limits};
 
 impl Thread {
     /// An instance with all fields zero, of a class that is not abstract. Initialises the class; runs no constructor.
@@ -84,9 +63,9 @@ impl Thread {
     #[inline]
     pub(crate) fn allocate(&mut self, class: ClassId, size: usize) -> Result<Obj> {
         if self.collector.is_stress_due() {
-            self.collect_garbage();
+            self.collect_as_due();
         }
-        let object = match u32::try_from(size).ok().and_then(|size| self.heap.allocate(class, size)) {
+        let object = match self.mutator().allocate(class, size) {
             Some(object) => object,
             None => self.collect_and_allocate(class, size)?,
         };
@@ -98,16 +77,21 @@ impl Thread {
         // The class may be all that is left of its loader.
         self.roots.locals.extend(self.class(class).mirror.get());
         let overdraft = if self.is_out_of_memory { limits::HEAP_RESERVE } else { 0 };
-        let attempt = |t: &mut Thread| {
-            t.heap.allocator.admit(size, overdraft).then(|| t.heap.allocate(class, size as u32)).flatten()
-        };
+        let attempt =
+            |t: &mut Thread| t.heap.admit(size, overdraft).then(|| t.mutator().allocate(class, size)).flatten();
         if self.is_out_of_memory {
             // The heap has just been collected. Past the reserve, nothing can be thrown.
             return attempt(self).ok_or_else(|| self.give_up("java.lang.OutOfMemoryError: Java heap space"));
         }
-        self.collect_garbage();
+        let scope = self.collect_as_due();
         if let Some(object) = attempt(self) {
             return Ok(object);
+        }
+        if scope == Scope::Young {
+            self.collect_garbage();
+            if let Some(object) = attempt(self) {
+                return Ok(object);
+            }
         }
         self.let_references_be_handled()?;
         self.collect_garbage_and_soft_references();

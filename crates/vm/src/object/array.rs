@@ -39,7 +39,7 @@ impl Thread {
         let array = self.new_object_array(component, saturated(items.len()))?;
         for (index, item) in items.enumerate() {
             let element = make(self, item)?.into();
-            self.heap.elements_mut(array)[index] = element;
+            self.heap.write_element(array, index, element);
         }
         Ok(array)
     }
@@ -65,7 +65,7 @@ impl Thread {
         {
             return Err(self.bad_array_store(array, element));
         }
-        self.heap.elements_mut(array)[index] = element;
+        self.heap.write_element(array, index, element);
         Ok(())
     }
 
@@ -85,7 +85,7 @@ impl Thread {
             for index in 0..lengths[0] as usize {
                 self.scope(|t| {
                     let row = t.new_multi_array(component, &lengths[1..])?;
-                    t.heap.elements_mut(array)[index] = Some(row);
+                    t.heap.write_element(array, index, Some(row));
                     Ok(())
                 })?;
             }

@@ -102,15 +102,6 @@ impl Vm {
         self.heap.read(string, self.well_known.offsets.string.value)
     }
 
-    /// For intrinsics: a string that takes over a `byte[]`.
-    #[inline]
-    pub fn try_latin1_string(&mut self, bytes: Obj) -> Option<Obj> {
-        let StringLayout { value, coder: Some(_) } = self.well_known.offsets.string else { return None };
-        let string = self.try_new_instance(self.well_known.string)?;
-        self.heap.write(string, value, bytes);
-        Some(string)
-    }
-
     /// A `java.lang.String` as Rust text.
     pub fn string(&self, string: Obj) -> String {
         self.chars(string).to_string()

@@ -1,7 +1,7 @@
 //! An object's lock word, and the side table for what does not fit in it.
 //!
 //! An object's lock word holds its owner, how often that has entered, and whether the side table has more to say.
-//! The VM lock makes atomics needless.
+//! Threads that run beside others change the word by atomic exchange. All else is done by a thread that runs alone.
 
 use std::collections::VecDeque;
 

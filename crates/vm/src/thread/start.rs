@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::{io, mem};
 
-use crate::machine::{Awaited, QueuedStart, Stack, VmLock};
+use crate::machine::{Awaited, QueuedStart, SharedVm, Stack};
 use crate::{Obj, Result, Thread, limits};
 
 impl Thread {
@@ -50,7 +50,8 @@ impl Thread {
         let (lock, id) = (self.lock.clone(), start.id);
         let spawned = Stack::new(start.stack_size.unwrap_or(self.threads.stack_size)).and_then(|stack| {
             std::thread::Builder::new().stack_size(limits::NATIVE_STACK).spawn(move || {
-                let mut thread = Thread::new(lock.acquire(), lock, id, stack);
+                lock.acquire();
+                let mut thread = Thread::new(lock, id, stack);
                 let object = thread.thread_object().expect("a started thread has an object");
                 thread.runtime().run_thread(&mut thread, object);
             })
@@ -86,26 +87,23 @@ impl Thread {
 
 /// A way to a VM for an OS thread that is not one of its threads.
 #[derive(Clone)]
-pub struct Handle(Arc<VmLock>);
+pub struct Handle(Arc<SharedVm>);
 
 impl Handle {
     /// Waits for the VM lock and makes the calling thread a daemon, with no `java.lang.Thread`, until the result is
     /// dropped. It needs [`limits::NATIVE_STACK`] bytes of stack.
     pub fn attach(&self) -> io::Result<Thread> {
         let stack = Stack::new(limits::DEFAULT_STACK)?;
-        let mut vm = self.0.acquire();
-        let Some(id) = vm.threads.add(None, true) else {
-            self.0.release(vm);
-            return Err(io::ErrorKind::QuotaExceeded.into());
-        };
-        Ok(Thread::new(vm, self.0.clone(), id, stack))
+        let id = self.0.visit(|vm| vm.threads.add(None, true)).ok_or(io::ErrorKind::QuotaExceeded)?;
+        Ok(Thread::new(self.0.clone(), id, stack))
     }
 
     /// As [`Thread::halt`].
     pub fn halt(&self, status: i32) {
         self.0.halt(status);
-        let vm = self.0.acquire();
-        vm.threads.wake_all();
-        self.0.release(vm);
+        self.0.visit(|vm| {
+            vm.threads.wake_all();
+            None::<()>
+        });
     }
 }

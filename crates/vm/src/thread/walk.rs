@@ -1,6 +1,6 @@
 //! Stacks, for traces and for finding callers.
 
-use crate::machine::{Frame, Roots, frames_from};
+use crate::machine::{Frame, frames_from};
 use crate::{MethodId, Obj, Thread, ThreadId};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -19,21 +19,23 @@ impl Thread {
     /// The objects that one of this thread's [`frames`](Self::frames) still has a use for.
     pub fn objects_in_frame(&self, depth: usize) -> Vec<Obj> {
         let mut objects = Vec::new();
-        visible(&self.roots).nth(depth).inspect(|frame| frame.for_each_reference(self, |object| objects.push(object)));
+        visible(self.roots.top_frame)
+            .nth(depth)
+            .inspect(|frame| frame.for_each_reference(self, |object| objects.push(object)));
         objects
     }
 
     pub fn frames_of(&self, thread: ThreadId) -> impl Iterator<Item = StackFrame> {
-        let roots = if thread == self.id { &self.roots } else { &self.threads[thread].roots };
-        visible(roots).map(|frame| StackFrame { method: frame.method(), pc: frame.original_pc() })
+        let top = if thread == self.id { self.roots.top_frame } else { self.threads[thread].roots.borrow().top_frame };
+        visible(top).map(|frame| StackFrame { method: frame.method(), pc: frame.original_pc() })
     }
 }
 
 /// A native that has handed over to the bytecode that it replaces is no frame of its own.
-fn visible(roots: &Roots) -> impl Iterator<Item = Frame> {
+fn visible(top: Option<Frame>) -> impl Iterator<Item = Frame> {
     let is_native = |frame: Frame| frame.original_pc().is_none();
     let mut inner: Option<Frame> = None;
-    frames_from(roots).filter(move |&frame| {
+    frames_from(top).filter(move |&frame| {
         let inner = inner.replace(frame);
         !is_native(frame) || inner.is_none_or(|inner| inner.method() != frame.method() || is_native(inner))
     })

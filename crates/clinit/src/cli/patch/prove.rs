@@ -83,12 +83,8 @@ impl Trial<'_> {
 
     fn start(&self, question: Question, subject: &str) -> anyhow::Result<Vec<String>> {
         let device = MachineOptions { api: Some(self.level), folder: Some(self.device.into()), ..Default::default() };
-        let settings = VmSettings {
-            jdk: self.jdk.home().to_owned(),
-            inputs: vec![self.app.path().to_owned()],
-            device: device.with_installed_platform(),
-            java: Default::default(),
-        };
+        let (jdk, inputs) = (self.jdk.home().to_owned(), vec![self.app.path().to_owned()]);
+        let settings = VmSettings::new(jdk, inputs, device.with_installed_platform(), Default::default());
         let mut policy = Policy::default();
         policy.files.read.push(self.bundle.to_owned());
         // It is the user's own app, and a patch may be to its libraries.
