@@ -88,14 +88,19 @@ impl VmLock {
     /// Ends the calling thread's turn.
     pub fn release(&self) {
         let mut turns = self.turns();
-        turns.leave(false, Instant::now());
+        turns.leave(Instant::now());
         self.admit(&mut turns);
     }
 
     /// Ends the calling thread's turn, and waits for another. One who asks to share may be given a turn alone.
-    pub fn exchange(&self, wanted: Turn) -> Turn {
+    /// `shared_since` is when the thread began to run, if its turn was shared.
+    pub fn exchange(&self, wanted: Turn, shared_since: Option<Instant>) -> Turn {
+        let now = Instant::now();
         let mut turns = self.turns();
-        turns.leave(wanted == Turn::Alone, Instant::now());
+        if let (Turn::Alone, Some(since)) = (wanted, shared_since) {
+            turns.cut_short(now - since);
+        }
+        turns.leave(now);
         self.wait_for(turns, wanted)
     }
 
@@ -211,7 +216,7 @@ mod model {
                     thread::spawn(move || {
                         lock.acquire();
                         run(Turn::Alone, &running);
-                        wishes.into_iter().for_each(|wanted| run(lock.exchange(wanted), &running));
+                        wishes.into_iter().for_each(|wanted| run(lock.exchange(wanted, None), &running));
                         lock.release();
                     })
                 },
@@ -230,14 +235,14 @@ mod model {
                 let (lock, served) = (lock.clone(), served.clone());
                 thread::spawn(move || {
                     lock.acquire();
-                    lock.exchange(Turn::Shared);
+                    lock.exchange(Turn::Shared, None);
                     served.fetch_add(1, SeqCst);
                     lock.release();
                 });
             }
             while served.load(SeqCst) < 2 {
                 if lock.attention.0.load(SeqCst) {
-                    lock.exchange(Turn::Shared);
+                    lock.exchange(Turn::Shared, None);
                 }
                 thread::yield_now();
             }

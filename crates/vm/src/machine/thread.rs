@@ -4,6 +4,7 @@
 use std::cell::UnsafeCell;
 use std::ops::{Deref, DerefMut};
 use std::sync::Arc;
+use std::time::Instant;
 use std::{io, mem};
 
 use clinit_heap::Buffer;
@@ -59,6 +60,8 @@ pub struct Thread {
     pub(crate) lock: Arc<SharedVm>,
     /// `None` only inside [`Thread::blocking`].
     turn: Option<Turn>,
+    /// When this thread began to run beside others, if it does.
+    shared_since: Option<Instant>,
     pub(crate) buffer: Buffer,
     pub(crate) id: ThreadId,
     pub(crate) roots: Roots,
@@ -106,6 +109,7 @@ impl Thread {
         let mut thread = Thread {
             lock,
             turn: Some(Turn::Alone),
+            shared_since: None,
             buffer: Buffer::default(),
             id,
             roots: Roots::default(),
@@ -236,7 +240,7 @@ impl Thread {
         }
         // SAFETY: this `RefCell` is the thread's own.
         unsafe { self.vm_to_read() }.threads[self.id].roots.borrow_mut().top_frame = Some(frame);
-        let turn = self.lock.exchange(wanted);
+        let turn = self.lock.exchange(wanted, self.shared_since);
         self.begin_turn(turn);
     }
 
@@ -249,6 +253,7 @@ impl Thread {
 
     fn begin_turn(&mut self, turn: Turn) {
         self.turn = Some(turn);
+        self.shared_since = (turn == Turn::Shared).then(Instant::now);
         if turn == Turn::Alone {
             self.roots = self.threads[self.id].roots.take();
         }
@@ -305,7 +310,7 @@ impl Drop for Thread {
             self.lock.halt(101);
         }
         if turn == Turn::Shared {
-            self.turn = Some(self.lock.exchange(Turn::Alone));
+            self.turn = Some(self.lock.exchange(Turn::Alone, None));
         }
         if std::thread::panicking() {
             self.threads.wake_all();

@@ -72,18 +72,21 @@ impl<W> Turns<W> {
         is_free
     }
 
-    /// A thread stops running. `needs_vm` if that is what it has stopped for.
-    pub fn leave(&mut self, needs_vm: bool, now: Instant) {
+    /// A thread stops running.
+    pub fn leave(&mut self, now: Instant) {
         self.running -= 1;
-        let lasted = now - self.began;
-        match self.current {
-            Turn::Alone => self.last_alone = lasted,
-            // Only the first to ask says how long the turn was of use.
-            Turn::Shared if needs_vm && self.line(Turn::Alone).is_empty() => {
-                self.slice =
-                    if lasted < WORTHWHILE { (self.slice * 2).clamp(MIN_SLICE, MAX_SLICE) } else { self.slice / 4 };
-            }
-            Turn::Shared => {}
+        if self.current == Turn::Alone {
+            self.last_alone = now - self.began;
+        }
+    }
+
+    /// A thread needs the VM, after it has run for so long in a shared turn. The time is by its own clock, since the
+    /// turn's includes waking up, which can take longer than [`WORTHWHILE`].
+    pub fn cut_short(&mut self, after: Duration) {
+        // Only the first to ask says how long the turn was of use.
+        if self.line(Turn::Alone).is_empty() {
+            self.slice =
+                if after < WORTHWHILE { (self.slice * 2).clamp(MIN_SLICE, MAX_SLICE) } else { self.slice / 4 };
         }
     }
 
@@ -101,7 +104,7 @@ impl<W> Turns<W> {
             // With nobody beside it, a thread may as well have the VM.
             (self.served, self.current, self.began) = (line, if count == 1 { Turn::Alone } else { Turn::Shared }, now);
             count
-        } else if self.current == Turn::Shared && self.line(Turn::Alone).is_empty() {
+        } else if self.is_open(now) {
             self.line(Turn::Shared).len().min(self.processors - self.running)
         } else {
             0
@@ -109,6 +112,12 @@ impl<W> Turns<W> {
         self.running += count;
         self.lines[self.served as usize].drain(..count).for_each(|waiter| start(waiter.who, self.current));
         begins
+    }
+
+    /// Whether the current turn takes in more threads. One whose threads have been asked to stop must not, or it would
+    /// never end, and each thread would run for one branch.
+    fn is_open(&self, now: Instant) -> bool {
+        self.current == Turn::Shared && self.line(Turn::Alone).is_empty() && now < self.deadline(Turn::Shared)
     }
 
     /// The two lines alternate, so a thread that wakes does not queue behind all that are busy.
@@ -152,10 +161,24 @@ mod tests {
         (0..50).for_each(|busy| turns.join_line(busy, Turn::Shared));
         assert_eq!(admitted(&mut turns, now), [(0, Turn::Shared), (1, Turn::Shared)]);
         turns.join_line(99, Turn::Alone);
-        turns.leave(false, now);
+        turns.leave(now);
         assert_eq!(admitted(&mut turns, now), []);
-        turns.leave(false, now);
+        turns.leave(now);
         assert_eq!(admitted(&mut turns, now), [(99, Turn::Alone)]);
+    }
+
+    #[test]
+    fn a_shared_turn_whose_time_is_up_ends_before_others_run() {
+        let now = Instant::now();
+        let mut turns = Turns::new(2, now);
+        (0..4).for_each(|busy| turns.join_line(busy, Turn::Shared));
+        admitted(&mut turns, now);
+        let late = turns.deadline(Turn::Shared);
+        turns.leave(late);
+        assert_eq!(admitted(&mut turns, late), []);
+        turns.leave(late);
+        assert_eq!(admitted(&mut turns, late), [(2, Turn::Shared), (3, Turn::Shared)]);
+        assert!(turns.deadline(Turn::Shared) > late);
     }
 
     #[test]
@@ -165,8 +188,9 @@ mod tests {
         let mut share_for = |lasted| {
             [0, 1].into_iter().for_each(|who| turns.join_line(who, Turn::Shared));
             admitted(&mut turns, now);
-            turns.leave(true, now + lasted);
-            turns.leave(false, now + lasted);
+            turns.cut_short(lasted);
+            // However long the threads took to wake.
+            (0..2).for_each(|_| turns.leave(now + MAX_SLICE));
             turns.slice
         };
         assert_eq!((0..10).map(|_| share_for(Duration::ZERO)).last(), Some(MAX_SLICE));
