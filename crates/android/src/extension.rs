@@ -14,7 +14,8 @@ use clinit_vm::{ClassId, LoaderId, MethodId, Native, Natives, Obj, Result, Threa
 
 use crate::state::{State, running, state};
 use crate::{
-    app, assets, boot_classes, dex_files, libraries, listings, lookup, members, real, replaced, start, system, verify,
+    app, assets, boot_classes, dex_files, libraries, listings, lookup, members, real, replaced, security, start,
+    system, verify,
 };
 
 /// Classes that keep something of one process as soon as they are used: its environment, an address, an open file or a seed.
@@ -70,6 +71,7 @@ impl Extension for Android {
             members::register,
             real::register,
             replaced::register,
+            security::register,
             system::register,
         ];
         tables.iter().for_each(|register| register(natives));

@@ -27,6 +27,7 @@ mod lookup;
 mod members;
 mod real;
 mod replaced;
+mod security;
 mod start;
 mod state;
 mod system;

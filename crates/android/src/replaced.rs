@@ -6,7 +6,6 @@
 use clinit_linker::Rule;
 use clinit_model::AccessFlags;
 use clinit_model::descriptor::binary_name;
-use clinit_reflect::mirror::optional_string;
 use clinit_vm::{ClassNatives, Field, Natives, Obj, Result, Thread, Thrown};
 
 use crate::callers::{
@@ -54,12 +53,6 @@ pub fn register(natives: &mut Natives) {
                         original::<Obj>(t, (this, name, buffer, domain))
                     },
                 );
-        })
-        .class("javax/crypto/Cipher", |class| {
-            class.replace("tokenizeTransformation", "(Ljava/lang/String;)[Ljava/lang/String;", read_transformation);
-        })
-        .class("sun/security/jca/ProviderList", |class| {
-            class.replace("fromSecurityProperties", "()Lsun/security/jca/ProviderList;", list_providers);
         })
         .class("java/lang/Module", |class| {
             let is_open = |_: &mut Thread, _: Obj, _: Option<Obj>, _: Option<Obj>, _: bool| Ok(true);
@@ -176,30 +169,6 @@ fn load_class(t: &mut Thread, this: Obj, name: Option<Obj>, resolve: bool) -> Re
         Err(miss) if is_loading_for_jdk(t) => fall_back_on_jdk(t, name, false, miss).map(Some),
         outcome => outcome,
     }
-}
-
-/// Puts Android's security providers before the JDK's, which do their work.
-fn list_providers(t: &mut Thread) -> Result<Obj> {
-    const LIST: &str = "sun/security/jca/ProviderList";
-    let mut list: Obj = original(t, ())?;
-    let Some(_) = running(t) else { return Ok(list) };
-    let providers = t.call_static("clinit/crypto/AndroidProvider", "all", "()[Ljava/security/Provider;", ())?;
-    for (position, provider) in (0..).zip(t.object_elements(providers)) {
-        let descriptor = "(Lsun/security/jca/ProviderList;Ljava/security/Provider;I)Lsun/security/jca/ProviderList;";
-        list = t.call_static(LIST, "insertAt", descriptor, (list, provider, position))?;
-    }
-    Ok(list)
-}
-
-/// Android's providers have other names for a mode and a padding that the JDK's have too.
-fn read_transformation(t: &mut Thread, text: Option<Obj>) -> Result<Obj> {
-    const SYNONYMS: [(&str, &str); 2] = [("None", "ECB"), ("PKCS7Padding", "PKCS5Padding")];
-    let translate =
-        |part| SYNONYMS.iter().find(|(name, _)| name.eq_ignore_ascii_case(part)).map_or(part, |&(_, jdks)| jdks);
-    let text = text.map(|text| t.string(text));
-    let translated = text.as_deref().map(|text| text.split('/').map(translate).collect::<Vec<_>>().join("/"));
-    let translated = optional_string(t, translated)?;
-    original(t, (translated,))
 }
 
 fn refuse_class_file(t: &mut Thread, loader: Obj) -> Result<()> {

@@ -85,8 +85,7 @@ impl<W> Turns<W> {
     pub fn cut_short(&mut self, after: Duration) {
         // Only the first to ask says how long the turn was of use.
         if self.line(Turn::Alone).is_empty() {
-            self.slice =
-                if after < WORTHWHILE { (self.slice * 2).clamp(MIN_SLICE, MAX_SLICE) } else { self.slice / 4 };
+            self.slice = if after < WORTHWHILE { (self.slice * 2).clamp(MIN_SLICE, MAX_SLICE) } else { self.slice / 4 };
         }
     }
 

@@ -14,7 +14,7 @@ final class Zygote {
         "android.content Intent IntentFilter ContentResolver ContentProvider ComponentName",
         "android.content.pm ApplicationInfo ActivityInfo PackageInfo PackageManager PackageParser",
         "android.content.res AssetManager CompatibilityInfo Configuration Resources ResourcesImpl TypedArray XmlBlock",
-        "android.graphics Typeface Paint Bitmap",
+        "android.graphics Typeface Paint Bitmap Canvas ColorSpace",
         "android.net Uri ConnectivityManager",
         "android.os Binder Build Bundle Handler Looper Message Parcel Process StrictMode Trace",
         "android.view View ViewGroup Display DisplayInfo",
