@@ -11,7 +11,7 @@ use clinit_linker as linker;
 
 use super::{Code, Method, Thread, Vm};
 use crate::tables::Tracing;
-use crate::{ClassId, Element, JavaString, JavaType, Kind, MethodId, Obj, WellKnown};
+use crate::{ClassId, Element, JavaType, Kind, MethodId, Obj, WellKnown};
 
 /// A thread in any turn, shared or not. Nothing that it gives is rooted, and nothing that it does can collect.
 #[repr(transparent)]
@@ -31,7 +31,7 @@ impl Thread {
 /// Classes.
 impl Mutator {
     #[inline(always)]
-    fn vm(&self) -> &Vm {
+    pub(crate) fn vm(&self) -> &Vm {
         // SAFETY: every method in this file only reads it.
         unsafe { self.0.vm_to_read() }
     }
@@ -215,17 +215,6 @@ impl Mutator {
     #[inline]
     pub fn array_length(&self, array: Obj) -> usize {
         self.vm().heap.array_length(array)
-    }
-
-    /// No thread writes to a string's array once the string has been made.
-    #[inline(always)]
-    pub fn chars(&self, string: Obj) -> JavaString<'_> {
-        self.vm().chars(string)
-    }
-
-    #[inline]
-    pub fn string_array(&self, string: Obj) -> Option<Obj> {
-        self.vm().string_array(string)
     }
 
     /// Some of an array's contents, counted in values of `T`. They are a copy if another thread could change them.

@@ -7,7 +7,7 @@ use std::hash::BuildHasher;
 use rustc_hash::FxBuildHasher;
 
 use crate::tables::StringLayout;
-use crate::{Kind, Obj, Result, Thread, Vm};
+use crate::{Kind, Mutator, Obj, Result, Thread, Vm};
 
 /// A string's characters, borrowed from the heap or from a class.
 #[derive(Clone, Copy, Debug)]
@@ -109,6 +109,19 @@ impl Vm {
 
     fn find_interned(&self, hash: u32, chars: JavaString) -> Option<Obj> {
         self.strings.find(hash, |string| self.chars(string) == chars)
+    }
+}
+
+impl Mutator {
+    /// No thread writes to a string's array once the string has been made.
+    #[inline(always)]
+    pub fn chars(&self, string: Obj) -> JavaString<'_> {
+        self.vm().chars(string)
+    }
+
+    #[inline]
+    pub fn string_array(&self, string: Obj) -> Option<Obj> {
+        self.vm().string_array(string)
     }
 }
 
