@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use clinit_heap::{ARRAY_BASE, Marks, Place};
 
-use crate::machine::{Roots, frames_from};
+use crate::machine::{Roots, frames_from, returned_object};
 use crate::tables::{Strength, Tracing};
 use crate::{Class, ClassId, ClassState, Kind, LoaderId, Obj, Vm};
 
@@ -63,6 +63,7 @@ impl<'vm> Marker<'vm> {
 
     fn see_thread(&mut self, roots: &Roots) {
         roots.locals.iter().for_each(|&object| self.see(object));
+        roots.top_frame.and_then(returned_object).inspect(|&object| self.see(object));
         for frame in frames_from(roots.top_frame) {
             self.see_class(frame.method().class);
             frame.for_each_reference(self.vm, |object| self.see(object));

@@ -44,7 +44,9 @@ impl Thread {
     fn run(&mut self, code: NonNull<Code>, arguments: &[u32]) -> Result<u64> {
         self.check_native_stack()?;
         let (below, mark) = (self.roots.top_frame, self.roots.locals.len());
-        let exit = self.stack.push_exit(below).ok_or_else(|| self.stack_overflow())?;
+        // SAFETY: whoever names a method keeps its class alive.
+        let result = self.signature(unsafe { code.as_ref() }.method).result;
+        let exit = self.stack.push_exit(below, result).ok_or_else(|| self.stack_overflow())?;
         exit.set(Reg(0), 0u64);
         let outcome = self.enter(exit, code, arguments, Reg(0)).and_then(|frame| self.run_from(frame, mark));
         self.roots.top_frame = below;

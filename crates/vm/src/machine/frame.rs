@@ -3,6 +3,7 @@
 
 use std::cell::Cell;
 use std::io;
+use std::mem::MaybeUninit;
 use std::ptr::NonNull;
 
 use clinit_ir::{Label, ReferenceMaps, Reg};
@@ -46,11 +47,12 @@ impl Stack {
     }
 
     /// Pushes the frame that a call from Rust returns to. Its two registers take the result.
-    pub(crate) fn push_exit(&mut self, top: Option<Frame>) -> Option<Frame> {
+    pub(crate) fn push_exit(&mut self, top: Option<Frame>, result: Kind) -> Option<Frame> {
         const OPS: &[Op; 2] = &[Op::Exit, Op::Exit];
         let size = frame_bytes(Kind::Long.slots());
         let start = top.map_or(self.memory.as_mut_ptr().cast(), Frame::end);
-        let header = Header { code: None, pc: OPS.as_ptr(), caller: top, size, result: Reg(0) };
+        let takes_reference = MaybeUninit::new(result == Kind::Reference);
+        let header = Header { code: None, pc: OPS.as_ptr(), caller: top, size, result: Reg(0), takes_reference };
         (start.addr() + size as usize <= self.limit).then(|| {
             // SAFETY: the frame lies within the stack, above every other.
             unsafe {
@@ -88,6 +90,8 @@ struct Header {
     size: u32,
     /// The caller's register for what this frame returns.
     result: Reg,
+    /// Only set in an exit frame: whether what is returned to it is a reference.
+    takes_reference: MaybeUninit<bool>,
 }
 
 /// The bytes that a frame with this many registers takes.
@@ -202,4 +206,12 @@ impl Frame {
 /// A thread's Java frames, innermost first.
 pub(crate) fn frames_from(top: Option<Frame>) -> impl Iterator<Item = Frame> {
     std::iter::successors(top, |frame| frame.caller()).filter(|frame| !frame.is_exit())
+}
+
+/// The object that has been returned to Rust, if `top` is an exit frame. A thread that gets there in a shared turn
+/// waits to be alone before Rust can root the object, and others may collect meanwhile.
+pub(crate) fn returned_object(top: Frame) -> Option<Obj> {
+    // SAFETY: an exit frame has the flag set.
+    let is_reference = top.is_exit() && unsafe { top.header().takes_reference.assume_init() };
+    if is_reference { top.get(Reg(0)) } else { None }
 }

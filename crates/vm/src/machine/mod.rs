@@ -27,7 +27,7 @@ pub(crate) use self::class::Symbol;
 pub use self::class::{Class, ClassState};
 pub(crate) use self::classes::Classes;
 pub(crate) use self::code::{Bytecode, Code, Implementation, Method};
-pub(crate) use self::frame::{Frame, Stack, frame_bytes, frames_from};
+pub(crate) use self::frame::{Frame, Stack, frame_bytes, frames_from, returned_object};
 pub(crate) use self::intrinsic::Intrinsic;
 pub use self::intrinsic::{IntrinsicFn, UntypedIntrinsic};
 pub use self::mutator::Mutator;
