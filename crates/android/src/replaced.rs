@@ -14,6 +14,8 @@ use crate::callers::{
 use crate::state::running;
 
 const FOR_NAME_IN_LOADER: &str = "(Ljava/lang/String;ZLjava/lang/ClassLoader;)Ljava/lang/Class;";
+const FRAME: &str = "java/lang/StackTraceElement";
+const LINE_OF_FRAME: Field<i32> = Field::new(FRAME, "lineNumber");
 const LOADER_OF_CLASS: Field<Option<Obj>> = Field::new(CLASS, "classLoader");
 
 pub fn register(natives: &mut Natives) {
@@ -53,6 +55,9 @@ pub fn register(natives: &mut Natives) {
                         original::<Obj>(t, (this, name, buffer, domain))
                     },
                 );
+        })
+        .class(FRAME, |class| {
+            class.replace("toString", "()Ljava/lang/String;", describe_frame);
         })
         .class("java/lang/Module", |class| {
             let is_open = |_: &mut Thread, _: Obj, _: Option<Obj>, _: Option<Obj>, _: bool| Ok(true);
@@ -168,6 +173,17 @@ fn load_class(t: &mut Thread, this: Obj, name: Option<Obj>, resolve: bool) -> Re
     match t.call_static("java/lang/BootClassLoader", "delegate", descriptor, (this, name)) {
         Err(miss) if is_loading_for_jdk(t) => fall_back_on_jdk(t, name, false, miss).map(Some),
         outcome => outcome,
+    }
+}
+
+/// The JDK shows no line where it knows no file.
+fn describe_frame(t: &mut Thread, this: Obj) -> Result<Obj> {
+    let (text, line) = (original(t, (this,))?, t.get(this, LINE_OF_FRAME)?);
+    match t.string(text).strip_suffix("(Unknown Source)") {
+        Some(method) if line >= 0 && t.platform.has(Rule::DexOffsetAsLine) => {
+            t.new_string(&format!("{method}(Unknown Source:{line})"))
+        }
+        _ => Ok(text),
     }
 }
 

@@ -1,5 +1,6 @@
 //! Frames as `StackTraceElement`s.
 
+use clinit_linker::Rule;
 use clinit_reflect::frames::is_hidden;
 use clinit_reflect::mirror;
 use clinit_vm::{ClassNatives, Field, Obj, Result, StackFrame, Thread, ThreadId};
@@ -57,11 +58,17 @@ pub fn fill(t: &mut Thread, element: Obj, frame: StackFrame) -> Result<()> {
         None if method.access().is_native() => NATIVE_LINE,
         None => method.line_of(0).map_or(UNKNOWN_LINE, |line| line as i32),
     };
+    let (line, file) = match frame.pc {
+        Some(pc) if line == UNKNOWN_LINE && class.is_dex() && t.platform.has(Rule::DexOffsetAsLine) => {
+            (pc as i32, None)
+        }
+        _ => (line, def.source_file()),
+    };
     t.set(element, Field::new(ELEMENT, "lineNumber"), line)?;
     let class_name = mirror::name(t, mirror)?;
     t.set(element, Field::new(ELEMENT, "declaringClass"), class_name)?;
     set_text(t, element, "methodName", Some(method.name()))?;
-    set_text(t, element, "fileName", def.source_file())?;
+    set_text(t, element, "fileName", file)?;
     if !t.jdk_has_modules() {
         return Ok(());
     }

@@ -56,9 +56,10 @@ fn uses_in_r8_s_output_are_where_the_source_has_them() {
     };
     let all = compile(&[&outlined_source(), &library("public static int size(int a) { return a; }")]);
     let sources = Project::with(&[under("app", &only(&all, "app/")), under("lib", &only(&all, "lib/"))]);
+    // R8's retrace drops the frames of an outline's caller whose package was renamed.
     let rules = format!(
         "-keep,allowobfuscation class app.Main {{ public static *; }}\n-keepattributes SourceFile,LineNumberTable\n\
-         -libraryjars '{}'",
+         -keeppackagenames\n-libraryjars '{}'",
         clinit_testkit::jar(sources.path("lib")).display()
     );
     let callers = (0..CALLERS).map(|number| (format!("Lapp/Main;->call{number}(I)I"), number + 2));
@@ -75,5 +76,33 @@ fn uses_in_r8_s_output_are_where_the_source_has_them() {
             |entry: &Value| (entry["method"].as_str().unwrap().to_owned(), entry["line"].as_u64().unwrap() as usize);
         assert_eq!(uses.iter().map(place).collect::<BTreeSet<_>>(), expected, "API {min_api}");
         assert!(uses.len() == expected.len() && uses.iter().all(|entry| entry["file"] == "Main.java"), "{report:#}");
+        assert_eq!(places_by_r8_s_retrace(&project, min_api), expected, "API {min_api}");
     }
+}
+
+/// Calls each method of a class, and prints the trace of what it throws.
+const DRIVER: &str = r#"public class Driver { public static void main(String[] args) throws Exception {
+    for (java.lang.reflect.Method method : Class.forName(args[0]).getDeclaredMethods()) {
+        try { method.invoke(null, 1); } catch (Exception e) { e.getCause().printStackTrace(System.out); }
+    }
+} }"#;
+
+/// Runs the shrunk code, and gives the top frame of each crash as R8's own tool restores it.
+fn places_by_r8_s_retrace(project: &Project, api: u32) -> BTreeSet<(String, usize)> {
+    let mapping = fs::read_to_string(project.path("mapping.txt")).unwrap();
+    let main = mapping.lines().find_map(|line| line.strip_prefix("app.Main -> ")?.strip_suffix(':')).unwrap();
+    fs::write(project.path("driver.dex"), dex(21, &compile(&[DRIVER]))).unwrap();
+    let crashes = project.run(&format!("run --api {api} -cp classes.dex:lib.dex:driver.dex Driver {main}")).stdout;
+    fs::write(project.path("crashes.txt"), crashes).unwrap();
+
+    let mut retrace = std::process::Command::new(clinit_testkit::jdk().tool("java"));
+    retrace.arg("-cp").arg(clinit_testkit::r8_jar()).arg("com.android.tools.r8.retrace.Retrace");
+    let restored = clinit_testkit::run(retrace.args(["mapping.txt", "crashes.txt"].map(|name| project.path(name))));
+    let place = |crash: &str| {
+        let frame = crash.lines().nth(1)?.trim().strip_prefix("at app.Main.")?.strip_suffix(')')?;
+        let (method, line) = frame.split_once("(Main.java:")?;
+        Some((format!("Lapp/Main;->{method}(I)I"), line.parse().ok()?))
+    };
+    let crashes = restored.stdout.split("java.lang.NoSuchMethodError").skip(1);
+    crashes.map(|crash| place(crash).unwrap_or_else(|| panic!("{crash}"))).collect()
 }

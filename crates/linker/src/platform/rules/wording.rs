@@ -48,6 +48,10 @@ rules! {
     /// `ThrowEarlierClassFailure`, on 23 and 24.
     FailedInitializerIsCause [jvm 17..] [api 24..];
 
+    /// A frame of dex code that has no lines shows its offset as the line, and no file. R8 counts on it from API 26.
+    /// Source: ART `thread.cc`, where it makes a `StackTraceElement`, and libcore `StackTraceElement.java`, `toString`.
+    DexOffsetAsLine [api 26..];
+
     // Android's loaders.
 
     /// A loader's `ClassNotFoundException` gives its path, as in `Didn't find class "p.C" on path: ...`. Before, the
