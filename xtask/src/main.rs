@@ -9,6 +9,7 @@ mod fuzz;
 mod jdks;
 mod oracle;
 mod plugins;
+mod sanitize;
 mod tidy;
 
 use std::path::{Path, PathBuf};
@@ -41,6 +42,9 @@ enum Chore {
     Oracle,
     /// Build the Maven and Gradle plugins, and test them on plugins/samples (needs Maven and Gradle)
     Plugins(plugins::Args),
+    /// Look for undefined behaviour and data races (needs nightly Rust, with the components miri and rust-src)
+    #[command(subcommand)]
+    Sanitize(sanitize::Tool),
     /// Check that dependencies point one way, between crates and between the folders of each
     Tidy,
 }
@@ -56,6 +60,7 @@ fn main() -> anyhow::Result<()> {
         Chore::Jdks => jdks::run(),
         Chore::Oracle => oracle::run(),
         Chore::Plugins(args) => plugins::run(&args),
+        Chore::Sanitize(tool) => sanitize::run(&tool),
         Chore::Tidy => tidy::run(),
     }
 }

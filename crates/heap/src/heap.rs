@@ -429,6 +429,27 @@ mod tests {
         assert_eq!(visits, [(array, card_of(300)), (array, card_of(900))]);
     }
 
+    /// Under Miri, this also shows that the race is none for Rust.
+    #[test]
+    fn an_object_that_is_published_by_a_race_is_whole() {
+        let mut heap = Heap::new(1 << 20).unwrap();
+        let holder = ints(&mut heap, &[0]);
+        let heap = &heap;
+        let publish_and_look = |class: u32| {
+            let (mut buffer, slot) = (Buffer::default(), heap.place(holder, ARRAY_BASE, Kind::Reference));
+            for _ in 0..50 {
+                let own = heap.allocate(&mut buffer, ClassId(class), 16).unwrap();
+                // SAFETY: the place is checked.
+                let seen = unsafe {
+                    heap.raw().store_reference(slot, own.bits());
+                    heap.raw().load_bits(slot, Kind::Reference, std::sync::atomic::Ordering::Acquire)
+                };
+                assert!(matches!(heap.class_of(Obj::from_bits(seen as u32).unwrap()), ClassId(7 | 8)));
+            }
+        };
+        std::thread::scope(|scope| [7, 8].map(|class| drop(scope.spawn(move || publish_and_look(class)))));
+    }
+
     #[test]
     fn a_pointer_outlasts_other_borrows() {
         let mut heap = Heap::new(1 << 20).unwrap();

@@ -29,6 +29,8 @@ impl Mapping {
     /// `reach` counts the bytes and the guard together.
     pub fn new(length: usize, reach: usize) -> io::Result<Mapping> {
         assert!(length <= reach);
+        // Miri takes memory for every byte that is mapped.
+        let length = if cfg!(miri) { length.min(8 << 20) } else { length };
         let cards = length.div_ceil(CARD).next_multiple_of(ALIGNMENT);
         // Miri knows only plain mappings, and checks each access itself.
         let (reserved, protection, flags) = if cfg!(miri) {

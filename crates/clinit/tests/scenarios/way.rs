@@ -166,7 +166,8 @@ impl Way {
     }
 
     fn clinit(&self, subcommand: &str) -> Command {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_clinit"));
+        let executable = env::var_os("CLINIT_TEST_EXECUTABLE").unwrap_or_else(|| env!("CARGO_BIN_EXE_clinit").into());
+        let mut command = Command::new(executable);
         command.env("XDG_CACHE_HOME", env!("CARGO_TARGET_TMPDIR")).args([subcommand, "--jdk"]).arg(&self.jdk.home);
         command.env("XDG_DATA_HOME", env!("CARGO_TARGET_TMPDIR"));
         if let Input::Dex { api } = self.input {

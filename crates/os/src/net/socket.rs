@@ -47,7 +47,7 @@ pub fn net(class: &mut ClassNatives) {
         })
         .add("poll", |t: &mut Thread, socket: Obj, events: i32, timeout: i64| {
             let fd = Fd::of(t, socket)?;
-            Ok(i32::from(poll(t, fd, PollFlags::from_bits_retain(events as u16), timeout)?.bits()))
+            Ok(i32::from(poll(t, fd, PollFlags::from_bits_retain(events as _), timeout)?.bits()))
         })
         .add("pollConnect", |t: &mut Thread, socket: Obj, timeout: i64| {
             Fd::of(t, socket).and_then(|fd| finish_connecting(t, fd, timeout))
