@@ -1,63 +1,68 @@
-//! Reading a stack trace or a logcat as it was pasted, and finding its cause among the inputs.
+//! Reading a stack trace or a logcat as it was pasted.
 
-use clinit_loaders::{Smali, thrown_text};
-use clinit_model::descriptor::{binary_name, internal_name};
+use clinit_model::descriptor::binary_name;
 use serde::Serialize;
 
-use super::Resolution;
-use crate::Result;
-use crate::read::Codebase;
-use crate::report::{Finding, Mapping};
-
-const CLASS_NOT_FOUND: &str = "java.lang.ClassNotFoundException";
-const NO_CLASS_DEF: &str = "java.lang.NoClassDefFoundError";
-const CLASS_CAST: &str = "java.lang.ClassCastException";
+pub(super) const CLASS_NOT_FOUND: &str = "java.lang.ClassNotFoundException";
+pub(super) const NO_CLASS_DEF: &str = "java.lang.NoClassDefFoundError";
+pub(super) const CLASS_CAST: &str = "java.lang.ClassCastException";
 const FAILED_INITIALIZER: &str = "java.lang.ExceptionInInitializerError";
+const FAILED_BOOTSTRAP: &str = "java.lang.BootstrapMethodError";
+const FAILED_SERVICE: &str = "java.util.ServiceConfigurationError";
+const SECURITY: &str = "java.lang.SecurityException";
 
 const LOADING_FAULTS: &[&str] = &[
     CLASS_NOT_FOUND,
     NO_CLASS_DEF,
     CLASS_CAST,
     FAILED_INITIALIZER,
+    FAILED_BOOTSTRAP,
+    FAILED_SERVICE,
+    SECURITY,
     "java.lang.AbstractMethodError",
     "java.lang.ClassCircularityError",
     "java.lang.ClassFormatError",
     "java.lang.IllegalAccessError",
+    "java.lang.IllegalAccessException",
     "java.lang.IncompatibleClassChangeError",
     "java.lang.InstantiationError",
     "java.lang.LayerInstantiationException",
     "java.lang.LinkageError",
     "java.lang.NoSuchFieldError",
+    "java.lang.NoSuchFieldException",
     "java.lang.NoSuchMethodError",
+    "java.lang.NoSuchMethodException",
     "java.lang.UnsatisfiedLinkError",
     "java.lang.UnsupportedClassVersionError",
     "java.lang.VerifyError",
     "java.lang.module.FindException",
     "java.lang.module.ResolutionException",
+    "java.lang.reflect.InaccessibleObjectException",
+];
+
+/// A `SecurityException` is about loading only if it has one of these. Most are about a permission.
+const WORDS_OF_LOADING: [&str; 8] = [
+    "sealing violation",
+    "signer information",
+    "digest",
+    "signature file",
+    "signature block",
+    "manifest section",
+    "Prohibited package name",
+    "Writable dex file",
 ];
 
 /// The lines that begin the trace of an exception that nothing caught.
 const FATAL: [&str; 2] = ["FATAL EXCEPTION", "Exception in thread"];
+const PLATFORM_PACKAGES: [&str; 4] = ["java.", "jdk.", "sun.", "dalvik."];
 
 /// A fault of class loading, as a log has it.
 #[derive(Clone, Debug, Serialize)]
 pub struct Crash {
     pub error: String,
     pub message: String,
-    /// The first frame outside the platform's loaders, as `p.C.m`.
+    /// As `p.C.m`: the initialiser that threw, or else the first frame outside the platform's loaders.
     pub frame: Option<String>,
-}
-
-/// A crash, set against the inputs.
-#[derive(Clone, Debug, Serialize)]
-pub struct Diagnosis {
-    pub crash: Crash,
-    /// In a sentence, whether the inputs account for it.
-    pub verdict: String,
-    pub findings: Vec<Finding>,
-    /// The class that the crash is about, if it names one.
-    #[serde(flatten)]
-    pub resolution: Option<Resolution>,
 }
 
 impl Crash {
@@ -70,28 +75,31 @@ impl Crash {
 
     fn first_in(log: &str) -> Option<Crash> {
         let mut lines = log.lines();
-        let mut first: Option<Crash> = None;
+        let mut wrapper: Option<Crash> = None;
         while let Some(line) = lines.next() {
-            let found = LOADING_FAULTS.iter().filter_map(|&error| Some((line.find(error)?, error))).min();
-            let Some((start, error)) = found.filter(|_| frame_in(line).is_none()) else { continue };
-            let message = line[start + error.len()..].trim_start_matches(':').trim();
-            let frames = lines.clone().skip_while(|line| frame_in(line).is_none()).map_while(frame_in);
-            let mut frames =
-                frames.filter(|frame| !["java.", "jdk.", "sun.", "dalvik."].iter().any(|own| frame.starts_with(own)));
-            let crash = Crash { error: error.into(), message: message.into(), frame: frames.next().map(str::to_owned) };
-            // A failed initialiser is only the wrapping of its cause, if that is a fault of loading too.
-            if error != FAILED_INITIALIZER {
+            let Some((error, message)) = fault_in(line) else { continue };
+            let initializer = (error == FAILED_INITIALIZER).then(|| failed_initializer(lines.clone())).flatten();
+            let is_own = |frame: &&str| !PLATFORM_PACKAGES.iter().any(|package| frame.starts_with(package));
+            let frame = initializer.or_else(|| next_frames(lines.clone()).find(is_own));
+            let crash = Crash { error: error.into(), message: message.into(), frame: frame.map(str::to_owned) };
+            // These two are only the wrapping of their cause, if that is a fault of loading too.
+            if ![FAILED_INITIALIZER, FAILED_BOOTSTRAP].contains(&error) {
                 return Some(crash);
             }
-            if first.replace(crash).is_some() {
+            if wrapper.is_some() {
                 break;
             }
+            wrapper = Some(crash);
         }
-        first
+        wrapper
+    }
+
+    pub(super) fn is_of_initializer(&self) -> bool {
+        self.error == FAILED_INITIALIZER || self.message.starts_with("Could not initialize")
     }
 
     /// The names in the message, in order and with dots. A descriptor gives the classes in it.
-    fn names(&self) -> Vec<String> {
+    pub(super) fn names(&self) -> Vec<String> {
         let message = self.message.split(" on path:").next().unwrap_or_default();
         let message = message.split(" (declaration of").next().unwrap_or_default();
         let is_part = |c: char| c.is_alphanumeric() || matches!(c, '.' | '/' | '_' | '$');
@@ -104,15 +112,42 @@ impl Crash {
     }
 
     /// The class that was not found, in any runtime's wording.
-    fn missing_class(&self) -> Option<String> {
+    pub(super) fn missing_class(&self) -> Option<String> {
         let names = self.names();
         let position = match self.message.split(' ').next()? {
+            _ if self.error == FAILED_SERVICE && self.message.ends_with(" not found") => {
+                names.iter().position(|word| word == "Provider")? + 1
+            }
             _ if ![CLASS_NOT_FOUND, NO_CLASS_DEF].contains(&&*self.error) => return None,
             "Failed" | "Could" | "Didn't" => names.len().checked_sub(1)?,
             _ => 0,
         };
         names.into_iter().nth(position)
     }
+
+    /// The two classes of a failed cast: the object's, and the one that was wanted.
+    pub(super) fn cast(&self) -> Option<[&str; 2]> {
+        let (from, to) = self.message.split_once(" cannot be cast to ").filter(|_| self.error == CLASS_CAST)?;
+        Some([from.rsplit(' ').next()?, to.trim_start_matches("class ").split(' ').next()?])
+    }
+}
+
+/// The first error of loading that a line names, and its message.
+fn fault_in(line: &str) -> Option<(&'static str, &str)> {
+    let found = LOADING_FAULTS.iter().filter_map(|&error| Some((line.find(error)?, error))).min();
+    let (start, error) = found.filter(|_| frame_in(line).is_none())?;
+    let message = line[start + error.len()..].trim_start_matches(':').trim();
+    (error != SECURITY || WORDS_OF_LOADING.iter().any(|words| message.contains(words))).then_some((error, message))
+}
+
+/// The frames of the next stack trace among these lines.
+fn next_frames<'l>(lines: impl Iterator<Item = &'l str>) -> impl Iterator<Item = &'l str> {
+    lines.skip_while(|line| frame_in(line).is_none()).map_while(frame_in)
+}
+
+/// The trace of an `ExceptionInInitializerError` starts at the class's user. Only its cause shows the initialiser.
+fn failed_initializer<'l>(lines: impl Iterator<Item = &'l str>) -> Option<&'l str> {
+    next_frames(lines.skip_while(|line| !line.contains("Caused by:"))).find(|frame| frame.ends_with(".<clinit>"))
 }
 
 /// The method of a line such as `at java.base/p.C.m(C.java:1)`.
@@ -121,89 +156,4 @@ fn frame_in(line: &str) -> Option<&str> {
     let mut words = head.split_whitespace().rev();
     let method = words.next().filter(|_| words.next().is_some_and(|word| word == "at" || word.ends_with(":at")))?;
     method.rsplit('/').next()
-}
-
-impl Codebase {
-    /// Sets a crash against the inputs. With a mapping, the crash may have either set of names.
-    pub fn diagnose(&self, crash: &Crash, from: Option<&str>, mapping: Option<&Mapping>) -> Result<Diagnosis> {
-        let stored = |name: &str| internal_name(mapping.map_or(name, |mapping| mapping.obfuscated_name(name)));
-        let names = crash.names();
-        let frame = crash.frame.as_deref().and_then(|frame| frame.rsplit_once('.'));
-        let frame = frame.map(|(class, method)| (stored(class), method));
-        // A name is a class's, or a member's with its class in front.
-        let owners = names.iter().flat_map(|name| [Some(&**name), name.rsplit_once('.').map(|(class, _)| class)]);
-        let known = owners.flatten().map(stored).filter(|class| self.has_class(class));
-        let classes: Vec<_> = crash.missing_class().map(|name| stored(&name)).into_iter().chain(known).collect();
-
-        let mut report = self.check()?;
-        let clues = Clues { crash, names: &names, classes: &classes, frame: frame.as_ref() };
-        let best = report.findings.iter().map(|finding| clues.score(finding)).max().filter(|&score| score > 0);
-        report.findings.retain(|finding| Some(clues.score(finding)) == best);
-        let of_finding = report.findings.first().filter(|_| crash.missing_class().is_none());
-        let of_finding = of_finding.map(|finding| Smali::parse(&finding.symbol).class.to_owned());
-        let subject = of_finding.or(classes.first().cloned()).or(frame.map(|(class, _)| class));
-        let resolution = subject.map(|class| self.which(&class, from)).transpose()?;
-        mapping.inspect(|mapping| mapping.apply(&mut report));
-        let verdict = match &resolution {
-            _ if !report.findings.is_empty() => "these inputs have the fault",
-            Some(resolution) if resolution.loader.is_none() => "the class does not load from these inputs either",
-            _ if crash.error == FAILED_INITIALIZER || crash.message.starts_with("Could not initialize") => {
-                "the class loads, but its initialiser threw; the first ExceptionInInitializerError in the log says what"
-            }
-            _ => {
-                "these inputs do not have the fault, so the crash came from other versions, another order or another loader"
-            }
-        };
-        Ok(Diagnosis { crash: crash.clone(), verdict: verdict.into(), findings: report.findings, resolution })
-    }
-}
-
-struct Clues<'a> {
-    crash: &'a Crash,
-    names: &'a [String],
-    /// In internal form.
-    classes: &'a [String],
-    /// A class in internal form, and a method's name.
-    frame: Option<&'a (String, &'a str)>,
-}
-
-impl Clues<'_> {
-    /// How well a finding fits, or zero if it does not. The wording may be another version's or another runtime's.
-    fn score(&self, finding: &Finding) -> u32 {
-        let Smali { class, member } = Smali::parse(&finding.symbol);
-        let is_named = |class: &str| self.classes.iter().any(|named| named == class);
-        let thrown = thrown_text(&self.crash.error, &self.crash.message);
-        let has_text = finding.thrown().lines().next() == Some(&thrown)
-            || finding.uses.iter().any(|entry| entry.throws.as_ref() == Some(&thrown));
-        let users = || finding.uses.iter().map(|entry| Smali::parse(&entry.method));
-        let is_in_frame = self.frame.is_some_and(|(class, method)| {
-            users().any(|user| user.class == class && user.member.is_some_and(|(name, _)| name == *method))
-        });
-        let is_missing = |error: &str| [CLASS_NOT_FOUND, NO_CLASS_DEF].contains(&error);
-        let fits = match member {
-            _ if self.crash.error == CLASS_CAST => {
-                is_named(class) && [CLASS_CAST, "duplicate-class"].contains(&&*finding.error)
-            }
-            // A class whose initialiser failed, or whose supertype is missing, is reported under its own name.
-            _ if is_missing(&self.crash.error)
-                && users().any(|user| {
-                    self.classes.first().is_some_and(|first| first == user.class)
-                        && user.member.is_none_or(|(name, _)| name == "<clinit>")
-                }) =>
-            {
-                finding.error.starts_with("java.")
-            }
-            _ if finding.error != self.crash.error
-                && !(is_missing(&finding.error) && is_missing(&self.crash.error)) =>
-            {
-                false
-            }
-            Some((name, _)) => {
-                self.names.iter().any(|word| word.rsplit('.').next() == Some(name.trim_matches(['<', '>'])))
-                    && (is_named(class) || is_in_frame || self.classes.is_empty())
-            }
-            None => is_named(class) || self.classes.is_empty() && is_in_frame,
-        };
-        if fits || has_text { 1 + u32::from(is_in_frame) + 2 * u32::from(has_text) } else { 0 }
-    }
 }

@@ -200,9 +200,20 @@ impl<'a> Question<'a> {
             (None, Some(_)) => "the platform's classes come before any loader's own".into(),
             (None, None) => "only the platform has it".into(),
             (Some(_), _) if self.tried.len() > 1 => "the copies before it cannot be loaded".into(),
-            (Some(_), None) => "it is the only copy on the walk".into(),
+            (Some(winner), None) => match self.versioned_entry(winner) {
+                Some(entry) => {
+                    format!("its jar is multi-release, and {entry} is the newest version that this JDK takes")
+                }
+                None => "it is the only copy on the walk".into(),
+            },
             (Some(winner), Some(runner_up)) => self.why_it_beat(winner, runner_up),
         }
+    }
+
+    fn versioned_entry(&self, copy: CopyId) -> Option<&str> {
+        let mut jars = self.loaders.elements().iter().zip(&self.codebase.jars);
+        let (_, jar) = jars.find(|(element, _)| element.copies().contains(&copy.0))?;
+        jar.versioned.get(self.name).map(String::as_str)
     }
 
     fn why_it_beat(&self, winner: CopyId, runner_up: CopyId) -> String {

@@ -6,7 +6,7 @@ mod seals;
 mod signature;
 mod signature_block;
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use clinit_container::limits::MANIFEST;
 use clinit_container::{Entry, Jar, Zip};
@@ -26,12 +26,16 @@ pub(crate) struct JarTraits {
     pub signatures: Signatures,
     /// The service files that the jar has twice, each with a provider that only the earlier entry names.
     pub lost_providers: Vec<(String, String)>,
+    /// The classes that come from under `META-INF/versions`, each with its entry's name.
+    pub versioned: HashMap<Box<str>, String>,
 }
 
 impl JarTraits {
     /// `classes` have been read from `entries`.
     pub(super) fn read(jar: &Jar, entries: &[Entry], classes: &[ReadClass]) -> Result<JarTraits> {
+        let versioned = classes.iter().zip(entries).filter(|(_, entry)| entry.name().starts_with("META-INF/versions/"));
         Ok(JarTraits {
+            versioned: versioned.map(|(class, entry)| (class.name.clone(), entry.name().to_owned())).collect(),
             seals: jar.manifest().map(Seals::of).unwrap_or_default(),
             required: jar.manifest().map(imports::required_packages).unwrap_or_default(),
             signatures: Signatures::verify(jar, entries, classes)?,

@@ -172,7 +172,11 @@ impl Project {
         let thrown = error.map(|error| ["error", "message"].map(|key| error[key].as_str().unwrap()).join(": "));
         let printed = ran.stdout + &ran.stderr;
         match &thrown {
-            Some(thrown) => assert!(printed.contains(thrown), "JDK {}: {thrown}\n{printed}", jdk.release),
+            Some(thrown) => {
+                assert!(printed.contains(thrown), "JDK {}: {thrown}\n{printed}", jdk.release);
+                let crash = clinit_check::Crash::find(&printed).map(|crash| crash.error);
+                assert!(crash.is_some(), "`which --crash` finds no fault in\n{printed}");
+            }
             None => assert_eq!(ran.status, Some(0), "JDK {}: {printed}\n{report:#}", jdk.release),
         }
         thrown

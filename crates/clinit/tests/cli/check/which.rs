@@ -75,3 +75,63 @@ fn a_crash_is_found_in_any_log_and_set_against_the_inputs() {
     fs::write(project.path("crash.txt"), "java.lang.NullPointerException\n\tat app.Main.main(Main.java:3)\n").unwrap();
     project.refuses("which -cp main.jar --crash crash.txt", "no error of class loading");
 }
+
+const CRASHING: &str = r#"public class Main {
+    public interface Codec {}
+    static class Port { static final int NUMBER = Integer.parseInt("eighty"); }
+    static class Settings { static final int PORT = Port.NUMBER; }
+    public static void main(String[] args) throws Exception {
+        switch (args[0]) {
+            case "initialiser": System.out.println(Settings.PORT);
+            case "service": java.util.ServiceLoader.load(Codec.class).iterator().next();
+            case "method": Codec.class.getMethod("gone");
+            case "field": Codec.class.getField("gone");
+            case "permission": throw new SecurityException("Permission Denial");
+        }
+    }
+}"#;
+
+#[test]
+fn a_crash_of_java_is_laid_at_the_class_that_has_the_fault() {
+    let service = file("META-INF/services/Main$Codec", "moved.Gzip\n");
+    let project = Project::with(&[file("main.jar", zip(&[compile(&[CRASHING]), service]))]);
+    let crash = |kind: &str| {
+        let ran = project.tool(clinit_testkit::jdk(), "java", &format!("-cp main.jar Main {kind}"));
+        fs::write(project.path("crash.txt"), ran.stderr).unwrap();
+    };
+    for (kind, class, verdict) in [
+        ("initialiser", "Main$Port", "its initialiser threw"),
+        ("service", "moved.Gzip", "these inputs have the fault"),
+        ("method", "Main$Codec", "these inputs have the fault"),
+        ("field", "Main$Codec", "these inputs have the fault"),
+    ] {
+        crash(kind);
+        let (diagnosis, _) = project.json("which -cp main.jar --crash crash.txt");
+        assert!(diagnosis["class"] == class && diagnosis["verdict"].to_string().contains(verdict), "{diagnosis:#}");
+    }
+    crash("permission");
+    project.refuses("which -cp main.jar --crash crash.txt", "no error of class loading");
+}
+
+#[test]
+fn a_cast_between_siblings_is_laid_at_their_two_copies() {
+    let project =
+        Project::drifted(&[file("crash.txt", "java.lang.ClassCastException: lib.Lib cannot be cast to lib.Lib")]);
+    for (loaders, verdict) in
+        [("--plugin old.jar --plugin new.jar", "two loaders define "), ("--plugin old.jar", "name each")]
+    {
+        let (diagnosis, _) = project.json(&format!("which {loaders} --crash crash.txt"));
+        assert!(diagnosis["class"] == "lib.Lib" && diagnosis["verdict"].to_string().contains(verdict), "{diagnosis:#}");
+    }
+}
+
+#[test]
+fn a_version_in_a_multi_release_jar_is_not_called_the_only_copy() {
+    if clinit_testkit::skips_before_jdk(17) {
+        return;
+    }
+    let manifest = file("META-INF/MANIFEST.MF", "Multi-Release: true\n");
+    let jar = zip(&[manifest, old_lib(), under("META-INF/versions/11", &new_lib())]);
+    let (answer, _) = Project::with(&[file("lib.jar", jar)]).json("which -cp lib.jar lib.Lib");
+    assert!(answer["reason"].to_string().contains("META-INF/versions/11/lib/Lib.class"), "{answer:#}");
+}
