@@ -51,3 +51,10 @@ pub const RANKED_SITES: usize = 1_000;
 pub const START_UP_REPEATS: usize = 10_000;
 pub const START_UP_RECEIVERS: usize = 64;
 pub const START_UP_STRINGS: usize = 16;
+/// How many calls and uses of static fields are followed from the first use of one class, and how deep.
+pub const INITIALIZER_STEPS: usize = 2_000;
+pub const INITIALIZER_DEPTH: usize = 32;
+/// How many cycles are kept for one class, how many are judged in all, and how many users of a class are looked at for each.
+pub const CYCLES_OF_CLASS: usize = 16;
+pub const CYCLES: usize = 10_000;
+pub const CYCLE_USERS: usize = 256;

@@ -211,9 +211,7 @@ impl<'a> Question<'a> {
     }
 
     fn versioned_entry(&self, copy: CopyId) -> Option<&str> {
-        let mut jars = self.loaders.elements().iter().zip(&self.codebase.jars);
-        let (_, jar) = jars.find(|(element, _)| element.copies().contains(&copy.0))?;
-        jar.versioned.get(self.name).map(String::as_str)
+        self.codebase.jars[self.loaders.element_index(copy)].versioned.get(self.name).map(String::as_str)
     }
 
     fn why_it_beat(&self, winner: CopyId, runner_up: CopyId) -> String {

@@ -11,6 +11,7 @@ mod field_stores;
 mod guards;
 mod handle_errors;
 mod handles;
+mod initializers;
 mod jars;
 mod lookup;
 mod module_uses;
@@ -132,6 +133,7 @@ impl Linkage {
         services::find_stranded_providers(codebase, &mut linkage, &service_loaders);
         outlines::move_to_callers(loaders, &mut linkage);
         linkage.sites.extend(packaging::faults(codebase));
+        linkage.sites.extend(initializers::faults(codebase, &linkage));
         Ok(linkage)
     }
 

@@ -34,8 +34,8 @@ pub struct Report {
 pub struct Finding {
     pub severity: Severity,
     /// The exception's class, such as `java.lang.NoSuchMethodError`. A hazard that throws nothing by itself is a
-    /// `duplicate-class`, a `duplicate-entry`, a `split-package`, a `missing-abi`, a `missing-provider` or a
-    /// `removed-api`.
+    /// `duplicate-class`, a `duplicate-entry`, a `split-package`, a `missing-abi`, a `missing-provider`, a
+    /// `removed-api`, an `init-cycle` or an `init-deadlock`.
     pub error: String,
     /// The class or member at fault, in smali form: `Lp/C;`, `Lp/C;->m(I)V` or `Lp/C;->f:I`. A type that
     /// reflection does not give is left out, as in `Lp/C;->m(I)` and `Lp/C;->f`.

@@ -38,6 +38,9 @@ pub fn disagreements(report: &Value, output: &str, settings: &CheckSettings) -> 
     }
     let lookups = FAILED_LOOKUP.find_iter(&output).map(|found| found.as_str());
     let thrown: Vec<_> = thrown.into_iter().chain(lookups).collect();
+    let pasted = thrown.iter().copied().chain(findings.iter().flatten().map(String::as_str));
+    let unread = pasted.filter(|error| clinit_check::Crash::find(error).is_none());
+    disagreements.extend(unread.map(|error| format!("not understood by `which --crash`: {error}")));
     for predictions in findings.iter().filter(|predictions| !predictions.is_empty()) {
         let is_thrown = |prediction: &String| thrown.iter().any(|error| is_same(error, prediction));
         let is_excused = |prediction: &String| settings.unprinted.keys().any(|text| prediction.contains(text));

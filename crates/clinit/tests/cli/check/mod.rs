@@ -7,6 +7,7 @@ mod apps;
 mod containers;
 mod dependencies;
 mod frameworks;
+mod initializers;
 mod jars;
 mod known;
 mod library;
