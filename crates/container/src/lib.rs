@@ -22,7 +22,8 @@ pub use jdk::{BootClass, BootClasses, Jdk};
 pub use jimage::{Jimage, Resource};
 pub use manifest::{Attributes, Manifest};
 pub use output::{
-    DRAFT_PREFIX, OutputKind, PATCH_INDEX, PRELOAD_LIST_TITLE, final_path, inherit_mode, write_whole, write_whole_with,
+    DRAFT_PREFIX, LEAK_REPORT_TITLE, OutputKind, PAGE_START, PATCH_INDEX, PRELOAD_LIST_TITLE, final_path, inherit_mode,
+    write_whole, write_whole_with,
 };
 pub use path::{Folder, PathEntry, class_path_entries, expand_wildcard, has_extension, split_class_path};
 pub use text::{Safe, decode_text, read_text, steers_terminal};

@@ -18,6 +18,12 @@ pub const PATCH_INDEX: &str = "META-INF/clinit-patch";
 /// How much of an existing file is read to tell its kind.
 const HEAD_LENGTH: usize = 4096;
 
+/// How a report of leaks in text starts.
+pub const LEAK_REPORT_TITLE: &str = "Class loaders that were still reachable at exit";
+
+/// How the page of a run starts.
+pub const PAGE_START: &str = r#"<!doctype html><html lang="en"><meta name="generator" content="clinit">"#;
+
 /// What clinit writes to a path that the user has named.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum OutputKind {
@@ -25,7 +31,10 @@ pub enum OutputKind {
     Dex,
     /// The jar of the hot-fix installer.
     Installer,
+    LeakReport,
     ManPage,
+    /// The page of `--report`.
+    Page,
     /// A dex file, an archive of one, or a bundle.
     Patch,
     PreloadList,
@@ -60,7 +69,9 @@ impl OutputKind {
             OutputKind::Baseline => "baseline",
             OutputKind::Dex => "dex file",
             OutputKind::Installer => "jar of the installer",
+            OutputKind::LeakReport => "report of leaks",
             OutputKind::ManPage => "man page of clinit",
+            OutputKind::Page => "report that clinit wrote",
             OutputKind::Patch => "patch",
             OutputKind::PreloadList => "preload list that clinit wrote",
             OutputKind::Trace => "trace",
@@ -79,10 +90,14 @@ impl OutputKind {
             }
             OutputKind::Dex => head.starts_with(b"dex\n"),
             OutputKind::Installer => holds_only(file, |name| name.starts_with("clinit/hotfix/")),
+            OutputKind::LeakReport => {
+                text.starts_with(LEAK_REPORT_TITLE) || without_spaces.starts_with(r#"{"schema":1,"loaders":"#)
+            }
             OutputKind::ManPage => text.lines().any(|line| line.starts_with(".TH clinit")),
             OutputKind::Patch => {
                 head.starts_with(b"dex\n") || is_bundle(file.clone()) || holds_only(file, |name| name == "classes.dex")
             }
+            OutputKind::Page => text.starts_with(PAGE_START),
             OutputKind::PreloadList => text.lines().any(|line| line.trim() == PRELOAD_LIST_TITLE),
             OutputKind::Trace => without_spaces.starts_with(r#"{"schema":1,"traceEvents":"#),
         })

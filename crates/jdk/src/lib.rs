@@ -39,6 +39,8 @@ mod start;
 mod state;
 mod zip;
 
+pub use clinit_report::{Output as ReportOutput, RunReport};
+
 pub use crate::boot::{BootError, Setup, boot, on_vm_stack, tune_malloc};
 pub use crate::loading::define::define_class;
 pub use crate::options::{Agent, BootOptions, RunOptions};

@@ -140,6 +140,8 @@ pub struct RunOptions {
     pub verbose_class: bool,
     /// `--trace`: the file to write when the run ends.
     pub trace: Option<PathBuf>,
+    /// `--leaks` and `--report`.
+    pub reports: Vec<clinit_report::Output>,
     pub enable_preview: bool,
     pub no_verify: bool,
     pub gc_stress: bool,

@@ -106,6 +106,7 @@ impl JdkRuntime {
             invoke::register,
             clinit_os::register,
             zip::register,
+            crate::start::reports::register,
         ];
         for register in tables.into_iter().chain([self.jdk.release.register]) {
             register(&mut natives);
@@ -234,6 +235,15 @@ impl Runtime for JdkRuntime {
 
     fn null_dereference_message(&self, t: &mut Thread) -> Option<String> {
         t.platform.is_android().then(|| null_message::in_arts_words(t))?
+    }
+
+    fn initializer_failed(&self, t: &mut Thread, class: ClassId, exception: Obj) {
+        const MOST_KEPT: usize = 1_000;
+        if crate::state::state(t).failed_initializers.len() < MOST_KEPT {
+            let failure =
+                (t.class(class).binary_name(), crate::start::describe(t, clinit_vm::Thrown::Exception(exception)));
+            crate::state::state(t).failed_initializers.push(failure);
+        }
     }
 
     fn class_unloading(&self, t: &mut Thread, class: ClassId) {

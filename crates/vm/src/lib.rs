@@ -30,6 +30,7 @@ pub use clinit_linker::{ClassId, FieldId, LoaderId, MethodId};
 
 pub use crate::call::Arguments;
 pub use crate::class::NewClass;
+pub use crate::gc::{HeldLoader, Hold};
 pub use crate::machine::{
     AuditStop, CallTarget, Class, ClassNatives, ClassState, Computed, Dispatcher, IntrinsicFn, Maker, Mutator, Native,
     NativeFn, Natives, Options, Parameter, Runtime, StartError, Thread, Vm,

@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use clinit_launch::{AppEnd, AppLaunch};
 
+use super::run_reports::{ReportOptions, ReportRelay};
 use super::sandbox::{WorkerOptions, describe_ending, seconds, show_notice, status_of};
 use super::terminal;
 
@@ -39,14 +40,20 @@ pub struct Args {
     timeout: Option<Duration>,
 
     #[command(flatten)]
+    reports: ReportOptions,
+
+    #[command(flatten)]
     worker: WorkerOptions,
 }
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
-    let status = args.worker.run(vec![args.apk], args.timeout, |settings, containment| {
+    let status = args.worker.run(vec![args.apk], args.timeout, |mut settings, mut containment| {
+        let relay = ReportRelay::new(&args.reports, &mut settings, &mut containment)?;
         let launch =
             AppLaunch { settings, activity: args.activity, starts_providers: !args.no_providers, question: None };
-        match launch.run(&containment, &mut show_notice)? {
+        let end = launch.run(&containment, &mut show_notice)?;
+        relay.map_or(Ok(()), ReportRelay::deliver)?;
+        match end {
             AppEnd::Idle(_) => Ok(0),
             AppEnd::Failed(reason) => anyhow::bail!(reason),
             // After a crash, the app has printed its exception.

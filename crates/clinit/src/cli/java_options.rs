@@ -68,6 +68,7 @@ impl JavaOptions {
             stack_size: self.stack_size,
             verbose_class: self.verbose_class,
             trace: self.trace.clone(),
+            reports: Vec::new(),
             enable_preview: self.enable_preview,
             no_verify: self.no_verify,
             gc_stress: self.gc_stress,

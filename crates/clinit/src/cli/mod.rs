@@ -31,6 +31,8 @@ mod resource_limits;
 #[cfg(target_os = "linux")]
 mod run;
 #[cfg(target_os = "linux")]
+mod run_reports;
+#[cfg(target_os = "linux")]
 mod sandbox;
 pub(crate) mod sarif;
 mod spelling;

@@ -13,6 +13,8 @@ fn output_kind(command: &Command, option: &Arg) -> Option<OutputKind> {
     match (command.get_name(), option.get_long()?) {
         ("patch", "output") => Some(OutputKind::Patch),
         ("patch", "installer") => Some(OutputKind::Installer),
+        (_, "leaks") => Some(OutputKind::LeakReport),
+        (_, "report") => Some(OutputKind::Page),
         (_, "trace") => Some(OutputKind::Trace),
         (_, "write-baseline") => Some(OutputKind::Baseline),
         (_, "write-preload") => Some(OutputKind::PreloadList),

@@ -7,11 +7,12 @@ use std::process::ExitCode;
 
 use anyhow::{Context, bail};
 use clinit_container::{Jar, PathEntry, split_class_path};
-use clinit_jdk::{Agent, Main};
+use clinit_jdk::{Agent, Main, ReportOutput};
 use clinit_launch::Startup;
 use clinit_model::descriptor::internal_name;
 use clinit_vm::Thread;
 
+use super::run_reports::ReportOptions;
 use super::vm_options::VmOptions;
 use super::{launch, zygote};
 
@@ -63,6 +64,9 @@ pub struct Args {
     write_preload: Option<PathBuf>,
 
     #[command(flatten)]
+    reports: ReportOptions,
+
+    #[command(flatten)]
     pub vm: VmOptions,
 }
 
@@ -75,6 +79,7 @@ pub struct Invocation {
     source_release: Option<String>,
     agents: Vec<Agent>,
     preload_list: Option<PathBuf>,
+    reports: Vec<ReportOutput>,
 }
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
@@ -103,7 +108,7 @@ impl Args {
         };
         let agents = self.java_agent.iter().map(|agent| open_agent(agent)).collect::<anyhow::Result<_>>()?;
         let (source_release, preload_list) = (self.source.clone(), self.write_preload.clone());
-        Ok(Invocation { path, main, arguments, source_release, agents, preload_list })
+        Ok(Invocation { path, main, arguments, source_release, agents, preload_list, reports: self.reports.outputs() })
     }
 
     fn main_named(&self, name: String) -> anyhow::Result<Main> {
@@ -137,6 +142,7 @@ impl Invocation {
         let source_release = self.source_release.clone().map(|release| ("jdk.internal.javac.source".into(), release));
         startup.run_options.properties.extend(source_release);
         startup.run_options.agents = self.agents.clone();
+        startup.run_options.reports = self.reports.clone();
         let command = [name].into_iter().chain(&self.arguments).map(String::as_str).collect::<Vec<_>>().join(" ");
         startup.run_options.properties.insert(0, ("sun.java.command".into(), command));
         Ok(startup)

@@ -201,3 +201,12 @@ fn what_cannot_be_installed_is_refused() {
     assert!(!stage.path().join("device").exists());
     assert!(clinit(stage.path(), &["app", "--device=future", "shop.apk"]).stderr.contains("another version of clinit"));
 }
+
+#[test]
+fn an_app_s_own_loader_is_in_its_report_and_is_no_leak() {
+    let folder = stage();
+    let outcome = app(folder.path(), &["--leaks", "leaks.txt", "--report", "app.html", "shop.apk"]);
+    let read = |name| fs::read_to_string(folder.path().join(name)).unwrap();
+    assert_eq!(read("leaks.txt"), "Class loaders that were still reachable at exit: 0\n", "{outcome:?}");
+    assert!(read("app.html").contains("<td>org.shop.App<td>dalvik.system.PathClassLoader"));
+}

@@ -166,6 +166,7 @@ pub fn end(t: &mut Thread, outcome: Result<()>) -> Result<()> {
     let Some(thread) = t.thread_object() else { return Ok(()) };
     if let Err(thrown) = outcome {
         let exception = thrown.exception().ok_or(Thrown::Halt)?;
+        show_first_failure(t, exception)?;
         let handled =
             t.call_special(thread, THREAD, "dispatchUncaughtException", "(Ljava/lang/Throwable;)V", (exception,));
         handled.or_else(|thrown| report_failed_handler(t, thread, thrown))?;
@@ -178,6 +179,28 @@ pub fn end(t: &mut Thread, outcome: Result<()>) -> Result<()> {
         t.set(thread, ALIVE, 0)?;
         t.notify_all(thread)
     })?
+}
+
+/// Older platforms say only that a class could not be initialised. The exception stays as they make it, since the program
+/// can see it, and what the initialiser threw is printed before it.
+fn show_first_failure(t: &mut Thread, uncaught: Obj) -> Result<()> {
+    const MOST_CAUSES: usize = 8;
+    let mut innermost = uncaught;
+    if state(t).failed_initializers.is_empty() {
+        return Ok(());
+    }
+    for _ in 0..MOST_CAUSES {
+        innermost = t.cause_of(innermost)?.unwrap_or(innermost);
+    }
+    if t.class_of(innermost).name() != "java/lang/NoClassDefFoundError" {
+        return Ok(());
+    }
+    let named = t.message_of(innermost)?.unwrap_or_default().replace('/', ".");
+    let named = named.trim_start_matches("Could not initialize class ");
+    if let Some((class, trace)) = state(t).failed_initializers.iter().rfind(|(class, _)| class == named) {
+        eprintln!("clinit: the initialiser of {} failed earlier, with {trace}", Safe(class));
+    }
+    Ok(())
 }
 
 fn report_failed_handler(t: &mut Thread, thread: Obj, thrown: Thrown) -> Result<()> {

@@ -6,6 +6,7 @@ mod main_thread;
 mod per_run;
 pub mod redo;
 mod rehearsal;
+pub mod reports;
 mod trace;
 
 pub use self::exit::{describe, run_to_exit};

@@ -29,7 +29,8 @@ pub fn prepare_run(t: &mut Thread, options: &RunOptions) -> Result<()> {
     if options.gc_stress {
         t.stress_collector(STRESS_INTERVAL);
     }
-    options.trace.iter().try_for_each(|path| super::trace::start(t, path))
+    options.trace.iter().try_for_each(|path| super::trace::start(t, path))?;
+    super::reports::start(t, &options.reports)
 }
 
 fn set_properties(t: &mut Thread, options: &RunOptions) -> Result<()> {

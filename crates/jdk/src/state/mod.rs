@@ -45,6 +45,10 @@ pub struct State {
     pub signals: Signals,
     pub stack_walks: StackWalks,
     pub thread_counts: ThreadCounts,
+    pub unwritten_reports: Vec<clinit_report::Output>,
+    /// Each class whose initialiser has thrown, by name, with that exception's trace. It is kept only where the platform
+    /// gives later errors no cause.
+    pub failed_initializers: Vec<(String, String)>,
 }
 
 impl State {
@@ -62,6 +66,8 @@ impl State {
             signals: Signals::default(),
             stack_walks: StackWalks::default(),
             thread_counts: ThreadCounts::default(),
+            unwritten_reports: Vec::new(),
+            failed_initializers: Vec::new(),
         }
     }
 }

@@ -130,6 +130,9 @@ impl Thread {
     fn mark_erroneous(&mut self, class: &Class, failed: Failed) {
         // If making the cause fails too, later errors go without one.
         let cause = failed.original.and_then(|original| self.lasting_cause(original).unwrap_or(None));
+        if let Some(original) = failed.original.filter(|_| cause.is_none()) {
+            self.runtime().initializer_failed(self, class.id(), original);
+        }
         self.provisional.revert();
         class.state.set(ClassState::Erroneous(cause));
     }

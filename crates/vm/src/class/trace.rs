@@ -13,6 +13,13 @@ impl Thread {
         self.trace = Some(Trace { spans: Vec::new(), omitted: 0, began: Instant::now(), open: FxHashMap::default() });
     }
 
+    /// The spans of the trace, with those that are open ending now, and how many it had no room for.
+    pub fn spans_so_far(&self) -> (Vec<Span>, usize) {
+        let Some(trace) = &self.trace else { return Default::default() };
+        let open = trace.open.values().flatten().map(|(span, _)| Span { end: trace.began.elapsed(), ..span.clone() });
+        (trace.spans.iter().map(|(_, span)| span.clone()).chain(open).collect(), trace.omitted)
+    }
+
     /// Ends the trace, and with it the spans that are still open.
     pub fn take_trace(&mut self) -> Option<Trace> {
         let mut trace = self.trace.take()?;

@@ -2,6 +2,7 @@
 
 mod crew;
 mod global;
+mod holders;
 mod mark;
 mod references;
 mod unload;
@@ -10,6 +11,7 @@ use std::mem;
 
 use clinit_heap::{Marks, Scope};
 
+pub use self::holders::{HeldLoader, Hold};
 use self::mark::{Found, Marker, SoftReferences};
 use crate::tables::Strength;
 use crate::{Obj, Thread, Vm, limits};

@@ -127,6 +127,9 @@ pub trait Runtime {
         None
     }
 
+    /// A class's initialiser has thrown `exception`, and the platform's later errors will not have that as their cause.
+    fn initializer_failed(&self, _t: &mut Thread, _class: ClassId, _exception: Obj) {}
+
     /// A class is about to be unloaded, and its id to be used again. Must not run Java code or allocate.
     fn class_unloading(&self, _t: &mut Thread, _class: ClassId) {}
 
