@@ -73,10 +73,12 @@ fn users_of(steps: &Steps, returns: &[Return]) -> FxHashMap<CopyId, Vec<CopyId>>
     if users.is_empty() {
         return users;
     }
+    let targets: FxHashMap<_, _> =
+        users.keys().flat_map(|&class| steps.nodes_that_need(class).map(move |node| (node, class))).collect();
     let uses_by = |user: CopyId| {
         let edges = steps.calls.nodes.bodies(user).flat_map(|body| &steps.calls.edges[body as usize]);
-        let used = edges.filter(|edge| edge.is_placed()).filter_map(|edge| steps.needed_by(edge));
-        used.filter(|used| users.contains_key(used)).map(move |used| (used, user))
+        let used = edges.filter(|edge| edge.is_placed()).filter_map(|edge| targets.get(&edge.to));
+        used.map(move |&used| (used, user))
     };
     let uses: Vec<_> = steps.loaders.par_copy_ids().flat_map_iter(uses_by).collect();
     uses.into_iter().for_each(|(used, user)| users.entry(used).or_default().push(user));

@@ -55,6 +55,14 @@ impl<'a> Steps<'a> {
         self.loaders.def(class)?.method(method).access().is_static().then_some(class)
     }
 
+    /// The ends of the edges for which [`needed_by`](Self::needed_by) gives `class`.
+    pub fn nodes_that_need(&self, class: CopyId) -> impl Iterator<Item = Node> {
+        let methods = self.loaders.def(class).into_iter().flat_map(|def| def.methods());
+        let statics = methods.filter(|method| method.access().is_static());
+        let bodies = statics.map(move |method| self.calls.nodes.body(class, method.index()));
+        bodies.chain([self.calls.nodes.class(class, Aspect::Initialized)])
+    }
+
     fn find(&self, body: Node) -> Option<Vec<(u32, Step)>> {
         let is_run_now = |edge: &&Edge| {
             edge.is_placed() && edge.kind != EdgeKind::Deferred && edge.levels.contains(self.loaders.newest_level())
