@@ -2,7 +2,6 @@
 //!
 //! A [`RunReport`] is taken from the VM as it shuts down, and is plain data. So a contained worker can hand one to its
 //! supervisor, which writes the user's files itself.
-#![cfg(target_os = "linux")]
 
 mod leaks;
 mod loaders;

@@ -1,14 +1,11 @@
 //! `--leaks` and `--report`, for `run` and `app`.
 
-use std::fs::File;
-use std::io::BufReader;
 use std::path::PathBuf;
 
-use anyhow::Context;
 use clinit_jdk::{ReportOutput, RunReport};
 use clinit_launch::{Containment, VmSettings};
-use tempfile::TempDir;
 
+use super::sandbox::WorkerFile;
 use super::terminal;
 
 #[derive(clap::Args)]
@@ -36,12 +33,10 @@ impl ReportOptions {
 /// A worker is not trusted to write a page. It leaves its data in a folder of its own, and we write the user's files.
 pub struct ReportRelay {
     outputs: Vec<ReportOutput>,
-    folder: TempDir,
+    file: WorkerFile,
 }
 
 impl ReportRelay {
-    const FILE: &'static str = "report.json";
-
     /// `None` if no report is wanted.
     pub fn new(
         options: &ReportOptions,
@@ -52,19 +47,13 @@ impl ReportRelay {
         if outputs.is_empty() {
             return Ok(None);
         }
-        let folder = tempfile::tempdir().context("cannot make a folder for the report")?;
-        settings.java.reports = vec![ReportOutput::Data(folder.path().join(Self::FILE))];
-        if let Some(policy) = &mut containment.policy {
-            policy.files.write.push(folder.path().to_owned());
-        }
-        Ok(Some(ReportRelay { outputs, folder }))
+        let file = WorkerFile::new("report", containment)?;
+        settings.java.reports = vec![ReportOutput::Data(file.path())];
+        Ok(Some(ReportRelay { outputs, file }))
     }
 
     pub fn deliver(self) -> anyhow::Result<()> {
-        let path = self.folder.path().join(Self::FILE);
-        // To open a pipe that the worker has left there would wait for ever.
-        let file = path.is_file().then(|| File::open(path).ok()).flatten();
-        let report: Option<RunReport> = file.and_then(|file| serde_json::from_reader(BufReader::new(file)).ok());
+        let report: Option<RunReport> = self.file.read().and_then(|text| serde_json::from_str(&text).ok());
         for output in &self.outputs {
             match &report {
                 Some(report) => report.write(output)?,

@@ -152,27 +152,45 @@ impl WorkerOptions {
     }
 }
 
-/// `--trace` for a worker, which may not write beside the user's file. It gets a folder of its own instead.
-struct TraceRelay<'a> {
-    destination: &'a Path,
-    folder: TempDir,
-}
+/// A file for a worker to write. It may not write beside the user's files, so this one has a folder of its own.
+pub struct WorkerFile(TempDir);
 
-impl<'a> TraceRelay<'a> {
-    const FILE: &'static str = "trace.json";
-
-    fn new(destination: &'a Path, settings: &mut VmSettings, containment: &mut Containment) -> anyhow::Result<Self> {
-        let folder = tempfile::tempdir().context("cannot make a folder for the trace")?;
-        settings.java.trace = Some(folder.path().join(Self::FILE));
+impl WorkerFile {
+    /// `purpose` is for the error.
+    pub fn new(purpose: &str, containment: &mut Containment) -> anyhow::Result<WorkerFile> {
+        let folder = tempfile::tempdir().with_context(|| format!("cannot make a folder for the {purpose}"))?;
         if let Some(policy) = &mut containment.policy {
             policy.files.write.push(folder.path().to_owned());
         }
-        Ok(TraceRelay { destination, folder })
+        Ok(WorkerFile(folder))
+    }
+
+    pub fn path(&self) -> PathBuf {
+        self.0.path().join("output.json")
+    }
+
+    /// `None` if the worker has left no text there. To open a pipe that it has left would wait for ever.
+    pub fn read(&self) -> Option<String> {
+        Some(self.path()).filter(|path| path.is_file()).and_then(|path| fs::read_to_string(path).ok())
+    }
+}
+
+/// `--trace` for a worker.
+struct TraceRelay<'a> {
+    destination: &'a Path,
+    file: WorkerFile,
+}
+
+impl<'a> TraceRelay<'a> {
+    fn new(destination: &'a Path, settings: &mut VmSettings, containment: &mut Containment) -> anyhow::Result<Self> {
+        let file = WorkerFile::new("trace", containment)?;
+        settings.java.trace = Some(file.path());
+        Ok(TraceRelay { destination, file })
     }
 
     fn deliver(self) -> anyhow::Result<()> {
         let is_json = |trace: &String| serde_json::from_str::<IgnoredAny>(trace).is_ok();
-        match fs::read_to_string(self.folder.path().join(Self::FILE)).ok().filter(is_json) {
+        match self.file.read().filter(is_json) {
             Some(trace) => write_whole(self.destination, terminal::escape_json(&trace).as_bytes())?,
             None => terminal::warning(format_args!("{}: the worker left no trace", self.destination.display())),
         }

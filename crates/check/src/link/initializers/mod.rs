@@ -100,9 +100,7 @@ impl CycleJudge<'_> {
         let is_part_of = |user: CopyId, whole: CopyId| {
             let superclass = |&class: &CopyId| loaders.first_copy_for(class, loaders.def(class)?.super_name()?);
             let mut lineage = std::iter::successors(Some(user), superclass).take(limits::INITIALIZER_DEPTH);
-            let is_nested =
-                loaders.name(user).strip_prefix(loaders.name(whole)).is_some_and(|rest| rest.starts_with('$'));
-            is_nested || lineage.any(|ancestor| ancestor == whole)
+            self.steps.is_nested_in(user, whole) || lineage.any(|ancestor| ancestor == whole)
         };
         self.users[&class]
             .iter()

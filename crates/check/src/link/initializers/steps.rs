@@ -41,6 +41,10 @@ impl<'a> Steps<'a> {
         Some(self.calls.nodes.body(class, self.loaders.def(class)?.find_method("<clinit>", "()V")?.index()))
     }
 
+    pub fn is_nested_in(&self, inner: CopyId, outer: CopyId) -> bool {
+        self.loaders.name(inner).strip_prefix(self.loaders.name(outer)).is_some_and(|rest| rest.starts_with('$'))
+    }
+
     /// The class whose initialisation an edge leads straight to.
     pub fn initialized_by(&self, edge: &Edge) -> Option<CopyId> {
         self.calls.nodes.aspect_of(edge.to).filter(|&(_, aspect)| aspect == Aspect::Initialized).map(|(class, _)| class)

@@ -41,14 +41,12 @@ fn makes_task_for(steps: &Steps, edge: &Edge, class: CopyId) -> bool {
     let needs_class = |edge: &Edge| edge.is_placed() && steps.needed_by(edge) == Some(class);
     match calls.nodes.aspect_of(edge.to) {
         Some((made, Aspect::Instantiated)) => {
-            let is_nested =
-                loaders.name(made).strip_prefix(loaders.name(class)).is_some_and(|rest| rest.starts_with('$'));
             let is_constructor = |body| {
                 let (_, method) = calls.nodes.method_of(Node(body));
                 loaders.def(made).is_some_and(|def| def.method(method).name().starts_with('<'))
             };
             let mut methods = calls.nodes.bodies(made).filter(|&body| !is_constructor(body));
-            is_nested && methods.any(|body| calls.edges[body as usize].iter().any(needs_class))
+            steps.is_nested_in(made, class) && methods.any(|body| calls.edges[body as usize].iter().any(needs_class))
         }
         _ => edge.kind == EdgeKind::Deferred && needs_class(edge),
     }
