@@ -18,6 +18,7 @@ const ABANDONED_AFTER: Duration = Duration::from_secs(3600);
 pub enum Shelf {
     Snapshots,
     OptimisedDex,
+    CompiledCode,
 }
 
 /// A file in the cache.
@@ -29,13 +30,14 @@ pub struct Cached {
 }
 
 impl Shelf {
-    pub const ALL: [Shelf; 2] = [Shelf::Snapshots, Shelf::OptimisedDex];
+    pub const ALL: [Shelf; 3] = [Shelf::Snapshots, Shelf::OptimisedDex, Shelf::CompiledCode];
 
     /// It may not exist yet.
     pub fn folder(self) -> Option<PathBuf> {
         Some(cache_folder()?.join(match self {
             Shelf::Snapshots => "snapshots",
             Shelf::OptimisedDex => "dex",
+            Shelf::CompiledCode => "code",
         }))
     }
 

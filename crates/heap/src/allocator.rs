@@ -24,6 +24,9 @@ pub struct Buffer {
 }
 
 impl Buffer {
+    /// Where compiled code finds the next free granule, and the end of those that are free.
+    pub const OFFSETS: [usize; 2] = [mem::offset_of!(Buffer, run.start), mem::offset_of!(Buffer, run.end)];
+
     #[inline(always)]
     pub fn bump(&mut self, granules: u32) -> Option<u32> {
         let start = self.run.start;

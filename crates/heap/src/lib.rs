@@ -21,7 +21,7 @@ pub use crate::allocator::Buffer;
 pub use crate::default_size::default_max_heap;
 pub use crate::heap::{Element, Heap};
 pub use crate::marks::Marks;
-pub use crate::object::{ARRAY_BASE, ARRAY_LENGTH, GRANULE, HEADER_SIZE, LOCK_WORD, array_size};
+pub use crate::object::{ARRAY_BASE, ARRAY_LENGTH, CARD, GRANULE, HEADER_SIZE, LOCK_WORD, array_size};
 pub use crate::raw::{Place, RawHeap, Scalar};
 pub use crate::schedule::Scope;
 pub use crate::value::{JavaType, Kind, Obj, Value};

@@ -10,6 +10,9 @@ use crate::object::CARD;
 /// The heap starts at a multiple of this from the mapping's start, which suits any size of page.
 const ALIGNMENT: usize = 2 << 20;
 
+/// Where the heap starts if that is free. Machine code can have so low an address as part of an instruction.
+const PREFERRED_START: usize = 1 << 30;
+
 /// Zeroed bytes, and after them address space that faults when it is touched.
 ///
 /// Below them is a byte for each card, counting down. So the heap's start is all that a write barrier needs.
@@ -38,9 +41,9 @@ impl Mapping {
         } else {
             (cards + reach, libc::PROT_NONE, libc::MAP_NORESERVE)
         };
-        // SAFETY: the kernel chooses the place, so nothing is overwritten.
-        let lowest =
-            unsafe { libc::mmap(ptr::null_mut(), reserved, protection, MAP_PRIVATE | MAP_ANONYMOUS | flags, -1, 0) };
+        let wish = ptr::without_provenance_mut(PREFERRED_START - cards);
+        // SAFETY: the kernel chooses another place if that one is taken, so nothing is overwritten.
+        let lowest = unsafe { libc::mmap(wish, reserved, protection, MAP_PRIVATE | MAP_ANONYMOUS | flags, -1, 0) };
         if lowest == MAP_FAILED {
             return Err(io::Error::last_os_error());
         }

@@ -11,7 +11,7 @@ pub const ARRAY_BASE: u32 = 16;
 /// Objects start at, and take, multiples of this.
 pub const GRANULE: u32 = 8;
 /// The bytes that one card and one word of marks stand for.
-pub(crate) const CARD: usize = 32 * GRANULE as usize;
+pub const CARD: usize = 32 * GRANULE as usize;
 
 /// The bytes that an array takes.
 pub fn array_size(element: Kind, length: u32) -> usize {

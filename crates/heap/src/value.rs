@@ -14,6 +14,9 @@ use serde::{Deserialize, Serialize};
 pub struct Obj(NonZeroU32);
 
 impl Obj {
+    pub const HASH_FACTOR: u64 = 0x9E37_79B9_7F4A_7C15;
+    pub const HASH_SHIFT: u32 = 33;
+
     /// `None` for null.
     ///
     /// Bits that are no object's give wrong values, a panic or a fault, but reach nothing outside the heap:
@@ -37,12 +40,12 @@ impl Obj {
     /// `System.identityHashCode`. It needs no room in the header, since the address is stable.
     #[inline]
     pub fn identity_hash(self) -> i32 {
-        (u64::from(self.bits()).wrapping_mul(0x9E37_79B9_7F4A_7C15) >> 33) as i32
+        (u64::from(self.bits()).wrapping_mul(Obj::HASH_FACTOR) >> Obj::HASH_SHIFT) as i32
     }
 }
 
 /// The type of a field, element, parameter or result, with all references as one.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Kind {
     Void,
     Boolean,

@@ -102,6 +102,7 @@ fn unresolvable(t: &mut Thread, kind: ReferenceKind) -> clinit_vm::Thrown {
 
 fn field_offset(t: &mut Thread, member: Obj) -> Result<i64> {
     let field = field_of_member(t, member)?;
+    t.expect_writes(field);
     Ok(t.field_slot(field).0.into())
 }
 

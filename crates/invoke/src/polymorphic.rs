@@ -6,7 +6,7 @@
 use std::rc::Rc;
 
 use clinit_model::ReferenceKind;
-use clinit_vm::{CallTarget, ClassId, Computed, Field, MethodId, Mutator, Obj, Result, Thread};
+use clinit_vm::{CallTarget, ChosenBy, ClassId, Computed, Field, MethodId, Mutator, Obj, Result, Thread};
 
 use super::bootstrap::ask_for_adapter;
 use super::constant::method_type;
@@ -22,6 +22,11 @@ pub fn link_polymorphic(t: &mut Thread, from: ClassId, method: MethodId, descrip
         return Ok(CallTarget::Computed(Rc::new(Computed {
             choose: Box::new(move |t, arguments| intrinsic.choose(t, layout, arguments)),
             choose_quickly: Box::new(move |t, arguments| intrinsic.choose_quickly(t, layout, arguments)),
+            chosen_by: match intrinsic {
+                Intrinsic::Enter => ChosenBy::FirstArgument,
+                Intrinsic::CallStatic | Intrinsic::CallSpecial => ChosenBy::LastArgument,
+                Intrinsic::Dispatch => ChosenBy::Receiver,
+            },
         })));
     }
     let name = t.method(method).name().to_owned();

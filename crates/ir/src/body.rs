@@ -10,7 +10,7 @@ use crate::insn::{Args, Insn, Label, Reg};
 ///
 /// [`lower`](crate::lower) guarantees that every register named lies within the frame (both halves, if wide), that
 /// every label and table index is in range, and that control never runs off the end.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Body {
     pub insns: Vec<Insn>,
     /// Where each instruction came from: a byte offset in a class file, a code-unit offset in dex.
@@ -41,7 +41,7 @@ impl Body {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Handler {
     pub range: Range<Label>,
     /// `None` catches everything.
@@ -51,7 +51,7 @@ pub struct Handler {
     pub exception: Reg,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Switch {
     pub keys: SwitchKeys,
     /// One for each key.
@@ -59,7 +59,7 @@ pub struct Switch {
     pub default: Label,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum SwitchKeys {
     /// Consecutive keys, from this one on.
     From(i32),
@@ -69,16 +69,26 @@ pub enum SwitchKeys {
 impl Switch {
     #[inline]
     pub fn target(&self, value: i32) -> Label {
-        let position = match &self.keys {
-            SwitchKeys::From(first) => Some(value.wrapping_sub(*first) as u32 as usize),
-            SwitchKeys::Sorted(keys) => keys.binary_search(&value).ok(),
-        };
-        position.and_then(|position| self.targets.get(position).copied()).unwrap_or(self.default)
+        self.target_of(self.case(value))
+    }
+
+    /// The position of `value` among the keys. The default comes after the last.
+    #[inline]
+    pub fn case(&self, value: i32) -> usize {
+        match &self.keys {
+            SwitchKeys::From(first) => (value.wrapping_sub(*first) as u32 as usize).min(self.targets.len()),
+            SwitchKeys::Sorted(keys) => keys.binary_search(&value).unwrap_or(keys.len()),
+        }
+    }
+
+    #[inline]
+    pub fn target_of(&self, case: usize) -> Label {
+        self.targets.get(case).copied().unwrap_or(self.default)
     }
 }
 
 /// The first elements of a primitive array.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct ArrayData {
     /// 1, 2, 4 or 8 bytes.
     pub element_size: u8,

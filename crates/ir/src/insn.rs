@@ -10,23 +10,23 @@ use clinit_model::{
 use crate::operator::{CompareOp, Condition, Element, FloatOp, IntOp, InvokeKind, Kind, Primitive, UnaryOp};
 
 /// A 32-bit slot of a frame. A wide value has its low half here and its high half in the next slot.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Reg(pub u16);
 
 /// A position in [`Body::insns`](crate::Body::insns).
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Label(pub u32);
 
 /// A position in [`Body::switches`](crate::Body::switches).
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct SwitchIndex(pub u32);
 
 /// A position in [`Body::array_data`](crate::Body::array_data).
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct ArrayDataIndex(pub u32);
 
 /// A run of [`Body::arg_pool`](crate::Body::arg_pool): one register per slot, so two for a wide value.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Args {
     pub start: u32,
     pub len: u8,
@@ -47,7 +47,7 @@ impl Label {
 }
 
 /// A constant that has to be resolved.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Constant {
     String(StringIndex),
     Class(ClassIndex),
@@ -60,7 +60,7 @@ pub enum Constant {
 }
 
 /// How a new array's class is named.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum ArrayType {
     OfPrimitive(Primitive),
     /// By the class of its elements, as `anewarray` does.
@@ -70,7 +70,7 @@ pub enum ArrayType {
 }
 
 /// Where a call leaves what it returns.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct CallResult {
     /// The frame's two scratch slots if there is no `kind`, so a return may always write here.
     pub dst: Reg,
@@ -79,7 +79,7 @@ pub struct CallResult {
 }
 
 /// One step of a method. A reference is 32 bits and null is 0, so moves, tests and returns treat it as an `int`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[rustfmt::skip]
 pub enum Insn {
     Move { dst: Reg, src: Reg },

@@ -12,16 +12,19 @@ mod insn;
 mod jumps;
 mod jvm;
 mod limits;
+mod liveness;
 mod operands;
 mod operator;
 mod reference_maps;
 mod signature;
+mod slot_sets;
 
 use clinit_model::{ClassDef, Code};
 
 pub use body::{ArrayData, Body, Handler, Switch, SwitchKeys};
 pub use error::{LowerError, LowerErrorKind};
 pub use insn::{Args, ArrayDataIndex, ArrayType, CallResult, Constant, Insn, Label, Reg, SwitchIndex};
+pub use liveness::Liveness;
 pub use operator::{CompareOp, Condition, Element, FloatOp, IntOp, InvokeKind, Kind, Primitive, UnaryOp};
 pub use reference_maps::ReferenceMaps;
 

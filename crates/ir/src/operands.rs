@@ -10,6 +10,16 @@ impl Insn {
         self.result_mut().map(|(dst, kind)| (*dst, kind))
     }
 
+    /// For a call, the register that its callee returns into, even if nothing takes the result.
+    pub fn call_result(self) -> Option<Reg> {
+        match self {
+            Insn::Invoke { result, .. }
+            | Insn::InvokePolymorphic { result, .. }
+            | Insn::InvokeDynamic { result, .. } => Some(result.dst),
+            _ => None,
+        }
+    }
+
     pub(crate) fn result_mut(&mut self) -> Option<(&mut Reg, Kind)> {
         use Insn::*;
         Some(match self {
@@ -92,7 +102,7 @@ impl Insn {
         }
     }
 
-    pub(crate) fn falls_through(self) -> bool {
+    pub fn falls_through(self) -> bool {
         use Insn::*;
         let returns = matches!(self, ReturnVoid | Return { .. } | ReturnWide { .. } | ReturnLiteral { .. });
         !returns && !matches!(self, Goto { .. } | Switch { .. } | Throw { .. })

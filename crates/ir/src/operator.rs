@@ -3,7 +3,7 @@
 pub use clinit_classfile::Primitive;
 
 /// What a value is to a frame.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Kind {
     /// An `int`, anything smaller, or a `float`.
     Narrow,
@@ -29,7 +29,7 @@ impl Kind {
 }
 
 /// How an array's elements are loaded and stored.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Element {
     /// A `byte` or a `boolean`.
     Byte,
@@ -52,7 +52,7 @@ impl Element {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum UnaryOp {
     NegInt,
     NegLong,
@@ -128,7 +128,7 @@ impl UnaryOp {
 }
 
 /// A three-way comparison. The suffix says how a NaN compares.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum CompareOp {
     Long,
     FloatLess,
@@ -144,7 +144,7 @@ impl CompareOp {
 }
 
 /// An operator on two `int`s or two `long`s.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum IntOp {
     Add,
     Sub,
@@ -186,7 +186,7 @@ impl IntOp {
 }
 
 /// An operator on two `float`s or two `double`s.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum FloatOp {
     Add,
     Sub,
@@ -196,7 +196,7 @@ pub enum FloatOp {
 }
 
 /// A signed comparison of two narrow values.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Condition {
     Eq,
     Ne,
@@ -207,7 +207,7 @@ pub enum Condition {
 }
 
 impl Condition {
-    pub(crate) fn negated(self) -> Condition {
+    pub fn negated(self) -> Condition {
         match self {
             Condition::Eq => Condition::Ne,
             Condition::Ne => Condition::Eq,
@@ -230,7 +230,7 @@ impl Condition {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum InvokeKind {
     Static,
     Virtual,

@@ -6,10 +6,12 @@
 
 use clinit_model::ClassDef;
 
-use crate::body::{Body, Handler};
+use crate::body::Body;
 use crate::insn::{Insn, Label, Reg};
+use crate::liveness::{catchers, liveness};
 use crate::operator::Kind;
 use crate::signature::Signature;
+use crate::slot_sets::{Sets, assign, contains};
 
 #[derive(Clone, Debug)]
 pub struct ReferenceMaps(Sets);
@@ -37,6 +39,11 @@ impl ReferenceMaps {
                 .take_while(|&rest| rest != 0)
                 .map(move |rest| Reg(position as u16 * 64 + rest.trailing_zeros() as u16))
         })
+    }
+
+    /// Whether [`before`](Self::before) gives this register.
+    pub fn holds_reference(&self, at: Label, register: Reg) -> bool {
+        contains(self.0.get(at.index()), register.index())
     }
 }
 
@@ -85,83 +92,4 @@ fn apply(insn: Insn, references: &mut [u64]) {
     if kind == Kind::Wide {
         assign(references, dst.index() + 1, false);
     }
-}
-
-/// The backward analysis: the slots whose values may yet be read.
-fn liveness(body: &Body) -> Sets {
-    let mut sets = Sets::new(body);
-    let mut state = vec![0; sets.width];
-    let mut changed = true;
-    while std::mem::take(&mut changed) {
-        for (at, insn) in body.insns.iter().enumerate().rev() {
-            for handler in catchers(body, at) {
-                state.copy_from_slice(sets.get(handler.target.index()));
-                assign(&mut state, handler.exception.index(), false);
-                changed |= sets.unite(at, &state);
-            }
-            state.fill(0);
-            body.for_each_successor(at, |next| state.iter_mut().zip(sets.get(next)).for_each(|(a, b)| *a |= b));
-            if let Some((dst, kind)) = insn.result() {
-                (dst.index()..).take(kind.slots().into()).for_each(|slot| assign(&mut state, slot, false));
-            }
-            insn.for_each_read(body, |slot| assign(&mut state, slot, true));
-            changed |= sets.unite(at, &state);
-        }
-    }
-    sets
-}
-
-/// The handlers that the instruction at `at` can enter: none after one that catches everything.
-fn catchers(body: &Body, at: usize) -> impl Iterator<Item = &Handler> {
-    let mut open = body.insns[at].can_throw();
-    body.handlers_at(Label(at as u32)).take_while(move |handler| {
-        let reachable = open;
-        open &= handler.class.is_some();
-        reachable
-    })
-}
-
-/// A set of slots for each instruction. All lie in one allocation, where a `FixedBitSet` would take one for each.
-#[derive(Clone, Debug)]
-struct Sets {
-    /// Words in a set.
-    width: usize,
-    words: Box<[u64]>,
-}
-
-impl Sets {
-    fn new(body: &Body) -> Sets {
-        let width = usize::from(body.frame_size).div_ceil(64);
-        Sets { width, words: vec![0; width * body.insns.len()].into() }
-    }
-
-    fn get(&self, at: usize) -> &[u64] {
-        &self.words[at * self.width..][..self.width]
-    }
-
-    fn unite(&mut self, at: usize, other: &[u64]) -> bool {
-        self.combine(at, other, |a, b| a | b)
-    }
-
-    fn intersect(&mut self, at: usize, other: &[u64]) -> bool {
-        self.combine(at, other, |a, b| a & b)
-    }
-
-    /// Says whether the set changed.
-    fn combine(&mut self, at: usize, other: &[u64], op: impl Fn(u64, u64) -> u64) -> bool {
-        let mut changed = false;
-        for (word, &other) in self.words[at * self.width..].iter_mut().zip(other) {
-            let combined = op(*word, other);
-            changed |= std::mem::replace(word, combined) != combined;
-        }
-        changed
-    }
-}
-
-fn contains(set: &[u64], slot: usize) -> bool {
-    set[slot / 64] >> (slot % 64) & 1 == 1
-}
-
-fn assign(set: &mut [u64], slot: usize, member: bool) {
-    set[slot / 64] = set[slot / 64] & !(1 << (slot % 64)) | u64::from(member) << (slot % 64);
 }

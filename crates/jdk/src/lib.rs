@@ -41,9 +41,9 @@ mod zip;
 
 pub use clinit_report::{Output as ReportOutput, RunReport};
 
-pub use crate::boot::{BootError, Setup, boot, on_vm_stack, tune_malloc};
+pub use crate::boot::{BootError, Setup, boot, builds_of, on_vm_stack, tune_malloc};
 pub use crate::loading::define::define_class;
-pub use crate::options::{Agent, BootOptions, RunOptions};
+pub use crate::options::{Agent, BootOptions, CompilerOptions, RunOptions};
 pub use crate::runtime::Extension;
 pub use crate::start::{Main, describe, invoke_main, launch, prepare_run, print_version, rehearse, run_to_exit};
 pub use crate::state::{at_halt, extension_state, native_libraries};

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use clinit_os::locale;
+use clinit_vm::CompileMode;
 
 /// Everything besides the JDK that shapes a booted VM. Runs with equal options can share a snapshot.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -145,6 +146,17 @@ pub struct RunOptions {
     pub enable_preview: bool,
     pub no_verify: bool,
     pub gc_stress: bool,
+    pub compiler: CompilerOptions,
+}
+
+#[derive(Clone, Copy, Debug, Default, serde::Serialize, serde::Deserialize)]
+pub struct CompilerOptions {
+    pub mode: CompileMode,
+    /// `--perf-map`.
+    pub writes_perf_map: bool,
+    /// `--verbose-compiler`.
+    pub logs: bool,
+    pub exits_at_random: bool,
 }
 
 impl RunOptions {

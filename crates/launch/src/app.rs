@@ -118,7 +118,7 @@ fn install(launch: &AppLaunch, supervisor: &Supervisor) -> anyhow::Result<Instal
         write: vec![installed.data_folder.clone(), machine.store.folder.create("sdcard")?],
     };
     files.write.extend(profile.map(|profile| profile.folder));
-    let startup = Startup::new(jdk, Some(machine), java, !device.no_cache);
+    let startup = Startup { program_files: inputs.clone(), ..Startup::new(jdk, Some(machine), java, !device.no_cache) };
     Ok(Installation {
         startup,
         app: installed,

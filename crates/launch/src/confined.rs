@@ -8,7 +8,7 @@ use clinit_device::{DeviceFolder, platforms_folder};
 use clinit_sandbox::{Files, Supervisor};
 use clinit_vm::Thread;
 
-use crate::Startup;
+use crate::{Compilation, Startup};
 
 /// Gives a VM that is ready for the program. By then the worker is confined, even if this fails: beside its policy's
 /// files it can use only `kept`, and the device's system libraries.
@@ -38,6 +38,7 @@ pub fn start_confined(
     // A boot that a snapshot can keep runs only the JDK's code. Any other may run the class path's.
     let boot = || startup.boot();
     let booted = startup.boot_options.is_reusable().then(|| boot().unwrap_or_else(|error| supervisor.fail(error)));
+    let compilation = Compilation::open(&startup);
     supervisor.confine(&kept);
     let mut t = booted.map_or_else(boot, Ok)?;
 
@@ -46,6 +47,7 @@ pub fn start_confined(
         clinit_android::refuse_native_code(&mut t, "the sandbox loads native code only with --allow-native");
     }
     startup.prepare(&mut t)?;
+    compilation.into_iter().for_each(|compilation| compilation.start_without_storing(&mut t));
     Ok(t)
 }
 

@@ -49,7 +49,8 @@ impl VmSettings {
         let stacks = limits::NATIVE_STACK + java_stack + limits::STACK_RESERVE;
         // Both the VM and the class library may open an archive.
         let descriptors = 2 * (self.inputs.len() + self.device.boot.len()) as u64;
-        Footprint { descriptors, heap: heap as u64, reserved: limits::HEAP_RESERVATION as u64, stacks: stacks as u64 }
+        let reserved = (limits::HEAP_RESERVATION + limits::COMPILER_RESERVATION) as u64;
+        Footprint { descriptors, heap: heap as u64, reserved, stacks: stacks as u64 }
     }
 
     /// The inputs and the JDK. Distributions keep a JDK's configuration elsewhere, and link to it.

@@ -1,5 +1,8 @@
 //! Starting a VM for either platform.
 
+use std::env;
+use std::path::PathBuf;
+
 use clinit_container::Jdk;
 use clinit_device::Machine;
 use clinit_jdk::{BootError, BootOptions, RunOptions, Setup, describe, prepare_run};
@@ -14,13 +17,23 @@ pub struct Startup {
     pub machine: Option<Machine>,
     pub boot_options: BootOptions,
     pub run_options: RunOptions,
-    pub use_snapshot: bool,
+    /// The class path, or the app.
+    pub program_files: Vec<PathBuf>,
+    pub use_cache: bool,
 }
 
 impl Startup {
-    pub fn new(jdk: Jdk, machine: Option<Machine>, mut run_options: RunOptions, use_snapshot: bool) -> Startup {
+    pub fn new(jdk: Jdk, machine: Option<Machine>, mut run_options: RunOptions, use_cache: bool) -> Startup {
         machine.iter().for_each(|machine| clinit_android::add_properties(machine, &mut run_options));
-        Startup { jdk, machine, boot_options: BootOptions::for_run(&run_options), run_options, use_snapshot }
+        let program_files = run_options.class_path.iter().flat_map(env::split_paths).collect();
+        Startup {
+            jdk,
+            machine,
+            boot_options: BootOptions::for_run(&run_options),
+            run_options,
+            program_files,
+            use_cache,
+        }
     }
 
     /// The step that is the same for every run. The calling thread needs a VM's stack.
@@ -30,7 +43,7 @@ impl Startup {
             None => (Platform::Jvm { release: self.jdk.release().into() }, None),
         };
         let (jdk, options) = (self.jdk.clone(), self.boot_options.clone());
-        clinit_jdk::boot(Setup { jdk, platform, options, extension, use_snapshot: self.use_snapshot })
+        clinit_jdk::boot(Setup { jdk, platform, options, extension, use_snapshot: self.use_cache })
     }
 
     /// The step that makes a booted VM this run's own. None of the program's code runs.

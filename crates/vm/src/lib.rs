@@ -11,12 +11,14 @@
 //! | use fields, arrays, strings and exceptions | `object/` |
 //! | call Java | `call.rs` |
 //! | find, define, link and initialise classes | `class/` |
+//! | compile methods, and run and leave their code | `jit/` |
 //! | block, park, lock and walk the stack | `thread/` |
 
 mod call;
 mod class;
 mod gc;
 mod interpreter;
+mod jit;
 pub mod limits;
 mod machine;
 mod object;
@@ -25,15 +27,17 @@ mod tables;
 mod thread;
 mod thrown;
 
+pub use clinit_compiler::{ChosenBy, CodeSpace};
 pub use clinit_heap::{ARRAY_BASE, Element, Heap, JavaType, Kind, Obj, Value};
 pub use clinit_linker::{ClassId, FieldId, LoaderId, MethodId};
 
 pub use crate::call::Arguments;
 pub use crate::class::NewClass;
 pub use crate::gc::{HeldLoader, Hold};
+pub use crate::jit::Selection;
 pub use crate::machine::{
-    AuditStop, CallTarget, Class, ClassNatives, ClassState, Computed, Dispatcher, IntrinsicFn, Maker, Mutator, Native,
-    NativeFn, Natives, Options, Parameter, Runtime, StartError, Thread, Vm,
+    AuditStop, CallTarget, Class, ClassNatives, ClassState, CompileMode, CompilerSetup, Computed, Dispatcher,
+    IntrinsicFn, Made, Maker, Mutator, Native, NativeFn, Natives, Options, Parameter, Runtime, StartError, Thread, Vm,
 };
 pub use crate::object::{Field, JavaString};
 pub use crate::tables::{GlobalRef, InjectedField, Phase, Signature, Span, ThreadId, Trace, WellKnown};

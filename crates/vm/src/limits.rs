@@ -33,3 +33,32 @@ pub(crate) const MAX_THREADS: usize = u16::MAX as usize - 1;
 
 /// A trace is kept in memory until the program ends.
 pub(crate) const MAX_TRACE_SPANS: usize = 500_000;
+
+/// The most of the Rust stack that a thread's compiled frames take, whatever `-Xss` is. Deeper calls are interpreted.
+pub(crate) const MAX_COMPILED_STACK: usize = 4 * MIB;
+/// What compiled code leaves free on the Java stack, for the frames that it may turn into.
+pub(crate) const ROOM_FOR_FRAMES: usize = 6 * clinit_compiler::limits::MAX_REGISTERS_AT_ONCE;
+/// With more classes than this, all code is interpreted.
+pub(crate) const MAX_CLASSES_IN_CODE: usize = 1 << 19;
+/// The address space that the compiler can write to.
+pub const COMPILER_RESERVATION: usize = clinit_compiler::limits::CODE_SPACE + 64 * MAX_CLASSES_IN_CODE;
+
+/// After so many calls a method is first looked up among the stored code. That is tried again whenever they have doubled.
+pub(crate) const FIRST_LOOK: u32 = 8;
+/// After so many it is part of the profile that `dexopt` compiles by.
+pub(crate) const WARM: u32 = 256;
+/// After so many it is compiled, with so many laps of its loops counting as one.
+pub(crate) const HOT: u32 = 2_000;
+pub(crate) const LAPS_PER_CALL: u32 = 8;
+/// How many calls, and how many laps, pass before a hot method looks whether its code is ready.
+pub(crate) const CALLS_PER_LOOK: u32 = 256;
+pub(crate) const LAPS_PER_LOOK: u32 = 128;
+/// After so many laps in one call, a loop gets code that it can enter in mid-run.
+pub(crate) const HOT_LAPS: u32 = 8_192;
+/// After so many failed checks a method is compiled again, if the profile has changed.
+pub(crate) const EXITS_BEFORE_RECOMPILING: u32 = 64;
+/// A method that has been compiled this often no longer leaves out what it has never done. The second is the end.
+pub(crate) const MAX_SPECULATIONS: u8 = 5;
+pub(crate) const MAX_COMPILATIONS: u8 = 12;
+/// The most subclasses that are searched for an override.
+pub(crate) const MAX_SUBCLASSES_SEARCHED: usize = 64;

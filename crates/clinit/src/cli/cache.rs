@@ -17,7 +17,7 @@ Examples:
   clinit cache
   clinit cache clear";
 
-/// Show or clear the cache of boot snapshots and optimised dex
+/// Show or clear the cache of boot snapshots, optimised dex and compiled code
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
@@ -44,6 +44,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         let label = match shelf {
             Shelf::Snapshots => "boot snapshots",
             Shelf::OptimisedDex => "optimised dex",
+            Shelf::CompiledCode => "compiled code",
         };
         writeln!(text, "  {label:14} {:5} {:>10}", files.len(), megabytes(files.iter().map(|file| file.bytes).sum()))?;
     }

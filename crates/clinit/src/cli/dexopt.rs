@@ -1,14 +1,18 @@
-//! `clinit dexopt`: fill the cache of optimised dex ahead of a run.
+//! `clinit dexopt`: verify and compile a class path ahead of a run.
 
+use std::env;
 use std::fmt::Write;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::{Context, bail, ensure};
 use clinit_cache::Shelf;
-use clinit_container::{Jdk, PathEntry, split_class_path};
+use clinit_container::{Jar, Jdk, PathEntry, split_class_path};
 use clinit_device::{App, ClassPath, Machine, MachineOptions, Notice, holds_dex};
+use clinit_jdk::RunOptions;
+use clinit_launch::{Compilation, Startup, Workshop};
 use clinit_loaders::dexopt::{Optimized, optimize};
+use clinit_vm::Selection;
 
 use super::options::{BootPathOption, JdkOption, LevelOptions};
 use super::report::count;
@@ -20,15 +24,20 @@ The inputs form one class path, in order. The results serve runs with that path,
 Examples:
   clinit dexopt app.apk
   clinit dexopt --api 23 patch.dex app.apk
-  clinit dexopt --device phone app.apk";
+  clinit dexopt --device phone app.apk
+  clinit dexopt --compiler-filter speed app.jar 'lib/*'";
 
-/// Extract and verify dex files ahead of a run
+/// Verify and compile dex files or jars ahead of a run
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
-    /// Dex files, and archives or APKs that hold them
+    /// Dex files, and archives or APKs that hold them; or else jars
     #[arg(value_name = "INPUT", required = true)]
     inputs: Vec<PathBuf>,
+
+    /// What to compile to machine code
+    #[arg(long, value_name = "FILTER", value_enum, default_value = "speed-profile")]
+    compiler_filter: Filter,
 
     #[command(flatten)]
     jdk: JdkOption,
@@ -44,40 +53,101 @@ pub struct Args {
     device: Option<PathBuf>,
 }
 
+#[derive(clap::ValueEnum, Clone, Copy, PartialEq, Eq)]
+enum Filter {
+    /// Nothing
+    Verify,
+    /// The methods that earlier runs have called often
+    SpeedProfile,
+    /// Every method
+    Speed,
+}
+
+/// An entry of the path, and the internal names of its classes.
+type Input = (PathBuf, Vec<String>);
+
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let split = |input: &PathBuf| if input.exists() { vec![input.clone()] } else { split_class_path(input.as_ref()) };
-    let inputs: Vec<_> = args.inputs.iter().flat_map(split).collect();
-    for input in &inputs {
-        ensure!(
-            holds_dex(input, &PathEntry::open(input)?)?,
-            "{}: holds no dex; convert its classes with d8",
-            input.display()
-        );
+    let paths: Vec<_> = args.inputs.iter().flat_map(split).collect();
+    let without_dex = paths.iter().map(|path| Ok((!holds_dex(path, &PathEntry::open(path)?)?).then_some(path)));
+    let without_dex = Vec::from_iter(without_dex.collect::<anyhow::Result<Vec<_>>>()?.into_iter().flatten());
+    let is_android = without_dex.len() < paths.len() || args.levels.api.is_some() || args.device.is_some();
+    if let Some(path) = without_dex.first().filter(|_| is_android) {
+        bail!("{}: holds no dex; convert its classes with d8", path.display());
     }
     ensure!(Shelf::OptimisedDex.is_writable(), "cannot write to the cache; set XDG_CACHE_HOME to a private folder");
 
+    let (jdk, mut summary) = (Jdk::find(args.jdk.jdk.as_deref())?, String::new());
+    let (machine, inputs) = match is_android {
+        true => verify_dex(&args, &jdk, &paths, &mut summary).map(|(machine, inputs)| (Some(machine), inputs))?,
+        false => (None, paths.iter().map(|path| classes_of_jar(path, &jdk)).collect::<anyhow::Result<_>>()?),
+    };
+    let class_path = Some(env::join_paths(&paths)?.to_string_lossy().into_owned());
+    let startup = Startup::new(jdk, machine, RunOptions { class_path, ..RunOptions::default() }, true);
+    let selection = match args.compiler_filter {
+        Filter::Verify => None,
+        Filter::SpeedProfile => Compilation::is_stored(&startup).then_some(Selection::ByProfile),
+        Filter::Speed => Some(Selection::All),
+    };
+    if selection.is_some() || !is_android {
+        summary += &clinit_jdk::on_vm_stack(|| link_and_compile(startup, &inputs, selection))??;
+    }
+    terminal::print(&summary)?;
+    Ok(ExitCode::SUCCESS)
+}
+
+fn verify_dex(
+    args: &Args,
+    jdk: &Jdk,
+    paths: &[PathBuf],
+    summary: &mut String,
+) -> anyhow::Result<(Machine, Vec<Input>)> {
     let options = MachineOptions { folder: args.device.clone(), ..args.boot.machine(&args.levels) };
-    let path = ClassPath::install(Jdk::find(args.jdk.jdk.as_deref())?, &options, &inputs)?;
+    let path = ClassPath::install(jdk.clone(), &options, paths)?;
     if let Some(refusal) = path.notices.iter().find(|notice| matches!(notice, Notice::Refused(_))) {
         bail!("{refusal}");
     }
     let (files, code): (Vec<_>, Vec<_>) = path.code.into_iter().unzip();
-    ensure!(!code.is_empty(), "{}: holds no dex", inputs[0].display());
+    ensure!(!code.is_empty(), "{}: holds no dex", paths[0].display());
 
-    let mut summary = String::new();
     for (file, Optimized { verified, deferred, rejected }) in files.iter().zip(optimize(&path.machine.boot, &code)?) {
         rejected.iter().for_each(terminal::warning);
-        let (file, rejected) = (Safe(file.display()), rejected.len());
-        writeln!(summary, "{file}: {verified} verified, {deferred} left for run time, {rejected} rejected")?;
+        *summary += &verdicts(file, verified, deferred, rejected.len());
     }
     if args.device.is_some() {
         let app = path
             .app
-            .with_context(|| format!("{}: only an APK has an app image; leave --device out", inputs[0].display()))?;
+            .with_context(|| format!("{}: only an APK has an app image; leave --device out", paths[0].display()))?;
         writeln!(summary, "{}: {}", Safe(app.path().display()), make_image(&app, &path.machine)?)?;
     }
-    terminal::print(&summary)?;
-    Ok(ExitCode::SUCCESS)
+    let names = code.iter().map(|dex| dex.classes().filter_map(|class| Some(class.name().ok()?.to_owned())).collect());
+    Ok((path.machine, files.into_iter().zip(names).collect()))
+}
+
+fn classes_of_jar(path: &Path, jdk: &Jdk) -> anyhow::Result<Input> {
+    ensure!(path.is_file(), "{}: holds no dex and is no jar; pack its classes with jar", path.display());
+    let jar = Jar::open(path, jdk.release())?;
+    let names = jar.classes().map(|(name, _)| name.to_owned()).filter(|name| name != "module-info");
+    Ok((path.to_owned(), names.collect()))
+}
+
+fn verdicts(file: &Path, verified: usize, deferred: usize, rejected: usize) -> String {
+    format!("{}: {verified} verified, {deferred} left for run time, {rejected} rejected\n", Safe(file.display()))
+}
+
+/// Says what it has done.
+fn link_and_compile(startup: Startup, inputs: &[Input], selection: Option<Selection>) -> anyhow::Result<String> {
+    let (is_android, mut workshop, mut summary) = (startup.machine.is_some(), Workshop::open(startup)?, String::new());
+    let linked = Vec::from_iter(inputs.iter().map(|(_, names)| workshop.link(names)));
+    for ((file, _), linked) in inputs.iter().zip(&linked).filter(|_| !is_android) {
+        linked.rejected.iter().for_each(terminal::warning);
+        summary += &verdicts(file, linked.classes.len(), linked.deferred, linked.rejected.len());
+    }
+    let compiled = selection.map(|selection| workshop.compile(&linked, selection)).transpose()?;
+    for ((file, _), methods) in inputs.iter().zip(compiled.into_iter().flatten()) {
+        writeln!(summary, "{}: {} compiled", Safe(file.display()), count(methods, "method"))?;
+    }
+    Ok(summary)
 }
 
 /// Says what it has done.

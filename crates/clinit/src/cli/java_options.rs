@@ -2,7 +2,8 @@
 
 use std::path::PathBuf;
 
-use clinit_jdk::RunOptions;
+use clinit_jdk::{CompilerOptions, RunOptions};
+use clinit_vm::CompileMode;
 
 #[derive(clap::Args, Clone, Debug, Default)]
 #[command(next_help_heading = "Java options")]
@@ -34,6 +35,18 @@ pub struct JavaOptions {
     #[arg(long, value_name = "FILE", overrides_with = "trace")]
     pub trace: Option<PathBuf>,
 
+    /// (-Xint, -Xmixed, -Xcomp) When to compile a method to machine code [default: when-hot]
+    #[arg(long, value_name = "WHEN", overrides_with = "compile")]
+    pub compile: Option<When>,
+
+    /// (-XX:+PrintCompilation) Print each method as its machine code is made, loaded or dropped
+    #[arg(long, overrides_with = "verbose_compiler")]
+    pub verbose_compiler: bool,
+
+    /// (-XX:+DumpPerfMapAtExit) List the compiled methods in /tmp/perf-PID.map, so that perf can name them
+    #[arg(long, overrides_with = "perf_map")]
+    pub perf_map: bool,
+
     /// (-Xverify:none) Trust the program's bytecode
     #[arg(long, overrides_with = "no_verify")]
     pub no_verify: bool,
@@ -48,6 +61,17 @@ pub struct JavaOptions {
     /// Collect garbage all the time, to find references that the collector does not know of.
     #[arg(long, hide = true)]
     pub gc_stress: bool,
+
+    /// Leave compiled code for the interpreter all the time, to find values that are lost on the way.
+    #[arg(long, hide = true)]
+    pub deopt_stress: bool,
+}
+
+#[derive(clap::ValueEnum, Clone, Copy, Debug)]
+pub enum When {
+    Never,
+    WhenHot,
+    AtFirstCall,
 }
 
 impl JavaOptions {
@@ -72,6 +96,16 @@ impl JavaOptions {
             enable_preview: self.enable_preview,
             no_verify: self.no_verify,
             gc_stress: self.gc_stress,
+            compiler: CompilerOptions {
+                mode: match self.compile {
+                    Some(When::Never) => CompileMode::Never,
+                    Some(When::WhenHot) | None => CompileMode::WhenHot,
+                    Some(When::AtFirstCall) => CompileMode::AtFirstCall,
+                },
+                writes_perf_map: self.perf_map,
+                logs: self.verbose_compiler,
+                exits_at_random: self.deopt_stress,
+            },
         }
     }
 }

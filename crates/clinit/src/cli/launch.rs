@@ -6,7 +6,7 @@ use std::process::{self, ExitCode};
 use clinit_container::Jdk;
 use clinit_device::{ClassPath, MachineOptions};
 use clinit_jdk::BootError;
-use clinit_launch::Startup;
+use clinit_launch::{Compilation, Startup};
 use clinit_vm::Thread;
 
 use super::options::{BootPathOption, LevelOptions, StorageOptions};
@@ -54,7 +54,13 @@ pub fn execute(
 
 /// The same on a thread that has a VM's stack.
 pub fn execute_here(startup: &Startup, main: impl FnOnce(&mut Thread) -> clinit_vm::Result<()>) -> anyhow::Result<u8> {
-    Ok(clinit_jdk::run_to_exit(&mut start(startup)?, main) as u8)
+    Ok(run_to_exit(&mut start(startup)?, startup, main))
+}
+
+/// Runs the program on a VM that is ready for it, and that will not be forked.
+pub fn run_to_exit(t: &mut Thread, startup: &Startup, main: impl FnOnce(&mut Thread) -> clinit_vm::Result<()>) -> u8 {
+    Compilation::open(startup).into_iter().for_each(|compilation| compilation.start(t));
+    clinit_jdk::run_to_exit(t, main) as u8
 }
 
 /// A VM that is ready for the program, and that ends the process when it halts.

@@ -36,11 +36,13 @@ const WORDS: &[(&str, &str)] = &[
     ("-d64", ""),
     ("-client", ""),
     ("-server", ""),
-    ("-Xint", ""),
-    ("-Xmixed", ""),
+    ("-Xint", "--compile=never"),
+    ("-Xmixed", "--compile=when-hot"),
     ("-Xbatch", ""),
     ("-Xrs", ""),
-    ("-Xcomp", ""),
+    ("-Xcomp", "--compile=at-first-call"),
+    ("-XX:+PrintCompilation", "--verbose-compiler"),
+    ("-XX:+DumpPerfMapAtExit", "--perf-map"),
     ("-Xlog:disable", ""),
 ];
 

@@ -8,8 +8,8 @@ use clinit_linker::{self as linker, Call};
 use clinit_model::{ClassDef, Constant, ReferenceKind};
 use clinit_reflect::mirror::PROTECTION_DOMAIN;
 use clinit_vm::{
-    CallTarget, Class, ClassId, FieldId, JavaType, Kind, Maker, Mutator, Native, NewClass, Obj, Result, Signature,
-    Thread,
+    CallTarget, Class, ClassId, FieldId, JavaType, Kind, Made, Maker, Mutator, Native, NewClass, Obj, Result,
+    Signature, Thread,
 };
 
 use super::conversion::{Strictness, is_adaptable};
@@ -244,7 +244,11 @@ fn factory(t: &mut Thread, class: ClassId, captured: Signature) -> Result<CallTa
     if captured.parameters.is_empty() {
         let instance = t.new_instance(class)?;
         let make = Native::untyped(move |_, _| Ok(instance.into_bits()));
-        let maker = Maker { make, make_quickly: Box::new(move |_, _| Some(instance.into_bits())) };
+        let maker = Maker {
+            make,
+            make_quickly: Box::new(move |_, _| Some(instance.into_bits())),
+            made: Made::Always(instance),
+        };
         return Ok(CallTarget::Maker { maker: Rc::new(maker), keep: instance });
     }
     let fields: Vec<_> =
@@ -261,6 +265,7 @@ fn factory(t: &mut Thread, class: ClassId, captured: Signature) -> Result<CallTa
             t.new_instance(class).map(|new| capture(t.mutator(), new, arguments))
         }),
         make_quickly: Box::new(move |t, arguments| t.new_instance(class).map(|new| capture_quickly(t, new, arguments))),
+        made: Made::Instance(class),
     };
     Ok(CallTarget::Maker { maker: Rc::new(maker), keep: t.mirror(class) })
 }

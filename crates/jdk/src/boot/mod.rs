@@ -12,6 +12,7 @@ use clinit_linker::Platform;
 use clinit_vm::{Options, Result, StartError, Thread, Vm, limits};
 
 use self::snapshot::Slot;
+pub use self::snapshot::builds_of;
 use crate::boot_loader::BootLoader;
 use crate::options::BootOptions;
 use crate::release;

@@ -6,6 +6,7 @@ use std::path::Path;
 use std::time::SystemTime;
 
 use clinit_cache::Shelf;
+use clinit_container::Jdk;
 use clinit_vm::Thread;
 
 use super::Setup;
@@ -20,11 +21,9 @@ impl Slot {
         if !use_snapshot || !options.is_reusable() {
             return None;
         }
-        // The link names the running program even after its file has been replaced.
-        let files = [identity(Path::new("/proc/self/exe"))?, identity(&jdk.core_file())?];
         let preloaded = extension.as_ref().and_then(|extension| extension.preload_key());
         let mut key = DefaultHasher::new();
-        (files, jdk.home(), jdk.version(), options, preloaded).hash(&mut key);
+        (builds_of(jdk)?, options, preloaded).hash(&mut key);
         let platform = if platform.is_android() { "android" } else { "jvm" };
         Some(Slot(format!("{platform}-{}-{:016x}", jdk.release(), key.finish())))
     }
@@ -38,6 +37,12 @@ impl Slot {
             let _ = Shelf::Snapshots.store(&self.0, &snapshot);
         }
     }
+}
+
+/// What tells this build of clinit, and this JDK, from all others.
+pub fn builds_of(jdk: &Jdk) -> Option<impl Hash> {
+    // The link names the running program even after its file has been replaced.
+    Some((identity(Path::new("/proc/self/exe"))?, identity(&jdk.core_file())?, jdk.home(), jdk.version()))
 }
 
 /// What tells one version of a file from another, even where a package manager sets times of its own.

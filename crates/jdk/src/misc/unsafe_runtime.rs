@@ -14,7 +14,11 @@ use crate::loading::define;
 pub fn natives(class: &mut ClassNatives) {
     // JDK 8 has these without the digit.
     for name in ["objectFieldOffset0", "objectFieldOffset", "staticFieldOffset0", "staticFieldOffset"] {
-        class.add(name, |t: &mut Thread, _: Obj, field| field_of(t, field).map(|field| offset_of(t, field)));
+        class.add(name, |t: &mut Thread, _: Obj, field| {
+            let field = field_of(t, field)?;
+            t.expect_writes(field);
+            Ok(offset_of(t, field))
+        });
     }
     for name in ["staticFieldBase0", "staticFieldBase"] {
         class.add(name, |t: &mut Thread, _: Obj, field| field_of(t, field).map(|field| t.mirror(field.class)));

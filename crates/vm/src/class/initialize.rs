@@ -53,7 +53,7 @@ impl Thread {
     /// Steps 6 to 12, on the one thread that initialises the class.
     fn initialize_now(&mut self, class: &Class) -> Result<()> {
         // Step 6 begins by claiming the class.
-        class.state.set(ClassState::Initializing(self.id));
+        class.set_state(ClassState::Initializing(self.id));
         self.initializations = self.initializations.saturating_add(1);
         class.initialization_rank.set(self.initializations);
 
@@ -108,7 +108,7 @@ impl Thread {
     /// Step 10. The ops that this thread linked to the class meanwhile become safe for every thread.
     fn mark_initialized(&mut self, class: &Class) {
         self.provisional.confirm(class.id());
-        class.state.set(ClassState::Initialized);
+        class.set_state(ClassState::Initialized);
     }
 
     /// Step 11: an exception that is not an `Error` is thrown as the cause of an `ExceptionInInitializerError`.
@@ -134,7 +134,7 @@ impl Thread {
             self.runtime().initializer_failed(self, class.id(), original);
         }
         self.provisional.revert();
-        class.state.set(ClassState::Erroneous(cause));
+        class.set_state(ClassState::Erroneous(cause));
     }
 
     /// A dex file may give a static field a first value of the wrong class, and ART stores it unchecked. The

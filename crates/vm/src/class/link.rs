@@ -41,7 +41,7 @@ impl Thread {
         }
         // The verifier runs loaders, whose code may have linked the class meanwhile, or even initialised it.
         if class.state() == ClassState::Loaded {
-            class.state.set(ClassState::Linked);
+            class.set_state(ClassState::Linked);
         }
         Ok(())
     }

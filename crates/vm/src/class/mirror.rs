@@ -23,6 +23,7 @@ impl Thread {
             let component = self.mirror(component);
             self.heap.write(mirror, offset, component);
         }
+        self.show_class_to_compiler(id);
     }
 
     /// Tells the runtime that a class is there. The core classes are announced together, once all of them are.

@@ -8,7 +8,6 @@ use std::collections::hash_map::Entry;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::machine::frames_from;
 use crate::tables::Tracing;
 use crate::{ClassId, FieldId, Kind, LoaderId, MethodId, Obj, Thread, ThreadId};
 
@@ -76,7 +75,7 @@ impl Thread {
         for (id, thread) in self.threads.iter() {
             roots.extend(thread.object.map(|object| (object, Hold::Thread(id))));
             let top = if id == self.id { self.roots.top_frame } else { thread.roots.borrow().top_frame };
-            for frame in frames_from(top) {
+            for frame in self.activations(top) {
                 let hold = Hold::Variable(id, frame.method());
                 roots.push((self.mirror(frame.method().class), hold));
                 frame.for_each_reference(self, |object| roots.push((object, hold)));

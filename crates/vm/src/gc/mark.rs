@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use clinit_heap::{ARRAY_BASE, Marks, Place};
 
-use crate::machine::{Roots, frames_from, returned_object};
+use crate::machine::{Frame, Roots};
 use crate::tables::{Strength, Tracing};
 use crate::{Class, ClassId, ClassState, Kind, LoaderId, Obj, Vm};
 
@@ -63,8 +63,8 @@ impl<'vm> Marker<'vm> {
 
     fn see_thread(&mut self, roots: &Roots) {
         roots.locals.iter().for_each(|&object| self.see(object));
-        roots.top_frame.and_then(returned_object).inspect(|&object| self.see(object));
-        for frame in frames_from(roots.top_frame) {
+        Frame::all_from(roots.top_frame).flat_map(Frame::objects_for_rust).for_each(|object| self.see(object));
+        for frame in self.vm.activations(roots.top_frame) {
             self.see_class(frame.method().class);
             frame.for_each_reference(self.vm, |object| self.see(object));
         }
@@ -81,6 +81,7 @@ impl<'vm> Marker<'vm> {
         for (_, loader) in vm.loaders.iter() {
             loader.object.iter().chain(&loader.retained).for_each(|&object| self.see(object));
         }
+        vm.compiler.iter().flat_map(|compiler| &compiler.young_objects).for_each(|&object| self.see(object));
         vm.heap.for_each_written(self.marks, |object, bytes| {
             let class = vm.class_of(object);
             if class.layout.tracing == Tracing::Array(Kind::Reference) {

@@ -80,6 +80,7 @@ impl Thread {
         self.hand_over_references(&found.references);
         self.strings.retain(|string| marks.contains(string));
         self.collector.globals.clear_weak(|object| marks.contains(object));
+        self.sweep_code((scope == Scope::Whole).then_some(&marks));
         if scope == Scope::Whole {
             self.unload_unmarked(&marks);
             self.collector.classes_since_collection = 0;

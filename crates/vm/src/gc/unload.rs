@@ -20,6 +20,7 @@ impl Thread {
             classes.into_iter().for_each(|class| self.classes.remove(class));
             self.subtypes.clear();
             self.forget_unloaded_receivers();
+            self.forget_unloaded_in_compiler();
         }
         if !loaders.is_empty() {
             let is_dead = |loader| loaders.binary_search(&loader).is_ok();

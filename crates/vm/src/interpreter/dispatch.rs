@@ -10,23 +10,13 @@ use std::sync::atomic::Ordering::{Relaxed, Release, SeqCst};
 use clinit_heap::{ARRAY_BASE, ARRAY_LENGTH, GRANULE, LOCK_WORD, Place, RawHeap};
 use clinit_ir::Reg;
 
-use crate::machine::Frame;
 use crate::machine::op::{Binary, ElementAccess, FewArgs, Jump, ManyArgs, Op, Unary, WithLiteral};
+use crate::machine::{Frame, Stop, Tally, count};
 use crate::tables::{try_enter, try_exit};
-use crate::{ClassId, Kind, Obj, Thread, Thrown};
+use crate::{ClassId, Kind, Obj, Thread, limits};
 
 /// The size of an array up to this length cannot overflow.
 const MAX_QUICK_ARRAY: u32 = 1 << 24;
-
-/// Why the loop stopped. The op that the frame is at has had no effect, unless it is a native that threw.
-pub(super) enum Stop {
-    Exit,
-    Slow,
-    /// Another thread wants a turn, or the VM has been halted.
-    Attention,
-    Overflow,
-    Thrown(Thrown),
-}
 
 /// # Safety
 /// `object` must be the bits of an object or of null.
@@ -73,7 +63,12 @@ unsafe fn put_volatile(heap: RawHeap, frame: Frame, place: Place, kind: Kind, va
 
 /// Changes an object's lock word, unless `change` refuses what it finds there.
 #[inline(always)]
-unsafe fn change_lock(heap: RawHeap, object: u32, is_alone: bool, change: impl Fn(u32) -> Option<u32>) -> Option<()> {
+pub(crate) unsafe fn change_lock(
+    heap: RawHeap,
+    object: u32,
+    is_alone: bool,
+    change: impl Fn(u32) -> Option<u32>,
+) -> Option<()> {
     /// Most monitors are held for less time than it would take to stop the other threads and wait.
     const TRIES: u32 = 200;
     let place = Place::new(object, LOCK_WORD as usize);
@@ -140,9 +135,9 @@ fn compare<T: PartialOrd>(a: T, b: T, unordered: Ordering) -> i32 {
 
 /// Runs from where `frame` is. Returns the frame that it stopped in.
 ///
-/// `IS_AUDITED` makes a second copy of the loop, so that the ordinary one has no test for an [audit](super::audit).
+/// There is a copy of the loop for an [audit](super::audit), and one that takes a profile for the compiler.
 #[inline(never)]
-pub(super) fn run<const IS_AUDITED: bool>(t: &mut Thread, mut frame: Frame) -> (Frame, Stop) {
+pub(super) fn run<const IS_AUDITED: bool, const PROFILES: bool>(t: &mut Thread, mut frame: Frame) -> (Frame, Stop) {
     let heap = t.mutator().raw_heap();
     let attention = NonNull::from(&t.lock.attention.0);
     let mut pc = frame.pc();
@@ -187,12 +182,33 @@ pub(super) fn run<const IS_AUDITED: bool>(t: &mut Thread, mut frame: Frame) -> (
                     continue 'ops;
                 }};
             }
+            macro_rules! counted_jump {
+                ($jump:expr) => {{
+                    if PROFILES && count(&Tally::of(pc)[0]).is_multiple_of(limits::LAPS_PER_LOOK) && $jump.0 <= 0 {
+                        pc = pc.byte_offset($jump.0 as isize);
+                        break 'ops Stop::Lapped;
+                    }
+                    jump!($jump)
+                }};
+            }
             macro_rules! branch {
                 ($test:ident.a $operator:tt $b:expr) => {
                     if frame.get::<i32>($test.a) $operator $b {
-                        jump!($test.jump)
+                        counted_jump!($test.jump)
+                    } else if PROFILES {
+                        count(&Tally::of(pc)[1]);
                     }
                 };
+            }
+            macro_rules! select {
+                ($dispatch:expr, $receiver:expr) => {{
+                    let (dispatch, class) = ($dispatch.as_ref(), class_of(heap, frame.get($receiver)));
+                    let target = or_slow!(dispatch.selector.as_ref().target(class));
+                    if PROFILES {
+                        dispatch.note(class);
+                    }
+                    target
+                }};
             }
             macro_rules! divide {
                 ($operands:expr, $type:ty, $operator:ident) => {{
@@ -241,6 +257,9 @@ pub(super) fn run<const IS_AUDITED: bool>(t: &mut Thread, mut frame: Frame) -> (
                     $pass;
                     frame.set_pc(pc);
                     (frame, pc) = ($callee, code.ops.as_ptr().cast());
+                    if PROFILES && code.tier.count_call() {
+                        break 'ops Stop::Called;
+                    }
                     continue 'ops;
                 }};
             }
@@ -358,22 +377,25 @@ pub(super) fn run<const IS_AUDITED: bool>(t: &mut Thread, mut frame: Frame) -> (
                 Op::UshrLongLiteral(o) => frame.with_literal(o, |a: u64, b| a.wrapping_shr(b as u32)),
                 Op::SubtractFrom(o) => frame.with_literal(o, |a: i32, b| b.wrapping_sub(a)),
 
-                Op::Goto(jump) => jump!(jump),
-                Op::IfEq(test) => branch!(test.a == frame.get(test.b)),
-                Op::IfNe(test) => branch!(test.a != frame.get(test.b)),
-                Op::IfLt(test) => branch!(test.a < frame.get(test.b)),
-                Op::IfGe(test) => branch!(test.a >= frame.get(test.b)),
-                Op::IfGt(test) => branch!(test.a > frame.get(test.b)),
-                Op::IfLe(test) => branch!(test.a <= frame.get(test.b)),
-                Op::IfEqLiteral(test) => branch!(test.a == test.literal),
-                Op::IfNeLiteral(test) => branch!(test.a != test.literal),
-                Op::IfLtLiteral(test) => branch!(test.a < test.literal),
-                Op::IfGeLiteral(test) => branch!(test.a >= test.literal),
-                Op::IfGtLiteral(test) => branch!(test.a > test.literal),
-                Op::IfLeLiteral(test) => branch!(test.a <= test.literal),
-                Op::Switch { src, position, table } => {
-                    let target = table.as_ref().target(frame.get(src));
-                    jump!(Jump::between(position, target.0))
+                Op::Goto(test, _) => counted_jump!(test.jump),
+                Op::IfEq(test, _) => branch!(test.a == frame.get(test.b)),
+                Op::IfNe(test, _) => branch!(test.a != frame.get(test.b)),
+                Op::IfLt(test, _) => branch!(test.a < frame.get(test.b)),
+                Op::IfGe(test, _) => branch!(test.a >= frame.get(test.b)),
+                Op::IfGt(test, _) => branch!(test.a > frame.get(test.b)),
+                Op::IfLe(test, _) => branch!(test.a <= frame.get(test.b)),
+                Op::IfEqLiteral(test, _) => branch!(test.a == test.literal),
+                Op::IfNeLiteral(test, _) => branch!(test.a != test.literal),
+                Op::IfLtLiteral(test, _) => branch!(test.a < test.literal),
+                Op::IfGeLiteral(test, _) => branch!(test.a >= test.literal),
+                Op::IfGtLiteral(test, _) => branch!(test.a > test.literal),
+                Op::IfLeLiteral(test, _) => branch!(test.a <= test.literal),
+                Op::Switch { src, position, table, counts } => {
+                    let case = table.as_ref().case(frame.get(src));
+                    if PROFILES {
+                        count(counts.add(case).as_ref());
+                    }
+                    jump!(Jump::between(position, table.as_ref().target_of(case).0))
                 }
                 Op::ReturnVoid => leave!(),
                 Op::Return { src } => leave!(frame.get::<u32>(src)),
@@ -492,12 +514,12 @@ pub(super) fn run<const IS_AUDITED: bool>(t: &mut Thread, mut frame: Frame) -> (
                     instance_of!(args[0], receiver);
                     call!(target, result, |callee, first| frame.pass_few(args, callee, first))
                 }
-                Op::CallSelected { result, args, selector } => {
-                    let target = or_slow!(selector.as_ref().target(class_of(heap, frame.get(args[0]))));
+                Op::CallSelected { result, args, dispatch } => {
+                    let target = select!(dispatch, args[0]);
                     call!(target, result, |callee, first| frame.pass_few(args, callee, first))
                 }
-                Op::CallSelectedMany { count, result, args, selector } => {
-                    let target = or_slow!(selector.as_ref().target(class_of(heap, frame.get(args.read()))));
+                Op::CallSelectedMany { count, result, args, dispatch } => {
+                    let target = select!(dispatch, args.read());
                     call!(target, result, |callee, first| frame.pass_many(args, count, callee, first))
                 }
 

@@ -14,7 +14,7 @@ use crate::{ClassId, FieldId, Kind, MethodId, Obj, Result, Thread, Value};
 pub(super) struct Site<'a> {
     pub frame: Frame,
     pub method: MethodId,
-    body: &'a Body,
+    pub body: &'a Body,
 }
 
 impl Site<'_> {
@@ -22,10 +22,8 @@ impl Site<'_> {
         self.body.pcs[self.frame.position()]
     }
 
-    /// Whether `register` is that of the method's first argument, and nothing ever writes to it.
-    pub fn holds_first_argument(self, register: Reg) -> bool {
-        let mut written = self.body.insns.iter().filter_map(|insn| insn.result()).map(|(dst, _)| dst);
-        register == self.body.first_arg && written.all(|dst| dst != register)
+    pub fn insn(self) -> Insn {
+        self.body.insns[self.frame.position()]
     }
 
     /// Whether no op has been tried here yet.
@@ -97,7 +95,7 @@ impl Thread {
     fn link_insn(&mut self, site: Site) -> Result<Linked> {
         let from = site.method.class;
         let shape = |args: Args, result: ir::CallResult| CallShape { args: site.body.args(args), result: result.dst };
-        Ok(match site.body.insns[site.frame.position()] {
+        Ok(match site.insn() {
             Insn::LoadConstant { dst, constant } => self.link_constant(from, dst, constant)?.into(),
             Insn::New { dst, class } => {
                 let class = self.resolve_class(from, class, ClassUse::New)?;
@@ -131,12 +129,8 @@ impl Thread {
             Insn::GetStatic { dst, field, .. } => self.link_static(site, field, Access::GetStatic, dst)?,
             Insn::PutStatic { src, field, .. } => self.link_static(site, field, Access::PutStatic, src)?,
             Insn::Invoke { kind, method, args, result } => self.link_call(site, kind, method, shape(args, result))?,
-            Insn::InvokePolymorphic { method, site_type, args, result } => {
-                self.link_polymorphic(site, method, site_type, shape(args, result))?
-            }
-            Insn::InvokeDynamic { site: index, args, result } => {
-                let target = self.resolve_call_site(site.method, site.pc(), index)?;
-                self.link_target(target, shape(args, result))?
+            Insn::InvokePolymorphic { args, result, .. } | Insn::InvokeDynamic { args, result, .. } => {
+                self.link_dynamic_call(site, shape(args, result))?
             }
             other => unreachable!("{other:?} names no symbol"),
         })
@@ -173,10 +167,24 @@ impl Thread {
     }
 
     pub(super) fn resolve_field(&mut self, from: MethodId, index: FieldIndex, access: Access) -> Result<FieldId> {
+        if let Some(&field) = self.class(from.class).running().resolved_fields.borrow().get(&(index, access)) {
+            return Ok(field);
+        }
         let method = self.linked_method(from);
         let reference = method.class.def().and_then(|def| def.field_ref(index));
         let reference = reference.ok_or_else(|| self.bad_constant(from.class))?;
-        Ok(self.linking(|t| linker::resolve_field(t, &method, reference, access))?.id())
+        let field = self.linking(|t| linker::resolve_field(t, &method, reference, access))?.id();
+        self.note_resolved_field(from, index, access, field);
+        Ok(field)
+    }
+
+    pub(crate) fn note_resolved_field(&mut self, from: MethodId, index: FieldIndex, access: Access, field: FieldId) {
+        // Whether a final field may be written depends on the method, so that has no place in the class's pool.
+        if !access.is_put() || !self.field(field).access().is_final() {
+            self.class(from.class).running().resolved_fields.borrow_mut().insert((index, access), field);
+        } else if !self.method(from).is_class_initializer() {
+            self.expect_writes(field);
+        }
     }
 
     fn link_field(&mut self, site: Site, index: FieldIndex, access: Access, value: Reg, object: Reg) -> Result<Linked> {

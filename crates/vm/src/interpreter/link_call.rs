@@ -3,13 +3,13 @@
 
 use std::ptr::NonNull;
 
-use clinit_ir::{Insn, InvokeKind, Reg};
+use clinit_ir::{Body, Insn, InvokeKind, Reg};
 use clinit_linker::{self as linker, Call, Invoke, LinkError, ResolvedMethod};
-use clinit_model::{MethodIndex, MethodTypeIndex};
+use clinit_model::MethodIndex;
 
 use super::link::{Linked, Site};
-use crate::machine::Code;
 use crate::machine::op::{FewArgs, Op};
+use crate::machine::{Code, Dispatch, Frame, Selector};
 use crate::{CallTarget, ClassId, MethodId, Obj, Result, Thread};
 
 /// The operands that every call has.
@@ -43,6 +43,20 @@ impl CallShape<'_> {
     }
 }
 
+impl Frame {
+    /// The profile of the dispatched call that the frame is at. A new one starts with the class that the call has met.
+    fn dispatch(self, selector: &Selector) -> NonNull<Dispatch> {
+        let mut dispatches = self.code().bytecode().expect("a call is bytecode").dispatches.borrow_mut();
+        let position = self.position() as u32;
+        let index = dispatches.iter().position(|(at, _)| *at == position).unwrap_or_else(|| {
+            dispatches.push((position, Box::new(Dispatch::new(selector.into()))));
+            dispatches.len() - 1
+        });
+        self.op().get().cached_receiver().inspect(|&receiver| dispatches[index].1.note(receiver));
+        NonNull::from(&*dispatches[index].1)
+    }
+}
+
 impl Thread {
     pub(super) fn resolve_method(
         &mut self,
@@ -50,9 +64,14 @@ impl Thread {
         index: MethodIndex,
         kind: InvokeKind,
     ) -> Result<ResolvedMethod> {
-        let class = self.class(from).linked().clone();
-        let reference = class.def().and_then(|def| def.method_ref(index)).ok_or_else(|| self.bad_constant(from))?;
-        self.linking(|t| linker::resolve_method(t, &class, reference, invoke_of(kind)))
+        let class = self.class(from).clone();
+        let (linked, pool) = (class.linked(), &class.running().resolved_methods);
+        if let Some(resolved) = pool.borrow().get(&(index, kind)) {
+            return Ok(resolved.clone());
+        }
+        let reference = linked.def().and_then(|def| def.method_ref(index)).ok_or_else(|| self.bad_constant(from))?;
+        let resolved = self.linking(|t| linker::resolve_method(t, linked, reference, invoke_of(kind)))?;
+        Ok(pool.borrow_mut().entry((index, kind)).or_insert(resolved).clone())
     }
 
     pub(super) fn link_call(
@@ -68,19 +87,17 @@ impl Thread {
         };
         let method = resolved.method.id();
         match resolved.call {
-            Call::Polymorphic => {
-                let class = self.class(site.method.class).clone();
-                let reference = class.def().and_then(|def| def.method_ref(index)).expect("it was just resolved");
-                let target = self.resolve_polymorphic(site.method, site.pc(), method, reference.descriptor)?;
-                self.link_target(target, shape)
-            }
+            Call::Polymorphic => self.link_dynamic_call(site, shape),
             Call::Fixed if kind == InvokeKind::Static => {
                 self.initialize(method.class)?;
                 let target = self.code_of(method)?;
                 let op = self.short_cut(site, target, shape, None).unwrap_or_else(|| shape.static_call(target, None));
                 Ok(Linked { op, initialized: Some(method.class) })
             }
-            Call::Fixed if kind == InvokeKind::Special && self.has_unproven_receiver(site, &resolved, shape) => {
+            Call::Fixed
+                if kind == InvokeKind::Special
+                    && self.has_unproven_receiver(site.method, site.body, &resolved, shape.args[0]) =>
+            {
                 Ok(Op::CallChecked.into())
             }
             Call::Fixed => {
@@ -99,10 +116,17 @@ impl Thread {
     }
 
     /// The verifier lets any object pass for an interface, so only an interface's own `this` is sure to be one.
-    fn has_unproven_receiver(&self, site: Site, call: &ResolvedMethod, shape: CallShape) -> bool {
-        self.class(site.method.class).linked().is_interface()
+    pub(crate) fn has_unproven_receiver(
+        &self,
+        caller: MethodId,
+        body: &Body,
+        call: &ResolvedMethod,
+        receiver: Reg,
+    ) -> bool {
+        let is_never_written = || body.insns.iter().filter_map(|insn| insn.result()).all(|(dst, _)| dst != receiver);
+        self.class(caller.class).linked().is_interface()
             && !call.method.is_constructor()
-            && (self.method(site.method).access().is_static() || !site.holds_first_argument(shape.args[0]))
+            && (self.method(caller).access().is_static() || receiver != body.first_arg || !is_never_written())
     }
 
     /// Gives the target of the `invokespecial` that is running, if its receiver implements the calling interface.
@@ -119,23 +143,30 @@ impl Thread {
         Ok(self.resolve_method(interface.id, method, kind)?.method.id())
     }
 
-    /// Dex's `invoke-polymorphic`.
-    pub(super) fn link_polymorphic(
-        &mut self,
-        site: Site,
-        index: MethodIndex,
-        ty: MethodTypeIndex,
-        shape: CallShape,
-    ) -> Result<Linked> {
-        let class = self.class(site.method.class).clone();
-        let method = self.resolve_method(class.id(), index, InvokeKind::Virtual)?.method.id();
-        let descriptor =
-            class.def().and_then(|def| def.method_type(ty)).ok_or_else(|| self.bad_constant(class.id()))?;
-        let target = self.resolve_polymorphic(site.method, site.pc(), method, descriptor)?;
+    pub(super) fn link_dynamic_call(&mut self, site: Site, shape: CallShape) -> Result<Linked> {
+        let target = self.resolve_dynamic_call(site.method, site.pc(), site.insn())?;
         self.link_target(target, shape)
     }
 
-    pub(super) fn link_target(&mut self, target: CallTarget, shape: CallShape) -> Result<Linked> {
+    /// What a dynamic call site, or a call of a signature-polymorphic method, is linked to.
+    pub(crate) fn resolve_dynamic_call(&mut self, caller: MethodId, pc: u32, insn: Insn) -> Result<CallTarget> {
+        let class = self.class(caller.class).clone();
+        let (index, kind, descriptor) = match (insn, class.def()) {
+            (Insn::InvokeDynamic { site, .. }, _) => return self.resolve_call_site(caller, pc, site),
+            (Insn::InvokePolymorphic { method, site_type, .. }, Some(def)) => {
+                (method, InvokeKind::Virtual, def.method_type(site_type))
+            }
+            (Insn::Invoke { kind, method, .. }, Some(def)) => {
+                (method, kind, def.method_ref(method).map(|call| call.descriptor))
+            }
+            _ => unreachable!("{insn:?} is no call"),
+        };
+        let method = self.resolve_method(class.id(), index, kind)?.method.id();
+        let descriptor = descriptor.ok_or_else(|| self.bad_constant(class.id()))?;
+        self.resolve_polymorphic(caller, pc, method, descriptor)
+    }
+
+    fn link_target(&mut self, target: CallTarget, shape: CallShape) -> Result<Linked> {
         match target {
             // The class remembers the call site, which keeps the dispatcher or the native alive.
             CallTarget::Computed(computed) => Ok(Op::CallComputed { computed: NonNull::from(&*computed) }.into()),
@@ -155,11 +186,13 @@ impl Thread {
         if let Some(op) = self.short_cut(site, target, shape, Some(receiver)) {
             return Ok(op);
         }
-        let (count, result, selector) = (shape.args.len() as u8, shape.result, NonNull::from(&*selector));
+        let (count, result, dispatch) = (shape.args.len() as u8, shape.result, || site.frame.dispatch(&selector));
         Ok(match shape.few() {
             Some(args) if site.is_new() => Op::CallCached { result, receiver, args, target },
-            Some(args) => Op::CallSelected { result, args, selector },
-            None => Op::CallSelectedMany { count, result, args: NonNull::from(shape.args).cast(), selector },
+            Some(args) => Op::CallSelected { result, args, dispatch: dispatch() },
+            None => {
+                Op::CallSelectedMany { count, result, args: NonNull::from(shape.args).cast(), dispatch: dispatch() }
+            }
         })
     }
 
@@ -190,7 +223,7 @@ impl Thread {
     }
 }
 
-fn invoke_of(kind: InvokeKind) -> Invoke {
+pub(crate) fn invoke_of(kind: InvokeKind) -> Invoke {
     match kind {
         InvokeKind::Static => Invoke::Static,
         InvokeKind::Virtual => Invoke::Virtual,

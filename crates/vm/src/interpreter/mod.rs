@@ -24,9 +24,11 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use clinit_ir::Reg;
 
-use self::dispatch::Stop;
-use crate::machine::{Code, Frame};
-use crate::{MethodId, Result, Thread};
+pub(crate) use self::dispatch::change_lock;
+pub(crate) use self::link_call::invoke_of;
+pub(crate) use self::slow::Slots;
+use crate::machine::{Code, Frame, Stop};
+use crate::{MethodId, Result, Thread, Thrown};
 
 impl Thread {
     /// Runs `method` on these argument registers, and gives the bits of its result, which is not rooted.
@@ -47,8 +49,10 @@ impl Thread {
         // SAFETY: whoever names a method keeps its class alive.
         let result = self.signature(unsafe { code.as_ref() }.method).result;
         let exit = self.stack.push_exit(below, result).ok_or_else(|| self.stack_overflow())?;
-        exit.set(Reg(0), 0u64);
-        let outcome = self.enter(exit, code, arguments, Reg(0)).and_then(|frame| self.run_from(frame, mark));
+        let outer_mark = std::mem::replace(&mut self.context.root_mark, mark);
+        let outcome =
+            self.enter(exit, code, arguments, Reg(0)).and_then(|frame| self.run_from(frame, self.count_call(frame)));
+        self.context.root_mark = outer_mark;
         self.roots.top_frame = below;
         self.roots.locals.truncate(mark);
         self.roots.locals.extend(outcome.err().and_then(|thrown| thrown.exception()));
@@ -60,7 +64,14 @@ impl Thread {
     }
 
     /// Pushes a frame for `code` above `caller`, with as many of the arguments as it takes.
-    fn push_frame(&mut self, caller: Frame, code: NonNull<Code>, arguments: &[u32], result: Reg) -> Option<Frame> {
+    #[inline]
+    pub(crate) fn push_frame(
+        &mut self,
+        caller: Frame,
+        code: NonNull<Code>,
+        arguments: &[u32],
+        result: Reg,
+    ) -> Option<Frame> {
         // SAFETY: whoever names a method keeps its class alive.
         let code = unsafe { code.as_ref() };
         let frame = self.stack.push(caller, code, result)?;
@@ -71,49 +82,80 @@ impl Thread {
         Some(frame)
     }
 
-    /// Runs until the frame that Rust called returns. What slow steps root above `mark` is let go after each.
-    fn run_from(&mut self, mut frame: Frame, mark: usize) -> Result<()> {
+    /// For a frame that has just been pushed: whether it is to stop before its first op.
+    #[inline]
+    pub(crate) fn count_call(&self, frame: Frame) -> Option<Stop> {
+        (self.context.is_on && frame.code().tier.count_call()).then_some(Stop::Called)
+    }
+
+    /// Runs until the frame that Rust called returns. If there is a `stop`, it is dealt with first.
+    pub(crate) fn run_from(&mut self, mut frame: Frame, mut stop: Option<Stop>) -> Result<()> {
         loop {
-            let stop;
-            (frame, stop) = if audit::IS_BUILT && self.audit.is_some() {
-                dispatch::run::<true>(self, frame)
-            } else {
-                dispatch::run::<false>(self, frame)
-            };
-            if let Some(next) = self.go_on_beside_others(frame, &stop) {
-                frame = next;
-                continue;
-            }
-            self.roots.top_frame = Some(frame);
-            let next = match stop {
+            let reason;
+            (frame, reason) = stop.map_or_else(|| self.dispatch(frame), |stop| (frame, stop));
+            (frame, stop) = match reason {
+                Stop::Called => self.start_call(frame),
+                Stop::Lapped => self.count_laps(frame),
+                // Compiled code can go on in any turn.
+                Stop::Exit if frame.gate().is_some() => return Ok(()),
+                Stop::Attention if self.exit_status().is_none() => {
+                    self.take_turns(frame);
+                    (frame, None)
+                }
+                _ if !self.is_alone() => self.go_on_beside_others(frame, reason),
                 Stop::Exit => return Ok(()),
-                Stop::Slow => self.step(frame),
-                Stop::Attention => Err(crate::Thrown::Halt),
-                Stop::Overflow => Err(self.stack_overflow()),
-                Stop::Thrown(thrown) => Err(thrown),
+                _ => self.go_on_alone(frame, reason)?,
             };
-            frame = next.or_else(|thrown| self.catch_and_yield(frame, thrown))?;
-            self.roots.locals.truncate(mark);
         }
     }
 
-    /// Deals with a stop that needs none of the VM, or else sees to it that this thread is alone. Gives the frame to run next.
-    #[inline]
-    fn go_on_beside_others(&mut self, frame: Frame, stop: &Stop) -> Option<Frame> {
-        match stop {
-            Stop::Attention if self.exit_status().is_none() => self.take_turns(frame),
-            _ if self.is_alone() => return None,
-            _ => match matches!(stop, Stop::Slow).then(|| self.step_quickly(frame)).flatten() {
-                Some(next) => return Some(next),
-                // Whatever stopped the op may be gone by the time that the others have stopped, so it runs again.
-                None => self.go_alone(frame),
-            },
+    #[inline(always)]
+    fn dispatch(&mut self, frame: Frame) -> (Frame, Stop) {
+        if audit::IS_BUILT && self.audit.is_some() {
+            dispatch::run::<true, false>(self, frame)
+        } else if self.context.is_on {
+            dispatch::run::<false, true>(self, frame)
+        } else {
+            dispatch::run::<false, false>(self, frame)
         }
-        Some(frame)
+    }
+
+    /// Deals with a stop that needs none of the VM, or else sees to it that this thread is alone.
+    fn go_on_beside_others(&mut self, frame: Frame, stop: Stop) -> (Frame, Option<Stop>) {
+        let code = matches!(stop, Stop::Slow).then(|| frame.code());
+        if let Some((code, next)) = code.and_then(|code| Some((code, self.step_quickly(frame)?))) {
+            return self.after_step(frame, code, next);
+        }
+        // Whatever stopped the op may be gone by the time that the others have stopped, so it runs again.
+        self.go_alone(frame);
+        (frame, None)
+    }
+
+    /// What the step roots is let go after it.
+    fn go_on_alone(&mut self, frame: Frame, stop: Stop) -> Result<(Frame, Option<Stop>)> {
+        self.roots.top_frame = Some(frame);
+        let next = match stop {
+            Stop::Slow => {
+                let code = frame.code();
+                self.step(frame).map(|next| self.after_step(frame, code, next))
+            }
+            Stop::Overflow => Err(self.stack_overflow()),
+            Stop::Thrown(thrown) => Err(thrown),
+            _ => Err(Thrown::Halt),
+        };
+        let next = next.or_else(|thrown| self.catch_and_yield(frame, thrown).map(|handler| (handler, None)))?;
+        self.roots.locals.truncate(self.context.root_mark);
+        Ok(next)
+    }
+
+    /// A step of `frame`, which ran `code`, has led to `next`. That is a call unless it is the same frame with the same code.
+    fn after_step(&self, frame: Frame, code: &Code, next: Frame) -> (Frame, Option<Stop>) {
+        let is_call = next != frame || !std::ptr::eq(code, next.code());
+        (next, if is_call { self.count_call(next) } else { None })
     }
 
     /// A loop can be made of handlers alone, with no branch at which to let other threads run.
-    fn catch_and_yield(&mut self, frame: Frame, thrown: crate::Thrown) -> Result<Frame> {
+    fn catch_and_yield(&mut self, frame: Frame, thrown: Thrown) -> Result<Frame> {
         let handler = self.unwind(frame, thrown)?;
         if self.lock.attention.0.load(Relaxed) {
             self.yield_now()?;

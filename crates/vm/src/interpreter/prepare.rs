@@ -2,25 +2,35 @@
 
 use std::cell::{Cell, OnceCell, RefCell};
 use std::ptr::NonNull;
+use std::sync::atomic::AtomicU32;
 
 use clinit_ir::{Body, Reg};
 
 use super::translate::translate;
 use crate::machine::op::Op;
-use crate::machine::{Bytecode, Code, Implementation, Intrinsic, Method, frame_bytes};
+use crate::machine::{Bytecode, Code, Implementation, Intrinsic, Method, Tier, frame_bytes};
 use crate::{Kind, MethodId, Native, Obj, Result, Signature, Thread};
 
 impl Code {
     fn of_body(method: MethodId, body: Body) -> Code {
+        let cases = body.switches.iter().map(|switch| (0..=switch.targets.len()).map(|_| AtomicU32::new(0)).collect());
+        let cases: Box<[_]> = cases.collect();
         Code {
-            ops: (0..body.insns.len()).map(|position| translate(&body, position).into()).collect(),
+            entry: Cell::new(0),
+            ops: (0..body.insns.len()).map(|position| translate(&body, &cases, position).into()).collect(),
             frame_bytes: frame_bytes(body.frame_size.into()),
             first_arg: body.first_arg,
             arg_slots: body.arg_slots,
+            tier: Tier::default(),
+            shape: None,
             method,
             implementation: Implementation::Bytecode(Bytecode {
                 caught: body.handlers.iter().map(|_| Cell::new(None)).collect(),
                 maps: OnceCell::new(),
+                cases,
+                dispatches: RefCell::default(),
+                outline: OnceCell::new(),
+                digest: OnceCell::new(),
                 body,
             }),
         }
@@ -43,10 +53,13 @@ impl Code {
             _ => Op::ReturnWide { src: Reg(0) },
         };
         Code {
+            entry: Cell::new(0),
             ops: [op, result].map(Cell::new).into(),
             frame_bytes: frame_bytes(signature.slots().max(Kind::Long.slots())),
             first_arg: Reg(0),
             arg_slots: signature.slots() as u16,
+            tier: Tier::default(),
+            shape: None,
             method,
             implementation,
         }
@@ -56,12 +69,12 @@ impl Code {
 impl Thread {
     /// The code that a call of `method` runs.
     #[inline]
-    pub(super) fn code_of(&mut self, method: MethodId) -> Result<NonNull<Code>> {
+    pub(crate) fn code_of(&mut self, method: MethodId) -> Result<NonNull<Code>> {
         self.prepared(method, |method| &method.entry, Thread::prepare)
     }
 
     /// The code that `method` would run if it had no intrinsic.
-    pub(super) fn plain_code_of(&mut self, method: MethodId) -> Result<NonNull<Code>> {
+    pub(crate) fn plain_code_of(&mut self, method: MethodId) -> Result<NonNull<Code>> {
         self.prepared(method, |method| &method.plain, Thread::prepare_plain)
     }
 
@@ -80,7 +93,7 @@ impl Thread {
         if let Some(code) = cell(self.class(method.class).runtime_method(method.index)).get() {
             return Ok(NonNull::from(&**code));
         }
-        let code = Box::new(prepare(self, method)?);
+        let code = prepare(self, method).map(|code| self.open_to_compiled_code(code))?;
         Ok(NonNull::from(&**cell(self.class(method.class).runtime_method(method.index)).get_or_init(|| code)))
     }
 
@@ -127,7 +140,8 @@ impl Thread {
     pub fn rebind_native(&mut self, method: MethodId, native: Option<Native>) {
         assert!(self.method(method).access().is_native(), "only a native method can be bound");
         let runtime = self.class(method.class).runtime_method(method.index);
-        let code = runtime.entry.get_or_init(|| Box::new(Code::of_native(method, &runtime.signature)));
+        let code =
+            runtime.entry.get_or_init(|| self.open_to_compiled_code(Code::of_native(method, &runtime.signature)));
         match native {
             _ if code.intrinsic().is_some() => {}
             Some(native) => self.bind(code, native),

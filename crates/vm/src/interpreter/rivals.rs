@@ -12,35 +12,39 @@ use crate::machine::op::Op;
 use crate::{ClassId, FieldId, LoaderId, Obj, Result, Thread, Value, Vm};
 
 impl Vm {
-    pub(super) fn has_rival(&self, class: ClassId) -> bool {
+    pub(crate) fn has_rival(&self, class: ClassId) -> bool {
         self.class(class).running_if_used().is_some_and(|running| running.has_rival.get())
     }
+}
 
+impl Thread {
     /// Says that verified code may take some other object for an instance of a class of this name, because the verifier
     /// saw other classes than the program has come to load. That holds for such classes that are defined later too.
     pub fn distrust_name(&mut self, name: &str) {
         if self.distrusted_names.insert(name.into()) {
-            let namesakes = self.classes.iter().filter(|class| class.name() == name);
-            namesakes.for_each(|class| self.guard_lineage_of(class.linked()));
+            let namesakes =
+                self.classes.iter().filter(|class| class.name() == name).map(|class| class.linked().clone());
+            Vec::from_iter(namesakes).iter().for_each(|class| self.guard_lineage_of(class));
         }
     }
 
-    pub(crate) fn guard_if_distrusted(&self, class: ClassId) {
-        let class = self.class(class).linked();
-        if !self.distrusted_names.is_empty() && self.distrusted_names.contains(class.name()) {
-            self.guard_lineage_of(class);
+    pub(crate) fn guard_if_distrusted(&mut self, class: ClassId) {
+        if !self.distrusted_names.is_empty() && self.distrusted_names.contains(self.class(class).name()) {
+            self.guard_lineage_of(&self.class(class).linked().clone());
         }
     }
 
-    fn guard_lineage_of(&self, class: &Arc<linker::Class>) {
+    fn guard_lineage_of(&mut self, class: &Arc<linker::Class>) {
         class.lineage().filter(|class| class.is_dex()).for_each(|class| self.guard_fields_of(class.id));
     }
 
     /// Makes every use of the class's instance fields take the slow path, also in calls that were inlined.
-    pub(crate) fn guard_fields_of(&self, class: ClassId) {
+    pub(crate) fn guard_fields_of(&mut self, class: ClassId) {
         if self.class(class).running().has_rival.replace(true) {
             return;
         }
+        self.caveats.has_rivals = true;
+        self.invalidate_all_code();
         let users = self
             .classes
             .iter()
@@ -55,9 +59,7 @@ impl Vm {
             }
         }
     }
-}
 
-impl Thread {
     pub(super) fn get_guarded(&mut self, frame: Frame, dst: Reg, object: Reg, index: FieldIndex) -> Result<()> {
         let (object, field) = self.guarded_field(frame, object, index, Access::Get)?;
         let (offset, kind) = self.field_slot(field);

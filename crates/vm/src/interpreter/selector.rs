@@ -11,9 +11,9 @@ use crate::machine::{Code, Frame, Selector};
 use crate::{ClassId, MethodId, Result, Thread, Thrown, Vm};
 
 impl Vm {
-    pub(super) fn selector(&self, call: ResolvedMethod) -> Rc<Selector> {
+    pub(crate) fn selector(&self, call: ResolvedMethod) -> Rc<Selector> {
         let mut selectors = self.class(call.named.id).running().selectors.borrow_mut();
-        selectors.entry(call.method.id()).or_insert_with(|| Rc::new(Selector::new(call))).clone()
+        selectors.entry(call.method.id()).or_insert_with(|| Rc::new(Selector::new(call, Vm::selectors_entry()))).clone()
     }
 
     /// Drops what calls have learnt about classes that are gone, since their ids will be used again.
@@ -22,17 +22,18 @@ impl Vm {
         for running in self.classes.iter().filter_map(|class| class.running_if_used()) {
             running.selectors.borrow().values().for_each(|selector| selector.retain(is_alive));
             let codes = running.methods.iter().filter_map(|method| method.get()).flat_map(|method| method.codes());
-            for op in codes.flat_map(|code| &code.ops) {
-                if op.get().cached_receiver().is_some_and(|receiver| !is_alive(receiver)) {
-                    op.set(Op::Unlinked);
-                }
+            for (ops, bytecode) in codes.filter_map(|code| Some((&code.ops, code.bytecode()?))) {
+                let stale =
+                    ops.iter().filter(|op| op.get().cached_receiver().is_some_and(|receiver| !is_alive(receiver)));
+                stale.for_each(|op| op.set(Op::Unlinked));
+                bytecode.dispatches.borrow().iter().for_each(|(_, dispatch)| dispatch.retain(is_alive));
             }
         }
     }
 }
 
 impl Op {
-    pub(super) fn cached_receiver(self) -> Option<ClassId> {
+    pub(crate) fn cached_receiver(self) -> Option<ClassId> {
         match self {
             Op::CallCached { receiver, .. }
             | Op::CallIntrinsicCached { receiver, .. }
@@ -46,7 +47,7 @@ impl Op {
 
 impl Thread {
     /// The code that the selector's call runs on an instance of `receiver`.
-    pub(super) fn select_code(&mut self, selector: &Selector, receiver: ClassId) -> Result<NonNull<Code>> {
+    pub(crate) fn select_code(&mut self, selector: &Selector, receiver: ClassId) -> Result<NonNull<Code>> {
         if let Some(target) = selector.target(receiver) {
             return Ok(target);
         }

@@ -8,7 +8,7 @@ use crate::machine::Frame;
 use crate::machine::op::Op;
 use crate::{ClassId, Obj, Result, Thread, Thrown};
 
-pub(super) type Slots = SmallVec<[u32; 16]>;
+pub(crate) type Slots = SmallVec<[u32; 16]>;
 
 impl Thread {
     /// Gets past whatever stopped the op that `frame` is at. Returns the frame to go on in.
@@ -153,9 +153,9 @@ impl Thread {
                 let code = self.plain_code_of(unsafe { intrinsic.as_ref() }.method)?;
                 return self.enter(frame, code, &slots, result.dst);
             }
-            (Op::CallSelected { selector, .. } | Op::CallSelectedMany { selector, .. }, Some(receiver)) => {
+            (Op::CallSelected { dispatch, .. } | Op::CallSelectedMany { dispatch, .. }, Some(receiver)) => {
                 // SAFETY: as above.
-                self.select_code(unsafe { selector.as_ref() }, receiver)?;
+                self.select_code(unsafe { dispatch.as_ref().selector.as_ref() }, receiver)?;
             }
             _ => self.link_op(frame)?,
         }
@@ -188,7 +188,7 @@ impl Thread {
         Ok(array)
     }
 
-    fn fill_array(&mut self, array: Obj, data: &ArrayData) -> Result<()> {
+    pub(crate) fn fill_array(&mut self, array: Obj, data: &ArrayData) -> Result<()> {
         let (length, count) = (self.heap.array_length(array), data.bytes.len() / usize::from(data.element_size));
         if count > length {
             let message = format!("failed FILL_ARRAY_DATA; length={length}, index={count}");

@@ -1,13 +1,15 @@
 //! Choosing the op for an instruction that names no symbol.
 
 use std::ptr::NonNull;
+use std::sync::atomic::AtomicU32;
 
-use clinit_ir::{Body, CompareOp, Condition, Element, FloatOp, Insn, IntOp, Label, UnaryOp};
+use clinit_ir::{Body, CompareOp, Condition, Element, FloatOp, Insn, IntOp, Label, Reg, UnaryOp};
 
+use crate::machine::Tally;
 use crate::machine::op::{Binary, ElementAccess, Jump, LiteralTest, Op, Test, Unary, WithLiteral};
 
-/// The op for the instruction at `position`. It may point into `body`'s tables.
-pub(super) fn translate(body: &Body, position: usize) -> Op {
+/// The op for the instruction at `position`. It may point into `body`'s tables, and into the counts of its switches.
+pub(super) fn translate(body: &Body, cases: &[Box<[AtomicU32]>], position: usize) -> Op {
     use Op::*;
     let jump = |target: Label| Jump::between(position as u32, target.0);
     match body.insns[position] {
@@ -24,13 +26,14 @@ pub(super) fn translate(body: &Body, position: usize) -> Op {
         Insn::Float { op, dst, a, b } => floating(op).0(Binary { dst, a, b }),
         Insn::Double { op, dst, a, b } => floating(op).1(Binary { dst, a, b }),
         Insn::SubtractFrom { dst, a, literal } => SubtractFrom(WithLiteral { dst, a, literal }),
-        Insn::Goto { target } => Goto(jump(target)),
-        Insn::If { condition, a, b, target } => test(condition).0(Test { a, b, jump: jump(target) }),
+        Insn::Goto { target } => Goto(Test { a: Reg(0), b: Reg(0), jump: jump(target) }, Tally::default()),
+        Insn::If { condition, a, b, target } => test(condition).0(Test { a, b, jump: jump(target) }, Tally::default()),
         Insn::IfLiteral { condition, a, literal, target } => {
-            test(condition).1(LiteralTest { a, literal, jump: jump(target) })
+            test(condition).1(LiteralTest { a, literal, jump: jump(target) }, Tally::default())
         }
         Insn::Switch { src, table } => {
-            Switch { src, position: position as u32, table: NonNull::from(&body.switches[table.0 as usize]) }
+            let (table, counts) = (&body.switches[table.0 as usize], &*cases[table.0 as usize]);
+            Switch { src, position: position as u32, table: table.into(), counts: NonNull::from(counts).cast() }
         }
         Insn::ReturnVoid => ReturnVoid,
         Insn::Return { src } => Return { src },
@@ -49,6 +52,7 @@ pub(super) fn translate(body: &Body, position: usize) -> Op {
 }
 
 type Make<Operands> = fn(Operands) -> Op;
+type MakeBranch<Operands> = fn(Operands, Tally) -> Op;
 
 fn unary(op: UnaryOp) -> Make<Unary> {
     match op {
@@ -118,7 +122,7 @@ fn floating(op: FloatOp) -> (Make<Binary>, Make<Binary>) {
     }
 }
 
-fn test(condition: Condition) -> (Make<Test>, Make<LiteralTest>) {
+fn test(condition: Condition) -> (MakeBranch<Test>, MakeBranch<LiteralTest>) {
     match condition {
         Condition::Eq => (Op::IfEq, Op::IfEqLiteral),
         Condition::Ne => (Op::IfNe, Op::IfNeLiteral),

@@ -3,17 +3,20 @@
 use std::cell::{Cell, OnceCell, RefCell};
 use std::rc::Rc;
 use std::sync::Arc;
+use std::sync::atomic::AtomicU32;
+use std::sync::atomic::Ordering::Release;
 
-use clinit_linker::{self as linker, Failure};
-use clinit_model::ClassDef;
+use clinit_ir::InvokeKind;
+use clinit_linker::{self as linker, Failure, FieldAccess, ResolvedMethod};
 use clinit_model::descriptor::java_type;
+use clinit_model::{ClassDef, FieldIndex, MethodIndex};
 use clinit_verify::dex::Assumption;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use super::{CallTarget, Method, Selector};
-use crate::tables::{Layout, Slot, Tracing};
-use crate::{ClassId, Kind, LoaderId, MethodId, Obj, Result, Signature, ThreadId, Thrown, Value};
+use crate::tables::{Layout, Slot, Tracing, entered_once};
+use crate::{ClassId, FieldId, Kind, LoaderId, MethodId, Obj, Result, Signature, ThreadId, Thrown, Value};
 
 /// How far a class has come through the steps of JVMS §5.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -32,7 +35,9 @@ pub struct Class {
     linked: Arc<linker::Class>,
     pub(crate) layout: Layout,
     pub(crate) mirror: Cell<Option<Obj>>,
-    pub(crate) state: Cell<ClassState>,
+    state: Cell<ClassState>,
+    /// The state as compiled code reads it. See [`Link::OpenTo`](clinit_compiler::Link::OpenTo).
+    pub(crate) open_to: AtomicU32,
     pub(crate) initialization_rank: Cell<u32>,
     /// The class of arrays of this one, once there is one.
     pub(crate) array: Cell<Option<ClassId>>,
@@ -59,6 +64,9 @@ pub(crate) enum Symbol {
 #[derive(Default)]
 pub(crate) struct Running {
     pub methods: Box<[OnceCell<Box<Method>>]>,
+    /// The resolved pool: what its references to members have resolved to (JVMS §5.4.3).
+    pub resolved_methods: RefCell<FxHashMap<(MethodIndex, InvokeKind), ResolvedMethod>>,
+    pub resolved_fields: RefCell<FxHashMap<(FieldIndex, FieldAccess), FieldId>>,
     /// The dispatched calls that name this class.
     pub selectors: RefCell<FxHashMap<MethodId, Rc<Selector>>>,
     /// The objects that live as long as the class does.
@@ -78,15 +86,18 @@ pub(crate) struct Running {
 impl Class {
     pub(crate) fn new(linked: Arc<linker::Class>, layout: Layout) -> Class {
         let state = if linked.def().is_some() { ClassState::Loaded } else { ClassState::Initialized };
-        Class {
+        let class = Class {
             linked,
             layout,
             mirror: Cell::new(None),
             state: Cell::new(state),
+            open_to: AtomicU32::new(0),
             initialization_rank: Cell::new(0),
             array: Cell::new(None),
             running: OnceCell::new(),
-        }
+        };
+        class.set_state(state);
+        class
     }
 
     #[inline]
@@ -140,6 +151,16 @@ impl Class {
 
     pub fn state(&self) -> ClassState {
         self.state.get()
+    }
+
+    pub(crate) fn set_state(&self, state: ClassState) {
+        self.state.set(state);
+        let open_to = match state {
+            ClassState::Initialized => u32::MAX,
+            ClassState::Initializing(thread) => entered_once(thread),
+            _ => 0,
+        };
+        self.open_to.store(open_to, Release);
     }
 
     #[inline]

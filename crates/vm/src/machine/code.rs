@@ -1,11 +1,13 @@
 //! A method as the interpreter runs it.
 
 use std::cell::{Cell, OnceCell, RefCell};
+use std::sync::atomic::AtomicU32;
 
+use clinit_compiler::{Outline, Shape};
 use clinit_ir::{Body, ReferenceMaps, Reg};
 
 use super::op::Op;
-use super::{Intrinsic, Native};
+use super::{Dispatch, Intrinsic, Native, Tier, Vm};
 use crate::{ClassId, MethodId, Signature};
 
 pub(crate) struct Method {
@@ -31,10 +33,15 @@ impl Method {
 /// It stays at its address until its class is unloaded, so ops and frames point to it. What a call reads comes first.
 #[repr(C)]
 pub(crate) struct Code {
+    /// The entry cell: what compiled code calls. It is the method's machine code, or else a gate to the interpreter.
+    pub(crate) entry: Cell<usize>,
     pub(crate) ops: Box<[Cell<Op>]>,
     pub(crate) frame_bytes: u32,
     pub(crate) first_arg: Reg,
     pub(crate) arg_slots: u16,
+    pub(crate) tier: Tier,
+    /// `None` if compiled code cannot call it.
+    pub(crate) shape: Option<Shape>,
     pub(crate) method: MethodId,
     pub(crate) implementation: Implementation,
 }
@@ -51,6 +58,18 @@ pub(crate) struct Bytecode {
     pub maps: OnceCell<ReferenceMaps>,
     /// What each handler catches, once that is resolved.
     pub caught: Box<[Cell<Option<ClassId>>]>,
+    /// For each switch, how often it has chosen each case.
+    pub cases: Box<[Box<[AtomicU32]>]>,
+    /// By position. Ops point to them, so none is ever removed.
+    pub dispatches: RefCell<Vec<(u32, Box<Dispatch>)>>,
+    pub outline: OnceCell<Box<Outline>>,
+    pub digest: OnceCell<u64>,
+}
+
+impl Bytecode {
+    pub fn references(&self, vm: &Vm, method: MethodId) -> &ReferenceMaps {
+        self.maps.get_or_init(|| ReferenceMaps::new(&self.body, vm.method(method).class(), method.index))
+    }
 }
 
 impl Code {

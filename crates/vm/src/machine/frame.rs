@@ -3,14 +3,13 @@
 
 use std::cell::Cell;
 use std::io;
-use std::mem::MaybeUninit;
 use std::ptr::NonNull;
 
-use clinit_ir::{Label, ReferenceMaps, Reg};
+use clinit_ir::{Label, Reg};
 use memmap2::{MmapMut, MmapOptions};
 
 use super::op::Op;
-use super::{Code, Vm};
+use super::{Code, FrameRecord, Vm};
 use crate::{Kind, MethodId, Obj, limits};
 
 /// A call copies a few registers even to a callee that has fewer.
@@ -31,6 +30,15 @@ impl Stack {
         Ok(Stack { limit: memory.as_ptr().addr() + usable, memory, is_reserve_open: false })
     }
 
+    /// What `-Xss` has asked for.
+    pub fn nominal_size(&self) -> usize {
+        (self.memory.len() - limits::STACK_RESERVE - OVERSHOOT) / 2
+    }
+
+    pub fn has_room_above(&self, frame: Frame, bytes: usize) -> bool {
+        frame.end().addr() + bytes <= self.limit
+    }
+
     /// Makes room for building a `StackOverflowError`, unless that room is already in use.
     pub fn open_reserve(&mut self) -> bool {
         if self.is_reserve_open {
@@ -46,19 +54,35 @@ impl Stack {
         self.limit -= limits::STACK_RESERVE;
     }
 
-    /// Pushes the frame that a call from Rust returns to. Its two registers take the result.
+    /// Pushes the frame that a call from Rust returns to. Its first two registers take the result.
+    #[inline]
     pub(crate) fn push_exit(&mut self, top: Option<Frame>, result: Kind) -> Option<Frame> {
+        self.push_for_rust(top, ExitFields { gate: None, takes_reference: result == Kind::Reference, kept: 0 })
+    }
+
+    /// Pushes the exit frame that stands for the compiled frames which have called this gate. It keeps `objects` alive.
+    #[inline]
+    pub(crate) fn push_marker(&mut self, top: Frame, gate: NonNull<FrameRecord>, objects: &[u32]) -> Frame {
+        let fields = ExitFields { gate: Some(gate), takes_reference: false, kept: objects.len() as u16 };
+        let marker = self.push_for_rust(Some(top), fields).expect("compiled code is entered only where there is room");
+        (ExitFields::FIRST_KEPT..).zip(objects).for_each(|(register, &object)| marker.set(Reg(register), object));
+        marker
+    }
+
+    #[inline]
+    fn push_for_rust(&mut self, top: Option<Frame>, fields: ExitFields) -> Option<Frame> {
         const OPS: &[Op; 2] = &[Op::Exit, Op::Exit];
-        let size = frame_bytes(Kind::Long.slots());
+        let size = frame_bytes((ExitFields::FIRST_KEPT + fields.kept).into());
         let start = top.map_or(self.memory.as_mut_ptr().cast(), Frame::end);
-        let takes_reference = MaybeUninit::new(result == Kind::Reference);
-        let header = Header { code: None, pc: OPS.as_ptr(), caller: top, size, result: Reg(0), takes_reference };
         (start.addr() + size as usize <= self.limit).then(|| {
             // SAFETY: the frame lies within the stack, above every other.
-            unsafe {
-                start.write(header);
+            let frame = unsafe {
+                start.write(Header { code: None, pc: OPS.as_ptr(), caller: top, size, result: Reg(0) });
                 Frame(NonNull::new_unchecked(start))
-            }
+            };
+            frame.set(Reg(0), 0u64);
+            frame.set(ExitFields::REGISTER, fields);
+            frame
         })
     }
 
@@ -90,8 +114,22 @@ struct Header {
     size: u32,
     /// The caller's register for what this frame returns.
     result: Reg,
-    /// Only set in an exit frame: whether what is returned to it is a reference.
-    takes_reference: MaybeUninit<bool>,
+}
+
+/// What an exit frame has in its registers, after those for the result.
+#[derive(Clone, Copy)]
+struct ExitFields {
+    /// Only a marker has one.
+    gate: Option<NonNull<FrameRecord>>,
+    /// Whether what is returned to it is a reference.
+    takes_reference: bool,
+    /// How many objects follow.
+    kept: u16,
+}
+
+impl ExitFields {
+    const REGISTER: Reg = Reg(2);
+    const FIRST_KEPT: u16 = ExitFields::REGISTER.0 + (size_of::<ExitFields>() / size_of::<u32>()) as u16;
 }
 
 /// The bytes that a frame with this many registers takes.
@@ -181,17 +219,11 @@ impl Frame {
         self.code().method
     }
 
-    /// The offset in the original bytecode. `None` in a native.
-    pub fn original_pc(self) -> Option<u32> {
-        self.code().bytecode().map(|bytecode| bytecode.body.pcs[self.position()])
-    }
-
     pub fn for_each_reference(self, vm: &Vm, visit: impl FnMut(Obj)) {
         let method = self.method();
         let object = |register| self.get::<Option<Obj>>(register);
         if let Some(bytecode) = self.code().bytecode() {
-            let analyse = || ReferenceMaps::new(&bytecode.body, vm.method(method).class(), method.index);
-            let maps = bytecode.maps.get_or_init(analyse);
+            let maps = bytecode.references(vm, method);
             maps.before(Label(self.position() as u32)).filter_map(object).for_each(visit);
         } else {
             let registers = vm.signature(method).parameters.iter().scan(0, |next, &kind| {
@@ -201,17 +233,41 @@ impl Frame {
             registers.flatten().filter_map(object).for_each(visit);
         }
     }
-}
 
-/// A thread's Java frames, innermost first.
-pub(crate) fn frames_from(top: Option<Frame>) -> impl Iterator<Item = Frame> {
-    std::iter::successors(top, |frame| frame.caller()).filter(|frame| !frame.is_exit())
-}
+    /// A thread's frames, innermost first, with the exit frames among them.
+    pub fn all_from(top: Option<Frame>) -> impl Iterator<Item = Frame> {
+        std::iter::successors(top, |frame| frame.caller())
+    }
 
-/// The object that has been returned to Rust, if `top` is an exit frame. A thread that gets there in a shared turn
-/// waits to be alone before Rust can root the object, and others may collect meanwhile.
-pub(crate) fn returned_object(top: Frame) -> Option<Obj> {
-    // SAFETY: an exit frame has the flag set.
-    let is_reference = top.is_exit() && unsafe { top.header().takes_reference.assume_init() };
-    if is_reference { top.get(Reg(0)) } else { None }
+    #[inline]
+    fn exit_fields(self) -> Option<ExitFields> {
+        self.is_exit().then(|| self.get(ExitFields::REGISTER))
+    }
+
+    /// For a marker, the record of the gate that compiled code has called.
+    #[inline]
+    pub fn gate(self) -> Option<NonNull<FrameRecord>> {
+        self.exit_fields()?.gate
+    }
+
+    /// What an exit frame keeps alive. That includes an object that has been returned to it: a thread that gets there in a
+    /// shared turn waits to be alone before Rust can root the object, and others may collect meanwhile.
+    pub fn objects_for_rust(self) -> impl Iterator<Item = Obj> {
+        self.exit_fields().into_iter().flat_map(move |ExitFields { takes_reference, kept, .. }| {
+            let registers = (ExitFields::FIRST_KEPT..ExitFields::FIRST_KEPT + kept).chain(takes_reference.then_some(0));
+            registers.filter_map(move |register| self.get::<Option<Obj>>(Reg(register)))
+        })
+    }
+
+    /// Goes on after the op that it is at, which is a call that has returned.
+    #[inline]
+    pub fn advance(self) {
+        self.set_pc(self.pc().wrapping_add(1));
+    }
+
+    /// Zeroes the registers.
+    pub fn clear(self) {
+        // SAFETY: they are all in the frame.
+        unsafe { self.register(Reg(0)).cast::<u8>().write_bytes(0, self.header().size as usize - size_of::<Header>()) };
+    }
 }

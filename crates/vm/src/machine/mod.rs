@@ -3,39 +3,50 @@
 //! These types are defined together because each holds the next. A thread holds the VM, which holds the classes, whose
 //! methods may be natives, which take a thread. The other folders add what they do, as methods of `Thread` and `Vm`.
 
+mod activation;
 mod audit;
 mod class;
 mod classes;
 mod code;
+mod compilation;
+mod compiled;
 mod frame;
 mod intrinsic;
 mod lock;
 mod mutator;
 mod native;
 pub(crate) mod op;
+mod profile;
 mod provisional;
 mod runtime;
 mod selector;
+mod stop;
 mod thread;
 mod threads;
 mod turns;
 mod vm;
 
+pub(crate) use self::activation::{Activation, CompiledFrame, FrameRecord};
 pub(crate) use self::audit::Audit;
 pub use self::audit::AuditStop;
 pub(crate) use self::class::Symbol;
 pub use self::class::{Class, ClassState};
 pub(crate) use self::classes::Classes;
 pub(crate) use self::code::{Bytecode, Code, Implementation, Method};
-pub(crate) use self::frame::{Frame, Stack, frame_bytes, frames_from, returned_object};
+pub(crate) use self::compilation::{Caveats, Compiler, Context, Handover, Pending};
+pub use self::compilation::{CompileMode, CompilerSetup};
+pub(crate) use self::compiled::{Bindings, Compiled, Entity, Standing, Tier};
+pub(crate) use self::frame::{Frame, Stack, frame_bytes};
 pub(crate) use self::intrinsic::Intrinsic;
 pub use self::intrinsic::{IntrinsicFn, UntypedIntrinsic};
 pub use self::mutator::Mutator;
 pub use self::native::{ClassNatives, Native, NativeFn, Natives, Parameter};
+pub(crate) use self::profile::{Dispatch, Tally, count};
 pub(crate) use self::provisional::Provisional;
-pub use self::runtime::{CallTarget, Computed, Dispatcher, Maker, Runtime};
+pub use self::runtime::{CallTarget, Computed, Dispatcher, Made, Maker, Runtime};
 pub(crate) use self::selector::Selector;
+pub(crate) use self::stop::Stop;
 pub use self::thread::Thread;
-pub(crate) use self::thread::{Roots, SharedVm};
+pub(crate) use self::thread::{Roots, SharedVm, native_stack_position};
 pub(crate) use self::threads::{Activity, Awaited, QueuedStart};
 pub use self::vm::{Options, StartError, Vm};

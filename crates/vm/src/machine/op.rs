@@ -4,12 +4,13 @@
 //! a thread that runs alone does that, so no other sees an op half written.
 
 use std::ptr::NonNull;
+use std::sync::atomic::AtomicU32;
 
 use clinit_ir::{Reg, Switch};
 
 use super::intrinsic::UntypedIntrinsic;
 use super::native::UntypedNative;
-use super::{Code, Computed, Intrinsic, Maker, Selector};
+use super::{Code, Computed, Dispatch, Intrinsic, Maker, Tally};
 use crate::{ClassId, Kind, Obj};
 
 #[derive(Clone, Copy)]
@@ -94,6 +95,7 @@ pub(crate) type ManyArgs = NonNull<Reg>;
 #[derive(Clone, Copy)]
 #[repr(u8)]
 #[rustfmt::skip]
+#[expect(dead_code, reason = "a tally is read by its address")]
 pub(crate) enum Op {
     Unlinked,
     /// Has no fast form. `class` is the one that the instruction names, if any.
@@ -129,12 +131,12 @@ pub(crate) enum Op {
     ShlLongLiteral(WithLiteral), ShrLongLiteral(WithLiteral), UshrLongLiteral(WithLiteral),
     SubtractFrom(WithLiteral),
 
-    Goto(Jump),
-    IfEq(Test), IfNe(Test), IfLt(Test), IfGe(Test), IfGt(Test), IfLe(Test),
-    IfEqLiteral(LiteralTest), IfNeLiteral(LiteralTest), IfLtLiteral(LiteralTest),
-    IfGeLiteral(LiteralTest), IfGtLiteral(LiteralTest), IfLeLiteral(LiteralTest),
-    /// `position` is the op's own.
-    Switch { src: Reg, position: u32, table: NonNull<Switch> },
+    Goto(Test, Tally),
+    IfEq(Test, Tally), IfNe(Test, Tally), IfLt(Test, Tally), IfGe(Test, Tally), IfGt(Test, Tally), IfLe(Test, Tally),
+    IfEqLiteral(LiteralTest, Tally), IfNeLiteral(LiteralTest, Tally), IfLtLiteral(LiteralTest, Tally),
+    IfGeLiteral(LiteralTest, Tally), IfGtLiteral(LiteralTest, Tally), IfLeLiteral(LiteralTest, Tally),
+    /// `position` is the op's own. `counts` has one for each case.
+    Switch { src: Reg, position: u32, table: NonNull<Switch>, counts: NonNull<AtomicU32> },
     ReturnVoid, Return { src: Reg }, ReturnWide { src: Reg }, ReturnLiteral { value: i32 },
 
     /// A size of `u32::MAX` sends every allocation the slow way.
@@ -168,8 +170,8 @@ pub(crate) enum Op {
     CallFixedMany { count: u8, result: Reg, args: ManyArgs, target: NonNull<Code> },
     /// A dispatched call that has seen one class of receiver.
     CallCached { result: Reg, receiver: ClassId, args: FewArgs, target: NonNull<Code> },
-    CallSelected { result: Reg, args: FewArgs, selector: NonNull<Selector> },
-    CallSelectedMany { count: u8, result: Reg, args: ManyArgs, selector: NonNull<Selector> },
+    CallSelected { result: Reg, args: FewArgs, dispatch: NonNull<Dispatch> },
+    CallSelectedMany { count: u8, result: Reg, args: ManyArgs, dispatch: NonNull<Dispatch> },
     /// `intrinsic` belongs to the method that is called.
     CallIntrinsic { is_wide: bool, result: Reg, args: FewArgs, intrinsic: NonNull<Intrinsic> },
     CallIntrinsicCached { is_wide: bool, result: Reg, receiver: ClassId, args: FewArgs, intrinsic: NonNull<Intrinsic> },

@@ -8,7 +8,7 @@ use clinit_linker::{self as linker, LoaderDescription, Lookup};
 use clinit_model::{CallSiteIndex, ClassDef, DynamicIndex, MethodHandleIndex, MethodRef};
 
 use super::{Mutator, Native, Thread, UntypedIntrinsic};
-use crate::{ClassId, InjectedField, LoaderId, MethodId, Obj, Result, Thrown, Value};
+use crate::{ChosenBy, ClassId, InjectedField, LoaderId, MethodId, Obj, Result, Thrown, Value};
 
 /// Chooses a method for one call, given the call's argument registers.
 pub type Dispatcher = dyn Fn(&mut Thread, &[u32]) -> Result<MethodId>;
@@ -18,6 +18,8 @@ pub struct Computed {
     pub choose: Box<Dispatcher>,
     /// The same for the common cases, which need not stop the other threads.
     pub choose_quickly: Box<QuickDispatcher>,
+    /// The argument that decides. Where that is a constant, compiled code makes the choice once.
+    pub chosen_by: ChosenBy,
 }
 
 type QuickDispatcher = dyn Fn(&Mutator, &[u32]) -> Option<MethodId> + Sync;
@@ -27,6 +29,15 @@ pub struct Maker {
     pub make: Native,
     /// The same as an intrinsic.
     pub make_quickly: Box<UntypedIntrinsic>,
+    /// The same for the compiler.
+    pub made: Made,
+}
+
+#[derive(Clone, Copy)]
+pub enum Made {
+    Always(Obj),
+    /// A new instance of an initialised class, whose fields are the arguments.
+    Instance(ClassId),
 }
 
 /// What a dynamic call site or a signature-polymorphic call is linked to. No frame stands between it and its caller.

@@ -4,18 +4,27 @@
 use std::cell::{Cell, UnsafeCell};
 use std::ptr::NonNull;
 
+use clinit_compiler::Shape;
 use clinit_linker::ResolvedMethod;
 
 use super::Code;
-use crate::ClassId;
+use crate::{ClassId, Signature};
 
-type Entry = (ClassId, Option<NonNull<Code>>);
+#[derive(Clone, Copy)]
+#[repr(C)]
+struct Entry(ClassId, Option<NonNull<Code>>);
 
-const EMPTY: Entry = (ClassId(0), None);
+const EMPTY: Entry = Entry(ClassId(0), None);
 const FIRST_CAPACITY: usize = 4;
 
 /// What one call selects for each class of receiver that it has met.
+///
+/// Compiled code reads the first three fields. See [`Link::Callee`](clinit_compiler::Link::Callee).
+#[repr(C)]
 pub(crate) struct Selector {
+    entry: usize,
+    table: Cell<*const Entry>,
+    mask: Cell<u32>,
     /// Open addressing, a power of two in size and at most a quarter full, so that the first probe nearly always decides.
     targets: UnsafeCell<Box<[Entry]>>,
     count: Cell<usize>,
@@ -23,8 +32,19 @@ pub(crate) struct Selector {
 }
 
 impl Selector {
-    pub(crate) fn new(call: ResolvedMethod) -> Selector {
-        Selector { targets: UnsafeCell::new([EMPTY; FIRST_CAPACITY].into()), count: Cell::new(0), call }
+    /// `entry` is the code that searches the table.
+    pub(crate) fn new(call: ResolvedMethod, entry: usize) -> Selector {
+        let (table, mask, targets, count) =
+            (Cell::new(std::ptr::null()), Cell::new(0), UnsafeCell::default(), Cell::new(0));
+        let selector = Selector { entry, table, mask, targets, count, call };
+        selector.rebuild(|_| true);
+        selector
+    }
+
+    /// How compiled code makes the call, if it can.
+    pub(crate) fn shape(&self) -> Option<Shape> {
+        let signature = Signature::new(self.call.method.descriptor(), false);
+        Shape::new(&signature.parameters, true, signature.result)
     }
 
     #[inline(always)]
@@ -40,7 +60,7 @@ impl Selector {
         let mut index = receiver.0 as usize;
         loop {
             // SAFETY: the length is a power of two.
-            let (class, target) = unsafe { *targets.get_unchecked(index & (targets.len() - 1)) };
+            let Entry(class, target) = unsafe { *targets.get_unchecked(index & (targets.len() - 1)) };
             if class == receiver || class == EMPTY.0 {
                 return target;
             }
@@ -54,19 +74,21 @@ impl Selector {
             self.rebuild(|_| true);
         }
         // SAFETY: nothing else refers to the table.
-        insert(unsafe { &mut *self.targets.get() }, (receiver, Some(target)));
+        insert(unsafe { &mut *self.targets.get() }, Entry(receiver, Some(target)));
     }
 
     fn rebuild(&self, keep: impl Fn(ClassId) -> bool) {
-        let kept = self.targets().iter().filter(|&&(class, _)| class != EMPTY.0 && keep(class));
+        let kept = self.targets().iter().filter(|&&Entry(class, _)| class != EMPTY.0 && keep(class));
         let mut targets = vec![EMPTY; (self.count.get() * 4).next_power_of_two().max(FIRST_CAPACITY)];
         kept.for_each(|&entry| insert(&mut targets, entry));
         // SAFETY: nothing else refers to the table.
         unsafe { *self.targets.get() = targets.into() };
+        self.table.set(self.targets().as_ptr());
+        self.mask.set(self.targets().len() as u32 - 1);
     }
 
     pub(crate) fn retain(&self, keep: impl Fn(ClassId) -> bool) {
-        let count = self.targets().iter().filter(|&&(class, _)| class != EMPTY.0 && keep(class)).count();
+        let count = self.targets().iter().filter(|&&Entry(class, _)| class != EMPTY.0 && keep(class)).count();
         if self.count.replace(count) != count {
             self.rebuild(keep);
         }

@@ -11,7 +11,8 @@ use clinit_heap::Buffer;
 
 use super::lock::VmLock;
 use super::turns::Turn;
-use super::{Audit, Frame, Provisional, Stack, Vm};
+use super::{Audit, Context, Frame, Provisional, Stack, Vm};
+use crate::tables::entered_once;
 use crate::{JavaType, Kind, Obj, Result, ThreadId, Thrown, limits};
 
 /// A VM, and the lock that says who may use it.
@@ -74,6 +75,7 @@ pub struct Thread {
     /// How many exceptions the VM is in the middle of making.
     pub(crate) nested_throws: u32,
     pub(crate) audit: Option<Box<Audit>>,
+    pub(crate) context: Context,
 }
 
 impl Deref for Thread {
@@ -120,9 +122,23 @@ impl Thread {
             is_out_of_memory: false,
             nested_throws: 0,
             audit: None,
+            context: Context::default(),
         };
         thread.threads[id].os_thread = Some(std::thread::current());
+        thread.fill_in_context();
         thread
+    }
+
+    /// Sets what compiled code reads of the thread, and so lets the thread enter it.
+    pub(crate) fn fill_in_context(&mut self) {
+        let stack_start = self.native_stack_limit + limits::NATIVE_STACK - limits::NATIVE_STACK_RESERVE;
+        self.context.stack_limit = stack_start - self.stack.nominal_size().min(limits::MAX_COMPILED_STACK);
+        self.context.lock_word = entered_once(self.id);
+        self.context.thread_object = self.thread_object();
+        self.context.heap = self.heap.base().expose_provenance();
+        self.context.is_on = self.compiler.is_some();
+        self.context.calls_under_stress =
+            self.compiler.as_ref().is_some_and(|compiler| compiler.exits_at_random).into();
     }
 
     #[inline(always)]
@@ -136,7 +152,7 @@ impl Thread {
     /// The thread must have a turn. Unless it is alone, it must only read: no `Rc` is cloned, no `RefCell` that another
     /// thread can reach is borrowed, and no `OnceCell` is filled.
     #[inline(always)]
-    pub(super) unsafe fn vm_to_read(&self) -> &Vm {
+    pub(crate) unsafe fn vm_to_read(&self) -> &Vm {
         // SAFETY: during a turn, only a thread that is alone changes the VM, and that takes its `&mut Thread`.
         unsafe { &*self.lock.vm.get() }
     }
@@ -153,6 +169,7 @@ impl Thread {
     pub fn set_thread_object(&mut self, object: Obj) {
         let id = self.id;
         self.threads[id].object = Some(object);
+        self.context.thread_object = Some(object);
     }
 
     /// Keeps `object` alive until the enclosing native returns or [`scope`](Self::scope) ends.
@@ -252,6 +269,12 @@ impl Thread {
     }
 
     fn begin_turn(&mut self, turn: Turn) {
+        // Another thread may have written code meanwhile, and this processor may have fetched what was there before.
+        #[cfg(target_arch = "aarch64")]
+        // SAFETY: it only empties the pipeline.
+        unsafe {
+            std::arch::asm!("isb", options(nostack, preserves_flags))
+        };
         self.turn = Some(turn);
         self.shared_since = (turn == Turn::Shared).then(Instant::now);
         if turn == Turn::Alone {
@@ -330,7 +353,7 @@ fn available_processors() -> usize {
 }
 
 #[inline(always)]
-fn native_stack_position() -> usize {
+pub(crate) fn native_stack_position() -> usize {
     let marker = 0u8;
     (&raw const marker).addr()
 }

@@ -8,7 +8,7 @@ use clinit_linker::{LoaderConstraints, Modules, Platform};
 use rustc_hash::FxHashSet;
 
 use super::threads::Threads;
-use super::{Classes, Natives, Runtime, Thread};
+use super::{Caveats, Classes, Compiler, Natives, Runtime, Thread};
 use crate::tables::{Collector, Loaders, MemberCache, Monitors, Strings, SubtypeCache};
 use crate::{Heap, Result, Trace, WellKnown, limits};
 
@@ -57,6 +57,8 @@ pub struct Vm {
     pub(crate) collector: Collector,
     pub(crate) threads: Threads,
     pub(crate) monitors: Monitors,
+    pub(crate) compiler: Option<Box<Compiler>>,
+    pub(crate) caveats: Caveats,
     pub(crate) trace: Option<Trace>,
     runtime_state: Box<dyn Any>,
 }
@@ -90,6 +92,8 @@ impl Vm {
             collector: Collector::default(),
             threads: Threads::new(options.stack_size),
             monitors: Monitors::default(),
+            compiler: None,
+            caveats: Caveats::default(),
             trace: None,
         })
     }

@@ -44,7 +44,8 @@ impl Thread {
     }
 
     pub fn set_static<T: JavaType>(&mut self, field: Field<T>, value: T) -> Result<()> {
-        let holder = self.holder_of(field)?;
+        let (holder, offset) = (self.holder_of(field)?, self.offset_of(field)?);
+        self.expect_write_at(self.mirrored(holder), offset);
         self.set(holder, field, value)
     }
 

@@ -15,6 +15,16 @@ impl Vm {
         self.is_subtype(self.heap.class_of(object), class)
     }
 
+    /// A question as [`subtype_cache`](clinit_compiler::subtype_cache) has it. Null is an instance of nothing, and fits any array.
+    pub(crate) fn answer_for_compiled_code(&self, value: ClassId, target: u32) -> bool {
+        let is_of_array = target.cast_signed() < 0;
+        self.subtypes.answer(value, target, || match (value, is_of_array) {
+            (ClassId(0), _) => is_of_array,
+            (_, true) => self.is_storable(value, ClassId(!target)),
+            (_, false) => self.is_subtype(value, ClassId(target)),
+        })
+    }
+
     /// Whether an array of class `array` may hold a value of class `value`.
     #[inline(always)]
     pub(crate) fn is_storable(&self, value: ClassId, array: ClassId) -> bool {

@@ -57,7 +57,7 @@ impl Vm {
         self.insert_class(derived);
         let class = self.class(id);
         class.mirror.set(Some(mirror));
-        class.state.set(match progress {
+        class.set_state(match progress {
             Progress::Loaded => ClassState::Loaded,
             Progress::Linked => ClassState::Linked,
             Progress::Initialized => ClassState::Initialized,

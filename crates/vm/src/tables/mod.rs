@@ -1,6 +1,7 @@
 //! The tables that the VM keeps. They are plain data: none can reach a thread or run Java code.
 
 mod collector;
+mod hierarchy;
 mod layout;
 mod loaders;
 mod members;
@@ -14,11 +15,12 @@ mod well_known;
 
 pub use self::collector::GlobalRef;
 pub(crate) use self::collector::{Collector, GlobalEntry, Globals};
+pub(crate) use self::hierarchy::{Hierarchy, digest_of_hidden};
 pub use self::layout::InjectedField;
 pub(crate) use self::layout::{Layout, STATICS_BASE, Slot, Strength, Tracing};
 pub(crate) use self::loaders::{Derivation, Loaders};
 pub(crate) use self::members::{MemberCache, Place};
-pub(crate) use self::monitors::{ENTRIES, INFLATED, Monitor, Monitors, ONE_ENTRY, try_enter, try_exit};
+pub(crate) use self::monitors::{ENTRIES, INFLATED, Monitor, Monitors, ONE_ENTRY, entered_once, try_enter, try_exit};
 pub use self::signature::Signature;
 pub(crate) use self::strings::{StringLayout, Strings};
 pub(crate) use self::subtypes::SubtypeCache;

@@ -16,6 +16,11 @@ pub(crate) const ENTRIES: u32 = 0x7FFF << 16;
 /// Leaving the monitor must look at the side table.
 pub(crate) const INFLATED: u32 = 1 << 31;
 
+/// The lock word of a monitor that `thread` has entered once.
+pub(crate) fn entered_once(thread: ThreadId) -> u32 {
+    u32::from(thread.0.get()) | ONE_ENTRY
+}
+
 /// The lock word after `thread` has entered, if that needs no waiting and no side table.
 #[inline(always)]
 pub(crate) fn try_enter(word: u32, thread: ThreadId) -> Option<u32> {

@@ -3,11 +3,11 @@
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
+use clinit_compiler::subtype_cache::{self, ENTRIES};
+
 use crate::ClassId;
 
-const ENTRIES: usize = 1 << 11;
-
-/// A direct-mapped table of two class ids and an answer.
+/// Compiled code reads it too. [`subtype_cache`] has its form.
 pub(crate) struct SubtypeCache([AtomicU64; ENTRIES]);
 
 impl Default for SubtypeCache {
@@ -19,12 +19,16 @@ impl Default for SubtypeCache {
 impl SubtypeCache {
     #[inline(always)]
     pub(crate) fn answer(&self, value: ClassId, target: u32, ask: impl FnOnce() -> bool) -> bool {
-        let question = u64::from(value.0) << 33 | u64::from(target) << 1;
-        let entry = &self.0[(value.0.wrapping_mul(41) ^ target) as usize % ENTRIES];
+        let (question, entry) =
+            (subtype_cache::question(value.0, target), &self.0[subtype_cache::index(value.0, target)]);
         match entry.load(Relaxed) ^ question {
             answer @ 0..=1 => answer == 1,
             _ => learn(entry, question, ask),
         }
+    }
+
+    pub fn address(&self) -> usize {
+        self.0.as_ptr().expose_provenance()
     }
 
     /// For when class ids are about to be used again.

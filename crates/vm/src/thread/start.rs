@@ -76,6 +76,7 @@ impl Thread {
         if self.threads.stack_size != bytes {
             self.stack = Stack::new(bytes)?;
             self.threads.stack_size = bytes;
+            self.fill_in_context();
         }
         Ok(())
     }

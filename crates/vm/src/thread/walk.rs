@@ -1,7 +1,7 @@
 //! Stacks, for traces and for finding callers.
 
-use crate::machine::{Frame, frames_from};
-use crate::{MethodId, Obj, Thread, ThreadId};
+use crate::machine::{Activation, Frame};
+use crate::{MethodId, Obj, Thread, ThreadId, Vm};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct StackFrame {
@@ -19,7 +19,7 @@ impl Thread {
     /// The objects that one of this thread's [`frames`](Self::frames) still has a use for.
     pub fn objects_in_frame(&self, depth: usize) -> Vec<Obj> {
         let mut objects = Vec::new();
-        visible(self.roots.top_frame)
+        visible(self, self.roots.top_frame)
             .nth(depth)
             .inspect(|frame| frame.for_each_reference(self, |object| objects.push(object)));
         objects
@@ -27,15 +27,15 @@ impl Thread {
 
     pub fn frames_of(&self, thread: ThreadId) -> impl Iterator<Item = StackFrame> {
         let top = if thread == self.id { self.roots.top_frame } else { self.threads[thread].roots.borrow().top_frame };
-        visible(top).map(|frame| StackFrame { method: frame.method(), pc: frame.original_pc() })
+        visible(self, top).map(|frame| StackFrame { method: frame.method(), pc: frame.original_pc() })
     }
 }
 
 /// A native that has handed over to the bytecode that it replaces is no frame of its own.
-fn visible(top: Option<Frame>) -> impl Iterator<Item = Frame> {
-    let is_native = |frame: Frame| frame.original_pc().is_none();
-    let mut inner: Option<Frame> = None;
-    frames_from(top).filter(move |&frame| {
+fn visible(vm: &Vm, top: Option<Frame>) -> impl Iterator<Item = Activation<'_>> {
+    let is_native = |frame: Activation| frame.original_pc().is_none();
+    let mut inner: Option<Activation> = None;
+    vm.activations(top).filter(move |&frame| {
         let inner = inner.replace(frame);
         !is_native(frame) || inner.is_none_or(|inner| inner.method() != frame.method() || is_native(inner))
     })

@@ -42,12 +42,12 @@ impl Zygote {
             return launch::execute_here(&startup, |t| program.run(t));
         }
         if has_own_path {
-            self.add_loader(startup, &program)?;
+            self.add_loader(startup.clone(), &program)?;
         } else {
             keep_class_path(&mut startup.run_options);
             in_vm(&mut self.t, |t| prepare_run(t, &startup.run_options))?;
         }
-        Ok(clinit_jdk::run_to_exit(&mut self.t, |t| program.run(t)) as u8)
+        Ok(launch::run_to_exit(&mut self.t, &startup, |t| program.run(t)))
     }
 
     /// Expands the class path's wildcards anew. Says what the zygote has that is out of date, if it has any such thing.

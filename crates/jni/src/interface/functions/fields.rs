@@ -12,7 +12,7 @@ pub fn get_field_id(t: &mut Jni, class: ClassId, name: String, descriptor: Strin
 }
 
 pub fn get_static_field_id(t: &mut Jni, class: ClassId, name: String, descriptor: String) -> Result<FieldId> {
-    field_id(t, class, &name, &descriptor, true)
+    field_id(t, class, &name, &descriptor, true).inspect(|&field| t.expect_writes(field))
 }
 
 fn field_id(t: &mut Thread, class: ClassId, name: &str, descriptor: &str, is_static: bool) -> Result<FieldId> {

@@ -1,0 +1,98 @@
+//! Memory for machine code.
+#![allow(unsafe_code)]
+
+use std::collections::BTreeSet;
+use std::ops::Range;
+use std::{io, ptr};
+
+use crate::limits::CODE_SPACE;
+
+/// A cache line.
+const ALIGNMENT: usize = 64;
+
+/// One mapping that is writable and executable, as HotSpot's is. It is made before a sandbox forbids such mappings.
+pub struct CodeSpace {
+    start: usize,
+    /// From here on it has never been used.
+    frontier: usize,
+    /// Sizes and addresses.
+    gaps: BTreeSet<(usize, usize)>,
+}
+
+impl CodeSpace {
+    pub fn reserve() -> io::Result<CodeSpace> {
+        let protection = libc::PROT_READ | libc::PROT_WRITE | libc::PROT_EXEC;
+        let flags = libc::MAP_PRIVATE | libc::MAP_ANONYMOUS | libc::MAP_NORESERVE;
+        // SAFETY: the kernel chooses the place, so nothing is overwritten.
+        let start = unsafe { libc::mmap(ptr::null_mut(), CODE_SPACE, protection, flags, -1, 0) };
+        if start == libc::MAP_FAILED {
+            return Err(io::Error::last_os_error());
+        }
+        let start = start.expose_provenance();
+        Ok(CodeSpace { start, frontier: start, gaps: BTreeSet::new() })
+    }
+
+    #[inline]
+    pub fn contains(&self, address: usize) -> bool {
+        address.wrapping_sub(self.start) < CODE_SPACE
+    }
+
+    /// Copies code in, and gives its addresses. `None` if there is no room.
+    pub fn add(&mut self, code: &[u8]) -> Option<Range<usize>> {
+        let size = code.len().next_multiple_of(ALIGNMENT);
+        let start = if let Some(&(length, start)) = self.gaps.range((size, 0)..).next() {
+            self.gaps.remove(&(length, start));
+            self.gaps.extend((length > size).then_some((length - size, start + size)));
+            start
+        } else {
+            self.frontier = Some(self.frontier + size).filter(|&end| end <= self.start + CODE_SPACE)?;
+            self.frontier - size
+        };
+        // SAFETY: no code is there.
+        unsafe { self.write(start, code) };
+        Some(start..start + size)
+    }
+
+    /// # Safety
+    /// No thread may be running the code that this changes, and the change must leave that code sound.
+    pub unsafe fn write(&mut self, address: usize, bytes: &[u8]) {
+        assert!(self.contains(address) && self.contains(address + bytes.len() - 1));
+        let to = ptr::with_exposed_provenance_mut::<u8>(address);
+        // SAFETY: the range is in the mapping, to which Rust holds no reference.
+        unsafe { to.copy_from_nonoverlapping(bytes.as_ptr(), bytes.len()) };
+        #[cfg(target_arch = "aarch64")]
+        {
+            unsafe extern "C" {
+                fn __clear_cache(start: *mut u8, end: *mut u8);
+            }
+            // SAFETY: as above.
+            unsafe { __clear_cache(to, to.add(bytes.len())) };
+        }
+    }
+
+    /// Gives back what [`add`](Self::add) gave.
+    pub fn free(&mut self, addresses: Range<usize>) {
+        self.gaps.insert((addresses.len(), addresses.start));
+    }
+}
+
+impl Drop for CodeSpace {
+    fn drop(&mut self) {
+        // SAFETY: the VM that ran the code is gone.
+        unsafe { libc::munmap(ptr::with_exposed_provenance_mut(self.start), CODE_SPACE) };
+    }
+}
+
+#[cfg(all(test, target_os = "linux", not(miri)))]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn freed_room_is_used_again() {
+        let mut space = CodeSpace::reserve().unwrap();
+        let [first, second] = [200, 10].map(|length| space.add(&vec![0; length]).unwrap());
+        space.free(first.clone());
+        let parts = [100, 128, 1].map(|length| space.add(&vec![0; length]).unwrap().start);
+        assert_eq!(parts, [first.start, first.start + 128, second.end]);
+    }
+}
