@@ -5,15 +5,21 @@ use std::mem;
 use std::ops::Range;
 
 use crate::marks::Marks;
-use crate::object::{ARRAY_BASE, GRANULE};
+use crate::object::{ARRAY_BASE, CARD, GRANULE};
 use crate::schedule::{Schedule, Scope};
 
 /// Offset zero is null, and reads as an array with no class and no elements.
 const FIRST_OBJECT: u32 = ARRAY_BASE / GRANULE;
 /// A thread takes and zeroes this much at a time, so that it is still in the cache when it is used.
 const CHUNK: u32 = (16 << 10) / GRANULE;
-/// Smaller gaps are not worth a visit. Any object up to this size fits in any gap.
-const MIN_GAP: u32 = 128 / GRANULE;
+/// A gap is made of whole cards, so that writing to a new object never has the collector look at an old one beside it.
+pub(crate) const CARD_GRANULES: u32 = CARD as u32 / GRANULE;
+/// Any object up to this size fits in any gap.
+const MIN_GAP: u32 = CARD_GRANULES;
+/// A smaller gap is slow to fill, and is used only once the heap has spread out.
+const GOOD_GAP: u32 = 1024 / GRANULE;
+/// How much of the next gap is fetched while one is filled.
+const PREFETCHED: u32 = 1024 / GRANULE;
 
 /// Zeroed memory from which one thread cuts small objects, with no lock.
 #[derive(Default)]
@@ -42,12 +48,14 @@ pub(crate) struct Stretch {
     pub is_zeroed: bool,
     /// Whether it is to be a thread's buffer, and not one object.
     pub is_run: bool,
+    /// What is likely to be taken next.
+    pub next: Range<u32>,
 }
 
 pub(crate) struct Allocator {
     pub schedule: Schedule,
-    /// Free stretches smaller than a chunk. The last is used first.
-    small_gaps: Vec<Range<u32>>,
+    /// Free stretches smaller than a chunk, by [`rank`]. The last of a list is used first.
+    small_gaps: [Vec<Range<u32>>; rank(CHUNK)],
     /// In order, the lowest last.
     large_gaps: Vec<Range<u32>>,
     /// What has been handed out since the last collection.
@@ -66,15 +74,25 @@ impl Allocator {
         Allocator { schedule, small_gaps, large_gaps, young, frontier: FIRST_OBJECT, end, one_at_a_time: false }
     }
 
-    /// Room for an object of this size, and if it is small, for more after it. `None` if it is time to collect.
-    pub fn take(&mut self, size: u32) -> Option<Stretch> {
+    /// Room for an object of this size, and for more after it unless the buffer has much `left`. `None` if it is time to collect.
+    pub fn take(&mut self, size: u32, left: u32) -> Option<Stretch> {
         if !self.schedule.has_room_for(bytes(size as usize)) {
             return None;
         }
-        let is_run = size <= MIN_GAP && !self.one_at_a_time;
+        let is_run = size <= CHUNK / 4 && left <= 2 * MIN_GAP && !self.one_at_a_time;
         let most = if is_run { CHUNK } else { size };
-        let recycled =
-            cut(&mut self.small_gaps, 4, size, most).or_else(|| cut(&mut self.large_gaps, usize::MAX, size, most));
+        let least = if self.schedule.is_spread_out(bytes(self.frontier as usize)) { MIN_GAP } else { GOOD_GAP };
+        let fitting = rank(size.clamp(least, CHUNK).next_power_of_two());
+        let small = self.small_gaps[fitting..].iter_mut().find(|gaps| !gaps.is_empty());
+        let (gap, next) = small.map_or((None, None), |gaps| (gaps.pop(), gaps.last().cloned()));
+        let recycled = match gap {
+            Some(gap) => {
+                let piece = gap.start..gap.end.min(gap.start + most);
+                self.add_small_gap(piece.end..gap.end);
+                Some(piece)
+            }
+            None => cut(&mut self.large_gaps, size, most),
+        };
         let is_zeroed = recycled.is_none();
         let range = recycled.or_else(|| {
             let fresh = self.frontier..self.frontier.checked_add(most).filter(|&end| end <= self.end)?;
@@ -86,7 +104,8 @@ impl Allocator {
             Some(last) if last.end == range.start => last.end = range.end,
             _ => self.young.push(range.clone()),
         }
-        Some(Stretch { range, is_zeroed, is_run })
+        let next = next.filter(|_| is_run).map_or(0..0, |gap| gap.start..gap.end.min(gap.start + PREFETCHED));
+        Some(Stretch { range, is_zeroed, is_run, next })
     }
 
     /// Frees all that is in the scope and is not marked.
@@ -106,16 +125,17 @@ impl Allocator {
             previous.end = if are_adjacent { next.end } else { previous.end };
             are_adjacent
         });
-        let first_new = self.small_gaps.len();
         for gap in stretches.into_iter().flat_map(|stretch| marks.gaps(stretch)) {
-            match gap.len() as u32 {
-                CHUNK.. => self.large_gaps.push(gap),
-                MIN_GAP.. => self.small_gaps.push(gap),
-                _ => {}
-            }
+            let cards = gap.start.next_multiple_of(CARD_GRANULES)..gap.end - gap.end % CARD_GRANULES;
+            if cards.len() >= CHUNK as usize { self.large_gaps.push(cards) } else { self.add_small_gap(cards) }
         }
-        self.small_gaps[first_new..].reverse();
         self.large_gaps.reverse();
+    }
+
+    fn add_small_gap(&mut self, gap: Range<u32>) {
+        if gap.len() >= MIN_GAP as usize {
+            self.small_gaps[rank(gap.len() as u32)].push(gap);
+        }
     }
 
     /// Takes all below `frontier` as in use, and nothing as marked.
@@ -130,9 +150,14 @@ pub(crate) fn bytes(granules: usize) -> usize {
     granules * GRANULE as usize
 }
 
-/// Cuts a piece from the first of the last `tries` gaps that is large enough.
-fn cut(gaps: &mut Vec<Range<u32>>, tries: usize, least: u32, most: u32) -> Option<Range<u32>> {
-    let (index, gap) = gaps.iter_mut().enumerate().rev().take(tries).find(|(_, gap)| gap.len() >= least as usize)?;
+/// How often the smallest gap can be doubled, and still be no larger than this.
+const fn rank(granules: u32) -> usize {
+    (granules / MIN_GAP).ilog2() as usize
+}
+
+/// Cuts a piece from the last gap that is large enough.
+fn cut(gaps: &mut Vec<Range<u32>>, least: u32, most: u32) -> Option<Range<u32>> {
+    let (index, gap) = gaps.iter_mut().enumerate().rev().find(|(_, gap)| gap.len() >= least as usize)?;
     let piece = gap.start..gap.end.min(gap.start.saturating_add(most));
     gap.start = piece.end;
     if gap.len() < MIN_GAP as usize {

@@ -10,7 +10,7 @@ use std::{io, ptr, slice};
 
 use clinit_linker::ClassId;
 
-use crate::allocator::{Allocator, Buffer, Stretch, bytes};
+use crate::allocator::{Allocator, Buffer, CARD_GRANULES, Stretch, bytes};
 use crate::limits;
 use crate::mapping::Mapping;
 use crate::marks::Marks;
@@ -18,6 +18,8 @@ use crate::object::{ARRAY_BASE, ARRAY_LENGTH, CARD, GRANULE};
 use crate::raw::{Place, RawHeap};
 use crate::schedule::Scope;
 use crate::value::{JavaType, Kind, Obj};
+
+const CACHE_LINE: usize = 64;
 
 /// A type that array elements can be viewed as.
 ///
@@ -82,7 +84,8 @@ impl Heap {
     /// Room for an object that the buffer lacks it for.
     #[cold]
     pub fn refill(&self, buffer: &mut Buffer, granules: u32) -> Option<u32> {
-        let Stretch { range, is_zeroed, is_run } = self.allocator().take(granules)?;
+        let Stretch { range, is_zeroed, is_run, next } = self.allocator().take(granules, buffer.run.len() as u32)?;
+        next.step_by(CACHE_LINE / GRANULE as usize).for_each(|granule| self.raw().prefetch(Place::new(granule, 0)));
         if !is_zeroed {
             // SAFETY: the stretch is in the mapping, holds no live object, and is now this thread's alone.
             unsafe { self.raw().address(Place::new(range.start, 0)).write_bytes(0, bytes(range.len())) };
@@ -324,15 +327,15 @@ impl Heap {
     /// Visits each marked object that may have been given a reference since the last collection, with the bytes of the
     /// heap in which that would be. It comes once for each such card, in address order.
     pub fn for_each_written(&self, marks: &Marks, mut visit: impl FnMut(Obj, Range<usize>)) {
-        // The last object that starts before the card `searched`.
+        // The last object that starts before the granule `searched`.
         let (mut last, mut searched) = (None, 0);
         for card in self.dirty_cards() {
-            let bytes = card * CARD..(card + 1) * CARD;
-            if marks.is_entered(card) {
-                (last, searched) = (marks.last_in(searched..card).or(last), card);
+            let (bytes, first) = (card * CARD..(card + 1) * CARD, card as u32 * CARD_GRANULES);
+            if marks.is_entered(first) {
+                (last, searched) = (marks.last_in(searched..first).or(last), first);
                 last.into_iter().for_each(|object| visit(object, bytes.clone()));
             }
-            marks.starting_in(card).for_each(|object| visit(object, bytes.clone()));
+            marks.starting_in(first, CARD_GRANULES).for_each(|object| visit(object, bytes.clone()));
         }
     }
 

@@ -15,9 +15,13 @@ pub(crate) const REACH: usize = 2 * 8 * 4 * GIB + 2 * MIB;
 /// The most that `-Xmx` can give. The rest of the mapping absorbs fragmentation.
 pub const MAX_HEAP: usize = 31 * GIB;
 
-/// The least and the most that is allocated between two collections. The most bounds the pause of a young one.
+/// The least and the most that is allocated between two collections.
 pub(crate) const MIN_YOUNG: usize = 8 * MIB;
-pub(crate) const MAX_YOUNG: usize = 16 * MIB;
+pub(crate) const MAX_YOUNG: usize = 64 * MIB;
+/// Between the two, it is this share of all that has been allocated, so only a program that allocates much pays in memory.
+pub(crate) const ALLOCATED_PER_YOUNG: usize = 16;
+/// It is less where more than this is expected to survive, which bounds the pause of a young collection.
+pub(crate) const MAX_SURVIVING: usize = 16 * MIB;
 /// The least by which the old objects grow before all are collected.
 pub(crate) const MIN_OLD_GROWTH: usize = 32 * MIB;
 /// Old objects may be holding classes or native memory, so they are collected after this many times their size has

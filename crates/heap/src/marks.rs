@@ -4,12 +4,12 @@ use std::ops::Range;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
-use crate::object::{CARD, GRANULE};
+use crate::object::GRANULE;
 use crate::value::Obj;
 
-const GRANULES_PER_WORD: u32 = CARD as u32 / GRANULE;
+const GRANULES_PER_WORD: u32 = 32;
 
-/// One word for each card. Its low half has a bit for each granule at which a marked object starts, and its high half
+/// One word for so many granules. Its low half has a bit for each granule at which a marked object starts, and its high half
 /// one for each that a marked object covers. So objects and free space are both found without reading the heap.
 #[derive(Default)]
 pub struct Marks(Vec<AtomicU64>);
@@ -57,27 +57,35 @@ impl Marks {
 
     /// Every marked object, in address order.
     pub fn objects(&self) -> impl Iterator<Item = Obj> {
-        (0..self.0.len()).flat_map(|card| self.starting_in(card))
+        (0..self.0.len() as u32).flat_map(|word| self.starting_in(word * GRANULES_PER_WORD, GRANULES_PER_WORD))
     }
 
-    pub(crate) fn starting_in(&self, card: usize) -> impl Iterator<Item = Obj> + use<> {
-        let mut starts = self.starts(card);
+    /// The marked objects that start in `count` granules from `first`, which all have their marks in one word.
+    #[inline]
+    pub(crate) fn starting_in(&self, first: u32, count: u32) -> impl Iterator<Item = Obj> + use<> {
+        let from_first = self.starts((first / GRANULES_PER_WORD) as usize) >> (first % GRANULES_PER_WORD);
+        let mut starts = from_first & u32::MAX >> (GRANULES_PER_WORD - count);
         std::iter::from_fn(move || {
-            let first = (starts != 0).then(|| starts.trailing_zeros())?;
+            let next = (starts != 0).then(|| starts.trailing_zeros())?;
             starts &= starts - 1;
-            Obj::from_bits(card as u32 * GRANULES_PER_WORD + first)
+            Obj::from_bits(first + next)
         })
     }
 
-    /// Whether a marked object starts before the card and reaches into it.
-    pub(crate) fn is_entered(&self, card: usize) -> bool {
-        self.covered(card) & !self.starts(card) & 1 != 0
+    /// Whether a marked object starts before the granule and covers it.
+    #[inline]
+    pub(crate) fn is_entered(&self, granule: u32) -> bool {
+        let word = (granule / GRANULES_PER_WORD) as usize;
+        (self.covered(word) & !self.starts(word)) >> (granule % GRANULES_PER_WORD) & 1 != 0
     }
 
-    /// The last marked object that starts in these cards.
-    pub(crate) fn last_in(&self, cards: Range<usize>) -> Option<Obj> {
-        let card = cards.rev().find(|&card| self.starts(card) != 0)?;
-        Obj::from_bits(card as u32 * GRANULES_PER_WORD + self.starts(card).ilog2())
+    /// The last marked object that starts before the range's end. It is sought no further back than the range's start.
+    pub(crate) fn last_in(&self, granules: Range<u32>) -> Option<Obj> {
+        let (last_word, before_end) = (granules.end / GRANULES_PER_WORD, (1 << (granules.end % GRANULES_PER_WORD)) - 1);
+        (granules.start / GRANULES_PER_WORD..=last_word).rev().find_map(|word| {
+            let starts = self.starts(word as usize) & if word == last_word { before_end } else { u32::MAX };
+            Obj::from_bits(word * GRANULES_PER_WORD + starts.checked_ilog2()?)
+        })
     }
 
     /// The unmarked stretches of `within`, in address order. They are in granules.
@@ -92,23 +100,23 @@ impl Marks {
 
     /// The first granule of `within` whose bit is set in `view` of what is covered.
     fn next(&self, within: Range<u32>, view: impl Fn(u32) -> u32) -> Option<u32> {
-        let mut card = within.start / GRANULES_PER_WORD;
-        let mut bits = view(self.covered(card as usize)) & u32::MAX << (within.start % GRANULES_PER_WORD);
-        while bits == 0 && card < within.end / GRANULES_PER_WORD {
-            card += 1;
-            bits = view(self.covered(card as usize));
+        let mut word = within.start / GRANULES_PER_WORD;
+        let mut bits = view(self.covered(word as usize)) & u32::MAX << (within.start % GRANULES_PER_WORD);
+        while bits == 0 && word < within.end / GRANULES_PER_WORD {
+            word += 1;
+            bits = view(self.covered(word as usize));
         }
-        Some(card * GRANULES_PER_WORD + bits.trailing_zeros()).filter(|&granule| granule < within.end)
+        Some(word * GRANULES_PER_WORD + bits.trailing_zeros()).filter(|&granule| granule < within.end)
     }
 
     #[inline(always)]
-    fn starts(&self, card: usize) -> u32 {
-        self.0[card].load(Relaxed) as u32
+    fn starts(&self, word: usize) -> u32 {
+        self.0[word].load(Relaxed) as u32
     }
 
     #[inline(always)]
-    fn covered(&self, card: usize) -> u32 {
-        (self.0[card].load(Relaxed) >> GRANULES_PER_WORD) as u32
+    fn covered(&self, word: usize) -> u32 {
+        (self.0[word].load(Relaxed) >> GRANULES_PER_WORD) as u32
     }
 }
 
@@ -127,7 +135,7 @@ mod tests {
         }
         assert_eq!(marks.gaps(1..512).collect::<Vec<_>>(), [1..2, 5..63, 193..511]);
         assert!(marks.objects().eq(objects.map(|(object, _)| object)));
-        assert!(marks.is_entered(6) && !marks.is_entered(7));
-        assert_eq!(marks.last_in(0..6), Obj::from_bits(63));
+        assert!(marks.is_entered(192) && !marks.is_entered(193) && !marks.is_entered(63));
+        assert_eq!([192, 63].map(|end| marks.last_in(0..end)), [63, 3].map(Obj::from_bits));
     }
 }

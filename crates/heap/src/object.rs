@@ -10,8 +10,8 @@ pub const ARRAY_LENGTH: u32 = 8;
 pub const ARRAY_BASE: u32 = 16;
 /// Objects start at, and take, multiples of this.
 pub const GRANULE: u32 = 8;
-/// The bytes that one card and one word of marks stand for.
-pub const CARD: usize = 32 * GRANULE as usize;
+/// The bytes that one card stands for.
+pub const CARD: usize = 16 * GRANULE as usize;
 
 /// The bytes that an array takes.
 pub fn array_size(element: Kind, length: u32) -> usize {

@@ -22,12 +22,25 @@ pub(crate) struct Schedule {
     outside: usize,
     /// Allocated since the last whole collection.
     turnover: usize,
+    /// Allocated up to the last collection, and how much is to be before the next.
+    allocated: usize,
+    young: usize,
 }
 
 impl Schedule {
     /// For a heap with so much in it, none of which is marked.
     pub fn new(used: usize, limit: usize) -> Schedule {
-        let mut schedule = Schedule { used, limit, next_collection: 0, old: used, live: None, outside: 0, turnover: 0 };
+        let mut schedule = Schedule {
+            used,
+            limit,
+            next_collection: 0,
+            old: used,
+            live: None,
+            outside: 0,
+            turnover: 0,
+            allocated: 0,
+            young: limits::MIN_YOUNG,
+        };
         schedule.plan();
         schedule
     }
@@ -38,8 +51,12 @@ impl Schedule {
     }
 
     fn plan(&mut self) {
-        let young = (self.old / 2).clamp(limits::MIN_YOUNG, limits::MAX_YOUNG);
-        self.next_collection = (self.used + young).min(self.limit);
+        self.next_collection = (self.used + self.young).min(self.limit);
+    }
+
+    /// Whether the objects take much more room than they need, if they reach so far.
+    pub fn is_spread_out(&self, extent: usize) -> bool {
+        extent > (2 * (self.old + self.young)).min(self.limit)
     }
 
     pub fn has_room_for(&self, size: usize) -> bool {
@@ -61,6 +78,12 @@ impl Schedule {
 
     /// `marked` is what the collection has newly marked.
     pub fn note_collection(&mut self, scope: Scope, marked: usize) {
+        let (fresh, surviving) =
+            (self.used - self.old, if scope == Scope::Young { marked } else { marked.saturating_sub(self.old) });
+        self.allocated += fresh;
+        let for_short_pause = (fresh / surviving.max(1)).max(1).saturating_mul(limits::MAX_SURVIVING);
+        let wanted = (self.old / 2).max(self.allocated / limits::ALLOCATED_PER_YOUNG);
+        self.young = wanted.min(for_short_pause).clamp(limits::MIN_YOUNG, limits::MAX_YOUNG);
         match scope {
             Scope::Young => {
                 self.turnover += self.used - self.old + self.outside;

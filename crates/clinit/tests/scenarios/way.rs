@@ -30,6 +30,8 @@ enum Start {
     Plain,
     Cold,
     Stress,
+    /// With every method compiled at its first call, and these options.
+    Compiled(&'static [&'static str]),
     /// In a fork of a zygote that has preloaded the JDK's classes that an earlier run needed.
     Zygote,
     /// On Android's real framework, in place of the built-in classes.
@@ -51,7 +53,7 @@ impl Way {
         let suits = |jdk: &&Jdk| {
             jdk.release >= scenario.release() && (settings.jdks.is_empty() || settings.jdks.contains(&jdk.release))
         };
-        let mut ways = Vec::new();
+        let (mut ways, compiles_all) = (Vec::new(), env::var_os("CLINIT_TEST_ALL_COMPILED").is_some());
         for (rank, jdk) in jdks.iter().filter(suits).enumerate() {
             for (position, input) in inputs(scenario).into_iter().enumerate() {
                 let is_thorough = rank == 0 && (position == 0 || input == Input::Dex { api: None });
@@ -60,6 +62,9 @@ impl Way {
                     (Start::Plain, true),
                     (Start::Cold, is_thorough),
                     (Start::Stress, is_thorough && !settings.no_stress),
+                    (Start::Compiled(&[]), is_thorough && compiles_all),
+                    (Start::Compiled(&["--deopt-stress"]), is_thorough && (compiles_all || position == 0)),
+                    (Start::Compiled(&["--gc-stress"]), is_thorough && compiles_all && !settings.no_stress),
                     (Start::Zygote, is_thorough),
                     (
                         Start::Real,
@@ -116,6 +121,7 @@ impl Way {
             Start::Cold => command.arg("--no-cache"),
             Start::Real => command.arg("--boot").arg(android_all(self.input.level().unwrap())),
             Start::Stress => command.arg("--gc-stress"),
+            Start::Compiled(options) => command.arg("-Xcomp").args(options),
             _ => command.args(zygote.iter().flat_map(|(_, folder)| ["--zygote".into(), folder.path().join(SOCKET)])),
         };
         self.add_program(&mut command, scenario, stage.path());
@@ -258,6 +264,9 @@ impl fmt::Display for Way {
             Start::Plain => "::plain",
             Start::Cold => "::cold",
             Start::Stress => "::stress",
+            Start::Compiled(["--deopt-stress"]) => "::compiled-deopt",
+            Start::Compiled(["--gc-stress"]) => "::compiled-stress",
+            Start::Compiled(_) => "::compiled",
             Start::Zygote => "::zygote",
             Start::Real => "::real",
             Start::Check => "::check",

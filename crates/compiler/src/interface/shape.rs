@@ -24,6 +24,7 @@ impl Type {
     }
 
     /// Whether it takes two of the interpreter's registers.
+    #[inline]
     pub fn is_wide(self) -> bool {
         matches!(self, Type::Long | Type::Double)
     }

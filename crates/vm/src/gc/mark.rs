@@ -1,5 +1,6 @@
 //! Finding what is reachable. It reads the heap and writes only marks.
 
+use std::collections::VecDeque;
 use std::ops::Range;
 
 use clinit_heap::{ARRAY_BASE, Marks, Place};
@@ -82,15 +83,32 @@ impl<'vm> Marker<'vm> {
             loader.object.iter().chain(&loader.retained).for_each(|&object| self.see(object));
         }
         vm.compiler.iter().flat_map(|compiler| &compiler.young_objects).for_each(|&object| self.see(object));
+        // The objects lie far apart, so each is on its way from memory while the earlier ones are scanned.
+        let mut coming = VecDeque::with_capacity(PREFETCHED + 1);
         vm.heap.for_each_written(self.marks, |object, bytes| {
-            let class = vm.class_of(object);
-            if class.layout.tracing == Tracing::Array(Kind::Reference) {
-                let index = |at: usize| at.saturating_sub(object.offset() + ARRAY_BASE as usize) / size_of::<Obj>();
-                self.see_elements(object, index(bytes.start)..index(bytes.end));
-            } else if previous.replace(object) != Some(object) {
-                self.scan(object, class);
+            [object.offset(), bytes.start, bytes.end - 1]
+                .into_iter()
+                .for_each(|at| vm.heap.raw().prefetch(Place::new(0, at)));
+            coming.push_back((object, bytes));
+            if coming.len() > PREFETCHED {
+                coming
+                    .pop_front()
+                    .into_iter()
+                    .for_each(|(object, bytes)| self.see_written(object, bytes, &mut previous));
             }
         });
+        coming.into_iter().for_each(|(object, bytes)| self.see_written(object, bytes, &mut previous));
+    }
+
+    /// `previous` is the object that was last scanned whole.
+    fn see_written(&mut self, object: Obj, bytes: Range<usize>, previous: &mut Option<Obj>) {
+        let class = self.vm.class_of(object);
+        if class.layout.tracing == Tracing::Array(Kind::Reference) {
+            let index = |at: usize| at.saturating_sub(object.offset() + ARRAY_BASE as usize) / size_of::<Obj>();
+            self.see_elements(object, index(bytes.start)..index(bytes.end));
+        } else if previous.replace(object) != Some(object) {
+            self.scan(object, class);
+        }
     }
 
     pub fn has_lost_referent(&self, reference: Obj) -> bool {
