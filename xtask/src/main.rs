@@ -2,6 +2,7 @@
 
 mod agree;
 mod api_table;
+mod compiled;
 mod corpus;
 mod example;
 mod framework;
@@ -28,6 +29,8 @@ enum Chore {
         #[arg(value_delimiter = ':', required = true)]
         jdks: Vec<PathBuf>,
     },
+    /// Run the scenarios and the generated programs with everything compiled, also under stress, in a release build
+    Compiled,
     /// Score `check` on the real class paths and apps of corpus/ (needs Maven and npm)
     Corpus(corpus::Args),
     /// Rebuild the dex files of examples/hotfix
@@ -53,6 +56,7 @@ fn main() -> anyhow::Result<()> {
     match Chore::parse() {
         Chore::Agree(args) => agree::run(&args),
         Chore::ApiTable { jdks } => api_table::run(&jdks),
+        Chore::Compiled => compiled::run(),
         Chore::Corpus(args) => corpus::run(&args),
         Chore::Example => example::run(),
         Chore::Framework(args) => framework::run(&args),

@@ -10,7 +10,7 @@ use crate::limits::CODE_SPACE;
 /// A cache line.
 const ALIGNMENT: usize = 64;
 
-/// One mapping that is writable and executable, as HotSpot's is. It is made before a sandbox forbids such mappings.
+/// One mapping that is writable and executable, as HotSpot's is. The sandbox forbids it, unless it allows native code.
 pub struct CodeSpace {
     start: usize,
     /// From here on it has never been used.

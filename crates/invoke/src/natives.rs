@@ -36,7 +36,7 @@ pub fn register(natives: &mut Natives) {
             .nothing_to_do("getConstant")
             .nothing_to_do("getNamedCon");
     });
-    // Gives each much-used handle a class of its own, which only a compiler gains by.
+    // Gives each much-used handle a class of its own, which costs more to make than our compiler gains by it.
     natives.class("java/lang/invoke/Invokers", |class| {
         class.replace("checkCustomized", "(Ljava/lang/invoke/MethodHandle;)V", |_: &mut Thread, _: Obj| Ok(()));
     });

@@ -175,7 +175,12 @@ impl RunOptions {
             format!("-javaagent:{}{options}", jar.display())
         });
         let preview = self.enable_preview.then(|| "--enable-preview".to_owned());
-        properties.chain(assertions).chain(sizes).chain(agents).chain(preview).collect()
+        let mode = match self.compiler.mode {
+            CompileMode::Never => Some("-Xint".to_owned()),
+            CompileMode::WhenHot => None,
+            CompileMode::AtFirstCall => Some("-Xcomp".to_owned()),
+        };
+        properties.chain(assertions).chain(sizes).chain(agents).chain(preview).chain(mode).collect()
     }
 }
 

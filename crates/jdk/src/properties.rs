@@ -5,10 +5,21 @@ use std::io::{self, IsTerminal};
 use std::path::PathBuf;
 
 use clinit_os::locale::{self, LocaleName};
-use clinit_vm::Thread;
+use clinit_vm::{CompileMode, Thread};
 use nix::unistd::{Uid, User};
 
 use crate::state::{OpenJdk, Property, open_jdk, run_options};
+
+const MIXED_MODE: &str = "mixed mode";
+
+/// `java.vm.info`, in HotSpot's words.
+pub fn vm_info(mode: CompileMode) -> &'static str {
+    match mode {
+        CompileMode::Never => "interpreted mode",
+        CompileMode::WhenHot => MIXED_MODE,
+        CompileMode::AtFirstCall => "compiled mode",
+    }
+}
 
 pub fn owned<'a>(properties: impl IntoIterator<Item = (&'a str, &'a str)>) -> impl Iterator<Item = Property> {
     properties.into_iter().map(|(name, value)| (name.to_owned(), value.to_owned()))
@@ -43,7 +54,7 @@ fn of_vm(opened: &OpenJdk) -> Vec<Property> {
     let home = opened.jdk.home().to_string_lossy();
     owned([
         ("java.home", &*home),
-        ("java.vm.info", "interpreted mode"),
+        ("java.vm.info", MIXED_MODE),
         ("java.vm.name", concat!("OpenJDK 64-Bit VM (clinit ", env!("CARGO_PKG_VERSION"), ")")),
         ("java.vm.specification.name", "Java Virtual Machine Specification"),
         ("java.vm.specification.vendor", "Oracle Corporation"),

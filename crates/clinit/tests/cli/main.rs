@@ -10,6 +10,8 @@ mod check;
 #[cfg(target_os = "linux")]
 mod class_path;
 #[cfg(target_os = "linux")]
+mod compiler;
+#[cfg(target_os = "linux")]
 mod dexopt;
 #[cfg(target_os = "linux")]
 mod hostile;

@@ -132,6 +132,7 @@ impl Batch {
             // The cache would gain an optimised copy of each batch.
             clinit.args([&format!("--api={api}"), "--device=device", "--no-cache", "--no-platform"]);
         }
+        clinit.args(std::env::var("CLINIT_TEST_RUN_OPTIONS").unwrap_or_default().split_whitespace());
         self.drive(clinit)
     }
 

@@ -1,7 +1,7 @@
 //! Generated programs, on which `run`, `check`, `which` and `java` must agree. `docs/check.md` gives the method.
 //!
 //! A class named `s17042.a.C2` is of the program with seed 17042. `CLINIT_TEST_SEEDS=FROM..TO` tries other seeds, as
-//! `cargo xtask agree` does, and `CLINIT_TEST_JDKS` other JDKs.
+//! `cargo xtask agree` does, and `CLINIT_TEST_JDKS` other JDKs. `CLINIT_TEST_RUN_OPTIONS` adds options to each `run`.
 #![cfg(target_os = "linux")]
 
 mod batch;

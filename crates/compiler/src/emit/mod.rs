@@ -187,7 +187,6 @@ impl<'a> Emitter<'a> {
     fn emit_node(&mut self, value: Value) -> Option<ir::Value> {
         let node = &self.graph[value];
         let (inputs, ty) = (&node.inputs[..], node.ty);
-        let nothing = |()| None;
         Some(match node.op {
             Op::Constant(_) | Op::Link(_) | Op::Phi => unreachable!("it is in no block's list"),
             Op::Parameter(index) => self.parameter(index.into(), ty),
@@ -212,19 +211,35 @@ impl<'a> Emitter<'a> {
             Op::Address => self.raw_address(inputs[0], inputs[1], inputs[2]),
             Op::Load(access) => self.load(access, ty, inputs[0], inputs.get(1).copied()),
             Op::Store { access, dirties } => {
-                return nothing(self.store(access, dirties, inputs[0], inputs[1], inputs.get(2).copied()));
+                self.store(access, dirties, inputs[0], inputs[1], inputs.get(2).copied());
+                return None;
             }
             Op::Exchange(kind) => self.exchange(kind, inputs[0], inputs[1], inputs[2]),
-            Op::Fence(order) => return nothing(self.fence(order)),
+            Op::Fence(order) => {
+                self.fence(order);
+                return None;
+            }
             Op::New { size, state } => self.new_instance(inputs[0], size, state),
             Op::NewArray { element_size, state } => self.new_array(inputs[0], inputs[1], element_size, state),
-            Op::Monitor { enters, state } => return nothing(self.monitor(inputs[0], enters, state)),
+            Op::Monitor { enters, state } => {
+                self.monitor(inputs[0], enters, state);
+                return None;
+            }
 
-            Op::Check { test, state, cause } => return nothing(self.check(test, inputs, state, cause)),
-            Op::CheckEntry(state) => return nothing(self.check_entry(state)),
+            Op::Check { test, state, cause } => {
+                self.check(test, inputs, state, cause);
+                return None;
+            }
+            Op::CheckEntry(state) => {
+                self.check_entry(state);
+                return None;
+            }
             Op::IsOpen => self.is_open(inputs[0]),
             Op::CountDown => self.count_down(inputs[0]),
-            Op::Poll(state) => return nothing(self.poll(state, inputs)),
+            Op::Poll(state) => {
+                self.poll(state, inputs);
+                return None;
+            }
 
             Op::Lookup => self.lookup(inputs[0], inputs[1]),
             Op::Call(shape, state) => self.call(shape, state, ty, inputs),
@@ -232,7 +247,7 @@ impl<'a> Emitter<'a> {
             Op::Intrinsic => self.intrinsic(inputs),
             Op::IntrinsicResult => {
                 let bits = self.intrinsic_result.expect("it follows its intrinsic");
-                self.from_register_bits(bits, ty)
+                self.value_of_register_bits(bits, ty)
             }
         })
     }

@@ -86,7 +86,7 @@ impl Emitter<'_> {
     }
 
     /// From the bits in which the interpreter passes any result.
-    pub(super) fn from_register_bits(&mut self, bits: ir::Value, ty: Type) -> ir::Value {
+    pub(super) fn value_of_register_bits(&mut self, bits: ir::Value, ty: Type) -> ir::Value {
         self.convert(bits, Type::Long, ty)
     }
 

@@ -7,7 +7,7 @@ use std::sync::LazyLock;
 
 use clinit_testkit::{D8, Javac, workspace_root};
 
-const SOURCES: [(&str, &str); 7] = [
+const SOURCES: [(&str, &str); 8] = [
     ("Shape.java", "public interface Shape { int area(); default Shape self() { return this; } }"),
     (
         "Small.java",
@@ -43,11 +43,13 @@ const SOURCES: [(&str, &str); 7] = [
         "public class Dice {
             private static final RuntimeException FAILURE = new RuntimeException();
             private static int bits;
-            static void reset(int seed) { bits = seed; }
+            static void reset(int seed) { bits = seed; Small.shared = null; }
+            static int left() { return bits; }
             public static boolean roll() { boolean set = (bits & 1) != 0; bits >>>= 1; return set; }
             public static void mayThrow() { if (roll()) throw FAILURE; }
         }",
     ),
+    ("Digest.java", include_str!("Digest.java")),
     ("ClassFileLinker.java", include_str!("ClassFileLinker.java")),
     (
         "DexLinker.java",

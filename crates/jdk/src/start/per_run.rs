@@ -41,7 +41,9 @@ fn set_properties(t: &mut Thread, options: &RunOptions) -> Result<()> {
     // The JDK has hidden or rewritten some of those that it booted with.
     let is_new = |(name, value): &&(String, String)| opened.options.properties.get(name) != Some(value);
     let given = options.properties.iter().filter(is_new).map(|(name, value)| (name.as_str(), Some(value.as_str())));
-    let defaults = of_process.chain(class_path).filter(|(name, _)| !opened.options.properties.contains_key(*name));
+    let mode = [("java.vm.info", Some(properties::vm_info(options.compiler.mode)))];
+    let defaults =
+        of_process.chain(class_path).chain(mode).filter(|(name, _)| !opened.options.properties.contains_key(*name));
     let map = t.get_static(PROPERTIES)?;
     defaults.chain(given).try_for_each(|(name, value)| set_property(t, map, name, value))
 }

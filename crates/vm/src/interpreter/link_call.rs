@@ -131,12 +131,12 @@ impl Thread {
 
     /// Gives the target of the `invokespecial` that is running, if its receiver implements the calling interface.
     pub(super) fn check_special_receiver(&mut self, arguments: &[u32]) -> Result<MethodId> {
-        let frame = self.roots.top_frame.expect("an instruction is running");
+        let frame = self.activations(self.roots.top_frame).next().expect("an instruction is running");
         let insn = frame.code().bytecode().map(|bytecode| bytecode.body.insns[frame.position()]);
         let Some(Insn::Invoke { kind, method, .. }) = insn else { unreachable!("only a call is linked to this") };
+        let caller = frame.method().class;
         let receiver = Obj::from_bits(arguments[0]).ok_or_else(|| self.null_pointer())?;
-        let [receiver, interface] =
-            [self.class_of(receiver), self.class(frame.method().class)].map(|class| class.linked().clone());
+        let [receiver, interface] = [self.class_of(receiver), self.class(caller)].map(|class| class.linked().clone());
         if !receiver.is_subtype_of(&interface) {
             return Err(self.throw_link_error(&LinkError::ForeignReceiver { receiver, interface }, None));
         }

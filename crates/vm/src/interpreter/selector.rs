@@ -7,7 +7,7 @@ use clinit_ir::Insn;
 use clinit_linker::{self as linker, Invoke, LinkError, ResolvedMethod, Signature};
 
 use crate::machine::op::Op;
-use crate::machine::{Code, Frame, Selector};
+use crate::machine::{Activation, Code, Selector};
 use crate::{ClassId, MethodId, Result, Thread, Thrown, Vm};
 
 impl Vm {
@@ -68,10 +68,11 @@ impl Thread {
 
     #[cold]
     fn throw_selection_error(&mut self, mut error: LinkError, invoke: Invoke) -> Thrown {
-        if let Some(frame) = self.roots.top_frame {
-            error = error.in_call_from(self.class(frame.method().class).linked());
+        let caller = self.activations(self.roots.top_frame).next();
+        if let Some(caller) = caller {
+            error = error.in_call_from(self.class(caller.method().class).linked());
         }
-        if self.roots.top_frame.and_then(|frame| self.has_linked_call(frame)) != Some(true) {
+        if caller.and_then(|caller| self.has_linked_call(caller)) != Some(true) {
             return self.throw_link_error(&error, None);
         }
         let rendered = error.render_at_linked_call(self, invoke);
@@ -79,7 +80,7 @@ impl Thread {
     }
 
     /// Whether the call that `frame` is at has worked before, or another that shares its entry in the class's pool.
-    fn has_linked_call(&self, frame: Frame) -> Option<bool> {
+    fn has_linked_call(&self, frame: Activation) -> Option<bool> {
         let call = |insn: &Insn| match *insn {
             Insn::Invoke { kind, method, .. } => Some((kind, method)),
             _ => None,

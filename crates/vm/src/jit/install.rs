@@ -161,7 +161,7 @@ impl Thread {
             },
             Link::OpenTo(class) => self.class(bindings.class(class)?).open_to.as_ptr().expose_provenance(),
             Link::Gate(gate) => address_of(gate).expose_provenance(),
-            Link::Attention => self.lock.attention.0.as_ptr().expose_provenance(),
+            Link::Attention => std::ptr::from_ref(&self.lock.attention.0).expose_provenance(),
             Link::ClassRows => self.compiler().hierarchy.as_ref()?.rows(),
             Link::SubtypeCache => self.subtypes.address(),
             Link::Countdown => compiled.countdown.as_ptr().expose_provenance(),

@@ -106,7 +106,8 @@ impl Thread {
         self.with_compiler(|t| {
             t.install_finished();
             let has_code = code.tier.change_entry(loop_at, |entry| entry.current.is_some() || entry.is_pending);
-            if !has_code && !(is_stored && t.install_stored(code, loop_at)) && is_due {
+            let has_code = has_code || is_stored && t.install_stored(code, loop_at);
+            if is_due && !has_code {
                 t.compile(code, loop_at);
             }
         });

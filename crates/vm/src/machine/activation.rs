@@ -131,7 +131,7 @@ impl<'vm> CompiledFrame<'vm> {
 }
 
 impl Activation<'_> {
-    fn code(&self) -> &Code {
+    pub fn code(&self) -> &Code {
         match *self {
             Activation::Interpreted(frame) => frame.code(),
             Activation::Compiled(frame, layout) => frame.code_of(layout),
@@ -142,13 +142,17 @@ impl Activation<'_> {
         self.code().method
     }
 
-    /// The offset in the original bytecode. `None` in a native.
-    pub fn original_pc(self) -> Option<u32> {
-        let position = match self {
+    /// The index of the instruction that it is at.
+    pub fn position(self) -> usize {
+        match self {
             Activation::Interpreted(frame) => frame.position(),
             Activation::Compiled(_, layout) => layout.position as usize,
-        };
-        self.code().bytecode().map(|bytecode| bytecode.body.pcs[position])
+        }
+    }
+
+    /// The offset in the original bytecode. `None` in a native.
+    pub fn original_pc(self) -> Option<u32> {
+        self.code().bytecode().map(|bytecode| bytecode.body.pcs[self.position()])
     }
 
     pub fn for_each_reference(self, vm: &Vm, visit: impl FnMut(Obj)) {

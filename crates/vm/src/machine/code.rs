@@ -46,6 +46,7 @@ pub(crate) struct Code {
     pub(crate) implementation: Implementation,
 }
 
+#[expect(clippy::large_enum_variant, reason = "nearly all methods are bytecode")]
 pub(crate) enum Implementation {
     Bytecode(Bytecode),
     /// Every native that it was ever bound to, since an earlier one may still be running.

@@ -86,8 +86,8 @@ impl Code {
 
     fn receivers(&self, position: u32) -> (SmallVec<[(ClassId, u32); 3]>, u32) {
         match self.ops[position as usize].get() {
-            // SAFETY: it belongs to this code.
             Op::CallSelected { dispatch, .. } | Op::CallSelectedMany { dispatch, .. } => {
+                // SAFETY: it belongs to this code.
                 unsafe { dispatch.as_ref() }.receivers()
             }
             op => (op.cached_receiver().map(|class| (class, 1)).into_iter().collect(), 0),

@@ -1,6 +1,8 @@
 //! `clinit dexopt`: verify and compile a class path ahead of a run.
 
-use std::env;
+#[cfg_attr(not(target_os = "linux"), path = "no_vm.rs")]
+mod compile;
+
 use std::fmt::Write;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
@@ -9,10 +11,7 @@ use anyhow::{Context, bail, ensure};
 use clinit_cache::Shelf;
 use clinit_container::{Jar, Jdk, PathEntry, split_class_path};
 use clinit_device::{App, ClassPath, Machine, MachineOptions, Notice, holds_dex};
-use clinit_jdk::RunOptions;
-use clinit_launch::{Compilation, Startup, Workshop};
 use clinit_loaders::dexopt::{Optimized, optimize};
-use clinit_vm::Selection;
 
 use super::options::{BootPathOption, JdkOption, LevelOptions};
 use super::report::count;
@@ -82,16 +81,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         true => verify_dex(&args, &jdk, &paths, &mut summary).map(|(machine, inputs)| (Some(machine), inputs))?,
         false => (None, paths.iter().map(|path| classes_of_jar(path, &jdk)).collect::<anyhow::Result<_>>()?),
     };
-    let class_path = Some(env::join_paths(&paths)?.to_string_lossy().into_owned());
-    let startup = Startup::new(jdk, machine, RunOptions { class_path, ..RunOptions::default() }, true);
-    let selection = match args.compiler_filter {
-        Filter::Verify => None,
-        Filter::SpeedProfile => Compilation::is_stored(&startup).then_some(Selection::ByProfile),
-        Filter::Speed => Some(Selection::All),
-    };
-    if selection.is_some() || !is_android {
-        summary += &clinit_jdk::on_vm_stack(|| link_and_compile(startup, &inputs, selection))??;
-    }
+    summary += &compile::run(jdk, machine, &paths, &inputs, args.compiler_filter)?;
     terminal::print(&summary)?;
     Ok(ExitCode::SUCCESS)
 }
@@ -133,21 +123,6 @@ fn classes_of_jar(path: &Path, jdk: &Jdk) -> anyhow::Result<Input> {
 
 fn verdicts(file: &Path, verified: usize, deferred: usize, rejected: usize) -> String {
     format!("{}: {verified} verified, {deferred} left for run time, {rejected} rejected\n", Safe(file.display()))
-}
-
-/// Says what it has done.
-fn link_and_compile(startup: Startup, inputs: &[Input], selection: Option<Selection>) -> anyhow::Result<String> {
-    let (is_android, mut workshop, mut summary) = (startup.machine.is_some(), Workshop::open(startup)?, String::new());
-    let linked = Vec::from_iter(inputs.iter().map(|(_, names)| workshop.link(names)));
-    for ((file, _), linked) in inputs.iter().zip(&linked).filter(|_| !is_android) {
-        linked.rejected.iter().for_each(terminal::warning);
-        summary += &verdicts(file, linked.classes.len(), linked.deferred, linked.rejected.len());
-    }
-    let compiled = selection.map(|selection| workshop.compile(&linked, selection)).transpose()?;
-    for ((file, _), methods) in inputs.iter().zip(compiled.into_iter().flatten()) {
-        writeln!(summary, "{}: {} compiled", Safe(file.display()), count(methods, "method"))?;
-    }
-    Ok(summary)
 }
 
 /// Says what it has done.
