@@ -35,7 +35,8 @@ impl Jdk {
         let home = [&root].into_iter().chain(&homes).find(has_classes);
         let home = home.ok_or_else(|| refuse("it has neither lib/modules nor lib/rt.jar"))?.clone();
         let version = stated_version(&home).or_else(|| home.join("lib/rt.jar").is_file().then(|| "1.8.0".into()));
-        let version = version.ok_or_else(|| refuse("it has no release file with a JAVA_VERSION"))?;
+        let version = version.map_or_else(|| release_of_image(&home), |version| Ok(Some(version)))?;
+        let version = version.ok_or_else(|| refuse("its lib/modules has no java.lang.Object"))?;
         let release = feature_release(&version).ok_or_else(|| refuse("its JAVA_VERSION is not a version"))?;
         Ok(Jdk { home, version, release })
     }
@@ -78,11 +79,22 @@ impl Jdk {
     }
 }
 
+/// A `java` that is a link to clinit is passed over.
 fn home_on_path() -> Option<PathBuf> {
-    let launcher = format!("java{}", env::consts::EXE_SUFFIX);
-    let java =
-        env::split_paths(&env::var_os("PATH")?).map(|folder| folder.join(&launcher)).find(|java| java.is_file())?;
-    Some(java.canonicalize().ok()?.parent()?.parent()?.to_owned())
+    let (launcher, path) = (format!("java{}", env::consts::EXE_SUFFIX), env::var_os("PATH")?);
+    let own = env::current_exe().and_then(|own| own.canonicalize()).ok();
+    let mut launchers = env::split_paths(&path).filter_map(|folder| folder.join(&launcher).canonicalize().ok());
+    let java = launchers.find(|java| java.is_file() && Some(java) != own.as_ref())?;
+    Some(java.parent()?.parent()?.to_owned())
+}
+
+/// For a JDK that has no `release` file. Its own classes have the newest version that it can read (JVMS §4.1).
+fn release_of_image(home: &Path) -> Result<Option<String>> {
+    const MAJOR_VERSION_OF_RELEASE_0: u16 = 44;
+    let image = Jimage::open(&home.join("lib/modules"))?;
+    let object = image.find_class("java/lang/Object").map(|class| class.read()).transpose()?;
+    let major = object.and_then(|bytes| Some(u16::from_be_bytes(bytes.get(6..8)?.try_into().ok()?)));
+    Ok(major.map(|major| major.saturating_sub(MAJOR_VERSION_OF_RELEASE_0).to_string()))
 }
 
 fn stated_version(home: &Path) -> Option<String> {

@@ -5,10 +5,19 @@ use std::path::Path;
 
 use crate::limits;
 
+const DEFAULT_PERCENTAGE: f64 = 25.0;
+const LEAST_HEAP: usize = 8 << 20;
+
 /// A quarter of the machine's memory or of the container's limit, as `java` has it.
 pub fn default_max_heap() -> usize {
-    let limits = [physical_memory(), container_limit(Path::new("/"))];
-    limits.into_iter().flatten().min().map_or(limits::MAX_HEAP, |memory| memory / 4).min(limits::MAX_HEAP)
+    share_of_memory(None, None)
+}
+
+/// The same with `-XX:MaxRAM` and `-XX:MaxRAMPercentage`.
+pub fn share_of_memory(memory: Option<usize>, percentage: Option<f64>) -> usize {
+    let memory = memory.or_else(|| [physical_memory(), container_limit(Path::new("/"))].into_iter().flatten().min());
+    let share = |memory: usize| (memory as f64 * percentage.unwrap_or(DEFAULT_PERCENTAGE) / 100.0) as usize;
+    memory.map_or(limits::MAX_HEAP, share).clamp(LEAST_HEAP, limits::MAX_HEAP)
 }
 
 #[allow(unsafe_code)]

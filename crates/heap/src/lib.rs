@@ -18,7 +18,7 @@ mod schedule;
 mod value;
 
 pub use crate::allocator::Buffer;
-pub use crate::default_size::default_max_heap;
+pub use crate::default_size::{default_max_heap, share_of_memory};
 pub use crate::heap::{Element, Heap};
 pub use crate::marks::Marks;
 pub use crate::object::{ARRAY_BASE, ARRAY_LENGTH, CARD, GRANULE, HEADER_SIZE, LOCK_WORD, array_size};

@@ -23,6 +23,9 @@ pub fn register(natives: &mut Natives) {
             .add("getMembers", member_name::list)
             .add("resolve", resolve)
             .add("resolve", |t: &mut Thread, member: Obj, caller: Option<Obj>| resolve(t, member, caller, 0, false))
+            .add("resolve", |t: &mut Thread, member: Obj, caller: Option<Obj>, is_speculative: bool| {
+                resolve(t, member, caller, 0, is_speculative)
+            })
             .add("objectFieldOffset", field_offset)
             .add("staticFieldOffset", field_offset)
             .add("staticFieldBase", |t: &mut Thread, member: Obj| {

@@ -1,6 +1,7 @@
 //! The JDK's answers to what the VM asks of a platform.
 
 use std::any::Any;
+use std::io::{self, Write};
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -15,7 +16,7 @@ use clinit_vm::{
 
 use crate::lang::thread;
 use crate::loading::{class_loader, class_log, module};
-use crate::state::{OpenJdk, State, native_libraries, run_options};
+use crate::state::{OpenJdk, State, halt, native_libraries, run_options, state};
 use crate::{intrinsics, lang, loading, management, misc, null_message, stack, zip};
 
 /// A platform that is built on the JDK's class library, as Android is here. `None` leaves a question to the JDK.
@@ -121,6 +122,14 @@ impl Runtime for JdkRuntime {
         self.jdk.release.number
     }
 
+    fn before_out_of_memory(&self, t: &mut Thread, message: &str) -> Option<Thrown> {
+        const STATUS: i32 = 3;
+        run_options(t).exits_when_out_of_memory.then(|| {
+            let _ = writeln!(io::stdout(), "Terminating due to java.lang.OutOfMemoryError: {message}");
+            halt(t, STATUS)
+        })
+    }
+
     fn new_state(&self) -> Box<dyn Any> {
         let libraries = Libraries::new(ThreadHooks { attach: thread::attach, end: thread::end });
         let of_extension = self.extension.as_ref().map_or(Box::new(()) as _, |extension| extension.new_state());
@@ -131,6 +140,7 @@ impl Runtime for JdkRuntime {
         let found = self.jdk.boot_loader.find(&t.modules, name);
         match (found.map_err(|error| t.throw("java/lang/ClassFormatError", error))?, &self.extension) {
             (Some((bytes, location)), _) => {
+                let bytes = loading::agent::transform(t, LoaderId::BOOT, Some(name), None, bytes)?;
                 let def = ClassDef::parse(bytes).map_err(|error| t.throw("java/lang/ClassFormatError", error))?;
                 Ok(Some((def, location)))
             }
@@ -251,6 +261,7 @@ impl Runtime for JdkRuntime {
     }
 
     fn loader_unloaded(&self, t: &mut Thread, loader: LoaderId) {
+        state(t).agents.bases.retain(|&(owner, _), _| owner != loader);
         self.extension.iter().for_each(|extension| extension.loader_unloaded(t, loader));
     }
 }

@@ -10,8 +10,9 @@ use clinit_vm::{LoaderId, Result, Thread};
 use crate::interface::Env;
 use crate::library::{Libraries, UNSATISFIED, open, symbol};
 
-/// Those that ask nothing of the VM but JNI: graphics, fonts, sound, security providers and terminals.
+/// Those that ask nothing of the VM but JNI: attaching, graphics, fonts, sound, security providers and terminals.
 const PLAIN: &[&str] = &[
+    "libattach.so",
     "libawt.so",
     "libawt_headless.so",
     "libawt_xawt.so",
@@ -34,6 +35,9 @@ const PLAIN: &[&str] = &[
     "libunpack.so",
 ];
 
+/// It is empty, and only leads `java.lang.foreign` to the C library.
+const SYSTEM_LOOKUP: &str = "libsyslookup.so";
+
 /// The libraries of one JDK.
 pub struct JdkLibraries {
     home: PathBuf,
@@ -49,7 +53,7 @@ impl JdkLibraries {
 
     /// Whether the library at `path` is to be opened. If so, what it links against is ready.
     pub fn prepare(&self, t: &mut Thread, libraries: &Libraries, path: &Path) -> Result<bool> {
-        if !path.starts_with(&self.home) {
+        if !path.starts_with(&self.home) || path.ends_with(SYSTEM_LOOKUP) {
             return Ok(true);
         }
         let is_plain = PLAIN.iter().any(|name| path.ends_with(name));

@@ -6,10 +6,12 @@
 #![allow(unsafe_code)]
 
 mod abi;
+mod foreign;
 mod interface;
 mod jdk_libraries;
 mod library;
 
+pub use self::foreign::{NO_HANDLE, register_foreign_linker};
 pub use self::interface::ThreadHooks;
 pub use self::jdk_libraries::JdkLibraries;
 pub use self::library::{Libraries, LoadFailure};

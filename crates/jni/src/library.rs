@@ -90,6 +90,12 @@ impl Libraries {
         outcome
     }
 
+    /// What the dynamic linker calls a library that is loaded.
+    pub fn handle(&self, path: &Path) -> Option<i64> {
+        let path = path.canonicalize().ok()?;
+        Some(self.loaded.borrow().iter().find(|library| library.path == path)?.handle.expose_provenance() as i64)
+    }
+
     /// [Closes](Self::close) a library if its loader has been collected.
     pub fn close_if_orphaned(&self, t: &mut Thread, path: &Path) -> Result<()> {
         if self.owner(t, path).is_none() { self.close(t, path) } else { Ok(()) }

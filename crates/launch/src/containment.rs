@@ -43,13 +43,14 @@ impl VmSettings {
         Jdk::open(&self.jdk)
     }
 
-    fn footprint(&self) -> Footprint {
+    fn footprint(&self, policy: Option<&Policy>) -> Footprint {
         let heap = self.java.max_heap.map_or(limits::MAX_HEAP, |heap| heap.min(limits::MAX_HEAP));
         let java_stack = self.java.stack_size.unwrap_or(limits::DEFAULT_STACK).min(limits::MAX_STACK);
         let stacks = limits::NATIVE_STACK + java_stack + limits::STACK_RESERVE;
         // Both the VM and the class library may open an archive.
         let descriptors = 2 * (self.inputs.len() + self.device.boot.len()) as u64;
-        let reserved = (limits::HEAP_RESERVATION + limits::COMPILER_RESERVATION) as u64;
+        let compiles = self.java.compiler.mode != clinit_vm::CompileMode::Never && policy.is_none_or(Policy::maps_code);
+        let reserved = (limits::HEAP_RESERVATION + if compiles { limits::COMPILER_RESERVATION } else { 0 }) as u64;
         Footprint { descriptors, heap: heap as u64, reserved, stacks: stacks as u64 }
     }
 
@@ -88,7 +89,8 @@ impl Containment {
         let setup_variables = Vec::from_iter(homes.into_iter().filter_map(|(name, home)| Some((name.into(), home?))));
         let new_device = settings.device.folder.as_ref().filter(|folder| !folder.exists());
         let setup_files = Files { read: Vec::new(), write: make_setup_folders(&settings.device) };
-        let plan = Plan { role, policy, setup_files, setup_variables, footprint: settings.footprint(), printing };
+        let footprint = settings.footprint(policy.as_ref());
+        let plan = Plan { role, policy, setup_files, setup_variables, footprint, printing };
         Worker::start(plan, job, notify).inspect_err(|_| {
             // A refusal leaves no empty device behind. One that has been used stays.
             let _ = new_device.map(fs::remove_dir);

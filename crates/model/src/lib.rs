@@ -17,7 +17,7 @@ mod symbols;
 
 pub use access::AccessFlags;
 pub use annotations::{Annotated, AnnotationConstant, AnnotationTable};
-pub use class::{ClassDef, Code, Field, Format, Method};
+pub use class::{ClassDef, Code, Field, Format, Method, Revision};
 pub use clinit_classfile::{Kind, Primitive, ReferenceKind, mutf8};
 pub use descriptor::{FieldType, MethodDescriptor};
 pub use metadata::{EnclosingMethod, InnerClass, Parameter, RecordComponent};

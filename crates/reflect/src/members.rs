@@ -121,7 +121,7 @@ pub fn new_field(t: &mut Thread, id: FieldId) -> Result<Obj> {
     draft.set(t, "type", |t| type_mirror(t, &class, FieldType::parse(field.descriptor())))?;
     draft.set(t, "modifiers", |_| Ok(i32::from(field.access().modifiers() & FIELD_MODIFIERS)))?;
     draft.set(t, "annotations", |t| table(t, &class, Annotated::Field(id.index), AnnotationTable::Declaration))?;
-    if is_trusted_final(t, id) && t.jdk_has_modules() {
+    if is_trusted_final(t, id) && t.jdk_release() >= 15 {
         draft.set(t, "trustedFinal", |_| Ok(true))?;
     }
     Ok(draft.object)

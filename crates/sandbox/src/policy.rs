@@ -22,7 +22,7 @@ pub struct Policy {
 
 impl Policy {
     /// A child process has to map its own code, so the kernel cannot then refuse the worker's.
-    pub(crate) fn maps_code(&self) -> bool {
+    pub fn maps_code(&self) -> bool {
         self.native_code || self.processes
     }
 }

@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use std::{env, process, thread};
 
 /// The releases that clinit boots.
-pub const JDK_RELEASES: [u16; 4] = [8, 17, 21, 25];
+pub const JDK_RELEASES: [u16; 5] = [8, 11, 17, 21, 25];
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Jdk {
@@ -53,7 +53,7 @@ pub fn skips_before_jdk(release: u32) -> bool {
 
 /// Ends the process, since a panic would fail every test with a copy of the message.
 fn refuse(cause: &str) -> ! {
-    announce(&format!("\nerror: {cause}\nThe tests need JDK 8, 17, 21 or 25. Set JAVA_HOME to the home of one."));
+    announce(&format!("\nerror: {cause}\nThe tests need JDK 8, 11, 17, 21 or 25. Set JAVA_HOME to the home of one."));
     process::exit(1)
 }
 

@@ -1,7 +1,7 @@
 //! The VM's caps and defaults.
 
-pub use clinit_heap::default_max_heap;
 pub use clinit_heap::limits::{HEAP_RESERVATION, MAX_HEAP};
+pub use clinit_heap::{default_max_heap, share_of_memory};
 
 const KIB: usize = 1 << 10;
 const MIB: usize = 1 << 20;

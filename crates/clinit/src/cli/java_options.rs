@@ -58,6 +58,9 @@ pub struct JavaOptions {
     #[arg(long, hide = true, value_parser = size, overrides_with = "max_direct_memory")]
     pub max_direct_memory: Option<usize>,
 
+    #[command(flatten)]
+    pub flags: Flags,
+
     /// Collect garbage all the time, to find references that the collector does not know of.
     #[arg(long, hide = true)]
     pub gc_stress: bool,
@@ -65,6 +68,36 @@ pub struct JavaOptions {
     /// Leave compiled code for the interpreter all the time, to find values that are lost on the way.
     #[arg(long, hide = true)]
     pub deopt_stress: bool,
+}
+
+/// What [`super::hotspot_flags`] turns flags into.
+#[derive(clap::Args, Clone, Debug, Default, PartialEq)]
+pub struct Flags {
+    #[arg(long, hide = true, value_parser = heap_size, overrides_with = "max_ram")]
+    max_ram: Option<usize>,
+    #[arg(long, hide = true, value_parser = percentage, overrides_with = "max_ram_percentage")]
+    max_ram_percentage: Option<f64>,
+    #[arg(long, hide = true, overrides_with = "processors")]
+    processors: Option<i32>,
+    #[arg(long, hide = true, overrides_with = "exit_on_out_of_memory")]
+    exit_on_out_of_memory: Option<bool>,
+    #[arg(long, hide = true, overrides_with = "explicit_gc")]
+    explicit_gc: Option<bool>,
+    #[arg(long, hide = true, overrides_with = "attach")]
+    attach: Option<bool>,
+    #[arg(long, hide = true)]
+    unheeded: Vec<String>,
+}
+
+impl Flags {
+    fn max_heap(&self) -> Option<usize> {
+        let is_given = self.max_ram.is_some() || self.max_ram_percentage.is_some();
+        is_given.then(|| clinit_vm::limits::share_of_memory(self.max_ram, self.max_ram_percentage))
+    }
+}
+
+fn percentage(text: &str) -> Result<f64, String> {
+    text.parse().ok().filter(|share| (0.0..=100.0).contains(share)).ok_or_else(|| "expected 0 to 100".to_owned())
 }
 
 #[derive(clap::ValueEnum, Clone, Copy, Debug)]
@@ -81,13 +114,20 @@ impl JavaOptions {
             let (name, value) = text.split_once('=').unwrap_or((text, ""));
             (name.to_owned(), value.to_owned())
         };
+        for flag in &self.flags.unheeded {
+            super::terminal::warning(format_args!("{flag} has no effect on clinit"));
+        }
         RunOptions {
             class_path: None,
             properties: self.properties.iter().map(property).collect(),
             assertions: self.assertions.clone(),
             system_assertions: self.system_assertions.unwrap_or_default(),
             agents: Vec::new(),
-            max_heap: self.max_heap,
+            max_heap: self.max_heap.or_else(|| self.flags.max_heap()),
+            processors: self.flags.processors.filter(|&count| count > 0),
+            exits_when_out_of_memory: self.flags.exit_on_out_of_memory == Some(true),
+            ignores_explicit_gc: self.flags.explicit_gc == Some(false),
+            refuses_attach: self.flags.attach == Some(false),
             max_direct_memory: self.max_direct_memory,
             stack_size: self.stack_size,
             verbose_class: self.verbose_class,

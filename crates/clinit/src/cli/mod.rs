@@ -12,6 +12,7 @@ mod cache;
 mod call;
 mod check;
 mod dexopt;
+mod hotspot_flags;
 #[cfg(target_os = "linux")]
 pub mod java_options;
 #[cfg(target_os = "linux")]
@@ -20,7 +21,8 @@ mod loaders;
 mod manual;
 mod module_options;
 mod multidex;
-pub mod options;
+pub mod option_variables;
+mod options;
 mod outputs;
 mod patch;
 mod platform;
@@ -111,7 +113,19 @@ impl Command {
 pub fn main() -> ExitCode {
     #[cfg(unix)]
     resource_limits::prepare_process();
-    parse(std::env::args_os()).and_then(Command::run).unwrap_or_else(|error| fail(error).into())
+    let arguments = Vec::from_iter(arguments());
+    if arguments.get(1).is_some_and(|command| command == "run") {
+        option_variables::announce();
+    }
+    parse(arguments).and_then(Command::run).unwrap_or_else(|error| fail(error).into())
+}
+
+/// Those of the process. Under the name `java`, the binary is `clinit run`.
+fn arguments() -> impl Iterator<Item = OsString> {
+    let mut arguments = std::env::args_os();
+    let name = arguments.next().unwrap_or_default();
+    let is_java = std::path::Path::new(&name).file_stem().is_some_and(|stem| stem == "java");
+    [name].into_iter().chain(is_java.then(|| "run".into())).chain(arguments)
 }
 
 fn parse(arguments: impl IntoIterator<Item = OsString>) -> anyhow::Result<Command> {

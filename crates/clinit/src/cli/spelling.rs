@@ -1,11 +1,14 @@
 //! Rewrites `java`'s spellings of options, such as `-cp` and `-Xmx1g`, into the long options that clap parses.
 
+use std::cell::Cell;
 use std::collections::VecDeque;
 use std::ffi::OsString;
 
-use anyhow::{Context, bail};
+use anyhow::{Context, bail, ensure};
+use clinit_container::read_text;
 
 use super::argument_file::read_argument_file;
+use super::{hotspot_flags, option_variables};
 
 /// Whole words, and what they stand for. An empty meaning is a hint to HotSpot that has no bearing here.
 const WORDS: &[(&str, &str)] = &[
@@ -41,8 +44,6 @@ const WORDS: &[(&str, &str)] = &[
     ("-Xbatch", ""),
     ("-Xrs", ""),
     ("-Xcomp", "--compile=at-first-call"),
-    ("-XX:+PrintCompilation", "--verbose-compiler"),
-    ("-XX:+DumpPerfMapAtExit", "--perf-map"),
     ("-Xlog:disable", ""),
 ];
 
@@ -59,14 +60,13 @@ const PREFIXES: &[(&str, &str)] = &[
     ("-Xbootclasspath:", "--boot-class-path="),
     ("-Xbootclasspath/a:", "--boot-append="),
     ("-Xbootclasspath/p:", "--boot-prepend="),
-    ("-XX:MaxHeapSize=", "--max-heap="),
-    ("-XX:MaxDirectMemorySize=", "--max-direct-memory="),
-    ("-XX:", ""),
     ("-Xms", ""),
     ("-Xmn", ""),
     ("-Xshare:", ""),
-    ("--illegal-access=", ""),
+    ("--illegal-access=", "-Djdk.module.illegalAccess="),
 ];
+
+const OPTIONS_FILE: &str = "-XX:VMOptionsFile=";
 
 /// Rewrites the process's arguments. Those that belong to the program being run are left as they are.
 pub fn normalise(cli: &clap::Command, args: impl IntoIterator<Item = OsString>) -> anyhow::Result<Vec<OsString>> {
@@ -76,15 +76,28 @@ pub fn normalise(cli: &clap::Command, args: impl IntoIterator<Item = OsString>) 
         return Ok(done.into_iter().chain(args).collect());
     };
     let is_launcher = command.get_name() == "run";
-    let mut words = Words { from_file: VecDeque::new(), typed: args, expands_files: is_launcher };
+    let inherited = if is_launcher { option_variables::read()? } else { Vec::new() };
+    let inherited = inherited.into_iter().map(OsString::from);
+    let typed_count = Cell::new(0);
+    let typed = inherited.chain(args.inspect(|_| typed_count.set(typed_count.get() + 1)));
+    let mut words = Words { from_file: VecDeque::new(), typed, expands_files: is_launcher };
     while let Some(word) = words.next()? {
         let text = word.to_string_lossy().into_owned();
+        if let Some(path) = text.strip_prefix(OPTIONS_FILE) {
+            words.insert_options_file(path)?;
+            continue;
+        }
         if text == "--" || (is_launcher && !text.starts_with('-')) {
+            ensure!(typed_count.get() > 0, "{text}: JAVA_TOOL_OPTIONS and JDK_JAVA_OPTIONS may hold only options");
             done.push("--".into());
             done.extend((text != "--").then_some(word));
             break;
         }
-        let option = respell(&text);
+        let option = match (text.strip_prefix("-XX:"), text.strip_prefix("-Djava.class.path=")) {
+            (Some(flag), _) => Some(hotspot_flags::respell(flag)?),
+            (_, Some(path)) if is_launcher => Some(format!("--class-path={path}")),
+            _ => respell(&text),
+        };
         match &option {
             Some(option) if option.is_empty() => continue,
             Some(option) => done.push(option.into()),
@@ -126,6 +139,15 @@ impl<I: Iterator<Item = OsString>> Words<I> {
             }
         }
         Ok(self.from_file.pop_front().map(Into::into))
+    }
+
+    fn insert_options_file(&mut self, path: &str) -> anyhow::Result<()> {
+        let options = option_variables::split(&read_text(path.as_ref())?, path)?;
+        if let Some(word) = options.iter().find(|word| !word.starts_with('-') || word.starts_with(OPTIONS_FILE)) {
+            bail!("{path}: {word} is not allowed in a file of VM options");
+        }
+        options.into_iter().rev().for_each(|option| self.from_file.push_front(option));
+        Ok(())
     }
 }
 

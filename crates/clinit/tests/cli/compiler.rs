@@ -64,9 +64,9 @@ impl Shop {
     }
 
     fn stored_code(&self) -> Vec<PathBuf> {
-        let mut files = files_under(&self.0.path().join("cache"));
-        files.retain(|file| file.parent().is_some_and(|shelf| shelf.ends_with("code")));
-        files
+        let cache = self.0.path().join("cache");
+        let files = files_under(&cache).into_iter().map(|file| cache.join(file));
+        files.filter(|file| file.parent().is_some_and(|shelf| shelf.ends_with("code"))).collect()
     }
 }
 

@@ -144,7 +144,7 @@ fn bad_input_is_named() {
     write(stage.path().join("classes.jar"), fs::read(jar(classes_of(&[("A.java", "class A {}")]))).unwrap());
     let cases: &[(&[&str], i32, &str)] = &[
         (&["dexopt", "absent.apk"], 2, "absent.apk: No such file"),
-        (&["dexopt", "classes.jar"], 2, "classes.jar: holds no dex"),
+        (&["dexopt", "--api=34", "classes.jar"], 2, "classes.jar: holds no dex"),
         (&["dexopt", "cut.dex"], 2, "cut.dex: damaged dex: Bad file size"),
         (&["run", "-cp", "cut.dex", "Main"], 2, "cut.dex: damaged dex: Bad file size"),
         (&["run", "--api=34", "-cp", "classes.jar", "A"], 1, "classes.jar: Android loads no class files"),

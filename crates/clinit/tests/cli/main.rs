@@ -14,6 +14,8 @@ mod compiler;
 #[cfg(target_os = "linux")]
 mod dexopt;
 #[cfg(target_os = "linux")]
+mod drop_in;
+#[cfg(target_os = "linux")]
 mod hostile;
 #[cfg(target_os = "linux")]
 mod hotfix;

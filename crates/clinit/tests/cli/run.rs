@@ -150,8 +150,8 @@ fn what_cannot_start_says_why() {
     let folder = program();
     let folder = folder.path();
     write(folder.join("cut.jar"), &fs::read(folder.join("app.jar")).unwrap()[..200]);
-    write(folder.join("eleven/lib/modules"), "");
-    write(folder.join("eleven/release"), "JAVA_VERSION=\"11.0.2\"\n");
+    write(folder.join("twelve/lib/modules"), "");
+    write(folder.join("twelve/release"), "JAVA_VERSION=\"12.0.2\"\n");
     let cases: [(&[&str], i32, &str); 14] = [
         (&["Absent"], 1, "Error: Could not find or load main class Absent"),
         (&["-cp", "classes", "Library"], 1, "Error: Main method not found in class Library"),
@@ -160,7 +160,7 @@ fn what_cannot_start_says_why() {
         (&["-jar", "cut.jar"], 2, "error: cut.jar: damaged zip"),
         (&["-jar", "absent.jar"], 2, "error: absent.jar: No such file"),
         (&["--jdk", "classes", "Show"], 2, "classes: not a JDK"),
-        (&["--jdk", "eleven", "Show"], 2, "JDK 11 is not supported"),
+        (&["--jdk", "twelve", "Show"], 2, "JDK 12 is not supported"),
         (&["-Xbootclasspath/p:app.jar", "Show"], 2, "need JDK 8"),
         (&["-javaagent:app.jar", "Show"], 2, "app.jar: not an agent"),
         (&["-agentlib:jdwp", "Show"], 2, "-agentlib:jdwp: clinit has no such option"),

@@ -190,8 +190,8 @@ impl Way {
             names.extend((14..=api.unwrap_or(NEWEST_API)).rev().map(|level| format!("expected.api{level}")));
             names.push("expected.android".to_owned());
         }
-        if self.jdk.release == 8 {
-            names.push("expected.jdk8".to_owned());
+        if self.jdk.release < 17 {
+            names.push(format!("expected.jdk{}", self.jdk.release));
         }
         names.extend((17..=self.jdk.release).rev().map(|release| format!("expected.jdk{release}")));
         let mut paths = names.iter().map(|name| scenario.folder.join(name));

@@ -64,10 +64,12 @@ impl Template {
     pub fn new(t: &mut Thread) -> Result<Template> {
         let (helper, string) = (t.boot_class("java/lang/StringConcatHelper")?, t.well_known.string);
         t.initialize(helper)?;
+        // JDK 11 has no helper for this.
+        let (converter, name) = if t.jdk_release() > 11 { (helper, "stringOf") } else { (string, "valueOf") };
         Ok(Template {
             holes: Vec::new(),
             ending: Text::from_units(&[]),
-            string_of_object: t.require_method(helper, "stringOf", "(Ljava/lang/Object;)Ljava/lang/String;")?,
+            string_of_object: t.require_method(converter, name, "(Ljava/lang/Object;)Ljava/lang/String;")?,
             string_of_float: t.require_method(string, "valueOf", "(F)Ljava/lang/String;")?,
             string_of_double: t.require_method(string, "valueOf", "(D)Ljava/lang/String;")?,
         })
@@ -96,7 +98,9 @@ impl Template {
     fn push_value(&self, t: &mut Thread, text: &mut Text, kind: Kind, value: Value) -> Result<()> {
         let string = match (kind, value) {
             (_, Value::Reference(Some(object))) if t.heap.class_of(object) == t.well_known.string => object,
-            (_, Value::Reference(Some(object))) => t.call(self.string_of_object, (object,))?,
+            (_, Value::Reference(Some(object))) => {
+                t.call::<Option<Obj>>(self.string_of_object, (object,))?.map_or_else(|| t.new_string("null"), Ok)?
+            }
             (_, Value::Float(_)) => t.call(self.string_of_float, (value,))?,
             (_, Value::Double(_)) => t.call(self.string_of_double, (value,))?,
             _ => {

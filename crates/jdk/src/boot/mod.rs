@@ -34,7 +34,7 @@ pub struct Setup {
 #[derive(Debug, thiserror::Error)]
 pub enum BootError {
     #[error(
-        "{}: JDK {release} is not supported; pass --jdk DIR or set JAVA_HOME to an OpenJDK 8, 17, 21 or 25",
+        "{}: JDK {release} is not supported; pass --jdk DIR or set JAVA_HOME to an OpenJDK 8, 11, 17, 21 or 25",
         home.display()
     )]
     Unsupported { home: PathBuf, release: u16 },

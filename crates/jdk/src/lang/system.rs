@@ -10,7 +10,7 @@ use rustix::time::ClockId;
 use super::array_copy::array_copy;
 use crate::intrinsics::nanoseconds;
 use crate::properties;
-use crate::state::{halt, open_jdk};
+use crate::state::{halt, open_jdk, run_options};
 
 const SYSTEM: &str = "java/lang/System";
 const RAW_PROPERTIES: &str = "jdk/internal/util/SystemProps$Raw";
@@ -49,18 +49,21 @@ fn system_natives(class: &mut ClassNatives) {
 
 fn runtime_natives(class: &mut ClassNatives) {
     class
-        .add("availableProcessors", |_: &mut Thread, _: Obj| Ok(processors()))
+        .add("availableProcessors", |t: &mut Thread, _: Obj| Ok(processors(t)))
         .add("freeMemory", |t: &mut Thread, _: Obj| Ok(t.heap.capacity().saturating_sub(t.heap.used()) as i64))
         .add("totalMemory", |t: &mut Thread, _: Obj| Ok(t.heap.capacity() as i64))
         .add("maxMemory", |t: &mut Thread, _: Obj| Ok(t.heap.limit() as i64))
         .add("gc", |t: &mut Thread, _: Obj| {
-            t.collect_garbage();
+            if !run_options(t).ignores_explicit_gc {
+                t.collect_garbage();
+            }
             t.yield_now()
         });
 }
 
-pub fn processors() -> i32 {
-    rustix::thread::sched_getaffinity(None).map_or(1, |processors| processors.count() as i32)
+pub fn processors(t: &mut Thread) -> i32 {
+    let allowed = || rustix::thread::sched_getaffinity(None).map_or(1, |processors| processors.count() as i32);
+    run_options(t).processors.unwrap_or_else(allowed)
 }
 
 pub fn since_epoch() -> Duration {

@@ -2,14 +2,15 @@
 
 use std::env::consts::{DLL_PREFIX, DLL_SUFFIX};
 
-use clinit_jni::LoadFailure;
+use clinit_jni::{LoadFailure, NO_HANDLE};
 use clinit_os::platform_path;
 use clinit_vm::{ClassNatives, Field, Natives, Obj, Result, Thread};
 
 use crate::state::{native_libraries, open_jdk};
 
 const LIBRARY: &str = "jdk/internal/loader/NativeLibraries$NativeLibraryImpl";
-const JDK8_LIBRARY: &str = "java/lang/ClassLoader$NativeLibrary";
+/// Up to JDK 11.
+const OLD_LIBRARY: &str = "java/lang/ClassLoader$NativeLibrary";
 
 pub fn register(natives: &mut Natives) {
     natives
@@ -32,13 +33,16 @@ pub fn register(natives: &mut Natives) {
                 .add("unload", |t: &mut Thread, path: Obj, _: bool, _handle: i64| unload(t, path))
                 .add("unload", |t: &mut Thread, path: Obj, _: bool, _: bool, _handle: i64| unload(t, path));
         })
-        .class(JDK8_LIBRARY, |class| {
+        .class(OLD_LIBRARY, |class| {
             class
                 .add("load", |t: &mut Thread, this: Obj, path: Obj, _: bool| {
-                    let is_loaded = load(t, JDK8_LIBRARY, this, path)?;
-                    t.set(this, Field::new(JDK8_LIBRARY, "loaded"), is_loaded)
+                    let is_loaded = load(t, OLD_LIBRARY, this, path)?;
+                    t.set(this, Field::new(OLD_LIBRARY, "loaded"), is_loaded)
                 })
-                .add("unload", |t: &mut Thread, _: Obj, path: Obj, _: bool| unload(t, path));
+                .add("load0", |t: &mut Thread, this: Obj, path: Obj, _: bool| load(t, OLD_LIBRARY, this, path))
+                .add("load0", |t: &mut Thread, this: Obj, path: Obj, _: bool, _: bool| load(t, OLD_LIBRARY, this, path))
+                .add("unload", |t: &mut Thread, _: Obj, path: Obj, _: bool| unload(t, path))
+                .add("unload", |t: &mut Thread, path: Obj, _: bool, _handle: i64| unload(t, path));
         });
 }
 
@@ -48,8 +52,8 @@ fn none_built_in(class: &mut ClassNatives) {
 }
 
 fn load(t: &mut Thread, class: &'static str, library: Obj, name: Obj) -> Result<bool> {
-    // A library is known here by its path, but the JDK will not arrange to unload one that has no handle.
-    t.set(library, Field::new(class, "handle"), -1_i64)?;
+    let handle = Field::new(class, "handle");
+    t.set(library, handle, NO_HANDLE)?;
     let path = platform_path(t, name)?;
     let libraries = native_libraries(t);
     if !open_jdk(t).libraries.prepare(t, &libraries, &path)? {
@@ -58,7 +62,7 @@ fn load(t: &mut Thread, class: &'static str, library: Obj, name: Obj) -> Result<
     let caller: Option<Obj> = t.get(library, Field::new(class, "fromClass"))?;
     let loader = caller.and_then(|caller| t.loader_object(t.class(t.mirrored(caller)).loader()));
     let message = match (libraries.load(t, loader, &path)?, path.display()) {
-        (Ok(()), _) => return Ok(true),
+        (Ok(()), _) => return t.set(library, handle, libraries.handle(&path).unwrap_or(NO_HANDLE)).map(|()| true),
         (Err(LoadFailure::Dlopen(why)), path) => format!("{path}: {why}"),
         (Err(LoadFailure::BadVersion(version)), path) => {
             format!("unsupported JNI version {version:#010X} required by {path}")

@@ -55,7 +55,7 @@ fn vm_natives(class: &mut ClassNatives) {
         })
         .add("isThreadCpuTimeEnabled", |_: &mut Thread, _: Obj| Ok(true))
         .add("getProcessId", |_: &mut Thread, _: Obj| Ok(std::process::id() as i32))
-        .add("getAvailableProcessors", |_: &mut Thread, _: Obj| Ok(processors()))
+        .add("getAvailableProcessors", |t: &mut Thread, _: Obj| Ok(processors(t)))
         .add("getVmArguments0", |t: &mut Thread, _: Obj| vm_arguments(t))
         .add("getUptime0", |t: &mut Thread, _: Obj| Ok(state(t).start_time.instant.elapsed().as_millis() as i64))
         .add("getStartupTime", |t: &mut Thread, _: Obj| {

@@ -31,7 +31,7 @@ pub fn natives(class: &mut ClassNatives) {
         }
     }
     for name in ["getHostConfiguredCpuCount0", "getHostOnlineCpuCount0"] {
-        class.add(name, |_: &mut Thread, _: Obj| Ok(processors()));
+        class.add(name, |t: &mut Thread, _: Obj| Ok(processors(t)));
     }
     // The bean's word for a load that is not available is a negative one.
     for name in ["getCpuLoad0", "getSystemCpuLoad0", "getProcessCpuLoad0"] {

@@ -14,6 +14,7 @@ use signal_hook::iterator::Signals;
 use signal_hook::low_level;
 
 use crate::lang::{thread, thread_dump};
+use crate::loading::agent::attach;
 use crate::state::state;
 
 /// What `handle0` takes and gives.
@@ -57,6 +58,7 @@ pub fn start_listening(t: &mut Thread) -> Result<()> {
 
 fn deliver(t: &mut Thread, signal: i32) -> Result<()> {
     match state(t).signals.wanted.get(&signal).copied() {
+        _ if signal == SIGQUIT && attach::is_requested(t) => attach::listen(t),
         _ if signal == SIGQUIT => io::stdout().write_all(thread_dump::of_all_threads(t)?.as_bytes()).or_io(t),
         Some(IGNORE) => Ok(()),
         Some(DISPATCH) => {

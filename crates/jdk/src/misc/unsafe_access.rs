@@ -26,6 +26,7 @@ pub fn natives(class: &mut ClassNatives) {
     atomic::<i32>(class, "compareAndExchangeInt", ["compareAndSetInt", "compareAndSwapInt"]);
     atomic::<i64>(class, "compareAndExchangeLong", ["compareAndSetLong", "compareAndSwapLong"]);
     atomic::<Option<Obj>>(class, "compareAndExchangeReference", ["compareAndSetReference", "compareAndSwapObject"]);
+    atomic::<Option<Obj>>(class, "compareAndExchangeObject", ["compareAndSetObject", "compareAndSwapObject"]);
     class.nothing_to_do("fullFence").nothing_to_do("loadFence").nothing_to_do("storeFence");
 }
 

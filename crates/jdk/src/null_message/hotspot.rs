@@ -15,6 +15,7 @@ const MAX_NESTING: u32 = 16;
 
 /// `None` if the instruction at `pc` dereferences nothing, as when the program made the exception itself.
 pub fn describe(method: Method, pc: u32) -> Option<String> {
+    let (method, pc) = method.at(pc)?;
     let (Some(clinit_model::Code::Jvm(code)), Some(file)) = (method.code(), method.class().class_file()) else {
         return None;
     };

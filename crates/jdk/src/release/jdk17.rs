@@ -57,12 +57,16 @@ fn boot(t: &mut Thread) -> Result<()> {
 }
 
 pub fn boot_phases(t: &mut Thread) -> Result<()> {
-    const SYSTEM: &str = "java/lang/System";
     const CONSTANTS: &str = "jdk/internal/misc/UnsafeConstants";
     initialize_all(t, &[CONSTANTS])?;
     t.set_static(Field::new(CONSTANTS, "ADDRESS_SIZE0"), size_of::<usize>() as i32)?;
     t.set_static(Field::new(CONSTANTS, "PAGE_SIZE"), page_size())?;
     t.set_static(Field::new(CONSTANTS, "UNALIGNED_ACCESS"), true)?;
+    run_phases(t)
+}
+
+pub fn run_phases(t: &mut Thread) -> Result<()> {
+    const SYSTEM: &str = "java/lang/System";
     start_main_thread(t)?;
     initialize_all(t, &["java/lang/Module", "java/lang/reflect/Method", "java/lang/ref/Finalizer"])?;
     t.call_static::<()>(SYSTEM, "initPhase1", "()V", ())?;
@@ -79,7 +83,7 @@ pub fn keep_reflection_native(t: &mut Thread, factory: &'static str) -> Result<(
     t.set_static(Field::new(factory, "inflationThreshold"), i32::MAX)
 }
 
-fn properties(opened: &OpenJdk) -> Vec<Property> {
+pub fn properties(opened: &OpenJdk) -> Vec<Property> {
     owned([
         ("java.vm.specification.version", &*opened.release.number.to_string()),
         ("jdk.boot.class.path.append", &join_paths(&opened.boot_loader.paths)),
@@ -120,6 +124,10 @@ fn class_path(t: &mut Thread) -> Result<()> {
 fn iteration_order(t: &mut Thread) -> Result<()> {
     const COLLECTIONS: &str = "java/util/ImmutableCollections";
     let salt = redo::random_bits() as u32;
+    if t.jdk_release() == 11 {
+        // Its salt also places the elements, so the collections that the boot has made depend on it.
+        return Ok(());
+    }
     t.set_static(Field::new(COLLECTIONS, "SALT32L"), i64::from(salt))?;
     t.set_static(Field::new(COLLECTIONS, "REVERSE"), salt & 1 == 0)
 }

@@ -3,7 +3,8 @@
 use std::path::PathBuf;
 use std::time::{Instant, SystemTime};
 
-use clinit_vm::{GlobalRef, Obj, StackFrame, ThreadId};
+use bytes::Bytes;
+use clinit_vm::{GlobalRef, LoaderId, Obj, StackFrame, ThreadId};
 use rustc_hash::FxHashMap;
 
 /// When this run began.
@@ -24,6 +25,8 @@ pub struct Agents {
     pub started: Vec<StartedAgent>,
     /// The threads that are in a transformer. What a transformer loads for its own use is not transformed.
     pub transforming: Vec<ThreadId>,
+    /// For each class that a transformer which can retransform has changed: the bytes that it was given.
+    pub bases: FxHashMap<(LoaderId, String), Bytes>,
 }
 
 pub struct StartedAgent {

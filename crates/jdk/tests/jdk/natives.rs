@@ -38,7 +38,7 @@ const LEFT_OUT: &[&str] = &[
     "sun/net/ExtendedOptionsImpl.",
     "sun/nio/fs/GnomeFileTypeDetector.",
     "sun/nio/fs/MagicFileTypeDetector.",
-    // The JDK is told that there are no continuations, no class-data archive, no foreign linker and no system proxies.
+    // The JDK is told that there are no continuations, no class-data archive, no stubs for foreign calls and no system proxies.
     "java/lang/StackStreamFactory$AbstractStackWalker.setContinuation",
     "java/lang/Thread.setCurrentThread",
     "java/lang/VirtualThread.",
@@ -48,8 +48,6 @@ const LEFT_OUT: &[&str] = &[
     "jdk/internal/foreign/",
     "jdk/internal/invoke/NativeEntryPoint.",
     "jdk/internal/loader/NativeLibraries.findEntry0",
-    "jdk/internal/loader/NativeLibrary.findEntry0",
-    "jdk/internal/loader/RawNativeLibraries.",
     "sun/net/spi/DefaultProxySelector.getSystemProx",
     // In the JDK's own libraries, which need only JNI.
     "com/sun/imageio/",

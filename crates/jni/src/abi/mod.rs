@@ -2,8 +2,7 @@
 //!
 //! Both Linux ABIs put integers and floats in registers of their own, and what is left on the stack in 8-byte slots.
 //!
-//! `libffi` could make the call, but it cannot read a `va_list`, so half of the assembly would remain. Building it also
-//! needs `make`, and takes 12 seconds of CPU time.
+//! `libffi` could make the call, but it cannot read a `va_list`, so half of the assembly would remain.
 
 #[cfg_attr(target_arch = "aarch64", path = "aarch64.rs")]
 #[cfg_attr(target_arch = "x86_64", path = "x86_64.rs")]

@@ -9,7 +9,7 @@ use jni_sys::{JNI_EDETACHED, JNI_ERR, JNI_EVERSION, JNI_OK, JavaVMAttachArgs};
 use rustc_hash::FxHashMap;
 
 use super::convert::{FromC, Reference, tell};
-use super::env::Env;
+use super::env::{Env, fatal_error};
 use super::table::{self, Entry};
 
 /// Each version of JNI, with the JDK that brought it.
@@ -73,6 +73,18 @@ impl JavaVm {
             version: newest_version(t),
             envs: Mutex::default(),
         }))
+    }
+
+    /// Runs Java code for C code. A thread that is not attached is a daemon for that long.
+    pub fn on_this_thread(&'static self, work: impl FnOnce(&mut Thread) -> Result<()>) {
+        let is_foreign = self.env().thread.get().is_null();
+        if is_foreign && attach::<true>(self, ptr::null_mut(), None) != JNI_OK {
+            fatal_error("a thread that calls Java could not be attached");
+        }
+        self.env().enter(|jni| work(jni));
+        if is_foreign {
+            detach(self);
+        }
     }
 
     /// That of the calling OS thread.

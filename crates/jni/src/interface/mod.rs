@@ -8,5 +8,6 @@ mod native;
 mod table;
 
 pub use self::env::Env;
+pub use self::functions::arrays::contents as array_contents;
 pub use self::invocation::{JavaVm, ThreadHooks, is_supported};
 pub use self::native::native_over;

@@ -155,7 +155,8 @@ impl<'a> Method<'a> {
 
     /// The source line of the instruction at `pc`, which counts bytes in a class file and 16-bit units in dex.
     pub fn line_of(self, pc: u32) -> Option<u32> {
-        match self.code()? {
+        let (method, pc) = self.at(pc)?;
+        match method.code()? {
             Code::Jvm(code) => code.line_of(pc).map(u32::from),
             Code::Dex(code) => self.class.dex()?.debug_info(&code).ok()??.line_at(pc),
         }

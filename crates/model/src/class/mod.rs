@@ -6,9 +6,10 @@ mod member_table;
 mod metadata;
 mod name_index;
 mod read;
+mod revision;
 mod symbols;
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use clinit_classfile::ClassFile;
 use clinit_dex::{ClassIdx, DexFile};
@@ -16,6 +17,7 @@ use clinit_dex::{ClassIdx, DexFile};
 pub use self::member::{Code, Field, Method};
 use self::member_table::MemberTable;
 use self::name_index::NameIndex;
+pub use self::revision::Revision;
 use crate::access::AccessFlags;
 use crate::dex::{self, DexClass};
 use crate::symbols::Constant;
@@ -43,6 +45,7 @@ pub struct ClassDef {
     access: AccessFlags,
     fields: MemberTable,
     methods: MemberTable,
+    next_revision: OnceLock<Box<ClassDef>>,
 }
 
 impl ClassDef {

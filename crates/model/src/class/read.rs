@@ -30,6 +30,7 @@ impl ClassDef {
             access: AccessFlags::from_bits_retain(item.access_flags),
             fields: fields.collect(),
             methods: data.methods.iter().map(MemberRow::dex_method).collect(),
+            next_revision: OnceLock::new(),
             storage: Storage::Dex(DexClass { file, index, item, encoded_annotations: OnceLock::new() }),
         })
     }
@@ -46,6 +47,7 @@ impl From<ClassFile> for ClassDef {
             access: class_access(&file),
             fields: file.fields().enumerate().map(field_row).collect(),
             methods: file.methods().enumerate().map(method_row).collect(),
+            next_revision: OnceLock::new(),
             storage: Storage::ClassFile(file),
         }
     }

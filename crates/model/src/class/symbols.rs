@@ -2,10 +2,10 @@
 //!
 //! Each lookup gives `None` if the index names nothing of that kind.
 
-use clinit_classfile::{self as classfile, ClassFile, CpIndex, ReferenceKind};
+use clinit_classfile::{self as classfile, ClassFile, ConstantPool, CpIndex, ReferenceKind};
 use clinit_dex::{ProtoIdx, StringIdx, TypeIdx};
 
-use super::{ClassDef, Storage};
+use super::{ClassDef, Revision, Storage};
 use crate::descriptor::FieldType;
 use crate::symbols::{
     Bootstrap, CallSiteIndex, ClassIndex, Constant, DynamicIndex, FieldIndex, FieldRef, HandleTarget, MethodHandle,
@@ -35,7 +35,7 @@ impl ClassDef {
     /// A class name. Dex can also name a primitive type; see [`Self::type_ref`].
     pub fn class_ref(&self, index: ClassIndex) -> Option<&str> {
         match &self.storage {
-            Storage::ClassFile(file) => file.pool().class(pool_index(index.0)?),
+            Storage::ClassFile(_) => self.entry(index.0).and_then(|entry| entry.pool().class(entry.index)),
             Storage::Dex(class) => class.file.type_name(TypeIdx(index.0)).ok(),
         }
     }
@@ -51,10 +51,11 @@ impl ClassDef {
 
     pub fn field_ref(&self, index: FieldIndex) -> Option<FieldRef<'_>> {
         match &self.storage {
-            Storage::ClassFile(file) => {
+            Storage::ClassFile(_) => {
+                let entry = self.entry(index.0)?;
                 let classfile::MemberRef { class_index, class, name, descriptor } =
-                    file.pool().field_ref(pool_index(index.0)?)?;
-                Some(FieldRef { class_index: class_index.into(), class, name, descriptor })
+                    entry.pool().field_ref(entry.index)?;
+                Some(FieldRef { class_index: ClassIndex(entry.revision.mark(class_index.0)), class, name, descriptor })
             }
             Storage::Dex(class) => class.field_ref(index.0),
         }
@@ -62,11 +63,18 @@ impl ClassDef {
 
     pub fn method_ref(&self, index: MethodIndex) -> Option<MethodRef<'_>> {
         match &self.storage {
-            Storage::ClassFile(file) => {
-                let (pool, index) = (file.pool(), pool_index(index.0)?);
-                let classfile::MemberRef { class_index, class, name, descriptor } = pool.method_ref(index)?;
-                let interface = Some(pool.is_interface_method_ref(index));
-                Some(MethodRef { class_index: class_index.into(), class, name, descriptor, interface })
+            Storage::ClassFile(_) => {
+                let entry = self.entry(index.0)?;
+                let classfile::MemberRef { class_index, class, name, descriptor } =
+                    entry.pool().method_ref(entry.index)?;
+                let interface = Some(entry.pool().is_interface_method_ref(entry.index));
+                Some(MethodRef {
+                    class_index: ClassIndex(entry.revision.mark(class_index.0)),
+                    class,
+                    name,
+                    descriptor,
+                    interface,
+                })
             }
             Storage::Dex(class) => class.method_ref(index.0),
         }
@@ -75,7 +83,7 @@ impl ClassDef {
     /// A string constant in modified UTF-8; see [`crate::mutf8::utf16`].
     pub fn string(&self, index: StringIndex) -> Option<&[u8]> {
         match &self.storage {
-            Storage::ClassFile(file) => file.pool().string(pool_index(index.0)?),
+            Storage::ClassFile(_) => self.entry(index.0).and_then(|entry| entry.pool().string(entry.index)),
             Storage::Dex(class) => class.file.string_bytes(StringIdx(index.0)).ok(),
         }
     }
@@ -83,19 +91,18 @@ impl ClassDef {
     /// A method descriptor.
     pub fn method_type(&self, index: MethodTypeIndex) -> Option<&str> {
         match &self.storage {
-            Storage::ClassFile(file) => file.pool().method_type(pool_index(index.0)?),
+            Storage::ClassFile(_) => self.entry(index.0).and_then(|entry| entry.pool().method_type(entry.index)),
             Storage::Dex(class) => class.file.method_descriptor(ProtoIdx(index.0)).ok(),
         }
     }
 
     pub fn method_handle(&self, index: MethodHandleIndex) -> Option<MethodHandle> {
         let (kind, member) = match &self.storage {
-            Storage::ClassFile(file) => match file.pool().get(pool_index(index.0)?)? {
-                classfile::Constant::MethodHandle { kind, reference } => {
-                    (ReferenceKind::from_number(kind)?, reference.0.into())
-                }
-                _ => return None,
-            },
+            Storage::ClassFile(_) => {
+                let entry = self.entry(index.0)?;
+                let classfile::Constant::MethodHandle { kind, reference } = entry.stored()? else { return None };
+                (ReferenceKind::from_number(kind)?, entry.revision.mark(reference.0))
+            }
             Storage::Dex(class) => class.method_handle(index.0)?,
         };
         let target = if kind.is_field() {
@@ -107,52 +114,71 @@ impl ClassDef {
     }
 
     pub fn call_site(&self, index: CallSiteIndex) -> Option<Bootstrap<'_>> {
-        match &self.storage {
-            Storage::ClassFile(file) => match file.pool().get(pool_index(index.0)?)? {
-                classfile::Constant::InvokeDynamic { bootstrap, name_and_type } => {
-                    self.bootstrap(file, bootstrap, name_and_type)
-                }
-                _ => None,
-            },
-            Storage::Dex(class) => class.call_site(index.0),
+        if let Storage::Dex(class) = &self.storage {
+            return class.call_site(index.0);
         }
+        let entry = self.entry(index.0)?;
+        let classfile::Constant::InvokeDynamic { bootstrap, name_and_type } = entry.stored()? else { return None };
+        entry.bootstrap(bootstrap, name_and_type)
     }
 
     pub fn dynamic_constant(&self, index: DynamicIndex) -> Option<Bootstrap<'_>> {
-        let file = self.class_file()?;
-        match file.pool().get(pool_index(index.0)?)? {
-            classfile::Constant::Dynamic { bootstrap, name_and_type } => self.bootstrap(file, bootstrap, name_and_type),
-            _ => None,
-        }
+        let entry = self.entry(index.0)?;
+        let classfile::Constant::Dynamic { bootstrap, name_and_type } = entry.stored()? else { return None };
+        entry.bootstrap(bootstrap, name_and_type)
     }
 
     /// The operand of an `ldc`.
     pub fn constant(&self, index: CpIndex) -> Option<Constant> {
+        self.entry(index.0.into())?.constant()
+    }
+
+    #[inline]
+    fn entry(&self, index: u32) -> Option<PoolEntry<'_>> {
+        let (revision, index) = Revision::split(index);
+        Some(PoolEntry { file: self.revision(revision)?.class_file()?, index: CpIndex(index), revision })
+    }
+}
+
+/// A place in the constant pool of one revision of a class.
+#[derive(Clone, Copy)]
+struct PoolEntry<'a> {
+    file: &'a ClassFile,
+    index: CpIndex,
+    revision: Revision,
+}
+
+impl<'a> PoolEntry<'a> {
+    #[inline]
+    fn pool(self) -> &'a ConstantPool {
+        self.file.pool()
+    }
+
+    fn stored(self) -> Option<classfile::Constant<'a>> {
+        self.pool().get(self.index)
+    }
+
+    fn constant(self) -> Option<Constant> {
         use classfile::Constant as Stored;
-        Some(match self.class_file()?.pool().get(index)? {
+        let index = self.revision.mark(self.index.0);
+        Some(match self.stored()? {
             Stored::Integer(value) => Constant::Int(value),
             Stored::Long(value) => Constant::Long(value),
             Stored::Float(value) => Constant::Float(value),
             Stored::Double(value) => Constant::Double(value),
-            Stored::String(_) => Constant::String(index.into()),
-            Stored::Class(_) => Constant::Class(index.into()),
-            Stored::MethodType(_) => Constant::MethodType(index.into()),
-            Stored::MethodHandle { .. } => Constant::MethodHandle(index.into()),
-            Stored::Dynamic { .. } => Constant::Dynamic(index.into()),
+            Stored::String(_) => Constant::String(StringIndex(index)),
+            Stored::Class(_) => Constant::Class(ClassIndex(index)),
+            Stored::MethodType(_) => Constant::MethodType(MethodTypeIndex(index)),
+            Stored::MethodHandle { .. } => Constant::MethodHandle(MethodHandleIndex(index)),
+            Stored::Dynamic { .. } => Constant::Dynamic(DynamicIndex(index)),
             _ => return None,
         })
     }
 
-    fn bootstrap<'a>(&self, file: &'a ClassFile, row: u16, name_and_type: CpIndex) -> Option<Bootstrap<'a>> {
-        let (name, descriptor) = file.pool().name_and_type(name_and_type)?;
-        let row = file.attributes().bootstrap_methods().nth(row.into())?;
-        let arguments = row.arguments.map(|argument| self.constant(argument)).collect::<Option<_>>()?;
-        Some(Bootstrap { method: row.handle.into(), name, descriptor, arguments })
+    fn bootstrap(self, row: u16, name_and_type: CpIndex) -> Option<Bootstrap<'a>> {
+        let (name, descriptor) = self.pool().name_and_type(name_and_type)?;
+        let row = self.file.attributes().bootstrap_methods().nth(row.into())?;
+        let arguments = row.arguments.map(|index| PoolEntry { index, ..self }.constant()).collect::<Option<_>>()?;
+        Some(Bootstrap { method: MethodHandleIndex(self.revision.mark(row.handle.0)), name, descriptor, arguments })
     }
-}
-
-/// `None` if `index` is too large for a constant pool.
-#[inline]
-fn pool_index(index: u32) -> Option<CpIndex> {
-    u16::try_from(index).ok().map(CpIndex)
 }

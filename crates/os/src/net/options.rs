@@ -31,6 +31,8 @@ pub fn net(class: &mut ClassNatives) {
 pub fn linux(class: &mut ClassNatives) {
     let numbers = [
         ("getTcpKeepAliveProbes0", "setTcpKeepAliveProbes0", libc::TCP_KEEPCNT),
+        // As JDK 11 spells them.
+        ("getTcpkeepAliveProbes0", "setTcpkeepAliveProbes0", libc::TCP_KEEPCNT),
         ("getTcpKeepAliveTime0", "setTcpKeepAliveTime0", libc::TCP_KEEPIDLE),
         ("getTcpKeepAliveIntvl0", "setTcpKeepAliveIntvl0", libc::TCP_KEEPINTVL),
     ];

@@ -84,10 +84,9 @@ pub fn other_channels(class: &mut ClassNatives) {
             accept_internet(t, server, new, peer)
         })
         .add("checkConnect", |t: &mut Thread, fd: Fd| sockopt::socket_error(fd).flatten().or_socket(t))
+        .add("checkConnect", check_connection)
         .add("checkConnect", |t: &mut Thread, socket: Obj, waits: bool, _ready: bool| {
-            let fd = Fd::of(t, socket)?;
-            let not_yet = if waits { INTERRUPTED } else { UNAVAILABLE };
-            Ok(if finish_connecting(t, fd, if waits { -1 } else { 0 })? { 1 } else { not_yet })
+            check_connection(t, socket, waits)
         })
         .add("sendOutOfBandData", send_urgent);
 }
@@ -184,4 +183,10 @@ pub fn send_urgent(t: &mut Thread, socket: Obj, byte: i8) -> Result<i32> {
     let fd = Fd::of(t, socket)?;
     let sent = t.blocking(|| net::send(fd, &[byte as u8], SendFlags::OOB));
     status_or(t, sent.map(|count| count as i32), io_exception)
+}
+
+fn check_connection(t: &mut Thread, socket: Obj, waits: bool) -> Result<i32> {
+    let fd = Fd::of(t, socket)?;
+    let not_yet = if waits { INTERRUPTED } else { UNAVAILABLE };
+    Ok(if finish_connecting(t, fd, if waits { -1 } else { 0 })? { 1 } else { not_yet })
 }

@@ -89,6 +89,10 @@ impl Thread {
         let Some((def, location)) = self.runtime().find_boot_class(self, name)? else {
             return Ok(Lookup::Missing(None));
         };
+        // An agent that was offered the class may have come to load it.
+        if let Some(class) = self.loaded_class(LoaderId::BOOT, name) {
+            return Ok(self.found(class));
+        }
         let class = self.define_class(NewClass::new(LoaderId::BOOT, def, location))?;
         Ok(self.found(class))
     }

@@ -8,6 +8,7 @@
 //! | Link it, which verifies it | §5.4.1 | `link.rs` | `Thread::link` |
 //! | Initialise it | §5.5 | `initialize.rs` | `Thread::initialize` |
 //! | Resolve a constant, at its first use | §5.4.3 | `constant.rs` | `Thread::resolve_constant` |
+//! | Give it new code, for an agent | | `redefine.rs` | `Thread::redefine` |
 //!
 //! The rules that `check` shares are in `clinit-linker`, which asks the VM for classes through `host.rs`. This folder
 //! adds what only a running VM has: loaders that are Java code, threads, and a `java.lang.Class` for each class. That
@@ -23,6 +24,7 @@ mod initialize;
 mod link;
 mod load;
 mod mirror;
+mod redefine;
 mod trace;
 
 pub use self::define::NewClass;

@@ -57,6 +57,13 @@ impl Thread {
         self.invalidate_where(|_, _| true);
     }
 
+    /// Drops the code that is of, calls or has inlined a method of this class.
+    pub(crate) fn invalidate_methods_of(&mut self, id: ClassId) {
+        self.invalidate_where(|_, bindings| {
+            bindings.entities().any(|entity| matches!(entity, Entity::Method(_, class) if class == id))
+        });
+    }
+
     fn invalidate_where(&mut self, is_doomed: impl Fn(&Thread, &Bindings) -> bool) {
         let Some(compiler) = self.compiler.as_deref() else { return };
         let valid = compiler.units.values().filter(|compiled| compiled.standing.get() != Standing::Invalid);

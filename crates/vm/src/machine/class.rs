@@ -221,9 +221,10 @@ impl Class {
     }
 
     pub(crate) fn runtime_method(&self, index: u32) -> &Method {
-        self.running().methods[index as usize].get_or_init(|| {
+        let first = self.running().methods[index as usize].get_or_init(|| {
             let declared = self.def().expect("only a defined class has methods").method(index);
             Box::new(Method::new(Signature::new(declared.descriptor(), declared.access().is_static())))
-        })
+        });
+        first.current()
     }
 }

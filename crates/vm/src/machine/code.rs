@@ -18,15 +18,35 @@ pub(crate) struct Method {
     pub(crate) plain: OnceCell<Box<Code>>,
     /// The method's own bytecode, if a native replaces it.
     pub(crate) replaced: OnceCell<Box<Code>>,
+    /// What has taken its place since the class was redefined. Frames may still be running this one.
+    successor: OnceCell<Box<Method>>,
 }
 
 impl Method {
     pub fn new(signature: Signature) -> Method {
-        Method { signature, entry: OnceCell::new(), plain: OnceCell::new(), replaced: OnceCell::new() }
+        let (entry, plain, replaced, successor) = Default::default();
+        Method { signature, entry, plain, replaced, successor }
     }
 
+    #[inline]
+    pub(crate) fn current(&self) -> &Method {
+        let mut method = self;
+        while let Some(successor) = method.successor.get() {
+            method = successor;
+        }
+        method
+    }
+
+    /// Has the next call prepare the method anew.
+    pub(crate) fn supersede(&self) {
+        self.current().successor.get_or_init(|| Box::new(Method::new(self.signature.clone())));
+    }
+
+    /// Those of its successors too.
     pub(crate) fn codes(&self) -> impl Iterator<Item = &Code> {
-        [&self.entry, &self.plain, &self.replaced].into_iter().filter_map(OnceCell::get).map(Box::as_ref)
+        let versions = std::iter::successors(Some(self), |method| method.successor.get().map(Box::as_ref));
+        let cells = versions.flat_map(|method| [&method.entry, &method.plain, &method.replaced]);
+        cells.filter_map(OnceCell::get).map(Box::as_ref)
     }
 }
 

@@ -100,7 +100,7 @@ impl Mutator {
     /// One of a method's codes, if it has been prepared.
     pub(crate) fn prepared(&self, method: MethodId, code: fn(&Method) -> Option<&Code>) -> Option<NonNull<Code>> {
         let methods = &self.vm().class(method.class).running_if_used()?.methods;
-        code(methods[method.index as usize].get()?).map(NonNull::from)
+        code(methods[method.index as usize].get()?.current()).map(NonNull::from)
     }
 
     /// What a virtual or interface call of `method` runs on an instance of `receiver`, if one has been made before.

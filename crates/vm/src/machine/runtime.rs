@@ -57,6 +57,11 @@ pub enum CallTarget {
 ///
 /// The VM keeps alive, for as long as the class `from` lives, every object and method that it is given for that class.
 pub trait Runtime {
+    /// A chance to halt the VM, when it would throw an `OutOfMemoryError`.
+    fn before_out_of_memory(&self, _t: &mut Thread, _message: &str) -> Option<Thrown> {
+        None
+    }
+
     /// The release of the JDK that the class library is from.
     fn jdk_release(&self) -> u16;
 

@@ -100,6 +100,9 @@ impl Thread {
 
     /// A program may keep every error that it catches, so once the reserve runs low the last one is thrown again.
     pub fn out_of_memory(&mut self, message: &str) -> Thrown {
+        if let Some(halt) = self.runtime().before_out_of_memory(self, message) {
+            return halt;
+        }
         let is_reserve_low = self.heap.used() > self.heap.limit() + limits::HEAP_RESERVE / 2;
         if is_reserve_low && let Some(last) = self.collector.last_out_of_memory {
             return self.throw_object(last);

@@ -31,6 +31,8 @@ pub fn merge(zygote: &VmOptions, mut own: VmOptions) -> io::Result<VmOptions> {
     own.java.max_heap = own.java.max_heap.or(java.max_heap);
     own.java.max_direct_memory = own.java.max_direct_memory.or(java.max_direct_memory);
     own.java.stack_size = own.java.stack_size.or(java.stack_size);
+    own.java.compile = own.java.compile.or(java.compile);
+    own.java.flags = given_or(own.java.flags, java.flags);
     own.java.no_verify |= java.no_verify;
     own.java.enable_preview |= java.enable_preview;
     own.boot = given_or(own.boot, boot);

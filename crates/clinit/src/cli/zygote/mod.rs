@@ -91,7 +91,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
 
 /// Has a zygote's child do what this process was asked to.
 pub fn request(socket: &Path) -> anyhow::Result<ExitCode> {
-    Ok(clinit_zygote::request(socket, env::args_os().collect())?.into())
+    Ok(clinit_zygote::request(socket, super::arguments().collect())?.into())
 }
 
 /// Runs Java code that has no caller to throw to.

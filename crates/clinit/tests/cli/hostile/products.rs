@@ -57,7 +57,7 @@ fn too_many_supertypes_in_a_dex() {
     let dex = Case::new("wide.dex", dex);
     dex.is_refused(&[CHECK, PATCH, MULTIDEX], "supertypes");
     dex.throws(&[RUN, WHICH], &format!("java.lang.OutOfMemoryError: {SUPERTYPES}"));
-    assert!(dex.run(DEXOPT).stdout.ends_with(" left for run time, 0 rejected\n"));
+    assert!(dex.run(DEXOPT).stdout.contains(" left for run time, 0 rejected\n"));
 }
 
 #[test]

@@ -1,19 +1,18 @@
-//! Java agents, which may rewrite each class that a loader other than the boot loader is about to define.
-//!
-//! A class that is loaded stays as it is: to an agent, none is modifiable.
+//! Java agents, which may rewrite each class as it is defined, and give it new code later.
 
+pub mod attach;
 mod natives;
+mod redefine;
+mod transform;
 
 use std::path::Path;
 
-use bytes::Bytes;
 use clinit_container::Jar;
-use clinit_model::descriptor::package_of;
 use clinit_reflect::mirror;
-use clinit_vm::{LoaderId, Obj, Result, Thread, Thrown, Value};
+use clinit_vm::{Result, Thread, Thrown};
 
 pub use self::natives::register;
-use super::module;
+pub use self::transform::transform;
 use crate::options::Agent;
 use crate::state::{StartedAgent, open_jdk, run_options, state};
 
@@ -65,59 +64,4 @@ fn append_to_class_path(t: &mut Thread, path: &Path) -> Result<()> {
 
 pub fn is_any_started(t: &mut Thread) -> bool {
     !state(t).agents.started.is_empty()
-}
-
-/// The bytes to define, once every transformer has seen them.
-pub fn transform(
-    t: &mut Thread,
-    loader: LoaderId,
-    name: Option<&str>,
-    domain: Option<Obj>,
-    bytes: Bytes,
-) -> Result<Bytes> {
-    let thread = t.id();
-    if loader == LoaderId::BOOT || !is_any_started(t) || state(t).agents.transforming.contains(&thread) {
-        return Ok(bytes);
-    }
-    let module = t.modules.module_of_package(loader, name.map_or("", package_of));
-    let module = module.name.is_some().then(|| module::object_of(t, &module)).transpose()?.flatten();
-    let (name, original) = (mirror::optional_string(t, name)?, t.byte_array_from(&bytes)?);
-    let class = Offered { module, loader: t.loader_object(loader), name, domain };
-    state(t).agents.transforming.push(thread);
-    let transformed = offer_to_all(t, &class, original);
-    state(t).agents.transforming.retain(|&other| other != thread);
-    let transformed = transformed?;
-    if module.is_some() && transformed != original {
-        let descriptor = "(Ljava/lang/Module;)V";
-        t.call_static::<()>("jdk/internal/module/Modules", "transformedByAgent", descriptor, (module,))?;
-    }
-    Ok(Bytes::copy_from_slice(t.heap.elements(transformed)))
-}
-
-struct Offered {
-    /// `None` for an unnamed module.
-    module: Option<Obj>,
-    loader: Option<Obj>,
-    name: Option<Obj>,
-    domain: Option<Obj>,
-}
-
-/// The transformers that could retransform come after all the others.
-fn offer_to_all(t: &mut Thread, class: &Offered, mut bytes: Obj) -> Result<Obj> {
-    let has_modules = t.jdk_has_modules();
-    let module = if has_modules { "Ljava/lang/Module;" } else { "" };
-    let descriptor = format!(
-        "({module}Ljava/lang/ClassLoader;Ljava/lang/String;Ljava/lang/Class;Ljava/security/ProtectionDomain;[BZ)[B"
-    );
-    let agents: Vec<_> = state(t).agents.started.iter().map(|agent| agent.instrumentation).collect();
-    for can_retransform in [false, true] {
-        for &agent in &agents {
-            let objects = [class.loader, class.name, None, class.domain, Some(bytes)];
-            let objects = has_modules.then_some(class.module).into_iter().chain(objects);
-            let arguments: Vec<Value> = objects.map(Value::from).chain([can_retransform.into()]).collect();
-            let agent = t.global(agent).expect("the reference is strong");
-            bytes = t.call_virtual::<Option<Obj>>(agent, "transform", &descriptor, &arguments[..])?.unwrap_or(bytes);
-        }
-    }
-    Ok(bytes)
 }

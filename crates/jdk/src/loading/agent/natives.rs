@@ -4,7 +4,7 @@ use clinit_os::platform_path;
 use clinit_reflect::mirror;
 use clinit_vm::{ClassId, ClassNatives, Natives, Obj, Result, Thread};
 
-use super::{Agent, INSTRUMENTATION, append_to_boot_path, append_to_class_path, start};
+use super::{Agent, INSTRUMENTATION, append_to_boot_path, append_to_class_path, redefine, start};
 use crate::state::state;
 
 pub fn register(natives: &mut Natives) {
@@ -27,9 +27,11 @@ fn instrumentation(class: &mut ClassNatives) {
         .add("isRetransformClassesSupported0", |t: &mut Thread, _: Obj, agent: i64| {
             Ok(state(t).agents.started[agent as usize].can_retransform)
         })
-        .add("isModifiableClass0", |_: &mut Thread, _: Obj, _agent: i64, _class: Obj| Ok(false))
-        .add("retransformClasses0", unmodifiable)
-        .add("redefineClasses0", unmodifiable)
+        .add("isModifiableClass0", |t: &mut Thread, _: Obj, _agent: i64, class: Obj| {
+            Ok(t.is_modifiable(t.mirrored(class)))
+        })
+        .add("retransformClasses0", redefine::retransform)
+        .add("redefineClasses0", redefine::redefine)
         .add("getObjectSize0", |t: &mut Thread, _: Obj, _agent: i64, object| Ok(i64::from(t.size_of(object))))
         .add("getAllLoadedClasses0", |t: &mut Thread, _: Obj, _agent: i64| {
             let classes = t.all_classes().filter(|class| !class.linked().is_primitive());
@@ -44,10 +46,6 @@ fn instrumentation(class: &mut ClassNatives) {
             let jar = platform_path(t, jar)?;
             if is_for_boot { append_to_boot_path(t, &jar) } else { append_to_class_path(t, &jar) }
         });
-}
-
-fn unmodifiable(t: &mut Thread, _: Obj, _agent: i64, _classes: Obj) -> Result<()> {
-    Err(t.throw("java/lang/instrument/UnmodifiableClassException", "clinit cannot change a class that is loaded"))
 }
 
 /// Making the array could otherwise unload some of them.

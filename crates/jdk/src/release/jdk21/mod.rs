@@ -10,7 +10,7 @@ use super::{PrintStreamFactory, Release, ThreadFields, reference};
 use crate::start::initialize_all;
 use crate::start::launcher::HELPER;
 use crate::start::redo::EVERY_JDK;
-use crate::state::{MainShape, Redo, run_options};
+use crate::state::{MainShape, Redo, native_libraries, run_options};
 
 pub const RELEASE: Release = Release {
     number: 21,
@@ -57,11 +57,13 @@ fn main_shape(t: &mut Thread) -> Result<MainShape> {
 pub fn register(natives: &mut Natives) {
     reflection::register(natives);
     threads::register(natives);
+    clinit_jni::register_foreign_linker(natives, native_libraries);
     natives
         .class("java/lang/ref/Finalizer", |class| {
             class.add("isFinalizationEnabled", |_: &mut Thread| Ok(true)).nothing_to_do("reportComplete");
         })
         .class("jdk/internal/vm/ForeignLinkerSupport", |class| {
+            // The JDK then takes its linker for libffi.
             class.add("isSupported0", |_: &mut Thread| Ok(false));
         })
         .class(PREVIEW_FEATURES, |class| {

@@ -1,10 +1,10 @@
 //! JDK 8: `rt.jar`, `sun.misc.Launcher` and its extension loader, and no modules.
 
-mod natives;
+pub mod natives;
 
 use clinit_vm::{Field, InjectedField, Kind, Obj, Result, Thread};
 
-use super::jdk17::{CLASS_FIELDS, keep_reflection_native};
+use super::jdk17::{CLASS_FIELDS, Injected, keep_reflection_native};
 use super::{Release, jdk17};
 use crate::properties::{architecture, join_paths, owned};
 use crate::start::redo::{self, EVERY_JDK};
@@ -18,15 +18,14 @@ pub const RELEASE: Release = Release {
     properties,
     per_run: &[EVERY_JDK, PER_RUN],
     register: natives::register,
-    injected_fields: &[
-        CLASS_FIELDS,
-        ("java/lang/Thread", &[InjectedField { name: "interrupted", kind: Kind::Boolean }]),
-    ],
+    injected_fields: &[CLASS_FIELDS, THREAD_FIELDS],
     default_file_system: |t| {
         t.call_static("java/nio/file/FileSystems", "getDefault", "()Ljava/nio/file/FileSystem;", ())
     },
     ..jdk17::RELEASE
 };
+
+pub const THREAD_FIELDS: Injected = ("java/lang/Thread", &[InjectedField { name: "interrupted", kind: Kind::Boolean }]);
 
 const LOADER: &str = "java/lang/ClassLoader";
 
@@ -37,15 +36,17 @@ const PER_RUN: &[Redo] = &[
         let limit = redo::max_direct_memory(t);
         t.set_static(Field::new("sun/misc/VM", "directMemory"), limit)
     }),
-    Step(LOADER, |t| {
-        let name = t.new_string("java.library.path")?;
-        let paths: Obj = t.call_static(LOADER, "initializePath", "(Ljava/lang/String;)[Ljava/lang/String;", (name,))?;
-        t.set_static(Field::new(LOADER, "usr_paths"), paths)
-    }),
+    Step(LOADER, library_path),
     Step(LOADER, renew_class_path),
     // The extension and app loaders are made on first use, from this run's properties.
     Step(LOADER, |t| t.call_static::<Obj>(LOADER, "getSystemClassLoader", "()Ljava/lang/ClassLoader;", ()).map(drop)),
 ];
+
+pub fn library_path(t: &mut Thread) -> Result<()> {
+    let name = t.new_string("java.library.path")?;
+    let paths: Obj = t.call_static(LOADER, "initializePath", "(Ljava/lang/String;)[Ljava/lang/String;", (name,))?;
+    t.set_static(Field::new(LOADER, "usr_paths"), paths)
+}
 
 /// A zygote has made the app loader already, for a class path of its own.
 fn renew_class_path(t: &mut Thread) -> Result<()> {
@@ -70,26 +71,34 @@ fn boot(t: &mut Thread) -> Result<()> {
 
 fn properties(opened: &OpenJdk) -> Vec<Property> {
     let library = opened.jdk.home().join("lib").to_string_lossy().into_owned();
-    let encoding = &*opened.options.encoding;
-    owned([
-        ("awt.toolkit", "sun.awt.X11.XToolkit"),
-        ("file.encoding", encoding),
+    let own = owned([
         ("file.encoding.pkg", "sun.io"),
-        ("java.awt.graphicsenv", "sun.awt.X11GraphicsEnvironment"),
-        ("java.awt.printerjob", "sun.print.PSPrinterJob"),
         ("java.class.version", "52.0"),
         ("java.endorsed.dirs", &format!("{library}/endorsed")),
         ("java.ext.dirs", &format!("{library}/ext:/usr/java/packages/lib/ext")),
-        ("java.specification.name", "Java Platform API Specification"),
-        ("java.specification.vendor", "Oracle Corporation"),
         ("java.specification.version", "1.8"),
-        ("java.vendor", "Oracle Corporation"),
-        ("java.vendor.url", "http://java.oracle.com/"),
-        ("java.vendor.url.bug", "http://bugreport.sun.com/bugreport/"),
         ("java.version", opened.jdk.version()),
         ("java.vm.specification.version", "1.8"),
         ("sun.boot.class.path", &join_paths(&opened.boot_loader.paths)),
         ("sun.boot.library.path", &format!("{library}/{}", architecture())),
+    ])
+    .collect();
+    [properties_from_c(opened), own].concat()
+}
+
+/// Those that `libjava` sets up to JDK 11. Later JDKs set them in Java, or have dropped them.
+pub fn properties_from_c(opened: &OpenJdk) -> Vec<Property> {
+    let encoding = &*opened.options.encoding;
+    owned([
+        ("awt.toolkit", "sun.awt.X11.XToolkit"),
+        ("file.encoding", encoding),
+        ("java.awt.graphicsenv", "sun.awt.X11GraphicsEnvironment"),
+        ("java.awt.printerjob", "sun.print.PSPrinterJob"),
+        ("java.specification.name", "Java Platform API Specification"),
+        ("java.specification.vendor", "Oracle Corporation"),
+        ("java.vendor", "Oracle Corporation"),
+        ("java.vendor.url", "http://java.oracle.com/"),
+        ("java.vendor.url.bug", "http://bugreport.sun.com/bugreport/"),
         ("sun.cpu.isalist", ""),
         ("sun.jnu.encoding", encoding),
         ("sun.os.patch.level", "unknown"),

@@ -1,4 +1,4 @@
-//! The natives that only JDK 8 has, or that work differently there.
+//! The natives that JDK 17 has lost, or that work differently there.
 #![allow(unsafe_code)]
 
 use bytes::Bytes;
@@ -16,11 +16,37 @@ use crate::properties;
 use crate::stack::{throwable, trace};
 use crate::state::open_jdk;
 
-pub fn register(natives: &mut Natives) {
+/// Those that JDK 11 still has.
+pub fn register_until_11(natives: &mut Natives) {
     natives
         .class("java/lang/System", |class| {
             class.add("initProperties", init_properties);
         })
+        .class("java/lang/Thread", |class| {
+            class.add("interrupt0", interrupt).add("isInterrupted", is_interrupted).add(
+                "countStackFrames",
+                |t: &mut Thread, this: Obj| match thread::is_alive(t, this)? {
+                    true => Err(t.throw("java/lang/IllegalThreadStateException", "this thread is not suspended")),
+                    false => Ok(0),
+                },
+            );
+        })
+        .class("java/security/AccessController", |class| {
+            class
+                .add("doPrivileged", do_privileged)
+                .add("doPrivileged", |t: &mut Thread, action, _context: Option<Obj>| do_privileged(t, action));
+        })
+        .class("java/io/ObjectInputStream", |class| {
+            class.add("bytesToFloats", from_big_endian::<f32>).add("bytesToDoubles", from_big_endian::<f64>);
+        })
+        .class("java/io/ObjectOutputStream", |class| {
+            class.add("floatsToBytes", to_big_endian::<f32>).add("doublesToBytes", to_big_endian::<f64>);
+        });
+}
+
+pub fn register(natives: &mut Natives) {
+    register_until_11(natives);
+    natives
         .class("java/lang/Runtime", |class| {
             class
                 .add("runFinalization0", |t: &mut Thread| {
@@ -37,15 +63,6 @@ pub fn register(natives: &mut Natives) {
                 class.nothing_to_do(name);
             }
         })
-        .class("java/lang/Thread", |class| {
-            class.add("interrupt0", interrupt).add("isInterrupted", is_interrupted).add(
-                "countStackFrames",
-                |t: &mut Thread, this: Obj| match thread::is_alive(t, this)? {
-                    true => Err(t.throw("java/lang/IllegalThreadStateException", "this thread is not suspended")),
-                    false => Ok(0),
-                },
-            );
-        })
         .class("java/lang/Throwable", |class| {
             class
                 .add("getStackTraceDepth", |t: &mut Thread, this: Obj| Ok(throwable::frames_of(t, this)?.len() as i32))
@@ -61,17 +78,6 @@ pub fn register(natives: &mut Natives) {
             class.add("defineClass0", |t: &mut Thread, loader, name, bytes, offset, length| {
                 define::from_array(t, loader, name, bytes, offset, length, None, None)
             });
-        })
-        .class("java/security/AccessController", |class| {
-            class
-                .add("doPrivileged", do_privileged)
-                .add("doPrivileged", |t: &mut Thread, action, _context: Option<Obj>| do_privileged(t, action));
-        })
-        .class("java/io/ObjectInputStream", |class| {
-            class.add("bytesToFloats", from_big_endian::<f32>).add("bytesToDoubles", from_big_endian::<f64>);
-        })
-        .class("java/io/ObjectOutputStream", |class| {
-            class.add("floatsToBytes", to_big_endian::<f32>).add("doublesToBytes", to_big_endian::<f64>);
         })
         .class("java/nio/Bits", |class| {
             class.add("copySwapMemory0", |t: &mut Thread, source, from, target, to, length, size| {
@@ -183,7 +189,7 @@ fn handle_pending_reference(t: &mut Thread, waits: bool) -> Result<bool> {
 }
 
 /// What later became hidden classes. It has its host's rights, and objects in place of some of its strings.
-fn define_anonymous_class(t: &mut Thread, _: Obj, host: Obj, bytes: Obj, patches: Option<Obj>) -> Result<Obj> {
+pub fn define_anonymous_class(t: &mut Thread, _: Obj, host: Obj, bytes: Obj, patches: Option<Obj>) -> Result<Obj> {
     let (nest_host, domain) = (nest_host(t, host)?, mirror::protection_domain(t, host)?);
     let bytes = Bytes::copy_from_slice(t.heap.elements(bytes));
     let def = define::read(t, nest_host.loader, None, bytes)?;

@@ -64,7 +64,7 @@ pub fn set_array_region(t: &mut Jni, array: Obj, start: i32, length: i32, from: 
     region(t, array, start, length).map(|region| region.copy_from_slice(c_array(from, region.len())))
 }
 
-fn contents(t: &mut Thread, array: Obj) -> Result<&mut [u8]> {
+pub fn contents(t: &mut Thread, array: Obj) -> Result<&mut [u8]> {
     region(t, array, 0, t.heap.array_length(array) as i32)
 }
 

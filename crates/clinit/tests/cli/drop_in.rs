@@ -1,0 +1,109 @@
+//! What tool chains expect of `java`: its variables, its flags, its name, and attaching an agent. Each is held against `java`.
+
+use std::os::unix::fs::symlink;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use clinit_testkit::{Javac, Outcome, jar, javac, jdk, run, skips_before_jdk, write};
+
+use crate::command;
+
+const FACTS: &str = r#"
+public class Facts {
+    public static void main(String[] args) {
+        System.out.println(System.getProperty("a") + " " + System.getProperty("b") + " " + System.getProperty("c"));
+        if (args.length == 0) return;
+        System.out.println(Runtime.getRuntime().availableProcessors());
+        try {
+            System.out.println(new long[20 << 20].length);
+        } catch (OutOfMemoryError e) {
+            System.out.println("caught");
+        }
+    }
+}"#;
+
+fn classes() -> PathBuf {
+    javac(&[("Facts.java", FACTS)])
+}
+
+fn as_java_does(folder: &Path, variables: &[(&str, &str)], args: &[&str]) -> Outcome {
+    let theirs = run(Command::new(jdk().tool("java")).current_dir(folder).envs(variables.to_vec()).args(args));
+    let ours = run(command(folder).envs(variables.to_vec()).arg("run").args(args));
+    assert_eq!((ours.status, &ours.stdout), (theirs.status, &theirs.stdout), "{args:?}: {}", ours.stderr);
+    assert!(theirs.stderr.lines().all(|line| ours.stderr.contains(line)), "{}\n{}", ours.stderr, theirs.stderr);
+    ours
+}
+
+#[test]
+fn options_come_from_the_environment_and_from_a_file() {
+    if skips_before_jdk(11) {
+        return;
+    }
+    let (folder, path) = (tempfile::tempdir().unwrap(), format!("-Djava.class.path={}", classes().display()));
+    let variables = [("JAVA_TOOL_OPTIONS", r#"-Da="x y\z" -Db=tool -Dc=tool"#), ("JDK_JAVA_OPTIONS", "-Db=2 -Dc=2")];
+    assert_eq!(as_java_does(folder.path(), &variables, &[&path, "-Dc=3", "Facts"]).stdout, "x y\\z 2 3\n");
+    write(folder.path().join("my options"), "-Da='1 2'\r\n\r\n-Db=file\r\n");
+    as_java_does(folder.path(), &[], &[&path, "-XX:VMOptionsFile=my options", "-Db=typed", "Facts"]);
+}
+
+#[test]
+fn flags_that_change_behaviour_are_obeyed() {
+    let run = |flags: &[&str]| {
+        as_java_does(&classes(), &[], &[flags, &["-XX:ActiveProcessorCount=7", "Facts", "all"]].concat())
+    };
+    assert!(run(&["-XX:MaxRAM=1g", "-XX:MaxRAMPercentage=10.0"]).stdout.ends_with("7\ncaught\n"));
+    assert!(run(&["-XX:MaxRAM=1g", "-XX:MaxRAMPercentage=50.0"]).stdout.ends_with("7\n20971520\n"));
+    assert_eq!(run(&["-Xmx32m", "-XX:+ExitOnOutOfMemoryError"]).status, Some(3));
+}
+
+#[test]
+fn what_cannot_be_obeyed_is_named() {
+    let folder = tempfile::tempdir().unwrap();
+    write(folder.path().join("loop"), "-XX:VMOptionsFile=loop");
+    for (variable, flag, message) in [
+        ("", "-XX:+CrashOnOutOfMemoryError", "-XX:+CrashOnOutOfMemoryError: clinit cannot obey"),
+        ("", "-XX:VMOptionsFile=loop", "loop: -XX:VMOptionsFile=loop is not allowed"),
+        ("Other", "-ea", "Other: JAVA_TOOL_OPTIONS and JDK_JAVA_OPTIONS may hold only options"),
+        ("-Da='b", "-ea", "JAVA_TOOL_OPTIONS: a quote is not closed"),
+    ] {
+        let outcome = run(command(folder.path()).env("JAVA_TOOL_OPTIONS", variable).args(["run", flag, "Facts"]));
+        assert!(outcome.status == Some(2) && outcome.stderr.contains(message), "{outcome:?}");
+    }
+    let outcome = crate::clinit(&classes(), &["run", "-XX:+HeapDumpOnOutOfMemoryError", "Facts"]);
+    assert!(outcome.status == Some(0) && outcome.stderr.contains("+HeapDumpOnOutOfMemoryError has no effect"));
+}
+
+#[test]
+fn a_link_named_java_runs_on_the_next_java_of_the_path() {
+    let folder = tempfile::tempdir().unwrap();
+    symlink(env!("CARGO_BIN_EXE_clinit"), folder.path().join("java")).unwrap();
+    let path = std::env::join_paths([folder.path(), &jdk().home.join("bin")]).unwrap();
+    let mut java = Command::new(folder.path().join("java"));
+    java.env("PATH", path).env_remove("JAVA_HOME").env("XDG_CACHE_HOME", env!("CARGO_TARGET_TMPDIR"));
+    assert_eq!(run(java.current_dir(classes()).args(["-Da=link", "Facts"])).stdout, "link null null\n");
+}
+
+#[test]
+fn a_program_attaches_an_agent_to_itself() {
+    if skips_before_jdk(11) {
+        return;
+    }
+    let source = r#"
+        import com.sun.tools.attach.VirtualMachine;
+        public class Self {
+            public static void agentmain(String options, java.lang.instrument.Instrumentation given) {
+                System.out.println(options + " " + Thread.currentThread().getName() + " " + given.isModifiableClass(Self.class));
+            }
+
+            public static void main(String[] args) throws Exception {
+                VirtualMachine.attach("" + ProcessHandle.current().pid()).loadAgent(args[0], "a=b");
+                System.out.println("attached");
+            }
+        }"#;
+    let folder = tempfile::tempdir().unwrap();
+    clinit_testkit::copy_folder(&Javac::new(11).source("Self.java", source).compile(), folder.path());
+    write(folder.path().join("META-INF/MANIFEST.MF"), "Agent-Class: Self\n");
+    let agent = jar(folder.path());
+    let args = ["-Djdk.attach.allowAttachSelf", "-XX:+EnableDynamicAgentLoading", "Self", agent.to_str().unwrap()];
+    assert_eq!(as_java_does(folder.path(), &[], &args).stdout, "a=b Attach Listener true\nattached\n");
+}
