@@ -25,7 +25,7 @@ enum Chore {
     Agree(agree::Args),
     /// Generate the table of the Android API that clinit embeds (needs Maven, and downloads 2 GB)
     ApiTable {
-        /// The homes of JDK 8, 17, 21 and 25, as `cargo xtask jdks` prints them
+        /// The homes of JDK 8, 17, 21 and 25, parted by `:`
         #[arg(value_delimiter = ':', required = true)]
         jdks: Vec<PathBuf>,
     },
@@ -39,7 +39,7 @@ enum Chore {
     Framework(framework::Args),
     /// Fuzz targets for some CPU time each, and print the table for docs/limits.md (needs a C++ compiler)
     Fuzz(fuzz::Args),
-    /// Print the homes of JDK 8, 17, 21 and 25 for CLINIT_TEST_JDKS, installing those that are missing with micromamba
+    /// Print the homes of JDK 8, 11, 17, 21 and 25 for CLINIT_TEST_JDKS, installing those that are missing with micromamba
     Jdks,
     /// Hold the built-in Android classes against the real ones of every level (needs Maven, and downloads 2 GB)
     Oracle,

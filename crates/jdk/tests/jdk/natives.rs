@@ -86,7 +86,6 @@ const LEFT_OUT: &[&str] = &[
     // The sockets from before JDK 13, which a property can bring back.
     "java/net/AbstractPlain",
     "java/net/Plain",
-    "java/net/SocketCleanable.",
 ];
 
 #[test]

@@ -41,7 +41,7 @@ pub fn datagram_socket(class: &mut ClassNatives) {
         })
         .add("disconnect0", disconnect)
         .add("dataAvailable", available(DESCRIPTOR))
-        .add("send", send)
+        .add_as(&["send", "send0"], send)
         .add("receive0", |t: &mut Thread, this: Obj, packet: Obj| {
             receive(t, this, packet, RecvFlags::empty()).map(drop)
         })

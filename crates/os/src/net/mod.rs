@@ -13,7 +13,10 @@ mod options;
 mod socket;
 mod unix;
 
-use clinit_vm::Natives;
+use clinit_vm::{Natives, Thread};
+
+use crate::descriptor::Fd;
+use crate::error::OrThrow;
 
 pub fn register(natives: &mut Natives) {
     for class in ["java/net/InetAddress", "java/net/Inet4Address", "java/net/Inet6Address", "java/net/DatagramPacket"] {
@@ -28,6 +31,9 @@ pub fn register(natives: &mut Natives) {
         .class("java/net/PlainDatagramSocketImpl", jdk8_options::datagram_socket)
         .class("java/net/PlainSocketImpl", jdk8_stream::socket)
         .class("java/net/PlainSocketImpl", jdk8_options::socket)
+        .class("java/net/SocketCleanable", |class| {
+            class.add("cleanupClose0", |t: &mut Thread, fd: Fd| fd.close().or_io(t));
+        })
         .class("java/net/SocketInputStream", jdk8_stream::streams)
         .class("java/net/SocketOutputStream", jdk8_stream::streams)
         .class("jdk/net/LinuxSocketOptions", options::linux)

@@ -9,7 +9,7 @@ use super::{FoundModule, ModuleDescriptor};
 use crate::provision::{APP_LOADER, PLATFORM_LOADER};
 use crate::{Error, Result};
 
-/// The classes whose initialiser lists the modules of the boot and the platform loader, in newer and older JDKs.
+/// The classes that list the modules of the boot and the platform loader, in newer and older JDKs.
 const LOADER_MAPS: [&str; 2] = ["jdk/internal/module/ModuleLoaderMap$Modules", "jdk/internal/module/ModuleLoaderMap"];
 
 pub(super) fn modules(image: &Jimage, release: u16) -> Result<Vec<FoundModule>> {
@@ -28,20 +28,29 @@ pub(super) fn modules(image: &Jimage, release: u16) -> Result<Vec<FoundModule>> 
     Ok(modules)
 }
 
-/// The JDK's build writes the two lists into an initialiser: each is a run of strings, and then a store to its field.
+/// The JDK's build writes each of the two lists as a run of strings: in a method of the list's name, or in later JDKs in the
+/// initialiser, before a store to a field of that name.
 fn loaders_of_modules(image: &Jimage) -> Option<FxHashMap<String, LoaderId>> {
     let file = ClassFile::parse(LOADER_MAPS.iter().find_map(|name| image.find_class(name))?.read().ok()?).ok()?;
-    let code = file.methods().find(|method| method.name() == "<clinit>")?.code().ok()??;
     let (mut loaders, mut names) = (FxHashMap::default(), Vec::new());
-    for (_, instruction) in code.instructions().map_while(Result::ok) {
-        match instruction {
-            Instruction::Ldc(index) => names.extend(file.pool().string(index).map(String::from_utf8_lossy)),
-            Instruction::PutStatic(field) => match file.pool().field_ref(field)?.name {
-                "bootModules" => loaders.extend(names.drain(..).map(|name| (name.into_owned(), LoaderId::BOOT))),
-                "platformModules" => loaders.extend(names.drain(..).map(|name| (name.into_owned(), PLATFORM_LOADER))),
-                _ => names.clear(),
-            },
-            _ => {}
+    for method in file.methods() {
+        let Some(code) = method.code().ok()? else { continue };
+        for (_, instruction) in code.instructions().map_while(Result::ok) {
+            let list = match instruction {
+                Instruction::Ldc(index) => {
+                    names.extend(file.pool().string(index).map(String::from_utf8_lossy));
+                    continue;
+                }
+                Instruction::PutStatic(field) => file.pool().field_ref(field)?.name,
+                Instruction::Return(_) => method.name(),
+                _ => continue,
+            };
+            let loader = match list {
+                "bootModules" => Some(LoaderId::BOOT),
+                "platformModules" => Some(PLATFORM_LOADER),
+                _ => None,
+            };
+            loaders.extend(names.drain(..).filter_map(|name| Some((name.into_owned(), loader?))));
         }
     }
     Some(loaders)
