@@ -42,7 +42,14 @@ fn link_and_compile(startup: Startup, inputs: &[Input], selection: Option<Select
         linked.rejected.iter().for_each(terminal::warning);
         summary += &verdicts(file, linked.classes.len(), linked.deferred, linked.rejected.len());
     }
-    let compiled = selection.map(|selection| workshop.compile(&linked, selection)).transpose()?;
+    let compiled = match selection.map(|selection| workshop.compile(&linked, selection)).transpose() {
+        // Verifying is the default's main job, and that has been done.
+        Err(error) if matches!(selection, Some(Selection::ByProfile)) => {
+            terminal::warning(format_args!("nothing was compiled: {error:#}"));
+            None
+        }
+        compiled => compiled?,
+    };
     for ((file, _), methods) in inputs.iter().zip(compiled.into_iter().flatten()) {
         writeln!(summary, "{}: {} compiled", Safe(file.display()), count(methods, "method"))?;
     }

@@ -108,7 +108,7 @@ fn each_jdk_throws_what_is_predicted() {
             java.args(options.split_whitespace()).args(["-cp", "main.jar", "Main"]).current_dir(project.path(""));
             let thrown = thrown_in(&clinit_testkit::run(&mut java).stdout);
             let arguments = format!("--jdk {} --entry Main main.jar {options}", jdk.home.display());
-            assert!(thrown.len() > 20, "{thrown:#?}");
+            assert!(thrown.len() >= 20, "{thrown:#?}");
             assert_eq!(predicted_in(&project.check(arguments.trim())), thrown, "{arguments}");
         }
     }

@@ -57,7 +57,8 @@ fn too_many_supertypes_in_a_dex() {
     let dex = Case::new("wide.dex", dex);
     dex.is_refused(&[CHECK, PATCH, MULTIDEX], "supertypes");
     dex.throws(&[RUN, WHICH], &format!("java.lang.OutOfMemoryError: {SUPERTYPES}"));
-    assert!(dex.run(DEXOPT).stdout.contains(" left for run time, 0 rejected\n"));
+    let outcome = dex.run(DEXOPT);
+    assert!(outcome.stdout.contains(" left for run time, 0 rejected\n"), "{outcome:?}");
 }
 
 #[test]
