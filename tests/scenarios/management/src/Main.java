@@ -6,7 +6,9 @@ import java.util.concurrent.locks.ReentrantLock;
 public class Main {
     public static void main(String[] args) throws Exception {
         RuntimeMXBean runtime = ManagementFactory.getRuntimeMXBean();
-        System.out.println(runtime.getInputArguments() + " " + (runtime.getStartTime() <= System.currentTimeMillis()));
+        // Some of the ways in which a scenario is run add -Xcomp.
+        String arguments = runtime.getInputArguments().toString().replace(", -Xcomp", "");
+        System.out.println(arguments + " " + (runtime.getStartTime() <= System.currentTimeMillis()));
         System.out.println(ManagementFactory.getMemoryMXBean().getHeapMemoryUsage().getCommitted() > 0);
         System.out.println(ManagementFactory.getClassLoadingMXBean().getLoadedClassCount() > 100);
         System.gc();
