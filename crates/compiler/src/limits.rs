@@ -32,7 +32,7 @@ pub(crate) const MIN_SAMPLES: u32 = 24;
 pub const CALLS_WITHOUT_PROFILE: i32 = 50_000;
 
 /// The address space for machine code. When it is full, nothing more is compiled until some is freed.
-pub const CODE_SPACE: usize = 256 << 20;
+pub(crate) const CODE_SPACE: usize = 256 << 20;
 /// How many graphs may wait for the worker. Methods that are still hot ask again, so the hottest get in first.
 pub(crate) const QUEUE: usize = 6;
 /// How many versions of one method are stored, and the most bytes that a store has.

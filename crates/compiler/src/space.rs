@@ -3,33 +3,51 @@
 
 use std::collections::BTreeSet;
 use std::ops::Range;
-use std::{io, ptr};
+use std::{io, mem, ptr};
 
 use crate::limits::CODE_SPACE;
 
 /// A cache line.
 const ALIGNMENT: usize = 64;
 
+/// The space is opened for use by this much at a time, since `ulimit -d` counts all that is writable.
+const STEP: usize = 1 << 20;
+
 /// One mapping that is writable and executable, as HotSpot's is. The sandbox forbids it, unless it allows native code.
 pub struct CodeSpace {
     start: usize,
     /// From here on it has never been used.
     frontier: usize,
+    /// From here on it cannot be touched.
+    open_end: usize,
     /// Sizes and addresses.
     gaps: BTreeSet<(usize, usize)>,
 }
 
 impl CodeSpace {
     pub fn reserve() -> io::Result<CodeSpace> {
-        let protection = libc::PROT_READ | libc::PROT_WRITE | libc::PROT_EXEC;
         let flags = libc::MAP_PRIVATE | libc::MAP_ANONYMOUS | libc::MAP_NORESERVE;
         // SAFETY: the kernel chooses the place, so nothing is overwritten.
-        let start = unsafe { libc::mmap(ptr::null_mut(), CODE_SPACE, protection, flags, -1, 0) };
+        let start = unsafe { libc::mmap(ptr::null_mut(), CODE_SPACE, libc::PROT_NONE, flags, -1, 0) };
         if start == libc::MAP_FAILED {
             return Err(io::Error::last_os_error());
         }
         let start = start.expose_provenance();
-        Ok(CodeSpace { start, frontier: start, gaps: BTreeSet::new() })
+        let mut space = CodeSpace { start, frontier: start, open_end: start, gaps: BTreeSet::new() };
+        space.open_up_to(start + STEP).map(|()| space)
+    }
+
+    fn open_up_to(&mut self, end: usize) -> io::Result<()> {
+        let protection = libc::PROT_READ | libc::PROT_WRITE | libc::PROT_EXEC;
+        while self.open_end < end {
+            let next = ptr::with_exposed_provenance_mut(self.open_end);
+            // SAFETY: callers keep `end` in the mapping, whose size is a multiple of the step.
+            if unsafe { libc::mprotect(next, STEP, protection) } != 0 {
+                return Err(io::Error::last_os_error());
+            }
+            self.open_end += STEP;
+        }
+        Ok(())
     }
 
     #[inline]
@@ -45,8 +63,9 @@ impl CodeSpace {
             self.gaps.extend((length > size).then_some((length - size, start + size)));
             start
         } else {
-            self.frontier = Some(self.frontier + size).filter(|&end| end <= self.start + CODE_SPACE)?;
-            self.frontier - size
+            let end = Some(self.frontier + size).filter(|&end| end <= self.start + CODE_SPACE)?;
+            self.open_up_to(end).ok()?;
+            mem::replace(&mut self.frontier, end)
         };
         // SAFETY: no code is there.
         unsafe { self.write(start, code) };
@@ -56,7 +75,7 @@ impl CodeSpace {
     /// # Safety
     /// No thread may be running the code that this changes, and the change must leave that code sound.
     pub unsafe fn write(&mut self, address: usize, bytes: &[u8]) {
-        assert!(self.contains(address) && self.contains(address + bytes.len() - 1));
+        assert!(self.start <= address && address + bytes.len() <= self.open_end);
         let to = ptr::with_exposed_provenance_mut::<u8>(address);
         // SAFETY: the range is in the mapping, to which Rust holds no reference.
         unsafe { to.copy_from_nonoverlapping(bytes.as_ptr(), bytes.len()) };

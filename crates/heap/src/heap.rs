@@ -57,10 +57,7 @@ pub struct Heap {
 /// Allocation.
 impl Heap {
     pub fn new(limit: usize) -> io::Result<Heap> {
-        let guarded = Mapping::new(limits::HEAP_MAPPING, limits::REACH);
-        // Under a cap on address space, a heap without a guard, or a smaller one, is better than none.
-        let sizes = (0..=9).map(|halvings| limits::HEAP_MAPPING >> halvings);
-        let memory = sizes.fold(guarded, |got, size| got.or_else(|_| Mapping::new(size, size)))?;
+        let memory = Mapping::new(limits::HEAP_MAPPING, limits::REACH).or_else(|_| Mapping::half_of_what_is_left())?;
         let allocator = Mutex::new(Allocator::new((memory.len() / GRANULE as usize) as u32, 0));
         let mut heap = Heap { memory, allocator, marks: Marks::default(), epoch: 0 };
         heap.set_limit(limit);

@@ -5,6 +5,7 @@ use std::{io, ptr};
 
 use libc::{MAP_ANONYMOUS, MAP_FAILED, MAP_PRIVATE, PROT_READ, PROT_WRITE};
 
+use crate::limits::HEAP_MAPPING;
 use crate::object::CARD;
 
 /// The heap starts at a multiple of this from the mapping's start, which suits any size of page.
@@ -12,6 +13,9 @@ const ALIGNMENT: usize = 2 << 20;
 
 /// Where the heap starts if that is free. Machine code can have so low an address as part of an instruction.
 const PREFERRED_START: usize = 1 << 30;
+
+/// Leaves a heap of 32 MB.
+const MOST_HALVINGS: u32 = 9;
 
 /// Zeroed bytes, and after them address space that faults when it is touched.
 ///
@@ -53,6 +57,13 @@ impl Mapping {
             return Err(io::Error::last_os_error());
         }
         Ok(mapping)
+    }
+
+    /// For a process under `ulimit -v` or `-d`. The other half is for classes, stacks and code. There is no guard.
+    pub fn half_of_what_is_left() -> io::Result<Mapping> {
+        let mut sizes = (0..=MOST_HALVINGS).map(|halvings| HEAP_MAPPING >> halvings);
+        let most = sizes.find(|&size| Mapping::new(size, size).is_ok()).ok_or(io::ErrorKind::OutOfMemory)?;
+        Mapping::new(most / 2, most / 2)
     }
 
     #[inline]

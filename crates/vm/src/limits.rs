@@ -40,8 +40,8 @@ pub(crate) const MAX_COMPILED_STACK: usize = 4 * MIB;
 pub(crate) const ROOM_FOR_FRAMES: usize = 6 * clinit_compiler::limits::MAX_REGISTERS_AT_ONCE;
 /// With more classes than this, all code is interpreted.
 pub(crate) const MAX_CLASSES_IN_CODE: usize = 1 << 19;
-/// The address space that the compiler can write to.
-pub const COMPILER_RESERVATION: usize = clinit_compiler::limits::CODE_SPACE + 64 * MAX_CLASSES_IN_CODE;
+/// The writable address space that the compiler takes before it has made any code.
+pub const COMPILER_RESERVATION: usize = 64 * MAX_CLASSES_IN_CODE;
 
 /// After so many calls a method is first looked up among the stored code. That is tried again whenever they have doubled.
 pub(crate) const FIRST_LOOK: u32 = 8;

@@ -27,8 +27,8 @@ const EVERY_COMMAND: &[&str] = &[RUN, CALL, APP, CHECK, WHICH, PATCH, MULTIDEX, 
 const CPU_SECONDS: u32 = 20;
 /// It includes the stacks of two workers.
 const MEMORY_MIB: u32 = 512;
-/// The addresses that a VM reserves for its heap count as memory too. `-Xmx` caps their use.
-const HEAP_ADDRESSES_MIB: u32 = 4096;
+/// The addresses that a VM reserves for its heap count as memory too. It takes half of what it can get.
+const HEAP_ADDRESSES_MIB: u32 = 256;
 
 const OBJECT: &str = "java/lang/Object";
 
@@ -47,7 +47,8 @@ impl Case {
     }
 
     fn run(&self, command: &str) -> Outcome {
-        let memory = MEMORY_MIB + if command.contains("-Xmx") { HEAP_ADDRESSES_MIB } else { 0 };
+        let has_vm = command.contains("-Xmx") || command == DEXOPT;
+        let memory = MEMORY_MIB + if has_vm { HEAP_ADDRESSES_MIB } else { 0 };
         let caps = format!(r#"ulimit -t {CPU_SECONDS} && ulimit -d {} && exec "$@""#, memory << 10);
         let mut shell = Command::new("sh");
         shell.args(["-c", &caps, "sh", env!("CARGO_BIN_EXE_clinit")]);
