@@ -29,7 +29,7 @@ pub fn loader_for(t: &mut Thread, class: &str) -> Result<LoaderId> {
 }
 
 /// Puts a device's system properties under the user's own, and keeps the class path from the JDK's loader.
-pub fn add_properties(machine: &Machine, options: &mut RunOptions) {
+pub fn add_properties(machine: &Machine, jdk_release: u16, options: &mut RunOptions) {
     let system_libraries = machine.store.folder.locate("system/lib64").ok().map(|path| path.display().to_string());
     let library_path: Vec<_> = env::var("LD_LIBRARY_PATH").into_iter().chain(system_libraries).collect();
     let class_path = options.class_path.take().unwrap_or_else(|| ".".into());
@@ -49,6 +49,10 @@ pub fn add_properties(machine: &Machine, options: &mut RunOptions) {
         ("stdout.encoding", "UTF-8"),
     ];
     options.properties.splice(..0, properties.map(|(name, value)| (name.to_owned(), value.to_owned())));
+    if jdk_release == 11 {
+        // It would warn of Android code's reflection. Later JDKs have this setting built in.
+        options.properties.push(("jdk.module.illegalAccess".into(), "deny".into()));
+    }
 }
 
 /// Follows `prepare_run`. Makes the boot loader, and the system loader over the class path.

@@ -16,6 +16,7 @@ use clinit_vm::{
 
 use crate::lang::thread;
 use crate::loading::{class_loader, class_log, module};
+use crate::start::describe;
 use crate::state::{OpenJdk, State, halt, native_libraries, run_options, state};
 use crate::{intrinsics, lang, loading, management, misc, null_message, stack, zip};
 
@@ -249,10 +250,9 @@ impl Runtime for JdkRuntime {
 
     fn initializer_failed(&self, t: &mut Thread, class: ClassId, exception: Obj) {
         const MOST_KEPT: usize = 1_000;
-        if crate::state::state(t).failed_initializers.len() < MOST_KEPT {
-            let failure =
-                (t.class(class).binary_name(), crate::start::describe(t, clinit_vm::Thrown::Exception(exception)));
-            crate::state::state(t).failed_initializers.push(failure);
+        if state(t).failed_initializers.len() < MOST_KEPT {
+            let failure = (t.class(class).binary_name(), describe(t, Thrown::Exception(exception)));
+            state(t).failed_initializers.push(failure);
         }
     }
 

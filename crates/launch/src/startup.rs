@@ -24,11 +24,7 @@ pub struct Startup {
 
 impl Startup {
     pub fn new(jdk: Jdk, machine: Option<Machine>, mut run_options: RunOptions, use_cache: bool) -> Startup {
-        if machine.is_some() && jdk.release() == 11 {
-            // It would warn of Android code's reflection. Later JDKs have this setting built in.
-            run_options.properties.push(("jdk.module.illegalAccess".into(), "deny".into()));
-        }
-        machine.iter().for_each(|machine| clinit_android::add_properties(machine, &mut run_options));
+        machine.iter().for_each(|machine| clinit_android::add_properties(machine, jdk.release(), &mut run_options));
         let program_files = run_options.class_path.iter().flat_map(env::split_paths).collect();
         Startup {
             jdk,

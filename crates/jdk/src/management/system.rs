@@ -3,12 +3,13 @@
 use std::fs;
 
 use clinit_vm::{ClassNatives, Obj, Thread};
+use nix::unistd::SysconfVar::{_NPROCESSORS_CONF, _NPROCESSORS_ONLN};
+use nix::unistd::sysconf;
 use rustix::process::{Resource, getrlimit};
 use rustix::system::{Sysinfo, sysinfo};
 use rustix::time::ClockId;
 
 use crate::intrinsics::nanoseconds;
-use crate::lang::system::processors;
 use crate::misc::page_size;
 
 type Measure = fn() -> i64;
@@ -30,8 +31,12 @@ pub fn natives(class: &mut ClassNatives) {
             class.add(name, move |_: &mut Thread, _: Obj| Ok(size()));
         }
     }
-    for name in ["getHostConfiguredCpuCount0", "getHostOnlineCpuCount0"] {
-        class.add(name, |t: &mut Thread, _: Obj| Ok(processors(t)));
+    for (name, count) in
+        [("getHostConfiguredCpuCount0", _NPROCESSORS_CONF), ("getHostOnlineCpuCount0", _NPROCESSORS_ONLN)]
+    {
+        class.add(name, move |_: &mut Thread, _: Obj| {
+            Ok(sysconf(count).ok().flatten().map_or(-1, |count| count as i32))
+        });
     }
     // The bean's word for a load that is not available is a negative one.
     for name in ["getCpuLoad0", "getSystemCpuLoad0", "getProcessCpuLoad0"] {

@@ -14,7 +14,13 @@ pub const RELEASE: Release = Release {
     number: 17,
     boot,
     properties,
-    per_run: &[STATIC_PROPERTIES, EVERY_JDK, SINCE_MODULES, &[Forget("java/nio/charset/Charset", "defaultCharset")]],
+    per_run: &[
+        STATIC_PROPERTIES,
+        EVERY_JDK,
+        SINCE_MODULES,
+        SALT,
+        &[Forget("java/nio/charset/Charset", "defaultCharset")],
+    ],
     register: |_| {},
     injected_fields: &[CLASS_FIELDS, LOADER_FIELDS, MODULE_FIELDS],
     complete_mirror: |_, _| Ok(()),
@@ -48,8 +54,10 @@ pub const SINCE_MODULES: &[Redo] = &[
     Step("jdk/internal/loader/ClassLoaders", class_path),
     Initializer("jdk/internal/loader/LibraryPaths"),
     Initializer("java/lang/ProcessHandleImpl"),
-    Step("java/util/ImmutableCollections", iteration_order),
 ];
+
+/// JDK 11's salt also places the elements, so there the collections that the boot has made depend on it.
+pub const SALT: &[Redo] = &[Step("java/util/ImmutableCollections", iteration_order)];
 
 fn boot(t: &mut Thread) -> Result<()> {
     boot_phases(t)?;
@@ -124,10 +132,6 @@ fn class_path(t: &mut Thread) -> Result<()> {
 fn iteration_order(t: &mut Thread) -> Result<()> {
     const COLLECTIONS: &str = "java/util/ImmutableCollections";
     let salt = redo::random_bits() as u32;
-    if t.jdk_release() == 11 {
-        // Its salt also places the elements, so the collections that the boot has made depend on it.
-        return Ok(());
-    }
     t.set_static(Field::new(COLLECTIONS, "SALT32L"), i64::from(salt))?;
     t.set_static(Field::new(COLLECTIONS, "REVERSE"), salt & 1 == 0)
 }

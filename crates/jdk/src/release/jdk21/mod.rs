@@ -5,7 +5,9 @@ mod threads;
 
 use clinit_vm::{Field, Natives, Result, Thread};
 
-use super::jdk17::{self, CLASS_FIELDS, Injected, LOADER_FIELDS, MODULE_FIELDS, SINCE_MODULES, STATIC_PROPERTIES};
+use super::jdk17::{
+    self, CLASS_FIELDS, Injected, LOADER_FIELDS, MODULE_FIELDS, SALT, SINCE_MODULES, STATIC_PROPERTIES,
+};
 use super::{PrintStreamFactory, Release, ThreadFields, reference};
 use crate::start::initialize_all;
 use crate::start::launcher::HELPER;
@@ -15,7 +17,7 @@ use crate::state::{MainShape, Redo, native_libraries, run_options};
 pub const RELEASE: Release = Release {
     number: 21,
     boot,
-    per_run: &[STATIC_PROPERTIES, EVERY_JDK, SINCE_MODULES, &[Redo::Initializer(PREVIEW_FEATURES)]],
+    per_run: &[STATIC_PROPERTIES, EVERY_JDK, SINCE_MODULES, SALT, &[Redo::Initializer(PREVIEW_FEATURES)]],
     register,
     injected_fields: &[
         CLASS_FIELDS,
