@@ -7,6 +7,7 @@ use std::sync::Arc;
 use clinit_ir::Insn;
 use clinit_linker::{self as linker, Definition};
 use clinit_model::ClassDef;
+use rustc_hash::FxHashSet;
 
 use crate::machine::Code;
 use crate::machine::op::Op;
@@ -40,16 +41,22 @@ impl Thread {
         self.linking(|t| clinit_verify::verify(t, &next))
     }
 
-    /// `def` must have passed [`check_redefinition`](Self::check_redefinition).
-    pub fn redefine(&mut self, id: ClassId, def: ClassDef) {
-        let class = self.class(id).clone();
-        let old = class.def().expect("a modifiable class is defined");
-        old.revise(def);
-        for (declared, method) in old.methods().zip(&class.running().methods) {
-            method.get().filter(|_| !declared.access().is_native()).inspect(|method| method.supersede());
+    /// Each version must have passed [`check_redefinition`](Self::check_redefinition).
+    pub fn redefine(&mut self, versions: Vec<(ClassId, ClassDef)>) {
+        let mut method_names = FxHashSet::default();
+        for (id, def) in versions {
+            let class = self.class(id).clone();
+            let old = class.def().expect("a modifiable class is defined");
+            old.revise(def);
+            for (declared, method) in old.methods().zip(&class.running().methods) {
+                method_names.insert(declared.name().to_owned());
+                method.get().filter(|_| !declared.access().is_native()).inspect(|method| method.supersede());
+            }
+            self.invalidate_methods_of(id);
         }
-        self.invalidate_methods_of(id);
-        self.classes.iter().for_each(|caller| unlink_calls(caller, old));
+        if !method_names.is_empty() {
+            self.classes.iter().for_each(|caller| unlink_calls(caller, &method_names));
+        }
     }
 }
 
@@ -73,10 +80,10 @@ fn forbidden_change(old: &ClassDef, new: &ClassDef) -> Option<&'static str> {
     changes.into_iter().find_map(|(is_made, change)| is_made.then_some(change))
 }
 
-/// Makes `caller` look again for the target of each call that may have reached a method of `redefined`.
-fn unlink_calls(caller: &Class, redefined: &ClassDef) {
+/// Makes `caller` look again for the target of each call that may have reached a method with one of these names.
+fn unlink_calls(caller: &Class, method_names: &FxHashSet<String>) {
     let Some((running, def)) = caller.running_if_used().zip(caller.def()) else { return };
-    let is_redefined = |name: &str| redefined.methods_named(name).next().is_some();
+    let is_redefined = |name: &str| method_names.contains(name);
     for selector in running.selectors.borrow().values().filter(|selector| is_redefined(selector.call.method.name())) {
         selector.retain(|_| false);
     }

@@ -58,6 +58,6 @@ fn install(t: &mut Thread, mut versions: Vec<(ClassId, Bytes)>) -> Result<()> {
         t.check_redefinition(class, &def, verifies)?;
         checked.push((class, def));
     }
-    checked.into_iter().for_each(|(class, def)| t.redefine(class, def));
+    t.redefine(checked);
     Ok(())
 }
