@@ -196,3 +196,11 @@ pub struct Agent {
     pub jar: PathBuf,
     pub options: Option<String>,
 }
+
+impl Agent {
+    /// `text` is `JAR` or `JAR=OPTIONS`.
+    pub fn named(text: &str) -> Agent {
+        let (jar, options) = text.split_once('=').unzip();
+        Agent { jar: jar.unwrap_or(text).into(), options: options.map(str::to_owned) }
+    }
+}

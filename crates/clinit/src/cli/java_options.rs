@@ -5,6 +5,8 @@ use std::path::PathBuf;
 use clinit_jdk::{CompilerOptions, RunOptions};
 use clinit_vm::CompileMode;
 
+use super::terminal;
+
 #[derive(clap::Args, Clone, Debug, Default)]
 #[command(next_help_heading = "Java options")]
 pub struct JavaOptions {
@@ -90,6 +92,10 @@ pub struct Flags {
 }
 
 impl Flags {
+    pub fn warn_of_unheeded(&self) {
+        self.unheeded.iter().for_each(|flag| terminal::warning(format_args!("{flag} has no effect on clinit")));
+    }
+
     fn max_heap(&self) -> Option<usize> {
         let is_given = self.max_ram.is_some() || self.max_ram_percentage.is_some();
         is_given.then(|| clinit_vm::limits::share_of_memory(self.max_ram, self.max_ram_percentage))
@@ -114,9 +120,6 @@ impl JavaOptions {
             let (name, value) = text.split_once('=').unwrap_or((text, ""));
             (name.to_owned(), value.to_owned())
         };
-        for flag in &self.flags.unheeded {
-            super::terminal::warning(format_args!("{flag} has no effect on clinit"));
-        }
         RunOptions {
             class_path: None,
             properties: self.properties.iter().map(property).collect(),

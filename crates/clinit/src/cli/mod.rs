@@ -21,7 +21,7 @@ mod loaders;
 mod manual;
 mod module_options;
 mod multidex;
-pub mod option_variables;
+mod option_variables;
 mod options;
 mod outputs;
 mod patch;
@@ -50,6 +50,8 @@ use std::ffi::OsString;
 use std::process::ExitCode;
 
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
+
+use self::option_variables::Variable;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -114,10 +116,9 @@ pub fn main() -> ExitCode {
     #[cfg(unix)]
     resource_limits::prepare_process();
     let arguments = Vec::from_iter(arguments());
-    if arguments.get(1).is_some_and(|command| command == "run") {
-        option_variables::announce();
-    }
-    parse(arguments).and_then(Command::run).unwrap_or_else(|error| fail(error).into())
+    let variables = variables_for(&arguments);
+    variables.iter().rev().for_each(Variable::announce);
+    parse(&arguments, &variables).and_then(Command::run).unwrap_or_else(|error| fail(error).into())
 }
 
 /// Those of the process. Under the name `java`, the binary is `clinit run`.
@@ -128,8 +129,17 @@ fn arguments() -> impl Iterator<Item = OsString> {
     [name].into_iter().chain(is_java.then(|| "run".into())).chain(arguments)
 }
 
-fn parse(arguments: impl IntoIterator<Item = OsString>) -> anyhow::Result<Command> {
-    let arguments = Vec::from_iter(arguments);
+/// Only `run` takes options from the environment.
+fn variables_for(arguments: &[OsString]) -> Vec<Variable> {
+    let is_jdk_8 = || match parse(arguments, &[]) {
+        #[cfg(target_os = "linux")]
+        Ok(Command::Run(args)) => args.vm.find_jdk().is_ok_and(|jdk| jdk.release() == 8),
+        _ => false,
+    };
+    if arguments.get(1).is_some_and(|command| command == "run") { Variable::all(is_jdk_8) } else { Vec::new() }
+}
+
+fn parse(arguments: &[OsString], variables: &[Variable]) -> anyhow::Result<Command> {
     let mut cli = match arguments.get(1) {
         // Describing the other commands too would be a tenth of a run in a zygote.
         #[cfg(target_os = "linux")]
@@ -138,7 +148,7 @@ fn parse(arguments: impl IntoIterator<Item = OsString>) -> anyhow::Result<Comman
         }
         _ => Cli::command(),
     };
-    let arguments = spelling::normalise(&cli, arguments)?;
+    let arguments = spelling::normalise(&cli, arguments, variables)?;
     let matches = cli.try_get_matches_from_mut(arguments).unwrap_or_else(|usage| usage.exit());
     if let Some((name, options)) = matches.subcommand() {
         outputs::require_replaceable(cli.find_subcommand(name).expect("it has just been matched"), options)?;

@@ -6,21 +6,30 @@ use anyhow::{bail, ensure};
 
 use super::terminal::Safe;
 
-/// Each with the words in which `java` announces it. Later options override earlier ones, and the command line all.
-const VARIABLES: [(&str, &str); 2] = [("JAVA_TOOL_OPTIONS", "Picked up"), ("JDK_JAVA_OPTIONS", "NOTE: Picked up")];
-
-fn value_of(name: &str) -> Option<String> {
-    env::var_os(name).map(|value| value.to_string_lossy().into_owned())
+/// A variable that is set.
+pub struct Variable {
+    name: &'static str,
+    /// The words in which `java` announces it.
+    announcement: &'static str,
+    value: String,
 }
 
-pub fn read() -> anyhow::Result<Vec<String>> {
-    let words = VARIABLES.into_iter().map(|(name, _)| split(&value_of(name).unwrap_or_default(), name));
-    Ok(words.collect::<anyhow::Result<Vec<_>>>()?.concat())
-}
+impl Variable {
+    /// Those that `java` would read. Later options override earlier ones, and the command line all.
+    pub fn all(is_jdk_8: impl FnOnce() -> bool) -> Vec<Variable> {
+        let read = |name, announcement| {
+            env::var_os(name).map(|value| Variable { name, announcement, value: value.to_string_lossy().into_owned() })
+        };
+        let of_launcher = read("JDK_JAVA_OPTIONS", "NOTE: Picked up").filter(|_| !is_jdk_8());
+        read("JAVA_TOOL_OPTIONS", "Picked up").into_iter().chain(of_launcher).collect()
+    }
 
-pub fn announce() {
-    for (name, words) in VARIABLES.into_iter().rev() {
-        value_of(name).inspect(|value| eprintln!("{words} {name}: {}", Safe(value)));
+    pub fn words(&self) -> anyhow::Result<Vec<String>> {
+        split(&self.value, self.name)
+    }
+
+    pub fn announce(&self) {
+        eprintln!("{} {}: {}", self.announcement, self.name, Safe(&self.value));
     }
 }
 

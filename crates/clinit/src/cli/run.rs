@@ -170,11 +170,11 @@ impl Invocation {
 }
 
 fn open_agent(text: &str) -> anyhow::Result<Agent> {
-    let (jar, options) = text.split_once('=').map_or((text, None), |(jar, options)| (jar, Some(options.to_owned())));
-    let opened = Jar::open(jar.as_ref(), 8)?;
-    let premain = opened.manifest().and_then(|manifest| manifest.main.get("Premain-Class"));
-    premain.with_context(|| format!("{jar}: not an agent: its manifest names no Premain-Class"))?;
-    Ok(Agent { jar: jar.into(), options })
+    let agent = Agent::named(text);
+    let jar = Jar::open(&agent.jar, 8)?;
+    let premain = jar.manifest().and_then(|manifest| manifest.main.get("Premain-Class"));
+    premain.with_context(|| format!("{}: not an agent: its manifest names no Premain-Class", agent.jar.display()))?;
+    Ok(agent)
 }
 
 /// Unlike an entry of the class path, the jar to run must be there and whole.

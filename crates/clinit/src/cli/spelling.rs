@@ -1,14 +1,15 @@
 //! Rewrites `java`'s spellings of options, such as `-cp` and `-Xmx1g`, into the long options that clap parses.
 
-use std::cell::Cell;
 use std::collections::VecDeque;
 use std::ffi::OsString;
+use std::slice;
 
 use anyhow::{Context, bail, ensure};
 use clinit_container::read_text;
 
 use super::argument_file::read_argument_file;
-use super::{hotspot_flags, option_variables};
+use super::hotspot_flags;
+use super::option_variables::{self, Variable};
 
 /// Whole words, and what they stand for. An empty meaning is a hint to HotSpot that has no bearing here.
 const WORDS: &[(&str, &str)] = &[
@@ -69,18 +70,10 @@ const PREFIXES: &[(&str, &str)] = &[
 const OPTIONS_FILE: &str = "-XX:VMOptionsFile=";
 
 /// Rewrites the process's arguments. Those that belong to the program being run are left as they are.
-pub fn normalise(cli: &clap::Command, args: impl IntoIterator<Item = OsString>) -> anyhow::Result<Vec<OsString>> {
-    let mut args = args.into_iter();
-    let mut done: Vec<_> = args.by_ref().take(2).collect();
-    let Some(command) = done.get(1).and_then(|name| cli.find_subcommand(name)) else {
-        return Ok(done.into_iter().chain(args).collect());
-    };
-    let is_launcher = command.get_name() == "run";
-    let inherited = if is_launcher { option_variables::read()? } else { Vec::new() };
-    let inherited = inherited.into_iter().map(OsString::from);
-    let typed_count = Cell::new(0);
-    let typed = inherited.chain(args.inspect(|_| typed_count.set(typed_count.get() + 1)));
-    let mut words = Words { from_file: VecDeque::new(), typed, expands_files: is_launcher };
+pub fn normalise(cli: &clap::Command, args: &[OsString], variables: &[Variable]) -> anyhow::Result<Vec<OsString>> {
+    let Some(command) = args.get(1).and_then(|name| cli.find_subcommand(name)) else { return Ok(args.to_vec()) };
+    let (mut done, is_launcher) = (args[..2].to_vec(), command.get_name() == "run");
+    let mut words = Words::new(variables, &args[2..], is_launcher)?;
     while let Some(word) = words.next()? {
         let text = word.to_string_lossy().into_owned();
         if let Some(path) = text.strip_prefix(OPTIONS_FILE) {
@@ -88,7 +81,7 @@ pub fn normalise(cli: &clap::Command, args: impl IntoIterator<Item = OsString>) 
             continue;
         }
         if text == "--" || (is_launcher && !text.starts_with('-')) {
-            ensure!(typed_count.get() > 0, "{text}: JAVA_TOOL_OPTIONS and JDK_JAVA_OPTIONS may hold only options");
+            ensure!(words.has_reached_typed, "{text}: JAVA_TOOL_OPTIONS and JDK_JAVA_OPTIONS may hold only options");
             done.push("--".into());
             done.extend((text != "--").then_some(word));
             break;
@@ -115,21 +108,35 @@ pub fn normalise(cli: &clap::Command, args: impl IntoIterator<Item = OsString>) 
             break;
         }
     }
-    done.extend(words.from_file.into_iter().map(Into::into).chain(words.typed));
+    done.extend(words.from_file.into_iter().map(Into::into).chain(words.typed.cloned()));
     Ok(done)
 }
 
-/// The arguments, with each `@file` replaced by what it holds.
-struct Words<I> {
+/// The variables' words and then the typed ones, with each `@file` replaced by what it holds.
+struct Words<'a> {
     from_file: VecDeque<String>,
-    typed: I,
+    from_variables: VecDeque<String>,
+    typed: slice::Iter<'a, OsString>,
+    has_reached_typed: bool,
     expands_files: bool,
 }
 
-impl<I: Iterator<Item = OsString>> Words<I> {
+impl<'a> Words<'a> {
+    fn new(variables: &[Variable], typed: &'a [OsString], expands_files: bool) -> anyhow::Result<Words<'a>> {
+        let from_variables = variables.iter().map(Variable::words).collect::<anyhow::Result<Vec<_>>>()?.concat().into();
+        Ok(Words {
+            from_file: VecDeque::new(),
+            from_variables,
+            typed: typed.iter(),
+            has_reached_typed: false,
+            expands_files,
+        })
+    }
+
     fn next(&mut self) -> anyhow::Result<Option<OsString>> {
         while self.from_file.is_empty() {
-            let word = self.typed.next();
+            self.has_reached_typed = self.from_variables.is_empty();
+            let word = self.from_variables.pop_front().map(OsString::from).or_else(|| self.typed.next().cloned());
             match word.as_ref().and_then(|word| word.to_str()?.strip_prefix('@')).filter(|_| self.expands_files) {
                 Some(escaped) if escaped.starts_with('@') => return Ok(Some(escaped.into())),
                 Some(path) => {
@@ -191,8 +198,8 @@ mod tests {
             ("run -cp @@a M", "run --class-path @a -- M"),
         ];
         for (typed, parsed) in cases {
-            let args = ["clinit"].into_iter().chain(typed.split(' ')).map(Into::into);
-            let args = super::normalise(&crate::cli::Cli::command(), args).unwrap();
+            let args = Vec::from_iter(["clinit"].into_iter().chain(typed.split(' ')).map(Into::into));
+            let args = super::normalise(&crate::cli::Cli::command(), &args, &[]).unwrap();
             assert_eq!(args[1..].join(" ".as_ref()), parsed);
         }
     }

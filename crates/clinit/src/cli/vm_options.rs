@@ -33,9 +33,13 @@ pub struct VmOptions {
 }
 
 impl VmOptions {
+    pub fn find_jdk(&self) -> clinit_container::Result<Jdk> {
+        Jdk::find(self.jdk.jdk.as_deref())
+    }
+
     /// Finds the JDK, and chooses the platform by what is on the class path.
     pub fn startup(&self, path: &[PathBuf]) -> anyhow::Result<Startup> {
-        let jdk = Jdk::find(self.jdk.jdk.as_deref())?;
+        let jdk = self.find_jdk()?;
         if jdk.release() == 8 && self.boot.needs_modules() {
             bail!("{}: JDK 8 has no modules; pass --jdk DIR or set JAVA_HOME to a later one", jdk.home().display());
         }
@@ -52,6 +56,7 @@ impl VmOptions {
 
     /// `machine` has `path` installed.
     pub fn startup_on(&self, jdk: Jdk, machine: Option<Machine>, path: &[PathBuf]) -> anyhow::Result<Startup> {
+        self.java.flags.warn_of_unheeded();
         let mut options = self.java.run_options();
         options.class_path = Some(env::join_paths(path)?.to_string_lossy().into_owned());
         let mut startup = Startup::new(jdk, machine, options, self.device.uses_cache());

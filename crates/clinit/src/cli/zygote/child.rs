@@ -18,7 +18,8 @@ impl Zygote {
     }
 
     fn run(mut self, arguments: Vec<OsString>) -> anyhow::Result<u8> {
-        let Command::Run(args) = cli::parse(arguments)? else { bail!("a zygote serves only `clinit run`") };
+        let command = cli::parse(&arguments, &cli::variables_for(&arguments))?;
+        let Command::Run(args) = command else { bail!("a zygote serves only `clinit run`") };
         let outdated = self.catch_up();
         let program = args.program(&self.path)?;
         let options = inherit::merge(&self.options, args.vm)?;

@@ -68,7 +68,7 @@ fn serve(vm: &Handle, mut client: UnixStream) -> io::Result<()> {
     let words = BufReader::new((&client).take(MAX_REQUEST)).split(0).take(5).collect::<io::Result<Vec<_>>>()?;
     let words = Vec::from_iter(words.iter().map(|word| String::from_utf8_lossy(word)));
     let reply = match &Vec::from_iter(words.iter().map(AsRef::as_ref))[..] {
-        ["1", "load", "instrument", _, agent] => load(&mut vm.attach()?, agent),
+        ["1", "load", "instrument", _, agent] => load(&mut vm.attach()?, &Agent::named(agent)),
         ["1", "threaddump", ..] => thread_dump::of_all_threads(&mut vm.attach()?).map(|dump| format!("0\n{dump}")),
         [_, command, ..] => Ok(format!("-1\nOperation {command} not recognized!")),
         _ => return Ok(()),
@@ -76,11 +76,9 @@ fn serve(vm: &Handle, mut client: UnixStream) -> io::Result<()> {
     client.write_all(reply.as_deref().unwrap_or("-1\n").as_bytes())
 }
 
-/// `text` is `JAR` or `JAR=OPTIONS`.
-fn load(t: &mut Thread, text: &str) -> Result<String> {
-    let (jar, options) = text.split_once('=').map_or((text, None), |(jar, options)| (jar, Some(options.to_owned())));
+fn load(t: &mut Thread, agent: &Agent) -> Result<String> {
     thread::attach(t, "Attach Listener", None, true)?;
-    let outcome = super::start(t, &Agent { jar: jar.into(), options }, "Agent-Class", "loadClassAndCallAgentmain");
+    let outcome = super::start(t, agent, "Agent-Class", "loadClassAndCallAgentmain");
     thread::end(t, outcome)?;
     let (label, code) = (if t.jdk_has_modules() { "return code: " } else { "" }, outcome.map_or(AGENT_FAILED, |()| 0));
     Ok(format!("0\n{label}{code}\n"))

@@ -9,6 +9,7 @@ use clinit_vm::{Field, GlobalRef, Obj, Result, Thread};
 
 use super::BUILT_IN_LOADER;
 use super::entry::{ClassPathEntry, Search};
+use crate::state::open_jdk;
 
 const URL_CLASS_PATH: Field<Obj> = Field::new(BUILT_IN_LOADER, "ucp");
 const URLS: Field<Obj> = Field::new("jdk/internal/loader/URLClassPath", "path");
@@ -21,6 +22,8 @@ pub struct ClassPath {
     unopened: RefCell<VecDeque<GlobalRef>>,
     /// The names that are left to the JDK. Without this, each level of a broken hierarchy would double the work.
     failures: RefCell<HashSet<String>>,
+    /// Properties such as `jdk.util.jar.enableMultiRelease` change how jars are read, in ways that only the JDK knows.
+    has_jar_settings: bool,
 }
 
 impl ClassPath {
@@ -37,13 +40,15 @@ impl ClassPath {
         let array = t.call_virtual(urls, "toArray", "()[Ljava/lang/Object;", ())?;
         let unopened = RefCell::new(globals(t, array).into());
         let (entries, failures) = Default::default();
-        let path = Rc::new(ClassPath { urls: (t.new_global(urls), size), entries, unopened, failures });
+        let has_jar_settings = open_jdk(t).options.properties.keys().any(|name| name.starts_with("jdk.util.jar."));
+        let urls = (t.new_global(urls), size);
+        let path = Rc::new(ClassPath { urls, entries, unopened, failures, has_jar_settings });
         last.replace(Some(path.clone()));
         Ok(path)
     }
 
-    pub fn has_failed(&self, binary_name: &str) -> bool {
-        self.failures.borrow().contains(binary_name)
+    pub fn is_left_to_jdk(&self, binary_name: &str) -> bool {
+        self.has_jar_settings || self.failures.borrow().contains(binary_name)
     }
 
     pub fn note_failure(&self, binary_name: String) {

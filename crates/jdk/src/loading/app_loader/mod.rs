@@ -18,7 +18,6 @@ use clinit_vm::{Natives, NewClass, Obj, Result, Thread};
 use self::class_path::ClassPath;
 use self::entry::{ClassPathEntry, Search};
 use super::{agent, define};
-use crate::state::open_jdk;
 
 const BUILT_IN_LOADER: &str = "jdk/internal/loader/BuiltinClassLoader";
 
@@ -38,8 +37,7 @@ fn find_class(t: &mut Thread, loader: Obj, path: &ClassPath, java_name: Obj) -> 
     let security: Option<Obj> =
         t.call_static("java/lang/System", "getSecurityManager", "()Ljava/lang/SecurityManager;", ())?;
     let is_watched = security.is_some() || agent::is_any_started(t);
-    let has_jar_settings = open_jdk(t).options.properties.keys().any(|name| name.starts_with("jdk.util.jar."));
-    if !is_watched && !has_jar_settings && !binary_name.contains('/') && !path.has_failed(&binary_name) {
+    if !is_watched && !binary_name.contains('/') && !path.is_left_to_jdk(&binary_name) {
         let name = internal_name(&binary_name);
         match path.search(t, &name)? {
             Search::Absent => return Ok(None),
