@@ -18,6 +18,8 @@ pub(crate) const CARD_GRANULES: u32 = CARD as u32 / GRANULE;
 const MIN_GAP: u32 = CARD_GRANULES;
 /// A smaller gap is slow to fill, and is used only once the heap has spread out.
 const GOOD_GAP: u32 = 1024 / GRANULE;
+/// An object of this size that fits in no gap has the gaps' pages given back, if the heap has spread out.
+const LARGE_OBJECT: u32 = (1 << 20) / GRANULE;
 /// How much of the next gap is fetched while one is filled.
 const PREFETCHED: u32 = 1024 / GRANULE;
 
@@ -50,6 +52,8 @@ pub(crate) struct Stretch {
     pub is_run: bool,
     /// What is likely to be taken next.
     pub next: Range<u32>,
+    /// Free memory whose pages are to go back to the system, before any of it is taken.
+    pub idle: Vec<Range<u32>>,
 }
 
 pub(crate) struct Allocator {
@@ -63,6 +67,8 @@ pub(crate) struct Allocator {
     /// Memory from here on has never been used, and so is zero.
     pub frontier: u32,
     end: u32,
+    /// Whether the large gaps have been named as [idle](Stretch::idle) since the last collection.
+    has_named_idle: bool,
     /// Hands out no runs, so that every allocation takes the slow path.
     pub one_at_a_time: bool,
 }
@@ -71,7 +77,16 @@ impl Allocator {
     pub fn new(end: u32, limit: usize) -> Allocator {
         let (small_gaps, large_gaps, young) = Default::default();
         let schedule = Schedule::new(0, limit);
-        Allocator { schedule, small_gaps, large_gaps, young, frontier: FIRST_OBJECT, end, one_at_a_time: false }
+        Allocator {
+            schedule,
+            small_gaps,
+            large_gaps,
+            young,
+            frontier: FIRST_OBJECT,
+            end,
+            has_named_idle: false,
+            one_at_a_time: false,
+        }
     }
 
     /// Room for an object of this size, and for more after it unless the buffer has much `left`. `None` if it is time to collect.
@@ -81,7 +96,8 @@ impl Allocator {
         }
         let is_run = size <= CHUNK / 4 && left <= 2 * MIN_GAP && !self.one_at_a_time;
         let most = if is_run { CHUNK } else { size };
-        let least = if self.schedule.is_spread_out(bytes(self.frontier as usize)) { MIN_GAP } else { GOOD_GAP };
+        let is_spread_out = self.schedule.is_spread_out(bytes(self.frontier as usize));
+        let least = if is_spread_out { MIN_GAP } else { GOOD_GAP };
         let fitting = rank(size.clamp(least, CHUNK).next_power_of_two());
         let small = self.small_gaps[fitting..].iter_mut().find(|gaps| !gaps.is_empty());
         let (gap, next) = small.map_or((None, None), |gaps| (gaps.pop(), gaps.last().cloned()));
@@ -105,7 +121,11 @@ impl Allocator {
             _ => self.young.push(range.clone()),
         }
         let next = next.filter(|_| is_run).map_or(0..0, |gap| gap.start..gap.end.min(gap.start + PREFETCHED));
-        Some(Stretch { range, is_zeroed, is_run, next })
+        // Objects never move, so an array that keeps growing leaves behind it gaps that are all too small.
+        let outgrew_gaps = is_zeroed && size >= LARGE_OBJECT && is_spread_out && !self.has_named_idle;
+        self.has_named_idle |= outgrew_gaps;
+        let idle = if outgrew_gaps { self.large_gaps.clone() } else { Vec::new() };
+        Some(Stretch { range, is_zeroed, is_run, next, idle })
     }
 
     /// Frees all that is in the scope and is not marked.
@@ -130,6 +150,7 @@ impl Allocator {
             if cards.len() >= CHUNK as usize { self.large_gaps.push(cards) } else { self.add_small_gap(cards) }
         }
         self.large_gaps.reverse();
+        self.has_named_idle = false;
     }
 
     fn add_small_gap(&mut self, gap: Range<u32>) {

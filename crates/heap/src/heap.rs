@@ -81,7 +81,13 @@ impl Heap {
     /// Room for an object that the buffer lacks it for.
     #[cold]
     pub fn refill(&self, buffer: &mut Buffer, granules: u32) -> Option<u32> {
-        let Stretch { range, is_zeroed, is_run, next } = self.allocator().take(granules, buffer.run.len() as u32)?;
+        let mut allocator = self.allocator();
+        let Stretch { range, is_zeroed, is_run, next, idle } = allocator.take(granules, buffer.run.len() as u32)?;
+        for gap in idle {
+            // SAFETY: a gap holds no object, and the lock keeps other threads from taking it.
+            unsafe { self.memory.discard(bytes(gap.start as usize)..bytes(gap.end as usize)) };
+        }
+        drop(allocator);
         next.step_by(CACHE_LINE / GRANULE as usize).for_each(|granule| self.raw().prefetch(Place::new(granule, 0)));
         if !is_zeroed {
             // SAFETY: the stretch is in the mapping, holds no live object, and is now this thread's alone.

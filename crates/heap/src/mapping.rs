@@ -1,6 +1,7 @@
 //! The heap's memory, the cards before it, and the guard after it.
 #![allow(unsafe_code)]
 
+use std::ops::Range;
 use std::{io, ptr};
 
 use libc::{MAP_ANONYMOUS, MAP_FAILED, MAP_PRIVATE, PROT_READ, PROT_WRITE};
@@ -13,6 +14,9 @@ const ALIGNMENT: usize = 2 << 20;
 
 /// Where the heap starts if that is free. Machine code can have so low an address as part of an instruction.
 const PREFERRED_START: usize = 1 << 30;
+
+/// A multiple of every size of page.
+const LARGEST_PAGE: usize = 64 << 10;
 
 /// Leaves a heap of 32 MB.
 const MOST_HALVINGS: u32 = 9;
@@ -74,6 +78,19 @@ impl Mapping {
     #[inline]
     pub fn len(&self) -> usize {
         self.length
+    }
+
+    /// Gives the whole pages among these bytes back to the system.
+    ///
+    /// # Safety
+    /// Nothing may need their content, which becomes arbitrary.
+    pub unsafe fn discard(&self, bytes: Range<usize>) {
+        let pages = bytes.start.next_multiple_of(LARGEST_PAGE)..bytes.end - bytes.end % LARGEST_PAGE;
+        assert!(pages.end <= self.length);
+        if !pages.is_empty() && !cfg!(miri) {
+            // SAFETY: the pages are in the mapping, and stay mapped.
+            unsafe { libc::madvise(self.start.add(pages.start).cast(), pages.len(), libc::MADV_DONTNEED) };
+        }
     }
 
     pub fn prefer_huge_pages(&self) {
