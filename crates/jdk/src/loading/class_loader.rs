@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use clinit_linker::{LinkError, LoaderDescription, Lookup};
+use clinit_linker::{LinkError, LoaderDescription, Lookup, Rule};
 use clinit_model::descriptor::{binary_name, internal_name};
 use clinit_reflect::mirror::{self, class_of};
 use clinit_vm::{ClassNatives, Field, LoaderId, Obj, Result, Thread, Thrown};
@@ -47,7 +47,7 @@ pub fn ask(t: &mut Thread, loader: Obj, name: &str) -> Lookup<Thrown> {
     };
     let answer = t.scope(|t| match t.get(loader, LOCKS_BY_NAME)? {
         Some(_) => load(t),
-        None => t.synchronized(loader, |t| without_recursion(t, loader, name, load))?,
+        None => t.synchronized(loader, |t| ask_locked(t, loader, name, load))?,
     });
     match answer {
         Ok(Some(mirror)) if t.platform.is_android() && class_of(t, mirror).name() != name => {
@@ -67,20 +67,33 @@ pub fn ask(t: &mut Thread, loader: Obj, name: &str) -> Lookup<Thrown> {
     }
 }
 
-/// HotSpot does not ask such a loader for a class while the thread is already asking it for that one.
-fn without_recursion<T>(
+/// Asks a loader that is not parallel capable, whose lock this thread holds.
+fn ask_locked(
     t: &mut Thread,
     loader: Obj,
     name: &str,
-    load: impl FnOnce(&mut Thread) -> Result<T>,
-) -> Result<T> {
+    load: impl FnOnce(&mut Thread) -> Result<Option<Obj>>,
+) -> Result<Option<Obj>> {
     let request = LoadRequest { thread: t.id(), loader, name: name.to_owned() };
+    // HotSpot does not ask such a loader for a class while the thread is already asking it for that one.
     if state(t).load_requests.contains(&request) && !t.platform.is_android() {
         return Err(t.throw_link_error(&LinkError::Circularity { name: name.into() }, None));
+    }
+    let is_being_loaded =
+        |t: &mut Thread| state(t).load_requests.iter().any(|other| other.loader == loader && other.name == name);
+    while t.platform.has(Rule::SecondRequestWaitsForFirst) && is_being_loaded(t) {
+        t.notify_all(loader)?;
+        t.wait_for_load(loader, |t| !is_being_loaded(t))?;
+    }
+    // Another thread may have loaded it while this one waited for the lock.
+    let id = t.loader_id(Some(loader));
+    if let Some(class) = t.loaded_class(id, name) {
+        return Ok(Some(t.mirror(class)));
     }
     state(t).load_requests.push(request.clone());
     let answer = load(t);
     state(t).load_requests.retain(|other| *other != request);
+    t.announce_load(loader);
     answer
 }
 

@@ -15,6 +15,8 @@ pub(crate) enum Awaited {
     Initialization(ClassId),
     /// A notification on this object, which if it is a thread means its end.
     End(Obj),
+    /// The end of another thread's call of this loader.
+    Load(Obj),
     PendingReferences,
     /// The end of all other threads that are not daemons.
     LastThread,

@@ -18,7 +18,7 @@ impl Vm {
                 ClassState::Initializing(thread) => thread,
                 _ => return None,
             },
-            Awaited::PendingReferences | Awaited::LastThread => return None,
+            Awaited::Load(_) | Awaited::PendingReferences | Awaited::LastThread => return None,
         };
         Some((thread, awaited, holder))
     }

@@ -14,6 +14,11 @@ impl Vm {
         NonZeroU16::new(self.lock_word(object) as u16).map(ThreadId)
     }
 
+    /// Tells the threads in [`Thread::wait_for_load`] that a call of this loader has ended.
+    pub fn announce_load(&self, loader: Obj) {
+        self.threads.wake_awaiting(Awaited::Load(loader));
+    }
+
     fn lock_word(&self, object: Obj) -> u32 {
         self.heap.read::<i32>(object, LOCK_WORD) as u32
     }
@@ -106,25 +111,44 @@ impl Thread {
     pub fn wait(&mut self, object: Obj, timeout: Option<Duration>) -> Result<()> {
         self.require_monitor(object)?;
         self.check_interrupted(None)?;
-        let (id, entries) = (self.id, self.lock_word(object) & ENTRIES);
-        let monitor = self.monitors.of(object);
-        let excess_entries = std::mem::take(&mut monitor.excess_entries);
-        monitor.waiting.push_back(id);
-        self.release_monitor(object);
-
+        let id = self.id;
+        self.monitors.of(object).waiting.push_back(id);
         let is_notified = move |t: &mut Thread| !t.monitors.of(object).waiting.contains(&id);
-        let awaited = timeout.is_none().then_some(Awaited::End(object));
-        self.awaiting(awaited, |t| t.wait_until(timeout, |t| Ok(is_notified(t) || t.is_interrupted()?)))?;
-        let was_notified = is_notified(self);
-        if !was_notified {
-            let monitor = self.monitors.of(object);
-            monitor.waiting.retain(|&other| other != id);
-            monitor.entering.push_back(id);
-        }
-        self.contend(object, entries)?;
-        self.monitors.of(object).excess_entries = excess_entries;
+        let was_notified = self.without_monitor(object, |t| {
+            let awaited = timeout.is_none().then_some(Awaited::End(object));
+            t.awaiting(awaited, |t| t.wait_until(timeout, |t| Ok(is_notified(t) || t.is_interrupted()?)))?;
+            let was_notified = is_notified(t);
+            if !was_notified {
+                let monitor = t.monitors.of(object);
+                monitor.waiting.retain(|&other| other != id);
+                monitor.entering.push_back(id);
+            }
+            Ok(was_notified)
+        })?;
         // A thread that was both notified and interrupted keeps the interrupt, so that the notification is not lost.
         if was_notified { Ok(()) } else { self.check_interrupted(None) }
+    }
+
+    /// Lets go of a loader's monitor until `is_over`, which is asked again after each [`Vm::announce_load`]. No interrupt
+    /// ends this wait, and it takes no notification.
+    pub fn wait_for_load(&mut self, loader: Obj, mut is_over: impl FnMut(&mut Thread) -> bool) -> Result<()> {
+        let id = self.id;
+        self.without_monitor(loader, |t| {
+            t.awaiting(Some(Awaited::Load(loader)), |t| t.wait_until(None, |t| Ok(is_over(t))))?;
+            t.monitors.of(loader).entering.push_back(id);
+            Ok(())
+        })
+    }
+
+    /// Frees the monitor for the time of `wait`, which must leave this thread in line for it.
+    fn without_monitor<T>(&mut self, object: Obj, wait: impl FnOnce(&mut Thread) -> Result<T>) -> Result<T> {
+        let entries = self.lock_word(object) & ENTRIES;
+        let excess_entries = std::mem::take(&mut self.monitors.of(object).excess_entries);
+        self.release_monitor(object);
+        let outcome = wait(self)?;
+        self.contend(object, entries)?;
+        self.monitors.of(object).excess_entries = excess_entries;
+        Ok(outcome)
     }
 
     pub fn notify(&mut self, object: Obj) -> Result<()> {

@@ -27,6 +27,11 @@ rules! {
     /// Source: hotspot `classfile/classFileParser.cpp`, `check_final_method_override`, in 15 and 16.
     FinalOverrideFailsVerification [jvm ..=15];
 
+    /// A loader that is not parallel capable may let go of its lock, by `wait`, while it loads a class. A second thread
+    /// that needs the class then notifies the loader and waits for the first. Later, it calls `loadClass` itself.
+    /// Source: HotSpot `systemDictionary.cpp`, `double_lock_wait`, on 17; JDK-8295673 turned it off in 20.
+    SecondRequestWaitsForFirst [jvm ..=19];
+
     /// An interface whose superclass is not `Object` fails to load, with `ClassFormatError`.
     /// Source: art `class_linker.cc`, `LinkSuperClass`, on 27 and 28.
     InterfaceExtendsObject [api 28..];
