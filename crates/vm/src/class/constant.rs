@@ -5,7 +5,7 @@
 use std::cell::RefCell;
 
 use clinit_linker::{self as linker, ClassUse};
-use clinit_model::{CallSiteIndex, ClassIndex, Constant, FieldType, StringIndex, mutf8};
+use clinit_model::{CallSiteIndex, ClassIndex, Constant, DynamicIndex, FieldType, StringIndex, mutf8};
 use rustc_hash::FxHashMap;
 
 use crate::machine::Symbol;
@@ -146,7 +146,7 @@ impl Thread {
     ) -> Result<T> {
         let earlier = outcomes.borrow().get(&symbol).cloned();
         if let Some(outcome) = earlier {
-            return outcome.map_err(|error| self.repeat_error(error));
+            return outcome.map_err(|error| self.repeat_error(error, dynamic_name(class, symbol)));
         }
         self.check_native_stack()?;
         let outcome = match resolve(self) {
@@ -169,4 +169,10 @@ impl Thread {
         let message = format!("Bad constant reference in class {}", self.class(class).binary_name());
         self.throw("java/lang/VerifyError", message)
     }
+}
+
+/// The name of a dynamic constant.
+fn dynamic_name(class: &Class, symbol: Symbol) -> Option<&str> {
+    let Symbol::Dynamic(index) = symbol else { return None };
+    Some(class.def()?.dynamic_constant(DynamicIndex(index))?.name)
 }

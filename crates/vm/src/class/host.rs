@@ -84,7 +84,9 @@ impl Host for Thread {
     ) -> Resolution {
         let earlier = |vm: &Vm| vm.class(from.id).running_if_used()?.failed_classes.borrow().get(name).cloned();
         match earlier(self) {
-            Some(Failure::Host(Thrown::Exception(error))) => return Err(Failure::Host(self.repeat_error(error))),
+            Some(Failure::Host(Thrown::Exception(error))) => {
+                return Err(Failure::Host(self.repeat_error(error, Some(name))));
+            }
             Some(Failure::Link { error, .. }) if !self.platform.has(Rule::RepeatedErrorKeepsCause) => {
                 return Err(Failure::Link { error, cause: None });
             }

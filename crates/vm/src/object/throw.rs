@@ -99,14 +99,15 @@ impl Thread {
         self.is_exception(thrown, "java/lang/LinkageError")
     }
 
-    /// A new error with the class, message and cause of one that a resolution ended in before.
+    /// A new error with the class, message and cause of one that a resolution ended in before. If that had no
+    /// message, it has the `name` of what was to be resolved.
     #[cold]
-    pub(crate) fn repeat_error(&mut self, error: Obj) -> Thrown {
+    pub(crate) fn repeat_error(&mut self, error: Obj, name: Option<&str>) -> Thrown {
         let class = self.class_of(error).clone();
         match (self.message_of(error), self.cause_of(error)) {
             (Ok(message), Ok(cause)) if class.loader() == LoaderId::BOOT => {
                 let cause = cause.filter(|_| self.platform.has(Rule::RepeatedErrorKeepsCause));
-                self.throw_with(class.name(), message.as_deref(), cause)
+                self.throw_with(class.name(), message.as_deref().or(name), cause)
             }
             _ => self.throw_object(error),
         }

@@ -16,6 +16,7 @@ public class Main {
             case "mistyped" -> new ConstantCallSite(MethodHandles.constant(int.class, 1));
             case "exception" -> throw new IllegalStateException("refused");
             case "error" -> throw new AssertionError("an Error is not remembered");
+            case "wordless" -> throw new LinkageError();
             case "small" -> (byte) -3;
             case "nothing" -> null;
             default -> Arrays.asList(arguments);
@@ -46,6 +47,7 @@ public class Main {
         sites.constant("list", sites.dynamic("list", "Ljava/util/List;", small));
         sites.constant("nothing", sites.dynamic("nothing", "Ljava/lang/String;"));
         sites.constant("miscast", sites.dynamic("miscast", "Ljava/lang/String;"));
+        sites.constant("wordless", sites.dynamic("wordless", "Ljava/lang/String;"));
 
         Class<?> defined = MethodHandles.lookup().defineClass(sites.toBytes());
         for (String method : sites.methodNames) {
