@@ -31,5 +31,7 @@ pub struct RecordComponent<'a> {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Parameter<'a> {
     pub name: Option<&'a str>,
+    /// The index of its name leads to no text, which the format check lets pass (JVMS §4.8).
+    pub has_bad_name: bool,
     pub access: AccessFlags,
 }

@@ -6,6 +6,7 @@ mod annotations;
 mod array;
 mod boxing;
 pub mod call;
+mod constant_pool;
 pub mod frames;
 mod members;
 pub mod mirror;

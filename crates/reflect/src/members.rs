@@ -51,7 +51,7 @@ impl Draft {
         let id = t.boot_class(class)?;
         let draft = Draft { class, object: t.new_instance(id)? };
         draft.set(t, "clazz", |t| Ok(t.mirror(declarer)))?;
-        draft.set(t, "signature", |t| optional_string(t, signature))?;
+        draft.set(t, "signature", |t| signature.map(|signature| t.interned(&signature)).transpose())?;
         Ok(draft)
     }
 
@@ -192,6 +192,10 @@ fn parameters(t: &mut Thread, this: Obj) -> Result<Option<Obj>> {
     let id = method_of(t, this)?;
     let class = t.class(id.class).linked().clone();
     let Some(parameters) = def_of(&class).method(id.index).parameters() else { return Ok(None) };
+    if parameters.iter().any(|parameter| parameter.has_bad_name) {
+        // `Executable` turns it into a `MalformedParametersException`.
+        return Err(t.throw("java/lang/IllegalArgumentException", "Wrong type at constant pool index"));
+    }
     let element = t.boot_class("java/lang/reflect/Parameter")?;
     let array = t.object_array_from(element, parameters.into_iter().enumerate(), |t, (index, parameter)| {
         let arguments = (optional_string(t, parameter.name)?, parameter.access.bits() as i32, this, index as i32);

@@ -3,7 +3,7 @@
 use clinit_vm::{ClassNatives, Natives, Thread};
 
 use crate::mirror::{class_of, nest_host};
-use crate::{annotations, array, call, frames, members};
+use crate::{annotations, array, call, constant_pool, frames, members};
 
 pub fn register(natives: &mut Natives) {
     natives
@@ -19,6 +19,7 @@ pub fn register(natives: &mut Natives) {
             });
         });
     annotations::register(natives);
+    constant_pool::register(natives);
     call::register(natives);
 }
 

@@ -14,7 +14,6 @@ const LEFT_OUT: &[&str] = &[
     // Nothing in the JDK calls these.
     "java/lang/invoke/MethodHandleNatives.copyOutBootstrapArguments",
     "jdk/internal/misc/Unsafe.getUncompressedObject",
-    "jdk/internal/reflect/ConstantPool.",
     "java/lang/ClassLoader$NativeLibrary.find",
     "sun/misc/NativeSignalHandler.",
     "sun/nio/ch/IOUtil.randomBytes",
@@ -22,7 +21,6 @@ const LEFT_OUT: &[&str] = &[
     "sun/nio/fs/UnixNativeDispatcher.fopen0",
     "sun/nio/fs/UnixNativeDispatcher.fpathconf",
     "sun/nio/fs/UnixNativeDispatcher.pathconf0",
-    "sun/reflect/ConstantPool.",
     // The JDK asks first, and is told that these are not supported.
     "com/sun/management/internal/DiagnosticCommandImpl.",
     "com/sun/management/internal/Flag.",

@@ -123,8 +123,15 @@ impl<'a> Method<'a> {
         match &self.class.storage {
             Storage::ClassFile(file) => {
                 let rows = file.method(self.row().id as usize).attributes().method_parameters()?;
-                let name = |index: Option<CpIndex>| file.pool().utf8(index?);
-                Some(rows.map(|row| Parameter { name: name(row.name), access: row.access_flags.into() }).collect())
+                let parameter = |row: clinit_classfile::MethodParameter| {
+                    let name = row.name.map(|index| file.pool().utf8(index));
+                    Parameter {
+                        name: name.flatten(),
+                        has_bad_name: name == Some(None),
+                        access: row.access_flags.into(),
+                    }
+                };
+                Some(rows.map(parameter).collect())
             }
             Storage::Dex(class) => class.parameters(self.row().id),
         }

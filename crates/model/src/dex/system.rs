@@ -127,7 +127,8 @@ impl DexClass {
 
     pub fn parameters(&self, method: u32) -> Option<Vec<Parameter<'_>>> {
         let column = |element| self.array(self.method_set(method), "MethodParameters", element);
-        let parameter = |(name, access)| Some(Parameter { name: self.text(name), access: flags(access)? });
+        let parameter =
+            |(name, access)| Some(Parameter { name: self.text(name), has_bad_name: false, access: flags(access)? });
         column("names")?.iter().zip(&column("accessFlags")?).map(parameter).collect()
     }
 }
