@@ -45,5 +45,7 @@ pub use crate::boot::{BootError, Setup, boot, builds_of, on_vm_stack, tune_mallo
 pub use crate::loading::define::define_class;
 pub use crate::options::{Agent, BootOptions, CompilerOptions, RunOptions};
 pub use crate::runtime::Extension;
-pub use crate::start::{Main, describe, invoke_main, launch, prepare_run, print_version, rehearse, run_to_exit};
+pub use crate::start::{
+    Main, Stream, describe, invoke_main, launch, prepare_run, print_version, rehearse, run_to_exit,
+};
 pub use crate::state::{at_halt, extension_state, native_libraries};

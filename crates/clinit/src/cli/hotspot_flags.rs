@@ -46,6 +46,7 @@ const FLAGS: &[(&str, Fate)] = &[
     ("MaxJavaStackTraceDepth=", Refused),
     ("MaxRAMFraction=", Refused),
     ("OnOutOfMemoryError=", Refused),
+    ("+RelaxAccessControlCheck", Refused),
     ("-ShowCodeDetailsInExceptionMessages", Refused),
     ("-StackTraceInThrowable", Refused),
     ("-UseContainerSupport", Refused),

@@ -7,6 +7,31 @@ use clinit_vm::CompileMode;
 
 use super::terminal;
 
+/// The VM's own word, which `-D` does not change.
+const FIXED_PROPERTIES: &[&str] = &[
+    "java.vm.name",
+    "java.vm.vendor",
+    "java.vm.version",
+    "java.vm.specification.name",
+    "java.vm.specification.vendor",
+    "java.vm.specification.version",
+    "jdk.boot.class.path.append",
+    "jdk.debug",
+];
+
+/// These follow `jdk.module.` in the properties by which the module options reach the JDK.
+const MODULE_PROPERTIES: &[&str] = &[
+    "addexports",
+    "addmods",
+    "addopens",
+    "addreads",
+    "enable.native.access",
+    "limitmods",
+    "patch",
+    "path",
+    "upgrade.path",
+];
+
 #[derive(clap::Args, Clone, Debug, Default)]
 #[command(next_help_heading = "Java options")]
 pub struct JavaOptions {
@@ -92,10 +117,6 @@ pub struct Flags {
 }
 
 impl Flags {
-    pub fn warn_of_unheeded(&self) {
-        self.unheeded.iter().for_each(|flag| terminal::warning(format_args!("{flag} has no effect on clinit")));
-    }
-
     fn max_heap(&self) -> Option<usize> {
         let is_given = self.max_ram.is_some() || self.max_ram_percentage.is_some();
         is_given.then(|| clinit_vm::limits::share_of_memory(self.max_ram, self.max_ram_percentage))
@@ -114,15 +135,26 @@ pub enum When {
 }
 
 impl JavaOptions {
+    pub fn warn_of_unheeded(&self) {
+        self.flags.unheeded.iter().for_each(|flag| terminal::warning(format_args!("{flag} has no effect on clinit")));
+        for (name, _) in self.named_properties().filter(|(name, _)| is_module_property(name)) {
+            terminal::warning(format_args!(
+                "Ignoring system property option -D{name}, which is reserved for internal use"
+            ));
+        }
+    }
+
+    fn named_properties(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.properties.iter().map(|text| text.split_once('=').unwrap_or((text, "")))
+    }
+
     /// With no class path.
     pub fn run_options(&self) -> RunOptions {
-        let property = |text: &String| {
-            let (name, value) = text.split_once('=').unwrap_or((text, ""));
-            (name.to_owned(), value.to_owned())
-        };
+        let is_settable = |name: &str| !FIXED_PROPERTIES.contains(&name) && !is_module_property(name);
+        let properties = self.named_properties().filter(|(name, _)| is_settable(name));
         RunOptions {
             class_path: None,
-            properties: self.properties.iter().map(property).collect(),
+            properties: properties.map(|(name, value)| (name.to_owned(), value.to_owned())).collect(),
             assertions: self.assertions.clone(),
             system_assertions: self.system_assertions.unwrap_or_default(),
             agents: Vec::new(),
@@ -151,6 +183,12 @@ impl JavaOptions {
             },
         }
     }
+}
+
+/// An option that is given several times has a number after its name.
+fn is_module_property(name: &str) -> bool {
+    let rest = |known: &&str| name.strip_prefix("jdk.module.")?.strip_prefix(known);
+    MODULE_PROPERTIES.iter().filter_map(rest).any(|rest| rest.is_empty() || rest.starts_with('.'))
 }
 
 fn heap_size(text: &str) -> Result<usize, String> {

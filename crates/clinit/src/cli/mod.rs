@@ -117,7 +117,7 @@ pub fn main() -> ExitCode {
     resource_limits::prepare_process();
     let arguments = Vec::from_iter(arguments());
     let variables = variables_for(&arguments);
-    variables.iter().rev().for_each(Variable::announce);
+    variables.iter().for_each(Variable::announce);
     parse(&arguments, &variables).and_then(Command::run).unwrap_or_else(|error| fail(error).into())
 }
 

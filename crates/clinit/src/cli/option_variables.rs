@@ -12,16 +12,20 @@ pub struct Variable {
     /// The words in which `java` announces it.
     announcement: &'static str,
     value: String,
+    /// Whether its options come after the command line's.
+    pub is_last: bool,
 }
 
 impl Variable {
-    /// Those that `java` would read. Later options override earlier ones, and the command line all.
+    /// Those that `java` would read, in the order in which it announces them.
     pub fn all(is_jdk_8: impl FnOnce() -> bool) -> Vec<Variable> {
-        let read = |name, announcement| {
-            env::var_os(name).map(|value| Variable { name, announcement, value: value.to_string_lossy().into_owned() })
+        let read = |name, announcement, is_last| {
+            let value = env::var_os(name)?.to_string_lossy().into_owned();
+            Some(Variable { name, announcement, value, is_last })
         };
-        let of_launcher = read("JDK_JAVA_OPTIONS", "NOTE: Picked up").filter(|_| !is_jdk_8());
-        read("JAVA_TOOL_OPTIONS", "Picked up").into_iter().chain(of_launcher).collect()
+        let of_launcher = read("JDK_JAVA_OPTIONS", "NOTE: Picked up", false).filter(|_| !is_jdk_8());
+        let of_vm = [read("JAVA_TOOL_OPTIONS", "Picked up", false), read("_JAVA_OPTIONS", "Picked up", true)];
+        of_launcher.into_iter().chain(of_vm.into_iter().flatten()).collect()
     }
 
     pub fn words(&self) -> anyhow::Result<Vec<String>> {

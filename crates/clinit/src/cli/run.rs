@@ -7,7 +7,7 @@ use std::process::ExitCode;
 
 use anyhow::{Context, bail};
 use clinit_container::{Jar, PathEntry, split_class_path};
-use clinit_jdk::{Agent, Main, ReportOutput};
+use clinit_jdk::{Agent, Main, ReportOutput, Stream};
 use clinit_launch::Startup;
 use clinit_model::descriptor::internal_name;
 use clinit_vm::Thread;
@@ -40,7 +40,7 @@ pub struct Args {
     jar: Option<String>,
 
     /// The main class or a source file, then the program's arguments
-    #[arg(value_name = "MAIN [ARG]", required_unless_present_any = ["jar", "module", "java_version"])]
+    #[arg(value_name = "MAIN [ARG]", required_unless_present_any = ["jar", "module", "java_version", "version"])]
     words: Vec<OsString>,
 
     /// Run MAIN as a source file of this Java release, whatever its name
@@ -54,6 +54,17 @@ pub struct Args {
     /// (-version) Print the JDK's version instead of running a program
     #[arg(long, conflicts_with = "zygote")]
     java_version: bool,
+
+    /// The same on standard output
+    #[arg(long, hide = true, conflicts_with = "zygote")]
+    version: bool,
+
+    /// Print the JDK's version before running the program
+    #[arg(long, hide = true, overrides_with = "show_version")]
+    show_version: bool,
+
+    #[arg(long, hide = true, overrides_with = "show_version_on_stderr")]
+    show_version_on_stderr: bool,
 
     /// Run in a fork of the zygote that listens here, by default with its class path and options
     #[arg(long, value_name = "SOCKET")]
@@ -80,14 +91,17 @@ pub struct Invocation {
     agents: Vec<Agent>,
     preload_list: Option<PathBuf>,
     reports: Vec<ReportOutput>,
+    /// Where to print the JDK's version first.
+    version_stream: Option<Stream>,
 }
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     if let Some(socket) = &args.zygote {
         return zygote::request(socket);
     }
-    if args.java_version {
-        return launch::execute(&args.vm.startup(&[])?, clinit_jdk::print_version);
+    if args.java_version || args.version {
+        let stream = if args.version { Stream::Output } else { Stream::Error };
+        return launch::execute(&args.vm.startup(&[])?, |t| clinit_jdk::print_version(t, stream));
     }
     let program = args.program(&[])?;
     let startup = program.complete(args.vm.startup(&program.path)?)?;
@@ -108,7 +122,10 @@ impl Args {
         };
         let agents = self.java_agent.iter().map(|agent| open_agent(agent)).collect::<anyhow::Result<_>>()?;
         let (source_release, preload_list) = (self.source.clone(), self.write_preload.clone());
-        Ok(Invocation { path, main, arguments, source_release, agents, preload_list, reports: self.reports.outputs() })
+        let version_stream =
+            self.show_version.then_some(Stream::Output).or(self.show_version_on_stderr.then_some(Stream::Error));
+        let reports = self.reports.outputs();
+        Ok(Invocation { path, main, arguments, source_release, agents, preload_list, reports, version_stream })
     }
 
     fn main_named(&self, name: String) -> anyhow::Result<Main> {
@@ -159,6 +176,9 @@ impl Invocation {
     }
 
     pub fn run(&self, t: &mut Thread) -> clinit_vm::Result<()> {
+        if let Some(stream) = self.version_stream {
+            clinit_jdk::print_version(t, stream)?;
+        }
         if let Some(list) = &self.preload_list {
             zygote::preload::write_at_halt(t, list.clone(), self.main_class())?;
         }

@@ -134,7 +134,7 @@ impl WorkerOptions {
         supervise: impl FnOnce(VmSettings, Containment) -> anyhow::Result<u8>,
     ) -> anyhow::Result<u8> {
         let jdk = Jdk::find(self.jdk.jdk.as_deref())?.home().to_owned();
-        self.java.flags.warn_of_unheeded();
+        self.java.warn_of_unheeded();
         let mut settings = VmSettings::new(jdk, inputs, self.device.machine(), self.java.run_options());
         let mut containment = Containment { policy: self.sandbox.policy()?, timeout };
         let trace = self.java.trace.as_deref().map(|path| TraceRelay::new(path, &mut settings, &mut containment));

@@ -17,6 +17,7 @@ const WORDS: &[(&str, &str)] = &[
     ("-classpath", "--class-path"),
     ("-jar", "--jar"),
     ("-version", "--java-version"),
+    ("-showversion", "--show-version-on-stderr"),
     ("-verbose", "--verbose-class"),
     ("-verbose:class", "--verbose-class"),
     ("-Xlog:class+load", "--verbose-class"),
@@ -72,8 +73,19 @@ const OPTIONS_FILE: &str = "-XX:VMOptionsFile=";
 /// Rewrites the process's arguments. Those that belong to the program being run are left as they are.
 pub fn normalise(cli: &clap::Command, args: &[OsString], variables: &[Variable]) -> anyhow::Result<Vec<OsString>> {
     let Some(command) = args.get(1).and_then(|name| cli.find_subcommand(name)) else { return Ok(args.to_vec()) };
-    let (mut done, is_launcher) = (args[..2].to_vec(), command.get_name() == "run");
-    let mut words = Words::new(variables, &args[2..], is_launcher)?;
+    let (last, first): (Vec<_>, Vec<_>) = variables.iter().rev().partition(|variable| variable.is_last);
+    let mut done = args[..2].to_vec();
+    let mut words = Words::new(&first, &args[2..], command.get_name() == "run")?;
+    let start_of_program = take_options(command, &mut words, &mut done)?;
+    take_options(command, &mut Words::new(&last, &[], false)?, &mut done)?;
+    done.extend(start_of_program);
+    done.extend(words.from_file.into_iter().map(Into::into).chain(words.typed.cloned()));
+    Ok(done)
+}
+
+/// Moves options from `words` to `done`. Gives what is to stand between them and the words that are left.
+fn take_options(command: &clap::Command, words: &mut Words, done: &mut Vec<OsString>) -> anyhow::Result<Vec<OsString>> {
+    let is_launcher = command.get_name() == "run";
     while let Some(word) = words.next()? {
         let text = word.to_string_lossy().into_owned();
         if let Some(path) = text.strip_prefix(OPTIONS_FILE) {
@@ -81,10 +93,8 @@ pub fn normalise(cli: &clap::Command, args: &[OsString], variables: &[Variable])
             continue;
         }
         if text == "--" || (is_launcher && !text.starts_with('-')) {
-            ensure!(words.has_reached_typed, "{text}: JAVA_TOOL_OPTIONS and JDK_JAVA_OPTIONS may hold only options");
-            done.push("--".into());
-            done.extend((text != "--").then_some(word));
-            break;
+            ensure!(words.has_reached_typed, "{text}: JAVA_TOOL_OPTIONS and its like may hold only options");
+            return Ok(["--".into()].into_iter().chain((text != "--").then_some(word)).collect());
         }
         let option = match (text.strip_prefix("-XX:"), text.strip_prefix("-Djava.class.path=")) {
             (Some(flag), _) => Some(hotspot_flags::respell(flag)?),
@@ -104,12 +114,10 @@ pub fn normalise(cli: &clap::Command, args: &[OsString], variables: &[Variable])
             done.extend(words.next()?);
         }
         if is_launcher && matches!(option.split('=').next(), Some("--jar" | "--module" | "-m")) {
-            done.push("--".into());
-            break;
+            return Ok(vec!["--".into()]);
         }
     }
-    done.extend(words.from_file.into_iter().map(Into::into).chain(words.typed.cloned()));
-    Ok(done)
+    Ok(Vec::new())
 }
 
 /// The variables' words and then the typed ones, with each `@file` replaced by what it holds.
@@ -122,8 +130,9 @@ struct Words<'a> {
 }
 
 impl<'a> Words<'a> {
-    fn new(variables: &[Variable], typed: &'a [OsString], expands_files: bool) -> anyhow::Result<Words<'a>> {
-        let from_variables = variables.iter().map(Variable::words).collect::<anyhow::Result<Vec<_>>>()?.concat().into();
+    fn new(variables: &[&Variable], typed: &'a [OsString], expands_files: bool) -> anyhow::Result<Words<'a>> {
+        let words: Vec<_> = variables.iter().map(|variable| variable.words()).collect::<anyhow::Result<_>>()?;
+        let from_variables = words.concat().into();
         Ok(Words {
             from_file: VecDeque::new(),
             from_variables,

@@ -56,11 +56,18 @@ impl VmOptions {
 
     /// `machine` has `path` installed.
     pub fn startup_on(&self, jdk: Jdk, machine: Option<Machine>, path: &[PathBuf]) -> anyhow::Result<Startup> {
-        self.java.flags.warn_of_unheeded();
+        self.java.warn_of_unheeded();
         let mut options = self.java.run_options();
         options.class_path = Some(env::join_paths(path)?.to_string_lossy().into_owned());
         let mut startup = Startup::new(jdk, machine, options, self.device.uses_cache());
         startup.boot_options = self.boot.for_run(&startup.run_options);
+        startup.boot_options.append.retain(|entry| match PathEntry::open(entry) {
+            Err(error) if !error.is_not_found() => {
+                warn_of_damaged(&error);
+                false
+            }
+            _ => true,
+        });
         Ok(startup)
     }
 }
@@ -75,6 +82,10 @@ fn open_entries(path: &[PathBuf]) -> clinit_container::Result<Vec<PathEntry>> {
         }
     }
     let fatal = errors.pop_if(|_| entries.is_empty());
-    errors.iter().for_each(|error| terminal::warning(format_args!("{error}; no class can be loaded from it")));
+    errors.iter().for_each(warn_of_damaged);
     fatal.map_or(Ok(entries), Err)
+}
+
+fn warn_of_damaged(error: &clinit_container::Error) {
+    terminal::warning(format_args!("{error}; no class can be loaded from it"));
 }

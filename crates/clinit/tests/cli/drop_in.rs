@@ -47,6 +47,90 @@ fn options_come_from_the_environment_and_from_a_file() {
 }
 
 #[test]
+fn each_variable_has_its_rank() {
+    let variables =
+        [("JAVA_TOOL_OPTIONS", "-Da=tool"), ("JDK_JAVA_OPTIONS", "-Da=launcher"), ("_JAVA_OPTIONS", "-Db=last")];
+    let outcome = as_java_does(&classes(), &variables, &["-Db=typed", "-Dc=typed", "Facts"]);
+    assert_eq!(outcome.stdout, format!("{} last typed\n", if jdk().release == 8 { "tool" } else { "launcher" }));
+}
+
+#[test]
+fn the_version_goes_to_the_stream_that_java_uses() {
+    let ours = |args: &[&str]| crate::clinit(&classes(), &[&["run"], args].concat());
+    let shown = ours(&["-showversion", "Facts"]);
+    assert!(shown.stderr.starts_with("openjdk version") && shown.stdout == "null null null\n", "{shown:?}");
+    if !skips_before_jdk(11) {
+        let theirs = run(Command::new(jdk().tool("java")).arg("--version")).stdout;
+        assert_eq!(ours(&["--version"]).stdout.lines().next(), theirs.lines().next());
+    }
+}
+
+#[test]
+fn what_java_passes_over_is_passed_over() {
+    let source = r#"public class Fixed {
+        public static void main(String[] args) {
+            System.out.println(System.getProperty("java.vm.specification.version"));
+        }
+    }"#;
+    let (classes, folder) = (javac(&[("Fixed.java", source)]), tempfile::tempdir().unwrap());
+    write(folder.path().join("damaged.jar"), "no archive");
+    let options =
+        ["-Djava.vm.specification.version=99", "-Djdk.module.addmods.0=absent", "-Xbootclasspath/a:damaged.jar"];
+    let outcome = run(command(folder.path()).arg("run").args(options).arg("-cp").arg(&classes).arg("Fixed"));
+    let theirs =
+        run(Command::new(jdk().tool("java")).current_dir(&folder).args(options).arg("-cp").arg(&classes).arg("Fixed"));
+    assert_eq!((outcome.status, &outcome.stdout), (Some(0), &theirs.stdout), "{outcome:?}");
+    assert!(outcome.stderr.contains("damaged.jar") && outcome.stderr.contains("-Djdk.module.addmods.0"), "{outcome:?}");
+}
+
+#[test]
+fn a_property_turns_multi_release_jars_off() {
+    if skips_before_jdk(11) {
+        return;
+    }
+    let version = |text: &str| {
+        let source =
+            format!(r#"public class V {{ public static void main(String[] a) {{ System.out.print("{text}"); }} }}"#);
+        std::fs::read(javac(&[("V.java", &source)]).join("V.class")).unwrap()
+    };
+    let (manifest, folder) = (b"Multi-Release: true\n".to_vec(), tempfile::tempdir().unwrap());
+    let entries = [
+        ("META-INF/MANIFEST.MF", manifest),
+        ("V.class", version("base")),
+        ("META-INF/versions/9/V.class", version("9")),
+    ];
+    write(folder.path().join("v.jar"), clinit_testkit::zip(&entries));
+    for (setting, expected) in [("true", "9"), ("false", "base")] {
+        let property = format!("-Djdk.util.jar.enableMultiRelease={setting}");
+        assert_eq!(as_java_does(folder.path(), &[], &[&property, "-cp", "v.jar", "V"]).stdout, expected);
+    }
+}
+
+#[test]
+fn a_parameter_with_a_bad_name_fails_only_when_it_is_asked_for() {
+    let source = r#"public class Ask {
+        public static void main(String[] args) throws Exception {
+            java.lang.reflect.Method method = Class.forName("Named").getMethods()[0];
+            try {
+                method.getParameters();
+            } catch (java.lang.reflect.MalformedParametersException e) {
+                System.out.print(e.getMessage());
+            }
+        }
+    }
+    interface Named { void method(int parameter); }"#;
+    let classes = Javac::new(8).source("Ask.java", source).option("-parameters").option("-g:none").compile();
+    let folder = tempfile::tempdir().unwrap();
+    clinit_testkit::copy_folder(&classes, folder.path());
+    let mut bytes = std::fs::read(classes.join("Named.class")).unwrap();
+    // The file ends with the index of the parameter's name, its flags, and a count of no attributes.
+    let name = bytes.len() - 6;
+    bytes[name] = 0x7f;
+    write(folder.path().join("Named.class"), bytes);
+    assert_eq!(as_java_does(folder.path(), &[], &["Ask"]).stdout, "Invalid constant pool index");
+}
+
+#[test]
 fn flags_that_change_behaviour_are_obeyed() {
     let run = |flags: &[&str]| {
         as_java_does(&classes(), &[], &[flags, &["-XX:ActiveProcessorCount=7", "Facts", "all"]].concat())
@@ -63,7 +147,7 @@ fn what_cannot_be_obeyed_is_named() {
     for (variable, flag, message) in [
         ("", "-XX:+CrashOnOutOfMemoryError", "-XX:+CrashOnOutOfMemoryError: clinit cannot obey"),
         ("", "-XX:VMOptionsFile=loop", "loop: -XX:VMOptionsFile=loop is not allowed"),
-        ("Other", "-ea", "Other: JAVA_TOOL_OPTIONS and JDK_JAVA_OPTIONS may hold only options"),
+        ("Other", "-ea", "Other: JAVA_TOOL_OPTIONS and its like may hold only options"),
         ("-Da='b", "-ea", "JAVA_TOOL_OPTIONS: a quote is not closed"),
     ] {
         let outcome = run(command(folder.path()).env("JAVA_TOOL_OPTIONS", variable).args(["run", flag, "Facts"]));
@@ -71,6 +155,8 @@ fn what_cannot_be_obeyed_is_named() {
     }
     let outcome = crate::clinit(&classes(), &["run", "-XX:+HeapDumpOnOutOfMemoryError", "Facts"]);
     assert!(outcome.status == Some(0) && outcome.stderr.contains("+HeapDumpOnOutOfMemoryError has no effect"));
+    let outcome = crate::clinit(&classes(), &["run", "-XX:+UseG1GC", "-XX:+UnheardOf", "Facts"]);
+    assert!(!outcome.stderr.contains("G1") && outcome.stderr.contains("+UnheardOf has no effect"), "{outcome:?}");
 }
 
 #[test]

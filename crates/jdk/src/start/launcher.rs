@@ -38,11 +38,16 @@ pub fn launch(t: &mut Thread, main: &Main, arguments: &[String]) -> Result<()> {
     call_main(t, t.mirrored(class), shape, &arguments)
 }
 
-/// Prints what `java -version` does.
-pub fn print_version(t: &mut Thread) -> Result<()> {
+#[derive(Clone, Copy, PartialEq)]
+pub enum Stream {
+    Output,
+    Error,
+}
+
+/// Prints what `java --version` or `java -version` does. JDK 8 has only the second.
+pub fn print_version(t: &mut Thread, stream: Stream) -> Result<()> {
     if t.jdk_has_modules() {
-        let to_standard_error = true;
-        t.call_static("java/lang/VersionProps", "print", "(Z)V", (to_standard_error,))
+        t.call_static("java/lang/VersionProps", "print", "(Z)V", (stream == Stream::Error,))
     } else {
         t.call_static("sun/misc/Version", "print", "()V", ())
     }
