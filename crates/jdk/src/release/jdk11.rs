@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use clinit_os::OrThrow;
 use clinit_vm::{Field, Natives, Obj, Result, Thread};
 
-use super::jdk17::{self, CLASS_FIELDS, LOADER_FIELDS, MODULE_FIELDS, STATIC_PROPERTIES, keep_reflection_native};
+use super::jdk17::{self, CLASS_FIELDS, LOADER_FIELDS, MODULE_FIELDS, STATIC_PROPERTIES, put_off_accessors};
 use super::{Release, jdk8};
 use crate::properties::owned;
 use crate::start::redo::EVERY_JDK;
@@ -35,7 +35,7 @@ const PER_RUN: &[Redo] = &[
 
 fn boot(t: &mut Thread) -> Result<()> {
     jdk17::run_phases(t)?;
-    keep_reflection_native(t, "jdk/internal/reflect/ReflectionFactory")
+    put_off_accessors(t, "jdk/internal/reflect/ReflectionFactory")
 }
 
 fn properties(opened: &OpenJdk) -> Vec<Property> {

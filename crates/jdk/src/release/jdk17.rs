@@ -61,7 +61,7 @@ pub const SALT: &[Redo] = &[Step("java/util/ImmutableCollections", iteration_ord
 
 fn boot(t: &mut Thread) -> Result<()> {
     boot_phases(t)?;
-    keep_reflection_native(t, "jdk/internal/reflect/ReflectionFactory")
+    put_off_accessors(t, "jdk/internal/reflect/ReflectionFactory")
 }
 
 pub fn boot_phases(t: &mut Thread) -> Result<()> {
@@ -85,10 +85,12 @@ pub fn run_phases(t: &mut Thread) -> Result<()> {
     t.call_static(SYSTEM, "initPhase3", "()V", ())
 }
 
-/// After 15 calls the JDK would generate an accessor class, which pays only with a compiler.
-pub fn keep_reflection_native(t: &mut Thread, factory: &'static str) -> Result<()> {
+/// After 15 calls the JDK would generate an accessor class. That takes as long as thousands of calls, and pays only once
+/// the class is compiled.
+pub fn put_off_accessors(t: &mut Thread, factory: &'static str) -> Result<()> {
+    const CALLS: i32 = 5_000;
     initialize_all(t, &[factory])?;
-    t.set_static(Field::new(factory, "inflationThreshold"), i32::MAX)
+    t.set_static(Field::new(factory, "inflationThreshold"), CALLS)
 }
 
 pub fn properties(opened: &OpenJdk) -> Vec<Property> {

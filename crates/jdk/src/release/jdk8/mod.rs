@@ -4,7 +4,7 @@ pub mod natives;
 
 use clinit_vm::{Field, InjectedField, Kind, Obj, Result, Thread};
 
-use super::jdk17::{CLASS_FIELDS, Injected, keep_reflection_native};
+use super::jdk17::{CLASS_FIELDS, Injected, put_off_accessors};
 use super::{Release, jdk17};
 use crate::properties::{architecture, join_paths, owned};
 use crate::start::redo::{self, EVERY_JDK};
@@ -66,7 +66,7 @@ fn boot(t: &mut Thread) -> Result<()> {
     initialize_all(t, &["java/lang/reflect/Method", "java/lang/ref/Finalizer"])?;
     t.call_static::<()>("java/lang/System", "initializeSystemClass", "()V", ())?;
     initialize_all(t, &["java/lang/OutOfMemoryError", "java/lang/StackOverflowError"])?;
-    keep_reflection_native(t, "sun/reflect/ReflectionFactory")
+    put_off_accessors(t, "sun/reflect/ReflectionFactory")
 }
 
 fn properties(opened: &OpenJdk) -> Vec<Property> {
