@@ -37,7 +37,8 @@ pub use crate::gc::{HeldLoader, Hold};
 pub use crate::jit::Selection;
 pub use crate::machine::{
     AuditStop, CallTarget, Class, ClassNatives, ClassState, CompileMode, CompilerSetup, Computed, Dispatcher,
-    IntrinsicFn, Made, Maker, Mutator, Native, NativeFn, Natives, Options, Parameter, Runtime, StartError, Thread, Vm,
+    IntrinsicFn, LeafFn, Made, Mutator, Native, NativeFn, Natives, Options, Parameter, Part, Runtime, SiteNative,
+    StartError, Thread, Vm,
 };
 pub use crate::object::{Field, JavaString};
 pub use crate::tables::{GlobalRef, InjectedField, Phase, Signature, Span, ThreadId, Trace, WellKnown};

@@ -27,7 +27,11 @@ fn link(t: &mut Thread, site: &Site, recipe: &[u16], constants: &[Constant]) -> 
         return Ok(None);
     }
     let Some(template) = parse(Template::new(t)?, site, recipe, constants) else { return Ok(None) };
-    linked_to(move |t, arguments| template.fill(t, signature.decode(arguments)).map(JavaType::into_bits))
+    linked_to(
+        (template, signature),
+        |(template, signature), t, slots| template.fill_quickly(t, signature.decode(slots)).map(JavaType::into_bits),
+        |(template, signature), t, slots| template.fill(t, signature.decode(slots)).map(JavaType::into_bits),
+    )
 }
 
 /// `None` unless the recipe uses up exactly the arguments and the constants, which must be strings.

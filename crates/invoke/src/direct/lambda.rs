@@ -8,8 +8,8 @@ use clinit_linker::{self as linker, Call};
 use clinit_model::{ClassDef, Constant, ReferenceKind};
 use clinit_reflect::mirror::PROTECTION_DOMAIN;
 use clinit_vm::{
-    CallTarget, Class, ClassId, FieldId, JavaType, Kind, Made, Maker, Mutator, Native, NewClass, Obj, Result,
-    Signature, Thread,
+    CallTarget, Class, ClassId, FieldId, JavaType, Kind, Made, Mutator, Native, NewClass, Obj, Result, Signature,
+    SiteNative, Thread,
 };
 
 use super::conversion::{Strictness, is_adaptable};
@@ -243,13 +243,12 @@ fn define(t: &mut Thread, lambda: &Lambda, LambdaCount(count): &LambdaCount) -> 
 fn factory(t: &mut Thread, class: ClassId, captured: Signature) -> Result<CallTarget> {
     if captured.parameters.is_empty() {
         let instance = t.new_instance(class)?;
-        let make = Native::untyped(move |_, _| Ok(instance.into_bits()));
-        let maker = Maker {
-            make,
-            make_quickly: Box::new(move |_, _| Some(instance.into_bits())),
-            made: Made::Always(instance),
+        let native = SiteNative {
+            run: Native::untyped(move |_, _| Ok(instance.into_bits())),
+            run_quickly: Box::new(move |_, _| Some(instance.into_bits())),
+            made: Some(Made::Always(instance)),
         };
-        return Ok(CallTarget::Maker { maker: Rc::new(maker), keep: instance });
+        return Ok(CallTarget::Native { native: Rc::new(native), keep: Some(instance) });
     }
     let fields: Vec<_> =
         (0..captured.parameters.len() as u32).map(|index| t.field_slot(FieldId { class, index })).collect();
@@ -260,12 +259,10 @@ fn factory(t: &mut Thread, class: ClassId, captured: Signature) -> Result<CallTa
         instance.into_bits()
     };
     let capture_quickly = capture.clone();
-    let maker = Maker {
-        make: Native::untyped(move |t, arguments| {
-            t.new_instance(class).map(|new| capture(t.mutator(), new, arguments))
-        }),
-        make_quickly: Box::new(move |t, arguments| t.new_instance(class).map(|new| capture_quickly(t, new, arguments))),
-        made: Made::Instance(class),
+    let native = SiteNative {
+        run: Native::untyped(move |t, arguments| t.new_instance(class).map(|new| capture(t.mutator(), new, arguments))),
+        run_quickly: Box::new(move |t, arguments| t.new_instance(class).map(|new| capture_quickly(t, new, arguments))),
+        made: Some(Made::Instance(class)),
     };
-    Ok(CallTarget::Maker { maker: Rc::new(maker), keep: t.mirror(class) })
+    Ok(CallTarget::Native { native: Rc::new(native), keep: Some(t.mirror(class)) })
 }

@@ -8,13 +8,17 @@ mod concat;
 mod conversion;
 mod lambda;
 mod lambda_class;
+mod plain;
 mod record;
 mod switch;
 mod text;
 
+use std::rc::Rc;
+use std::sync::Arc;
+
 use clinit_linker::ClassUse;
 use clinit_model::{Bootstrap, ClassIndex, Constant, HandleTarget, ReferenceKind, mutf8};
-use clinit_vm::{CallTarget, Class, ClassId, Native, Result, Thread};
+use clinit_vm::{CallTarget, Class, ClassId, Mutator, Native, Result, SiteNative, Thread};
 
 pub use self::lambda::LambdaCount;
 use super::constant::{Handle, MethodType, def_of};
@@ -73,7 +77,21 @@ impl Site<'_> {
     }
 }
 
-/// Links a site to a function of its argument registers.
-fn linked_to(function: impl Fn(&mut Thread, &[u32]) -> Result<u64> + 'static) -> Result<Option<CallTarget>> {
-    Ok(Some(CallTarget::Native { native: Native::untyped(function), keep: None }))
+/// Links a site to two functions of its argument registers, which both read `state`. The first covers the common cases,
+/// as an intrinsic does, and the second the rest.
+fn linked_to<S: Send + Sync + 'static>(
+    state: S,
+    quickly: impl Fn(&S, &mut Mutator, &[u32]) -> Option<u64> + Copy + Sync + 'static,
+    slowly: impl Fn(&S, &mut Thread, &[u32]) -> Result<u64> + 'static,
+) -> Result<Option<CallTarget>> {
+    let state = Arc::new(state);
+    let shared = state.clone();
+    let native = SiteNative {
+        run: Native::untyped(move |t, arguments| {
+            quickly(&state, t.mutator(), arguments).map_or_else(|| slowly(&state, t, arguments), Ok)
+        }),
+        run_quickly: Box::new(move |t, arguments| quickly(&shared, t, arguments)),
+        made: None,
+    };
+    Ok(Some(CallTarget::Native { native: Rc::new(native), keep: None }))
 }

@@ -1,8 +1,9 @@
 //! `SwitchBootstraps`: finds the first label of a pattern switch that a value matches.
 
 use clinit_model::{AccessFlags, Constant};
-use clinit_vm::{CallTarget, ClassId, Field, JavaType, Kind, Obj, Result, Thread, Value};
+use clinit_vm::{CallTarget, ClassId, Field, JavaType, Kind, Mutator, Obj, Result, Thread, Value};
 
+use super::plain::{Plain, PlainClasses};
 use super::text::Text;
 use super::{Site, linked_to};
 
@@ -51,32 +52,57 @@ fn link(
     let labels: Option<Vec<Label>> =
         site.arguments.iter().map(|&constant| label(t, constant)).collect::<Result<_>>()?;
     let Some(labels) = labels else { return Ok(None) };
-    linked_to(move |t, arguments| {
-        let (start, count) = (arguments[1] as usize, labels.len());
-        if start > count {
+    let switch = Switch { labels, plain: PlainClasses::new(t)?, enum_name: t.offset_of(ENUM_NAME)? };
+    linked_to(switch, Switch::choose_quickly, Switch::choose)
+}
+
+struct Switch {
+    labels: Vec<Label>,
+    plain: PlainClasses,
+    enum_name: u32,
+}
+
+impl Switch {
+    fn choose_quickly(&self, t: &mut Mutator, arguments: &[u32]) -> Option<u64> {
+        let start = arguments[1] as usize;
+        let labels = self.labels.get(start..)?;
+        let Some(value) = Obj::from_bits(arguments[0]) else { return Some((-1i32).into_bits()) };
+        for (position, label) in (start..).zip(labels) {
+            if self.matches(t, label, value)? {
+                return Some(position as u64);
+            }
+        }
+        Some(self.labels.len() as u64)
+    }
+
+    fn choose(&self, t: &mut Thread, arguments: &[u32]) -> Result<u64> {
+        let (start, count) = (arguments[1] as usize, self.labels.len());
+        let Some(value) = Obj::from_bits(arguments[0]).filter(|_| start <= count) else {
             let message = format!("Index {} out of bounds for length {}", start as i32, count + 1);
             return Err(t.throw("java/lang/IndexOutOfBoundsException", message));
-        }
-        let Some(value) = Obj::from_bits(arguments[0]) else { return Ok((-1i32).into_bits()) };
-        for (position, label) in labels.iter().enumerate().skip(start) {
-            if label.matches(t, value)? {
+        };
+        for (position, label) in self.labels.iter().enumerate().skip(start) {
+            let is_match = match label {
+                Label::Int(label) => int_value(t, value)? == Some(*label),
+                _ => self.matches(t.mutator(), label, value) == Some(true),
+            };
+            if is_match {
                 return Ok(position as u64);
             }
         }
         Ok(count as u64)
-    })
-}
+    }
 
-impl Label {
-    fn matches(&self, t: &mut Thread, value: Obj) -> Result<bool> {
-        Ok(match self {
-            Label::Class(class) => t.is_instance(value, *class),
-            Label::String(text) => t.is_instance(value, t.well_known.string) && t.chars(value) == text.chars(),
-            Label::Int(label) => int_value(t, value)? == Some(*label),
-            Label::EnumConstant(name) => {
-                let own = t.get(value, ENUM_NAME)?;
-                t.chars(own) == name.chars()
-            }
+    /// `None` if that takes the value's `intValue`.
+    fn matches(&self, t: &Mutator, label: &Label, value: Obj) -> Option<bool> {
+        Some(match label {
+            Label::Class(class) => t.is_subtype(t.class_of(value), *class),
+            Label::String(text) => self.plain.view(t, Some(value)) == Some(Plain::String(text.chars())),
+            Label::Int(label) => match self.plain.view(t, Some(value))? {
+                Plain::Long(_) => return None,
+                plain => plain == Plain::Integer(*label),
+            },
+            Label::EnumConstant(name) => t.chars(t.read::<Option<Obj>>(value, self.enum_name)?) == name.chars(),
         })
     }
 }

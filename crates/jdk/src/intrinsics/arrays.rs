@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use clinit_vm::{Element, JavaType, Mutator, Natives, Obj};
+use clinit_vm::{Element, JavaType, Kind, Mutator, Natives, Obj, Part};
 
 use super::{part, span};
 
@@ -36,19 +36,36 @@ pub fn register(natives: &mut Natives) {
     });
     natives.class("java/lang/reflect/Array", |class| {
         class.intrinsic("newArray", "(Ljava/lang/Class;I)Ljava/lang/Object;", new_array);
+        class.intrinsic("getLength", "(Ljava/lang/Object;)I", |t: &mut Mutator, array: Obj| {
+            t.element_kind(t.class_of(array)).map(|_| t.array_length(array) as i32)
+        });
     });
     natives.class("jdk/internal/util/ArraysSupport", |class| {
         class.intrinsic("mismatch", "([BI[BII)I", mismatch::<u8>).intrinsic("mismatch", "([CI[CII)I", mismatch::<u16>);
     });
 }
 
-/// Covers the copies that need no check of each element's class.
 fn copy(t: &mut Mutator, from: Obj, from_start: i32, to: Obj, to_start: i32, count: i32) -> Option<()> {
     let (from_class, to_class) = (t.class_of(from), t.class_of(to));
-    let element = t.element_kind(to_class).filter(|_| t.is_subtype(from_class, to_class))?;
+    let element = t.element_kind(to_class)?;
+    if !t.is_subtype(from_class, to_class) {
+        let are_of_references = element == Kind::Reference && t.element_kind(from_class) == Some(element);
+        return if are_of_references {
+            copy_checked(t, part(t, from, from_start, count)?, part(t, to, to_start, count)?)
+        } else {
+            None
+        };
+    }
     let (source, target) = (span(from_start, count, t.array_length(from))?, span(to_start, count, t.array_length(to))?);
     t.copy_elements(element, (from, source.start), (to, target.start), source.len());
     Some(())
+}
+
+/// It checks a copy of the elements, since another thread may be storing to the source.
+fn copy_checked(t: &mut Mutator, source: Part, target: Part) -> Option<()> {
+    let (elements, class) = (t.elements::<Option<Obj>>(source).into_owned(), t.class_of(target.0));
+    elements.iter().flatten().all(|&element| t.is_storable(t.class_of(element), class)).then_some(())?;
+    t.update(None, target, |_: &[u8], stored| stored.copy_from_slice(&elements))
 }
 
 fn copy_of(t: &mut Mutator, array: Obj, start: i32, end: i32) -> Option<Obj> {

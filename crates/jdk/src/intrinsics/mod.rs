@@ -3,11 +3,13 @@
 //! Each keeps to its method's contract: it covers the common case and leaves the rest, errors included, to the
 //! method's own code. One that names a method or a field that a JDK lacks goes unused there.
 //!
-//! A native stops every other thread, and an intrinsic does not. So natives that threads call often have one too.
+//! A native stops every other thread, and an intrinsic does not. So natives that threads call often have one too,
+//! unless they are leaves, which are their own.
 
 mod arrays;
 mod big_integers;
 mod builders;
+mod digests;
 mod numbers;
 mod objects;
 mod strings;
@@ -24,6 +26,7 @@ pub fn register(natives: &mut Natives) {
     arrays::register(natives);
     big_integers::register(natives);
     builders::register(natives);
+    digests::register(natives);
     numbers::register(natives);
     objects::register(natives);
     strings::register(natives);
@@ -41,6 +44,6 @@ fn span(start: i32, count: i32, length: usize) -> Option<Range<usize>> {
 
 /// `count` elements of an array from `start`, if it has them.
 #[inline]
-fn part(t: &Mutator, array: Obj, start: i32, count: i32) -> Option<(Obj, Range<usize>)> {
+pub fn part(t: &Mutator, array: Obj, start: i32, count: i32) -> Option<(Obj, Range<usize>)> {
     Some((array, span(start, count, t.array_length(array))?))
 }

@@ -46,12 +46,4 @@ pub fn register(natives: &mut Natives) {
         class.intrinsic("reverseBytes", "(J)J", |_: &mut Mutator, a: i64| Some(a.swap_bytes()));
         class.intrinsic("rotateLeft", "(JI)J", |_: &mut Mutator, a: i64, by: i32| Some(a.rotate_left(by as u32)));
     });
-    natives.class("java/lang/Float", |class| {
-        class.intrinsic("floatToRawIntBits", "(F)I", |_: &mut Mutator, bits: i32| Some(bits));
-        class.intrinsic("intBitsToFloat", "(I)F", |_: &mut Mutator, bits: i32| Some(bits));
-    });
-    natives.class("java/lang/Double", |class| {
-        class.intrinsic("doubleToRawLongBits", "(D)J", |_: &mut Mutator, bits: i64| Some(bits));
-        class.intrinsic("longBitsToDouble", "(J)D", |_: &mut Mutator, bits: i64| Some(bits));
-    });
 }

@@ -17,7 +17,7 @@ pub fn register(natives: &mut Natives) {
         class.intrinsic("compareTo", "(Ljava/lang/String;)I", compare);
         class.intrinsic_from("hashCode", "()I", |t| {
             let cache = t.offset_of(HASH)?;
-            Ok(move |t: &mut Mutator, this: Obj| Some(hash(t, this, cache)))
+            Ok(move |t: &mut Mutator, this: Obj| Some(t.string_hash(this, cache)))
         });
         class.intrinsic("indexOf", "(I)I", |t: &mut Mutator, this: Obj, char: i32| index_of_char(t, this, char, 0));
         class.intrinsic("indexOf", "(II)I", index_of_char);
@@ -32,6 +32,7 @@ pub fn register(natives: &mut Natives) {
         class.intrinsic("endsWith", "(Ljava/lang/String;)Z", |t: &mut Mutator, this: Obj, suffix: Obj| {
             Some(latin1(t, this)?.ends_with(latin1(t, suffix)?))
         });
+        class.intrinsic("intern", "()Ljava/lang/String;", |t: &mut Mutator, this: Obj| t.interned(this));
         class.intrinsic("substring", "(II)Ljava/lang/String;", substring);
     });
     natives.class("java/lang/StringCoding", |class| {
@@ -81,15 +82,6 @@ fn compare(t: &mut Mutator, this: Obj, other: Obj) -> Option<i32> {
         (JavaString::Utf16(a), JavaString::Utf16(b)) => Some(differ(a, b)),
         _ => None,
     }
-}
-
-fn hash(t: &mut Mutator, this: Obj, cache: u32) -> i32 {
-    let mut hash = t.read(this, cache);
-    if hash == 0 {
-        hash = t.chars(this).units().fold(0, |hash: i32, unit| hash.wrapping_mul(31).wrapping_add(unit.into()));
-        t.write(this, cache, hash);
-    }
-    hash
 }
 
 fn index_of_char(t: &mut Mutator, this: Obj, char: i32, from: i32) -> Option<i32> {

@@ -1,40 +1,41 @@
 //! `Class`: names, kinds, supertypes, and `forName`.
 
 use clinit_linker::{self as linker, Failure, LinkError};
-use clinit_model::AccessFlags;
 use clinit_model::descriptor::internal_name;
 use clinit_reflect::mirror::{self, class_of};
-use clinit_vm::{ClassNatives, Field, Kind, Obj, Result, Thread};
+use clinit_vm::{ClassNatives, Field, Kind, Mutator, Obj, Result, Thread};
 
 const SIGNERS: Field<Option<Obj>> = Field::new("java/lang/Class", "signers");
+const FOR_NAME: &str = "(Ljava/lang/String;ZLjava/lang/ClassLoader;Ljava/lang/Class;)Ljava/lang/Class;";
 
 pub fn natives(class: &mut ClassNatives) {
     class
         .nothing_to_do("registerNatives")
         .add("forName0", for_name)
+        .intrinsic("forName0", FOR_NAME, for_name_if_loaded)
         .add("getPrimitiveClass", primitive_class)
         .add("initClassName", mirror::name)
         .add("getName0", mirror::name)
-        .add("isArray", |t: &mut Thread, this| Ok(linked(t, this).is_array()))
-        .add("isHidden", |t: &mut Thread, this| Ok(linked(t, this).is_hidden()))
-        .add("isInterface", |t: &mut Thread, this| Ok(linked(t, this).is_interface()))
-        .add("isPrimitive", |t: &mut Thread, this| Ok(linked(t, this).is_primitive()))
-        .add("isInstance", |t: &mut Thread, this, object: Option<Obj>| {
-            Ok(object.is_some_and(|object| t.is_instance(object, t.mirrored(this))))
+        .leaf("isArray", |t: &mut Mutator, this| mirrored(t, this).is_array())
+        .leaf("isHidden", |t: &mut Mutator, this| mirrored(t, this).is_hidden())
+        .leaf("isInterface", |t: &mut Mutator, this| mirrored(t, this).is_interface())
+        .leaf("isPrimitive", |t: &mut Mutator, this| mirrored(t, this).is_primitive())
+        .leaf("isInstance", |t: &mut Mutator, this, object: Option<Obj>| {
+            object.is_some_and(|object| t.is_subtype(t.class_of(object), t.mirrored(this)))
         })
-        .add("isAssignableFrom", |t: &mut Thread, this, other| Ok(t.is_subtype(t.mirrored(other), t.mirrored(this))))
-        .add("getModifiers", |t: &mut Thread, this| Ok(i32::from(modifiers(linked(t, this)))))
-        .add("getClassAccessFlagsRaw0", |t: &mut Thread, this| Ok(linked(t, this).access().bits() as i32))
+        .leaf("isAssignableFrom", |t: &mut Mutator, this, other| t.is_subtype(t.mirrored(other), t.mirrored(this)))
+        .leaf("getModifiers", |t: &mut Mutator, this| i32::from(mirrored(t, this).modifiers()))
+        .leaf("getClassAccessFlagsRaw0", |t: &mut Mutator, this| mirrored(t, this).access().bits() as i32)
         .add("getClassFileVersion0", class_file_version)
-        .add("getComponentType", |t: &mut Thread, this| {
-            Ok(linked(t, this).component().map(|component| t.mirror(component.id)))
+        .leaf("getComponentType", |t: &mut Mutator, this| {
+            mirrored(t, this).component().map(|component| t.mirror(component.id))
         })
-        .add("getSuperclass", |t: &mut Thread, this| {
-            let class = linked(t, this);
-            Ok(class.superclass().filter(|_| !class.is_interface()).map(|parent| t.mirror(parent.id)))
+        .leaf("getSuperclass", |t: &mut Mutator, this| {
+            let class = mirrored(t, this);
+            class.superclass().filter(|_| !class.is_interface()).map(|parent| t.mirror(parent.id))
         })
         .add("getInterfaces0", |t: &mut Thread, this| {
-            let interfaces: Vec<_> = linked(t, this).interfaces().iter().map(|interface| interface.id).collect();
+            let interfaces: Vec<_> = class_of(t, this).interfaces().iter().map(|interface| interface.id).collect();
             mirror::array(t, &interfaces)
         })
         .add("getProtectionDomain0", mirror::protection_domain)
@@ -45,19 +46,8 @@ pub fn natives(class: &mut ClassNatives) {
 }
 
 #[inline]
-fn linked(t: &Thread, mirror: Obj) -> &linker::Class {
-    t.class(t.mirrored(mirror)).linked()
-}
-
-/// `Class.getModifiers`: those in the source, which for a nested class are not those that linking goes by.
-pub fn modifiers(class: &linker::Class) -> u16 {
-    let element = class.element();
-    let nested = element.def().filter(|_| !element.is_hidden()).and_then(|def| def.as_inner_class());
-    let access = nested.map_or(element.access(), |nested| nested.access) - AccessFlags::SUPER - AccessFlags::MODULE;
-    let visibility = AccessFlags::PUBLIC | AccessFlags::PROTECTED | AccessFlags::PRIVATE;
-    let access =
-        if class.is_array() { access & visibility | AccessFlags::ABSTRACT | AccessFlags::FINAL } else { access };
-    access.bits() as u16
+fn mirrored(t: &Mutator, mirror: Obj) -> &linker::Class {
+    t.linked(t.mirrored(mirror))
 }
 
 fn class_file_version(t: &mut Thread, this: Obj) -> Result<i32> {
@@ -71,6 +61,18 @@ fn primitive_class(t: &mut Thread, name: Obj) -> Result<Obj> {
     let mut primitives = Kind::PRIMITIVES.into_iter().map(|kind| t.class(t.well_known.primitive(kind)));
     let mirror = primitives.find(|class| class.name() == name).map(|class| class.mirror());
     mirror.ok_or_else(|| t.throw("java/lang/ClassNotFoundException", name))
+}
+
+fn for_name_if_loaded(
+    t: &mut Mutator,
+    name: Obj,
+    initializes: bool,
+    loader: Option<Obj>,
+    _: Option<Obj>,
+) -> Option<Obj> {
+    let name = Some(t.chars(name).to_string()).filter(|name| !name.contains('/'))?;
+    let class = t.loaded_class(loader, &internal_name(&name))?;
+    (!initializes || t.is_initialized(class)).then(|| t.mirror(class))
 }
 
 fn for_name(t: &mut Thread, name: Obj, initializes: bool, loader: Option<Obj>, _caller: Option<Obj>) -> Result<Obj> {

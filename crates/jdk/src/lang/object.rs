@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use clinit_vm::{ClassNatives, Field, Natives, Obj, Result, Thread};
+use clinit_vm::{ClassNatives, Field, Mutator, Natives, Obj, Result, Thread};
 
 use super::thread::{self, Status};
 
@@ -14,8 +14,8 @@ pub fn register(natives: &mut Natives) {
             class
                 .nothing_to_do("registerNatives")
                 .replace("<init>", "()V", Thread::begin_life)
-                .add("getClass", |t: &mut Thread, this| Ok(t.class_of(this).mirror()))
-                .add("hashCode", |_: &mut Thread, this: Obj| Ok(this.identity_hash()))
+                .leaf("getClass", |t: &mut Mutator, this| t.mirror(t.class_of(this)))
+                .leaf("hashCode", |_: &mut Mutator, this: Obj| this.identity_hash())
                 .add("clone", clone)
                 .add("notify", Thread::notify)
                 .add("notifyAll", Thread::notify_all)
@@ -30,13 +30,13 @@ pub fn register(natives: &mut Natives) {
         })
         .class("java/lang/Float", |class| {
             class
-                .add("floatToRawIntBits", |_: &mut Thread, value: f32| Ok(value.to_bits() as i32))
-                .add("intBitsToFloat", |_: &mut Thread, bits: i32| Ok(f32::from_bits(bits as u32)));
+                .leaf("floatToRawIntBits", |_: &mut Mutator, value: f32| value.to_bits() as i32)
+                .leaf("intBitsToFloat", |_: &mut Mutator, bits: i32| f32::from_bits(bits as u32));
         })
         .class("java/lang/Double", |class| {
             class
-                .add("doubleToRawLongBits", |_: &mut Thread, value: f64| Ok(value.to_bits() as i64))
-                .add("longBitsToDouble", |_: &mut Thread, bits: i64| Ok(f64::from_bits(bits as u64)));
+                .leaf("doubleToRawLongBits", |_: &mut Mutator, value: f64| value.to_bits() as i64)
+                .leaf("longBitsToDouble", |_: &mut Mutator, bits: i64| f64::from_bits(bits as u64));
         })
         .class("java/lang/ref/Reference", reference_natives)
         .class("java/lang/ref/PhantomReference", reference_natives);

@@ -4,7 +4,7 @@ use std::time::{Duration, SystemTime};
 
 use clinit_model::Constant;
 use clinit_reflect::mirror;
-use clinit_vm::{ClassNatives, Field, Natives, Obj, Result, Thread};
+use clinit_vm::{ClassNatives, Field, Mutator, Natives, Obj, Result, Thread};
 use rustix::time::ClockId;
 
 use super::array_copy::array_copy;
@@ -39,7 +39,7 @@ fn system_natives(class: &mut ClassNatives) {
     class
         .nothing_to_do("registerNatives")
         .add("arraycopy", array_copy)
-        .add("identityHashCode", |_: &mut Thread, object: Option<Obj>| Ok(object.map_or(0, Obj::identity_hash)))
+        .leaf("identityHashCode", |_: &mut Mutator, object: Option<Obj>| object.map_or(0, Obj::identity_hash))
         .add("currentTimeMillis", |_: &mut Thread| Ok(since_epoch().as_millis() as i64))
         .add("nanoTime", nano_time);
     for (setter, field) in [("setIn0", "in"), ("setOut0", "out"), ("setErr0", "err")] {

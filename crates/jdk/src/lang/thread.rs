@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use clinit_container::Safe;
-use clinit_vm::{ClassNatives, Field, Obj, Result, Thread, Thrown};
+use clinit_vm::{ClassNatives, Field, Mutator, Obj, Result, Thread, Thrown};
 
 use crate::stack::trace;
 use crate::state::{release, state};
@@ -44,7 +44,7 @@ pub fn natives(class: &mut ClassNatives) {
         .add("sleep0", |t: &mut Thread, nanoseconds| sleep(t, nanoseconds, Duration::from_nanos))
         .add("sleepNanos0", |t: &mut Thread, nanoseconds| sleep(t, nanoseconds, Duration::from_nanos))
         .add("interrupt0", unpark)
-        .add("holdsLock", |t: &mut Thread, object| Ok(t.holds_lock(object)))
+        .leaf("holdsLock", |t: &mut Mutator, object| t.holds_lock(object))
         .add("getThreads", all)
         .add("getAllThreads", all)
         .add("getStackTrace0", stack_trace)

@@ -3,7 +3,7 @@
 
 use std::{ptr, slice};
 
-use clinit_vm::{ClassNatives, Obj, Result, Thread};
+use clinit_vm::{ClassNatives, Mutator, Obj, Result, Thread};
 
 pub fn natives(class: &mut ClassNatives) {
     class
@@ -16,8 +16,10 @@ pub fn natives(class: &mut ClassNatives) {
         .add("freeMemory", free)
         .add("setMemory0", fill)
         .add("setMemory", fill)
-        .add("copyMemory0", |t: &mut Thread, _: Obj, source, from, target, to, length| {
-            copy(t, (source, from), (target, to), length)
+        // The JDK has checked the length.
+        .leaf("copyMemory0", |t: &mut Mutator, _: Obj, source, from, target, to, length: i64| {
+            // SAFETY: whoever has `Unsafe` vouches for the places.
+            unsafe { t.copy_memory((source, from), (target, to), length as usize) }
         })
         .add("copyMemory", |t: &mut Thread, _: Obj, source, from, target, to, length| {
             copy(t, (source, from), (target, to), length)
@@ -87,9 +89,8 @@ type Place = (Option<Obj>, i64);
 
 fn copy(t: &mut Thread, (source, from): Place, (target, to): Place, length: i64) -> Result<()> {
     let length = checked_length(t, length)?;
-    let (source, target) = (pointer(t, source, from, length), pointer(t, target, to, length));
-    // SAFETY: as in `fill`. The two runs may overlap.
-    unsafe { ptr::copy(source, target, length) };
+    // SAFETY: as in `fill`.
+    unsafe { t.mutator().copy_memory((source, from), (target, to), length) };
     Ok(())
 }
 

@@ -10,7 +10,7 @@ use std::time::Instant;
 
 use clinit_reflect::frames;
 use clinit_reflect::mirror;
-use clinit_vm::{ClassNatives, Native, Natives, Obj, Result, Thread};
+use clinit_vm::{ClassNatives, Mutator, Native, Natives, Obj, Result, Thread};
 use rustix::process;
 
 use crate::lang::system::{nano_time, since_epoch};
@@ -55,7 +55,7 @@ fn vm_natives(class: &mut ClassNatives) {
         .add("latestUserDefinedLoader", frames::latest_user_defined_loader)
         .add("latestUserDefinedLoader0", frames::latest_user_defined_loader)
         .add("getRuntimeArguments", vm_arguments)
-        .add("getNanoTimeAdjustment", nanoseconds_since)
+        .leaf("getNanoTimeAdjustment", nanoseconds_since)
         .add("getuid", |_: &mut Thread| Ok(i64::from(process::getuid().as_raw())))
         .add("geteuid", |_: &mut Thread| Ok(i64::from(process::geteuid().as_raw())))
         .add("getgid", |_: &mut Thread| Ok(i64::from(process::getgid().as_raw())))
@@ -69,10 +69,10 @@ pub fn vm_arguments(t: &mut Thread) -> Result<Obj> {
 }
 
 /// -1 if the second is more than 2³² seconds away.
-fn nanoseconds_since(_: &mut Thread, second: i64) -> Result<i64> {
+fn nanoseconds_since(_: &mut Mutator, second: i64) -> i64 {
     let now = since_epoch();
     let seconds = (now.as_secs() as i64).saturating_sub(second);
-    Ok(if seconds.unsigned_abs() >> 32 == 0 { seconds * 1_000_000_000 + i64::from(now.subsec_nanos()) } else { -1 })
+    if seconds.unsigned_abs() >> 32 == 0 { seconds * 1_000_000_000 + i64::from(now.subsec_nanos()) } else { -1 }
 }
 
 /// No tool reads the counters from outside, so they can be in the heap, where a snapshot keeps them.

@@ -7,9 +7,11 @@ mod jdk8_file;
 mod zlib;
 
 use clinit_os::{Address, Buffer};
-use clinit_vm::{ClassNatives, Natives, Obj, Thread};
+use clinit_vm::{ClassNatives, Mutator, Natives, Obj, Thread};
 use zlib_rs::adler32::adler32;
 use zlib_rs::crc32::crc32;
+
+use crate::intrinsics::part;
 
 /// The window of every stream that Java makes is 32 KB.
 const WINDOW_BITS: u8 = 15;
@@ -34,9 +36,14 @@ fn checksum(class: &mut ClassNatives, update: fn(u32, &[u8]) -> u32) {
         Ok(update(sum, &buffer.bytes(&t.heap)[offset as usize..]))
     };
     class
-        .add("update", move |_: &mut Thread, sum: i32, byte: i32| Ok(update(sum, &[byte as u8])))
+        .leaf("update", move |_: &mut Mutator, sum: i32, byte: i32| update(sum, &[byte as u8]))
         .add_as(&["updateBytes", "updateBytes0"], of_array)
         .add_as(&["updateByteBuffer", "updateByteBuffer0"], of_buffer);
+    for name in ["updateBytes", "updateBytes0"] {
+        class.intrinsic(name, "(I[BII)I", move |t: &mut Mutator, sum: i32, array: Obj, offset: i32, length: i32| {
+            Some(update(sum, &t.elements(part(t, array, offset, length)?)))
+        });
+    }
 }
 
 /// What one call of a compressor or decompressor did.

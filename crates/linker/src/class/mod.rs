@@ -38,6 +38,7 @@ pub struct Class {
     pub is_magic_accessor: bool,
     /// Set when an access to a private member first needs it.
     pub(crate) nest: OnceLock<Nest>,
+    modifiers: OnceLock<u16>,
 }
 
 enum Kind {
@@ -108,6 +109,7 @@ impl Class {
             interfaces: interfaces.into(),
             is_magic_accessor: false,
             nest: OnceLock::new(),
+            modifiers: OnceLock::new(),
         }
     }
 
@@ -157,6 +159,19 @@ impl Class {
 
     pub fn access(&self) -> AccessFlags {
         self.access
+    }
+
+    /// `Class.getModifiers`: those in the source, which for a nested class are not those that linking goes by.
+    pub fn modifiers(&self) -> u16 {
+        *self.modifiers.get_or_init(|| {
+            let element = self.element();
+            let nested = element.def().filter(|_| !element.is_hidden()).and_then(|def| def.as_inner_class());
+            let access =
+                nested.map_or(element.access(), |nested| nested.access) - AccessFlags::SUPER - AccessFlags::MODULE;
+            let visibility = AccessFlags::PUBLIC | AccessFlags::PROTECTED | AccessFlags::PRIVATE;
+            let of_array = access & visibility | AccessFlags::ABSTRACT | AccessFlags::FINAL;
+            (if self.is_array() { of_array } else { access }).bits() as u16
+        })
     }
 
     pub fn is_interface(&self) -> bool {

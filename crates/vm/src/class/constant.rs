@@ -126,7 +126,6 @@ impl Thread {
             let needed = match target {
                 CallTarget::Method { method, appendix } => [appendix, Some(t.mirror(method.class))],
                 CallTarget::Native { keep, .. } => [keep, None],
-                CallTarget::Maker { keep, .. } => [Some(keep), None],
                 CallTarget::Computed(_) => [None, None],
             };
             for object in needed.into_iter().flatten() {

@@ -286,7 +286,7 @@ pub(super) fn run<const IS_AUDITED: bool, const PROFILES: bool>(t: &mut Thread, 
             }
             match *pc {
                 Op::Unlinked | Op::Slow { .. } => break Stop::Slow,
-                Op::CallComputed { .. } | Op::CallChecked | Op::CallMaker { .. } | Op::CallNative { .. } => {
+                Op::CallComputed { .. } | Op::CallChecked | Op::CallSite { .. } | Op::CallAdded { .. } => {
                     break Stop::Slow;
                 }
                 Op::Exit => break Stop::Exit,

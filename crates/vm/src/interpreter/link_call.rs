@@ -112,7 +112,7 @@ impl Thread {
         let from = self.class(site.method.class).clone();
         let call = from.def()?.method_ref(index)?;
         let native = self.runtime().added_method(self, from.id(), call, kind == InvokeKind::Static)?;
-        Some(Op::CallNative { native: NonNull::from(&*native.0) }.into())
+        Some(Op::CallAdded { native: NonNull::from(&*native.0) }.into())
     }
 
     /// The verifier lets any object pass for an interface, so only an interface's own `this` is sure to be one.
@@ -170,8 +170,7 @@ impl Thread {
         match target {
             // The class remembers the call site, which keeps the dispatcher or the native alive.
             CallTarget::Computed(computed) => Ok(Op::CallComputed { computed: NonNull::from(&*computed) }.into()),
-            CallTarget::Maker { maker, .. } => Ok(Op::CallMaker { maker: NonNull::from(&*maker) }.into()),
-            CallTarget::Native { native, .. } => Ok(Op::CallNative { native: NonNull::from(&*native.0) }.into()),
+            CallTarget::Native { native, .. } => Ok(Op::CallSite { native: NonNull::from(&*native) }.into()),
             CallTarget::Method { method, appendix } => {
                 self.initialize(method.class)?;
                 Ok(Linked { op: shape.static_call(self.code_of(method)?, appendix), initialized: Some(method.class) })

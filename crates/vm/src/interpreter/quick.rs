@@ -18,7 +18,7 @@ impl Thread {
         }
         if !matches!(
             op,
-            Op::CallIntrinsic { .. } | Op::CallIntrinsicCached { .. } | Op::CallComputed { .. } | Op::CallMaker { .. }
+            Op::CallIntrinsic { .. } | Op::CallIntrinsicCached { .. } | Op::CallComputed { .. } | Op::CallSite { .. }
         ) {
             return None;
         }
@@ -49,8 +49,8 @@ impl Thread {
                     let method = (computed.as_ref().choose_quickly)(self.mutator(), &slots)?;
                     self.mutator().prepared(method, |method| method.entry.get().map(Box::as_ref))?
                 }
-                Op::CallMaker { maker } => {
-                    frame.set(result.dst, (maker.as_ref().make_quickly)(self.mutator(), &slots)? as u32);
+                Op::CallSite { native } => {
+                    frame.set(result.dst, (native.as_ref().run_quickly)(self.mutator(), &slots)? as u32);
                     frame.go_to(frame.position() + 1);
                     return Some(frame);
                 }

@@ -128,16 +128,16 @@ impl Thread {
                 let code = self.check_special_receiver(&slots).and_then(|method| self.code_of(method))?;
                 return self.enter(frame, code, &slots, result.dst);
             }
-            (Op::CallMaker { maker }, _) => {
+            (Op::CallSite { native }, _) => {
                 // SAFETY: as above.
-                frame.set(result.dst, unsafe { maker.as_ref() }.make.0(self, &slots)? as u32);
+                frame.set(result.dst, unsafe { native.as_ref() }.run.0(self, &slots)? as u32);
                 frame.go_to(frame.position() + 1);
             }
             (Op::Construct { object }, _) => {
                 self.non_null(frame, object).and_then(|object| self.begin_life(object))?;
                 frame.go_to(frame.position() + 1);
             }
-            (Op::CallNative { native }, _) => {
+            (Op::CallAdded { native }, _) => {
                 // SAFETY: the class of this frame remembers the native with its call site.
                 let bits = unsafe { native.as_ref() }(self, &slots)?;
                 match result.kind {

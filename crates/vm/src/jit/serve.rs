@@ -19,20 +19,24 @@ use crate::{CallTarget, ClassId, Obj, Result, Thread, Thrown};
 /// Under stress, one call in so many makes its caller leave for the interpreter.
 const CALLS_PER_DIVERSION: u32 = 7;
 
+type ArgumentSlots = [u32; 2 * Shape::MAX_PARAMETERS];
+
 pub(super) extern "C" fn call_interpreted(t: &mut Thread, gate: Record, code: &Code) -> u64 {
     let shape = code.shape.expect("compiled code has called it");
-    let slots = t.arguments_as_slots(shape);
-    to_compiled(t.for_compiled_code(gate, &[], |t, marker| t.run_above(marker, code.into(), &slots)), shape.result)
+    let buffer = &mut [0; _];
+    let slots = t.arguments_as_slots(shape, buffer);
+    to_compiled(t.for_compiled_code(gate, &[], |t, marker| t.run_above(marker, code.into(), slots)), shape.result)
 }
 
 pub(super) extern "C" fn call_intrinsic(t: &mut Thread, gate: Record, code: &Code) -> u64 {
     let (shape, intrinsic) = code.shape.zip(code.intrinsic()).expect("compiled code has called an intrinsic");
-    let slots = t.arguments_as_slots(shape);
-    match (intrinsic.function)(t.mutator(), &slots) {
+    let buffer = &mut [0; _];
+    let slots = t.arguments_as_slots(shape, buffer);
+    match (intrinsic.function)(t.mutator(), slots) {
         Some(bits) => to_compiled(bits, shape.result),
         None => {
             let plain = t.mutator().prepared(code.method, |method| method.plain.get().map(Box::as_ref));
-            let run = |t: &mut Thread, marker| t.run_above(marker, plain.unwrap_or(code.into()), &slots);
+            let run = |t: &mut Thread, marker| t.run_above(marker, plain.unwrap_or(code.into()), slots);
             to_compiled(t.for_compiled_code(gate, &[], run), shape.result)
         }
     }
@@ -41,14 +45,15 @@ pub(super) extern "C" fn call_intrinsic(t: &mut Thread, gate: Record, code: &Cod
 /// For a receiver whose class is new to the selector.
 pub(super) extern "C" fn call_selected(t: &mut Thread, gate: Record, selector: &Selector) -> u64 {
     let shape = selector.shape().expect("compiled code has made the call");
-    let (slots, arguments) = (t.arguments_as_slots(shape), t.context.arguments.iter().zip(shape.parameters()));
+    let buffer = &mut [0; _];
+    let (slots, arguments) = (t.arguments_as_slots(shape, buffer), t.context.arguments.iter().zip(shape.parameters()));
     let objects = arguments.filter(|&(_, ty)| ty == Type::Reference).map(|(&word, ty)| from_compiled(word, ty) as u32);
     let objects: Slots = objects.collect();
     let select_and_run = |t: &mut Thread, marker| {
         t.be_alone(marker);
         let receiver = t.heap.class_of(Obj::from_bits(slots[0]).expect("compiled code has checked the receiver"));
         let code = t.select_code(selector, receiver)?;
-        t.run_above(marker, code, &slots)
+        t.run_above(marker, code, slots)
     };
     to_compiled(t.for_compiled_code(gate, &objects, select_and_run), shape.result)
 }
@@ -61,9 +66,18 @@ pub(super) extern "C" fn service(t: &mut Thread, gate: Record, code: &Code) -> u
         Insn::NewMultiArray { lengths, .. } => lengths.len,
         _ => 1,
     };
+    let result = insn.result().map(|(_, kind)| kind.into());
+    let operands = &raw const t.context.operands;
+    if let Op::CallSite { native } = code.ops[position].get()
+        // SAFETY: the method's class remembers the native with its call site. An intrinsic runs no compiled code, and nothing
+        // else writes to the operands.
+        && let Some(bits) = unsafe { (native.as_ref().run_quickly)(t.mutator(), &*operands) }
+    {
+        return to_compiled(bits, result);
+    }
     let operands = Slots::from_slice(&t.context.operands[..count.into()]);
     let bits = t.for_compiled_code(gate, &[], |t, marker| t.run_instruction(marker, code, position, operands));
-    to_compiled(bits, insn.result().map(|(_, kind)| kind.into()))
+    to_compiled(bits, result)
 }
 
 pub(super) extern "C" fn poll(t: &mut Thread, gate: Record) {
@@ -128,16 +142,16 @@ impl Thread {
         self.context.is_exit_expected = answer.is_none();
     }
 
-    #[inline]
-    fn arguments_as_slots(&self, shape: Shape) -> Slots {
-        let mut slots = Slots::new();
+    /// It fills a buffer of the caller's, since moving the slots out would cost more than the rest of a short call.
+    #[inline(always)]
+    fn arguments_as_slots<'s>(&self, shape: Shape, slots: &'s mut ArgumentSlots) -> &'s [u32] {
+        let mut count = 0;
         for (&word, ty) in self.context.arguments.iter().zip(shape.parameters()) {
-            slots.push(from_compiled(word, ty) as u32);
-            if ty.is_wide() {
-                slots.push((word >> 32) as u32);
-            }
+            slots[count] = from_compiled(word, ty) as u32;
+            slots[count + 1] = (word >> 32) as u32;
+            count += if ty.is_wide() { 2 } else { 1 };
         }
-        slots
+        &slots[..count]
     }
 
     /// Sees to it that this thread has the VM, with `top` as its top frame.
@@ -202,11 +216,16 @@ impl Thread {
         {
             return self.run_above(marker, target, &operands);
         }
-        self.be_alone(marker);
         let body = &code.bytecode().expect("compiled code is of bytecode").body;
+        if let (Insn::NewMultiArray { .. }, Op::Slow { class: Some(class) }) = (body.insns[position], op)
+            && let Some(array) = self.mutator().new_multi_array(class, &operands)
+        {
+            return Ok(array.bits().into());
+        }
+        self.be_alone(marker);
         let target = match (body.insns[position], op) {
             // SAFETY: as above.
-            (_, Op::CallNative { native }) => return unsafe { native.as_ref() }(self, &operands),
+            (_, Op::CallSite { native }) => return unsafe { native.as_ref() }.run.0(self, &operands),
             (Insn::NewMultiArray { class, .. }, _) => {
                 let class = self.resolve_class(code.method.class, class, ClassUse::Other)?;
                 let lengths: SmallVec<[i32; 4]> = operands.iter().map(|length| length.cast_signed()).collect();
@@ -219,8 +238,7 @@ impl Thread {
             (insn, _) => self.resolve_dynamic_call(code.method, body.pcs[position], insn)?,
         };
         let method = match target {
-            CallTarget::Native { native, .. } => return native.0(self, &operands),
-            CallTarget::Maker { maker, .. } => return maker.make.0(self, &operands),
+            CallTarget::Native { native, .. } => return native.run.0(self, &operands),
             CallTarget::Computed(computed) => (computed.choose)(self, &operands)?,
             CallTarget::Method { method, appendix } => {
                 self.initialize(method.class)?;

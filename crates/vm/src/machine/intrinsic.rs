@@ -11,7 +11,7 @@
 use std::rc::Rc;
 
 use super::native::next_argument;
-use super::{Mutator, Thread};
+use super::{Mutator, NativeFn, Thread};
 use crate::{JavaType, MethodId, Result};
 
 /// Argument registers in, the result's bits out.
@@ -30,6 +30,12 @@ pub trait IntrinsicFn<Parameters>: 'static {
     fn untyped(self) -> Box<UntypedIntrinsic>;
 }
 
+/// A native that needs no more than an intrinsic may, in any case. It takes a [`Mutator`] and gives its result as it is.
+pub trait LeafFn<Parameters>: Copy + 'static {
+    fn to_native(self) -> impl NativeFn<Parameters>;
+    fn to_intrinsic(self) -> impl IntrinsicFn<Parameters>;
+}
+
 macro_rules! intrinsic_functions {
     ($(($($name:ident)*))*) => {$(
         #[allow(non_snake_case, unused_mut, unused_variables)]
@@ -42,6 +48,20 @@ macro_rules! intrinsic_functions {
                     $(let $name = next_argument::<$name>(&mut slots)?;)*
                     self(vm, $($name),*).map(R::into_bits)
                 })
+            }
+        }
+
+        #[allow(non_snake_case)]
+        impl<Function, R: JavaType, $($name: JavaType),*> LeafFn<(R, $($name,)*)> for Function
+        where
+            Function: Fn(&mut Mutator, $($name),*) -> R + Copy + Sync + 'static,
+        {
+            fn to_native(self) -> impl NativeFn<(R, $($name,)*)> {
+                move |t: &mut Thread, $($name: $name),*| Ok(self(t.mutator(), $($name),*))
+            }
+
+            fn to_intrinsic(self) -> impl IntrinsicFn<(R, $($name,)*)> {
+                move |t: &mut Mutator, $($name: $name),*| Some(self(t, $($name),*))
             }
         }
     )*};

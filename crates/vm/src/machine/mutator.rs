@@ -11,7 +11,7 @@ use clinit_linker as linker;
 
 use super::{Code, Method, Thread, Vm};
 use crate::tables::Tracing;
-use crate::{ClassId, Element, JavaType, Kind, MethodId, Obj, WellKnown};
+use crate::{ClassId, Element, JavaType, Kind, LoaderId, MethodId, Obj, WellKnown};
 
 /// A thread in any turn, shared or not. Nothing that it gives is rooted, and nothing that it does can collect.
 #[repr(transparent)]
@@ -46,6 +46,10 @@ impl Mutator {
         self.vm().threads[self.0.id].object
     }
 
+    pub fn holds_lock(&self, object: Obj) -> bool {
+        self.vm().monitor_owner(object) == Some(self.0.id)
+    }
+
     #[inline]
     pub fn well_known(&self) -> &WellKnown {
         &self.vm().well_known
@@ -71,6 +75,16 @@ impl Mutator {
         self.vm().mirrored(mirror)
     }
 
+    /// The class that a `ClassLoader`, or for null the boot loader, has given for this internal name.
+    pub fn loaded_class(&self, loader: Option<Obj>, name: &str) -> Option<ClassId> {
+        let loader = loader.map_or(Some(LoaderId::BOOT), |loader| self.vm().known_loader_id(loader))?;
+        self.vm().loaded_class(loader, name)
+    }
+
+    pub fn is_initialized(&self, class: ClassId) -> bool {
+        self.vm().class(class).is_initialized()
+    }
+
     /// For an array class, the kind of its elements.
     #[inline]
     pub fn element_kind(&self, class: ClassId) -> Option<Kind> {
@@ -88,7 +102,7 @@ impl Mutator {
     }
 
     #[inline(always)]
-    pub(crate) fn is_storable(&self, value: ClassId, array: ClassId) -> bool {
+    pub fn is_storable(&self, value: ClassId, array: ClassId) -> bool {
         self.vm().is_storable(value, array)
     }
 
@@ -153,6 +167,30 @@ impl Mutator {
         let size = Some(array_size(element, length)).filter(|&size| size <= i32::MAX as usize)?;
         let array = self.allocate(class, size)?;
         self.write(array, ARRAY_LENGTH, length as i32);
+        Some(array)
+    }
+
+    /// `multianewarray`. If there is no room for a row, the earlier ones are left as garbage.
+    pub(crate) fn new_multi_array(&mut self, class: ClassId, lengths: &[u32]) -> Option<Obj> {
+        if lengths.iter().any(|length| length.cast_signed() < 0) {
+            return None;
+        }
+        let array = self.new_array(class, self.element_kind(class)?, lengths[0])?;
+        if lengths.len() > 1 {
+            let component = self.linked(class).component()?.id;
+            for index in 0..lengths[0] {
+                let row = self.new_multi_array(component, &lengths[1..])?;
+                self.write(array, ARRAY_BASE + index * Kind::Reference.size(), row);
+            }
+        }
+        Some(array)
+    }
+
+    pub(crate) fn byte_array_from(&mut self, bytes: &[u8]) -> Option<Obj> {
+        let array = self.new_array(self.well_known().array_of(Kind::Byte), Kind::Byte, bytes.len().try_into().ok()?)?;
+        let elements = self.vm().heap.raw_elements::<u8>(array, 0..bytes.len());
+        // SAFETY: the range is checked, and no other thread knows of the array.
+        unsafe { &mut *elements }.copy_from_slice(bytes);
         Some(array)
     }
 
@@ -277,6 +315,22 @@ impl Mutator {
         let [from, to] = [from, to].map(|(array, index)| heap.address(array, offset(index), count * size));
         // SAFETY: both are in the heap and aligned, and this thread has no slice of it.
         unsafe { self.move_values(from, to, count * size, size) };
+    }
+
+    /// `Unsafe.copyMemory`, between places that are each an offset in an object, or else an address.
+    ///
+    /// # Safety
+    /// An address must be that of `length` bytes.
+    pub unsafe fn copy_memory(&mut self, from: (Option<Obj>, i64), to: (Option<Obj>, i64), length: usize) {
+        let may_hold_references =
+            |&object: &Obj| self.element_kind(self.class_of(object)).is_none_or(|kind| kind == Kind::Reference);
+        to.0.filter(may_hold_references).inspect(|&object| self.vm().heap.dirty(object, to.1 as u32 as usize, length));
+        let [from, to] = [from, to].map(|(object, offset)| match object {
+            Some(object) => self.vm().heap.address(object, offset as u32 as usize, length),
+            None => ptr::with_exposed_provenance_mut(offset as usize),
+        });
+        // SAFETY: the caller vouches for an address, and a place in an object has been held against the heap's bounds.
+        unsafe { self.move_values(from, to, length, 1) };
     }
 
     /// Copies `length` bytes, which may overlap, and tears no value of `size` bytes.

@@ -13,7 +13,7 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::intrinsic::IntrinsicMaker;
-use super::{Class, IntrinsicFn, Thread};
+use super::{Class, IntrinsicFn, LeafFn, Thread};
 use crate::{JavaType, Kind, LoaderId, MethodId, Result, Signature};
 
 /// A native in the form that the interpreter calls: argument registers in, the result's bits out.
@@ -117,6 +117,8 @@ struct Entry {
     shape: Shape,
     native: Native,
     replaces_bytecode: bool,
+    /// A leaf is its own intrinsic.
+    intrinsic: Option<IntrinsicMaker>,
 }
 
 enum Shape {
@@ -150,6 +152,13 @@ pub struct ClassNatives {
 impl ClassNatives {
     pub fn add<P, F: NativeFn<P>>(&mut self, name: &'static str, function: F) -> &mut Self {
         self.push(name, Shape::of::<P, F>(), function.into_native(), false)
+    }
+
+    /// Adds a native that runs beside other threads. See [`LeafFn`].
+    pub fn leaf<P, F: LeafFn<P>>(&mut self, name: &'static str, function: F) -> &mut Self {
+        let intrinsic: Option<IntrinsicMaker> = Some(Rc::new(move |_| Ok(function.to_intrinsic().untyped())));
+        self.add(name, function.to_native()).entries.last_mut().expect("it was just added").intrinsic = intrinsic;
+        self
     }
 
     /// Adds a native that keeps state from one call to the next, or shares it with others. It takes `&S` first.
@@ -212,7 +221,7 @@ impl ClassNatives {
     }
 
     fn push(&mut self, name: &'static str, shape: Shape, native: Native, replaces_bytecode: bool) -> &mut Self {
-        self.entries.push(Entry { name, shape, native, replaces_bytecode });
+        self.entries.push(Entry { name, shape, native, replaces_bytecode, intrinsic: None });
         self
     }
 }
@@ -250,21 +259,25 @@ impl Natives {
     pub(crate) fn find_intrinsic(&self, t: &Thread, method: MethodId) -> Option<IntrinsicMaker> {
         let (table, declared) = (self.of(t.class(method.class))?, t.method(method));
         let wanted = (declared.name(), declared.descriptor());
-        table
-            .intrinsics
-            .iter()
-            .find(|&&(name, descriptor, _)| (name, descriptor) == wanted)
-            .map(|(.., make)| make.clone())
+        match table.intrinsics.iter().find(|&&(name, descriptor, _)| (name, descriptor) == wanted) {
+            Some((.., make)) => Some(make.clone()),
+            None if declared.access().is_native() => self.entry(t, method)?.intrinsic.clone(),
+            None => None,
+        }
     }
 
     /// The native that runs for `method`, if the tables have one.
     pub fn find(&self, t: &Thread, method: MethodId) -> Option<Native> {
+        self.entry(t, method).map(|entry| entry.native.clone())
+    }
+
+    fn entry(&self, t: &Thread, method: MethodId) -> Option<&Entry> {
         let table = self.of(t.class(method.class))?;
         let (declared, signature) = (t.method(method), t.signature(method));
         let (name, descriptor, is_native) = (declared.name(), declared.descriptor(), declared.access().is_native());
         let fits = |entry: &&Entry| {
             (is_native || entry.replaces_bytecode) && entry.name == name && entry.shape.fits(descriptor, signature)
         };
-        table.entries.iter().rev().find(fits).map(|entry| entry.native.clone())
+        table.entries.iter().rev().find(fits)
     }
 }

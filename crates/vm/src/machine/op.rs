@@ -10,7 +10,7 @@ use clinit_ir::{Reg, Switch};
 
 use super::intrinsic::UntypedIntrinsic;
 use super::native::UntypedNative;
-use super::{Code, Computed, Dispatch, Intrinsic, Maker, Tally};
+use super::{Code, Computed, Dispatch, Intrinsic, SiteNative, Tally};
 use crate::{ClassId, Kind, Obj};
 
 #[derive(Clone, Copy)]
@@ -183,9 +183,9 @@ pub(crate) enum Op {
     CallComputed { computed: NonNull<Computed> },
     /// An `invokespecial` whose receiver must be checked.
     CallChecked,
-    CallMaker { maker: NonNull<Maker> },
-    /// A call site's own native, which runs with no frame.
-    CallNative { native: NonNull<UntypedNative> },
+    CallSite { native: NonNull<SiteNative> },
+    /// A method that the platform adds to a class of the JDK. It runs with no frame.
+    CallAdded { native: NonNull<UntypedNative> },
 
     /// The body of a native method. It leaves its result in the first register.
     Native { slots: u16, native: NonNull<UntypedNative> },

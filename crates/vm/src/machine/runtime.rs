@@ -24,13 +24,13 @@ pub struct Computed {
 
 type QuickDispatcher = dyn Fn(&Mutator, &[u32]) -> Option<MethodId> + Sync;
 
-/// A call site that only makes an object.
-pub struct Maker {
-    pub make: Native,
-    /// The same as an intrinsic.
-    pub make_quickly: Box<UntypedIntrinsic>,
-    /// The same for the compiler.
-    pub made: Made,
+/// A call site's own native. It has no frame, and its result fits in one register.
+pub struct SiteNative {
+    pub run: Native,
+    /// The same as an intrinsic, for the common cases.
+    pub run_quickly: Box<UntypedIntrinsic>,
+    /// For the compiler, if the site only makes an object.
+    pub made: Option<Made>,
 }
 
 #[derive(Clone, Copy)]
@@ -47,10 +47,8 @@ pub enum CallTarget {
     Method { method: MethodId, appendix: Option<Obj> },
     /// A method that is chosen at every call and given as many of the arguments as it takes: `invokeBasic`, `linkTo*`.
     Computed(Rc<Computed>),
-    /// A native, given the call's arguments. It has no frame. `keep` is an object that it needs alive.
-    Native { native: Native, keep: Option<Obj> },
-    /// As `Native`, with a short cut.
-    Maker { maker: Rc<Maker>, keep: Obj },
+    /// A native, given the call's arguments. `keep` is an object that it needs alive.
+    Native { native: Rc<SiteNative>, keep: Option<Obj> },
 }
 
 /// A platform's class library, as far as the VM depends on it.

@@ -123,6 +123,35 @@ impl Mutator {
     pub fn string_array(&self, string: Obj) -> Option<Obj> {
         self.vm().string_array(string)
     }
+
+    /// For JDK 9 and later.
+    pub fn string_from(&mut self, chars: JavaString) -> Option<Obj> {
+        let (coder, latin1) = (self.well_known().offsets.string.coder?, chars.latin1());
+        let is_utf16 = latin1.is_none();
+        let bytes = latin1.unwrap_or_else(|| chars.units().flat_map(u16::to_le_bytes).collect());
+        let array = self.byte_array_from(&bytes)?;
+        let string = self.new_latin1_string(array)?;
+        self.write(string, coder, i8::from(is_utf16));
+        Some(string)
+    }
+
+    /// `String.hashCode`, which is kept in the field at `cache`.
+    #[inline]
+    pub fn string_hash(&mut self, string: Obj, cache: u32) -> i32 {
+        let mut hash = self.read(string, cache);
+        if hash == 0 {
+            hash =
+                self.chars(string).units().fold(0, |hash: i32, unit| hash.wrapping_mul(31).wrapping_add(unit.into()));
+            self.write(string, cache, hash);
+        }
+        hash
+    }
+
+    /// The interned string with the same text, if there is one.
+    pub fn interned(&self, string: Obj) -> Option<Obj> {
+        let chars = self.chars(string);
+        self.vm().find_interned(chars.table_hash(), chars)
+    }
 }
 
 impl Thread {

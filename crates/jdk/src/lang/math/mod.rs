@@ -7,7 +7,7 @@ mod logarithm;
 mod powers;
 mod trigonometry;
 
-use clinit_vm::{ClassNatives, Natives, Thread};
+use clinit_vm::{ClassNatives, Mutator, Natives};
 
 type Unary = fn(f64) -> f64;
 type Binary = fn(f64, f64) -> f64;
@@ -44,10 +44,10 @@ pub fn register(natives: &mut Natives) {
 
 fn strict_math(class: &mut ClassNatives) {
     for (name, function) in UNARY {
-        class.add(name, move |_: &mut Thread, x: f64| Ok(function(x)));
+        class.leaf(name, move |_: &mut Mutator, x: f64| function(x));
     }
     for (name, function) in BINARY {
-        class.add(name, move |_: &mut Thread, x: f64, y: f64| Ok(function(x, y)));
+        class.leaf(name, move |_: &mut Mutator, x: f64, y: f64| function(x, y));
     }
 }
 

@@ -7,7 +7,6 @@ use clinit_vm::{ClassId, Field, Natives, Result, Thread};
 use super::jdk17::{LOADER_FIELDS, MODULE_FIELDS};
 use super::jdk21::{CONSTRUCTOR_ACCESSOR, METHOD_ACCESSOR, THREAD_FIELDS};
 use super::{Release, jdk21};
-use crate::lang::class;
 use crate::start::launcher::HELPER;
 use crate::state::MainShape;
 
@@ -35,7 +34,7 @@ fn register(natives: &mut Natives) {
 
 fn complete_mirror(t: &mut Thread, id: ClassId) -> Result<()> {
     let (mirror, linked) = (t.mirror(id), t.class(id).linked().clone());
-    t.set(mirror, Field::new("java/lang/Class", "modifiers"), class::modifiers(&linked))?;
+    t.set(mirror, Field::new("java/lang/Class", "modifiers"), linked.modifiers())?;
     t.set(mirror, Field::new("java/lang/Class", "primitive"), linked.is_primitive())
 }
 

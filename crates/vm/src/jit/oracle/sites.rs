@@ -155,7 +155,7 @@ impl Oracle<'_> {
     ) -> Option<Answer> {
         let Some(resolved) = self.resolved_method(code.method.class, index, kind) else {
             // The platform has added the method.
-            return matches!(code.ops[position].get(), Op::CallNative { .. }).then_some(Answer::Interpret);
+            return matches!(code.ops[position].get(), Op::CallAdded { .. }).then_some(Answer::Interpret);
         };
         let (method, body) = (resolved.method.id(), &code.bytecode()?.body);
         Some(match resolved.call {
@@ -189,10 +189,10 @@ impl Oracle<'_> {
                 Op::CallStatic { target, .. } => self.fixed_call(target.as_ref().method, true, None),
                 Op::CallStaticMany { target, appendix, .. } => self.fixed_call(target.as_ref().method, true, appendix),
                 Op::CallComputed { computed } => Some(Answer::Computed(computed.as_ref().chosen_by)),
-                Op::CallNative { .. } => Some(Answer::Service),
-                Op::CallMaker { maker } => Some(match maker.as_ref().made {
-                    Made::Always(object) => Answer::Constant(Literal::Object(self.object_symbol(object))),
-                    Made::Instance(class) => Answer::Lambda(self.class_symbol(class)),
+                Op::CallSite { native } => Some(match native.as_ref().made {
+                    Some(Made::Always(object)) => Answer::Constant(Literal::Object(self.object_symbol(object))),
+                    Some(Made::Instance(class)) => Answer::Lambda(self.class_symbol(class)),
+                    None => Answer::Service,
                 }),
                 _ => None,
             }
