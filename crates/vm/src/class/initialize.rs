@@ -9,7 +9,7 @@ use clinit_linker::{self as linker, LinkError, Rule};
 use clinit_model::ClassDef;
 use clinit_model::descriptor::class_name_of;
 
-use crate::machine::Awaited;
+use crate::machine::{Awaited, Duty};
 use crate::{Class, ClassId, ClassState, FieldId, MethodId, Obj, Phase, Result, Thread, Thrown};
 
 const INITIALIZER_ERROR: &str = "java/lang/ExceptionInInitializerError";
@@ -25,29 +25,20 @@ impl Thread {
         let class = self.class(id).clone();
         self.root(class.mirror());
         self.link(id)?;
-        self.wait_for_other_initializer(&class)?;
-        match class.state() {
-            // Step 3: this thread has come back to the class from its initialiser. Step 4: nothing is left to do.
-            ClassState::Initializing(_) | ClassState::Initialized => Ok(()),
-            // Step 5: an earlier attempt failed, and there is no second.
-            ClassState::Erroneous(cause) => {
-                let error = LinkError::FailedInitializer { class: class.linked().clone() };
-                Err(self.throw_link_error(&error, cause))
-            }
-            ClassState::Loaded | ClassState::Linked => {
-                self.tracing(Phase::Initialize, id, |t| t.initialize_now(&class))
-            }
-        }
-    }
-
-    /// Step 2: waits while another thread is initialising the class.
-    fn wait_for_other_initializer(&mut self, class: &Class) -> Result<()> {
         let me = self.id;
-        let is_taken_by_other = || matches!(class.state(), ClassState::Initializing(thread) if thread != me);
-        if is_taken_by_other() {
-            self.wait_for(Awaited::Initialization(class.id()), |_| !is_taken_by_other())?;
+        loop {
+            match class.state().duty_of(me) {
+                Duty::Wait => {
+                    self.wait_for(Awaited::Initialization(id), |_| class.state().duty_of(me) != Duty::Wait)?
+                }
+                Duty::Proceed => return Ok(()),
+                Duty::Fail(cause) => {
+                    let error = LinkError::FailedInitializer { class: class.linked().clone() };
+                    return Err(self.throw_link_error(&error, cause));
+                }
+                Duty::Initialize => return self.tracing(Phase::Initialize, id, |t| t.initialize_now(&class)),
+            }
         }
-        Ok(())
     }
 
     /// Steps 6 to 12, on the one thread that initialises the class.

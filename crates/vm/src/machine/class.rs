@@ -30,6 +30,30 @@ pub enum ClassState {
     Erroneous(Option<Obj>),
 }
 
+/// What a thread that needs a linked class initialised is to do. The steps are those of JVMS §5.5.
+#[derive(PartialEq)]
+pub(crate) enum Duty {
+    /// Step 2: another thread is initialising it.
+    Wait,
+    /// Step 3: this thread has come back to the class from its initialiser. Step 4: nothing is left to do.
+    Proceed,
+    /// Step 5: an earlier attempt failed, and there is no second.
+    Fail(Option<Obj>),
+    /// Step 6.
+    Initialize,
+}
+
+impl ClassState {
+    pub(crate) fn duty_of(self, thread: ThreadId) -> Duty {
+        match self {
+            ClassState::Initializing(other) if other != thread => Duty::Wait,
+            ClassState::Initializing(_) | ClassState::Initialized => Duty::Proceed,
+            ClassState::Erroneous(cause) => Duty::Fail(cause),
+            ClassState::Loaded | ClassState::Linked => Duty::Initialize,
+        }
+    }
+}
+
 /// What the VM keeps of a class beside the linker's view of it. Its static fields are in its mirror.
 pub struct Class {
     linked: Arc<linker::Class>,

@@ -13,6 +13,8 @@ mod compiled;
 mod frame;
 mod intrinsic;
 mod lock;
+#[cfg(test)]
+mod models;
 mod mutator;
 mod native;
 pub(crate) mod op;
@@ -29,8 +31,8 @@ mod vm;
 pub(crate) use self::activation::{Activation, CompiledFrame, FrameRecord};
 pub(crate) use self::audit::Audit;
 pub use self::audit::AuditStop;
-pub(crate) use self::class::Symbol;
 pub use self::class::{Class, ClassState};
+pub(crate) use self::class::{Duty, Symbol};
 pub(crate) use self::classes::Classes;
 pub(crate) use self::code::{Bytecode, Code, Implementation, Method};
 pub(crate) use self::compilation::{Caveats, Compiler, Context, Handover, Pending};

@@ -20,7 +20,7 @@ pub use self::layout::InjectedField;
 pub(crate) use self::layout::{Layout, STATICS_BASE, Slot, Strength, Tracing};
 pub(crate) use self::loaders::{Derivation, Loaders};
 pub(crate) use self::members::{MemberCache, Place};
-pub(crate) use self::monitors::{ENTRIES, INFLATED, Monitor, Monitors, ONE_ENTRY, entered_once, try_enter, try_exit};
+pub(crate) use self::monitors::{Monitor, Monitors, entered_once, owner, try_enter, try_exit};
 pub use self::signature::Signature;
 pub(crate) use self::strings::{StringLayout, Strings};
 pub(crate) use self::subtypes::SubtypeCache;

@@ -4,6 +4,8 @@
 //! Threads that run beside others change the word by atomic exchange. All else is done by a thread that runs alone.
 
 use std::collections::VecDeque;
+use std::mem;
+use std::num::NonZeroU16;
 
 use rustc_hash::FxHashMap;
 
@@ -11,10 +13,14 @@ use super::ThreadId;
 use crate::Obj;
 
 const OWNER: u32 = 0xFFFF;
-pub(crate) const ONE_ENTRY: u32 = 1 << 16;
-pub(crate) const ENTRIES: u32 = 0x7FFF << 16;
+const ONE_ENTRY: u32 = 1 << 16;
+const ENTRIES: u32 = 0x7FFF << 16;
 /// Leaving the monitor must look at the side table.
-pub(crate) const INFLATED: u32 = 1 << 31;
+const INFLATED: u32 = 1 << 31;
+
+pub(crate) fn owner(word: u32) -> Option<ThreadId> {
+    NonZeroU16::new(word as u16).map(ThreadId)
+}
 
 /// The lock word of a monitor that `thread` has entered once.
 pub(crate) fn entered_once(thread: ThreadId) -> u32 {
@@ -41,21 +47,106 @@ pub(crate) fn try_exit(word: u32, thread: ThreadId) -> Option<u32> {
     (word & (OWNER | INFLATED) == me).then(|| word - ONE_ENTRY)
 }
 
+/// What a lock word has no room for. Each method is one step of a thread that is alone, which does the waiting and waking.
 #[derive(Default)]
 pub(crate) struct Monitor {
-    pub(crate) entering: VecDeque<ThreadId>,
-    pub(crate) waiting: VecDeque<ThreadId>,
-    /// Entries that the lock word has no room for.
-    pub(crate) excess_entries: u64,
+    entering: VecDeque<ThreadId>,
+    waiting: VecDeque<ThreadId>,
+    excess_entries: u64,
+}
+
+impl Monitor {
+    /// Gives whether the thread has entered. If not, it is in line, and must [`take`](Self::take) the monitor.
+    pub fn enter(&mut self, word: &mut u32, thread: ThreadId) -> bool {
+        match try_enter(*word, thread) {
+            Some(entered) => *word = entered,
+            None if owner(*word) == Some(thread) => {
+                self.excess_entries += 1;
+                *word |= INFLATED;
+            }
+            None => self.get_in_line(thread),
+        }
+        owner(*word) == Some(thread)
+    }
+
+    pub fn get_in_line(&mut self, thread: ThreadId) {
+        self.entering.push_back(thread);
+    }
+
+    /// For a thread in line: enters so many times if the monitor is free. If not, its owner will wake the first in line.
+    pub fn take(&mut self, word: &mut u32, thread: ThreadId, entries: u64) -> bool {
+        let is_free = *word == 0;
+        if is_free {
+            let in_word = entries.min((ENTRIES / ONE_ENTRY).into());
+            *word = u32::from(thread.0.get()) | (in_word as u32 * ONE_ENTRY);
+            self.excess_entries = entries - in_word;
+            self.entering.retain(|&other| other != thread);
+        }
+        *word |= INFLATED;
+        is_free
+    }
+
+    /// The owner leaves once. Gives the thread to wake.
+    pub fn exit(&mut self, word: &mut u32) -> Option<ThreadId> {
+        if self.excess_entries > 0 {
+            self.excess_entries -= 1;
+        } else if *word & ENTRIES == ONE_ENTRY {
+            return self.release(word).1;
+        } else {
+            *word -= ONE_ENTRY;
+        }
+        None
+    }
+
+    /// The owner leaves altogether. Gives how often it had entered, and the thread to wake.
+    pub fn release(&mut self, word: &mut u32) -> (u64, Option<ThreadId>) {
+        let in_word = (mem::take(word) & ENTRIES) / ONE_ENTRY;
+        (u64::from(in_word) + mem::take(&mut self.excess_entries), self.entering.front().copied())
+    }
+
+    pub fn start_waiting(&mut self, thread: ThreadId) {
+        self.waiting.push_back(thread);
+    }
+
+    pub fn is_waiting(&self, thread: ThreadId) -> bool {
+        self.waiting.contains(&thread)
+    }
+
+    /// Leaves the thread in line. Gives whether a notification had put it there.
+    pub fn stop_waiting(&mut self, thread: ThreadId) -> bool {
+        let was_notified = !self.is_waiting(thread);
+        if !was_notified {
+            self.waiting.retain(|&other| other != thread);
+            self.get_in_line(thread);
+        }
+        was_notified
+    }
+
+    /// Moves waiters into the line. They are woken as their turns come.
+    pub fn notify(&mut self, word: &mut u32, count: usize) {
+        if !self.waiting.is_empty() {
+            self.entering.extend(self.waiting.drain(..count.min(self.waiting.len())));
+            *word |= INFLATED;
+        }
+    }
+
+    fn is_unused(&self) -> bool {
+        self.entering.is_empty() && self.waiting.is_empty() && self.excess_entries == 0
+    }
 }
 
 /// The monitors that are contended, waited on or deeply entered.
 #[derive(Default)]
-pub(crate) struct Monitors(pub FxHashMap<Obj, Monitor>);
+pub(crate) struct Monitors(FxHashMap<Obj, Monitor>);
 
 impl Monitors {
-    pub(crate) fn of(&mut self, object: Obj) -> &mut Monitor {
-        self.0.entry(object).or_default()
+    pub fn step<T>(&mut self, object: Obj, step: impl FnOnce(&mut Monitor) -> T) -> T {
+        let mut monitor = self.0.remove(&object).unwrap_or_default();
+        let outcome = step(&mut monitor);
+        if !monitor.is_unused() {
+            self.0.insert(object, monitor);
+        }
+        outcome
     }
 
     pub fn objects(&self) -> impl Iterator<Item = Obj> {
