@@ -52,6 +52,8 @@ fn resolve_existing_part(path: &Path) -> io::Result<PathBuf> {
             Ok(resolved) => resolved,
             Err(error) => match error.kind() {
                 ErrorKind::NotFound | ErrorKind::NotADirectory | ErrorKind::PermissionDenied => continue,
+                // The JDK takes any failure of the whole path, such as a link that leads to itself, for an absence.
+                _ if existing == parts.len() => continue,
                 _ => return Err(error),
             },
         };

@@ -30,6 +30,8 @@ public class Main {
         PosixFileAttributes attributes = Files.readAttributes(copy, PosixFileAttributes.class);
         show("copy", () -> Files.readAllLines(copy) + " " + attributes.size() + " " + Files.getAttribute(copy, "unix:nlink"));
         show("kept", () -> attributes.lastModifiedTime() + " " + PosixFilePermissions.toString(attributes.permissions()));
+        Path loop = Files.createSymbolicLink(Paths.get("loop"), Paths.get("loop"));
+        show("loop", () -> loop.toFile().getCanonicalFile().getName());
         show("link", () -> Files.readSymbolicLink(link) + " " + Files.isRegularFile(link) + " " + Files.isRegularFile(link, NOFOLLOW_LINKS));
         show("real", () -> link.toRealPath().endsWith("work/inner/a") + " " + Files.isSameFile(link, file));
         UserPrincipalLookupService users = FileSystems.getDefault().getUserPrincipalLookupService();
