@@ -44,6 +44,11 @@ impl Builder<'_, '_> {
                 let thread = self.append(Op::CurrentThread, Type::Reference, &[]);
                 self.check_not_null(thread).map(|()| thread)?
             }
+            (Builtin::CallerClass, []) if let Some(mirror) = self.caller_class() => self.link(Link::Object(mirror)),
+            (Builtin::CallerClass, _) => {
+                self.call_plainly(callee, arguments, outcomes);
+                return Ok(());
+            }
             (Builtin::StringLength, &[string]) => self.characters_of(string).length,
             (Builtin::StringIsEmpty, &[string]) => {
                 let length = self.characters_of(string).length;
@@ -112,6 +117,12 @@ impl Builder<'_, '_> {
             // An earlier one may have outlived its class.
             None => self.append(Op::Column(class_row::MIRROR), Type::Reference, &[class]),
         }
+    }
+
+    /// It is known if the method that asks has been inlined into its caller.
+    fn caller_class(&mut self) -> Option<Symbol> {
+        let caller = self.scopes.iter().nth_back(1)?.symbol;
+        self.ask_for_symbol(Question::AsCaller(caller))
     }
 
     fn mirrored(&mut self, mirror: Value) -> Option<Symbol> {

@@ -1,3 +1,4 @@
+import java.lang.invoke.MethodHandles;
 import java.lang.reflect.*;
 
 /** Reflection works the same after many calls, by when some JDKs have generated a class for each member. */
@@ -10,6 +11,16 @@ public class Main {
         return total += 100 / amount;
     }
 
+    static class Other {
+        static Class<?> asks() {
+            return MethodHandles.lookup().lookupClass();
+        }
+    }
+
+    static boolean eachCallerIsKnown(Method asks) throws Exception {
+        return MethodHandles.lookup().lookupClass() == Main.class && Other.asks() == Other.class && asks.invoke(null) == Other.class;
+    }
+
     public static void main(String[] args) throws Exception {
         Constructor<Main> constructor = Main.class.getDeclaredConstructor();
         Method add = Main.class.getDeclaredMethod("add", int.class);
@@ -17,6 +28,10 @@ public class Main {
         Main counter = constructor.newInstance();
         for (int call = 0; call < 6000; call++) add.invoke(counter = constructor.newInstance(), arguments);
         System.out.println(add.invoke(counter, 4));
+        Method asks = Other.class.getDeclaredMethod("asks");
+        boolean areKnown = true;
+        for (int call = 0; call < 6000; call++) areKnown &= eachCallerIsKnown(asks);
+        System.out.println(areKnown);
         for (Object argument : new Object[] {0, "text"}) {
             try {
                 add.invoke(counter, argument);

@@ -11,8 +11,10 @@ mod sites;
 
 use std::cell::Cell;
 use std::hash::{DefaultHasher, Hash, Hasher};
+use std::sync::Arc;
 
 use clinit_compiler::{Answer, Assumption, Builtin, Implementation, Method, Outline, Question, Symbol};
+use clinit_linker as linker;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
@@ -185,6 +187,7 @@ impl<'t> Oracle<'t> {
                 Some(Answer::Is(self.class_symbol(self.t.heap.class_of(bindings.object(object)?))))
             }
             Question::MirrorOf(class) => Some(Answer::Is(self.object_symbol(self.t.mirror(bindings.class(class)?)))),
+            Question::AsCaller(method) => self.as_caller(bindings.code(method)?.method.class),
             Question::Mirrored(mirror) => {
                 let mirror = bindings
                     .object(mirror)
@@ -198,6 +201,18 @@ impl<'t> Oracle<'t> {
                 self.stable_element(bindings.object(array)?, index).map(Answer::Constant)
             }
         }
+    }
+
+    /// The platform looks past frames that only carry a call. There is no answer for a class that may have such frames.
+    fn as_caller(&mut self, class: ClassId) -> Option<Answer> {
+        let linked = self.t.class(class).linked();
+        let is_carrier = |class: &Arc<linker::Class>| {
+            class.loader == LoaderId::BOOT && ["/reflect/", "/invoke/"].iter().any(|part| class.name().contains(part))
+        };
+        if linked.lineage().any(is_carrier) {
+            return None;
+        }
+        Some(Answer::Is(self.object_symbol(self.t.mirror(class))))
     }
 
     fn describe_method(&self, code: &Code) -> Option<Answer> {
