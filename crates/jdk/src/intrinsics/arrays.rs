@@ -86,7 +86,7 @@ fn fill<T: Element + JavaType>(t: &mut Mutator, array: Obj, value: T) -> Option<
 }
 
 fn fill_range<T: Element + JavaType>(t: &mut Mutator, array: Obj, start: i32, end: i32, value: T) -> Option<()> {
-    t.update(None, part(t, array, start, end.checked_sub(start)?)?, |_: &[u8], elements| elements.fill(value))
+    part(t, array, start, end.checked_sub(start)?).map(|part| t.fill(part, value))
 }
 
 fn mismatch<T: Element + Eq>(t: &mut Mutator, a: Obj, a_start: i32, b: Obj, b_start: i32, count: i32) -> Option<i32> {

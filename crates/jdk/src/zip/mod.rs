@@ -40,9 +40,14 @@ fn checksum(class: &mut ClassNatives, update: fn(u32, &[u8]) -> u32) {
         .add_as(&["updateBytes", "updateBytes0"], of_array)
         .add_as(&["updateByteBuffer", "updateByteBuffer0"], of_buffer);
     for name in ["updateBytes", "updateBytes0"] {
-        class.intrinsic(name, "(I[BII)I", move |t: &mut Mutator, sum: i32, array: Obj, offset: i32, length: i32| {
-            Some(update(sum, &t.elements(part(t, array, offset, length)?)))
-        });
+        class.intrinsic(
+            name,
+            "(I[BII)I",
+            move |t: &mut Mutator, mut sum: i32, array: Obj, offset: i32, length: i32| {
+                t.for_each_piece(part(t, array, offset, length)?, |piece| sum = update(sum, piece));
+                Some(sum)
+            },
+        );
     }
 }
 

@@ -17,6 +17,10 @@ use crate::{ClassId, Element, JavaType, Kind, LoaderId, MethodId, Obj, WellKnown
 #[repr(transparent)]
 pub struct Mutator(Thread);
 
+/// How many bytes are read, and how many elements are filled, through the stack at a time.
+const PIECE: usize = 4096;
+const FILLED_AT_ONCE: usize = 128;
+
 /// Some elements of an array.
 pub type Part = (Obj, Range<usize>);
 
@@ -275,6 +279,43 @@ impl Mutator {
             copy.set_len(elements.len());
         }
         Cow::Owned(copy)
+    }
+
+    /// Shows `look` some of an array's bytes, in order. Unlike [`elements`](Self::elements), it needs no memory for that.
+    pub fn for_each_piece(&self, (array, range): Part, mut look: impl FnMut(&[u8])) {
+        if self.is_alone() {
+            return look(&self.elements((array, range)));
+        }
+        let mut buffer = [0; PIECE];
+        for start in range.clone().step_by(PIECE) {
+            let piece = self.vm().heap.raw_elements::<u8>(array, start..range.end.min(start + PIECE));
+            // SAFETY: the range is checked, and fits in the buffer.
+            unsafe { self.move_values(piece.cast(), buffer.as_mut_ptr(), piece.len(), 1) };
+            look(&buffer[..piece.len()]);
+        }
+    }
+
+    /// `value` is no object.
+    #[inline]
+    pub fn fill<T: Element>(&mut self, (array, range): Part, value: T) {
+        let target = self.vm().heap.raw_elements::<T>(array, range);
+        if self.is_alone() {
+            // SAFETY: no other thread runs, and this one has no other slice.
+            return unsafe { &mut *target }.fill(value);
+        }
+        let mut pattern = [value; FILLED_AT_ONCE];
+        for start in (0..target.len()).step_by(FILLED_AT_ONCE) {
+            let length = (target.len() - start).min(FILLED_AT_ONCE) * size_of::<T>();
+            // SAFETY: the range is checked, and both are aligned for `T`.
+            unsafe {
+                self.move_values(
+                    pattern.as_mut_ptr().cast(),
+                    target.cast::<T>().add(start).cast(),
+                    length,
+                    size_of::<T>(),
+                )
+            };
+        }
     }
 
     /// Has `change` write some of an array's contents, from some of another's. `None` if the two are the same.

@@ -40,7 +40,10 @@ public class Main {
         ByteBuffer.allocateDirect(300).put(bytes).position(10).get(copy);
         CRC32 sum = new CRC32();
         sum.update(copy, 1, 280);
-        results.add(sum.getValue());
+        sum.update(PARTS[9].toString().getBytes());
+        long[] filled = new long[300];
+        Arrays.fill(filled, 1, 299, -2);
+        results.add(sum.getValue() + " " + Arrays.hashCode(filled));
         for (String name : List.of("SHA-1", "SHA-224", "SHA-256", "SHA-384", "SHA-512")) {
             results.add(new BigInteger(1, MessageDigest.getInstance(name).digest(copy)).toString(16).substring(0, 12));
         }
