@@ -5,3 +5,6 @@ pub const MAX_ANNOTATION_BYTES: usize = 16 << 20;
 
 /// How often one class can be redefined. Each of its versions is kept for as long as it lives.
 pub const MAX_REVISIONS: u32 = 10_000;
+
+/// How deeply the annotations of a redefined class may nest.
+pub const MAX_ANNOTATION_DEPTH: usize = 256;

@@ -35,5 +35,5 @@ pub fn register(natives: &mut Natives) {
 }
 
 pub fn table(t: &mut Thread, class: &Class, owner: Annotated, which: AnnotationTable) -> Result<Option<Obj>> {
-    class.def().and_then(|def| def.annotations(owner, which)).map(|bytes| t.byte_array_from(bytes)).transpose()
+    class.def().and_then(|def| def.latest_annotations(owner, which)).map(|bytes| t.byte_array_from(&bytes)).transpose()
 }

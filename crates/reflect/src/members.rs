@@ -30,7 +30,7 @@ pub fn class_natives(class: &mut ClassNatives) {
             executables(t, this, only_public, CONSTRUCTOR, |method| method.is_constructor())
         })
         .add("getGenericSignature0", |t: &mut Thread, this| {
-            optional_string(t, class_of(t, this).def().and_then(ClassDef::signature))
+            optional_string(t, class_of(t, this).def().and_then(|def| def.latest_revision().1.signature()))
         })
         .add("isRecord0", |t: &mut Thread, this| Ok(is_record(&class_of(t, this))))
         .add("getRecordComponents0", record_components);
@@ -114,7 +114,7 @@ fn declared_fields(t: &mut Thread, this: Obj, only_public: bool) -> Result<Obj> 
 
 pub fn new_field(t: &mut Thread, id: FieldId) -> Result<Obj> {
     let class = t.class(id.class).linked().clone();
-    let field = def_of(&class).field(id.index);
+    let field = def_of(&class).latest_revision().1.field(id.index);
     let draft = Draft::new(t, FIELD, class.id, field.signature())?;
     draft.set(t, "slot", |_| Ok(id.index as i32))?;
     draft.set(t, "name", |t| t.interned(field.name()))?;
@@ -145,7 +145,7 @@ fn executables(
 /// A `Method` or a `Constructor`.
 pub fn new_executable(t: &mut Thread, id: MethodId) -> Result<Obj> {
     let class = t.class(id.class).linked().clone();
-    let method = def_of(&class).method(id.index);
+    let method = def_of(&class).method(id.index).latest();
     let descriptor = MethodDescriptor::parse(method.descriptor());
     let descriptor = descriptor.ok_or_else(|| t.throw("java/lang/ClassFormatError", method.descriptor()))?;
     let annotations = |t: &mut Thread, which| table(t, &class, Annotated::Method(id.index), which);
@@ -191,7 +191,7 @@ pub fn field_of(t: &mut Thread, field: Obj) -> Result<FieldId> {
 fn parameters(t: &mut Thread, this: Obj) -> Result<Option<Obj>> {
     let id = method_of(t, this)?;
     let class = t.class(id.class).linked().clone();
-    let Some(parameters) = def_of(&class).method(id.index).parameters() else { return Ok(None) };
+    let Some(parameters) = def_of(&class).method(id.index).latest().parameters() else { return Ok(None) };
     if parameters.iter().any(|parameter| parameter.has_bad_name) {
         // `Executable` turns it into a `MalformedParametersException`.
         return Err(t.throw("java/lang/IllegalArgumentException", "Wrong type at constant pool index"));

@@ -17,6 +17,9 @@ impl ClassDef {
 
     pub fn annotation_constant(&self, index: u16) -> Option<AnnotationConstant<'_>> {
         match &self.storage {
+            Storage::ClassFile(file) if let Some(later) = usize::from(index).checked_sub(file.pool().slot_count()) => {
+                self.later_constant(later)
+            }
             Storage::ClassFile(file) => Some(match file.pool().get(CpIndex(index))? {
                 Constant::Utf8(bytes) => AnnotationConstant::Utf8(bytes),
                 Constant::Integer(value) => AnnotationConstant::Int(value),
@@ -32,7 +35,7 @@ impl ClassDef {
     /// One more than the largest index that [`Self::annotation_constant`] takes.
     pub fn annotation_pool_size(&self) -> usize {
         match &self.storage {
-            Storage::ClassFile(file) => file.pool().slot_count(),
+            Storage::ClassFile(file) => file.pool().slot_count() + self.later_constant_count(),
             Storage::Dex(class) => self.encoded_annotations(class).pool_size(),
         }
     }

@@ -6,6 +6,7 @@ mod member_table;
 mod metadata;
 mod name_index;
 mod read;
+mod revised_annotations;
 mod revision;
 mod symbols;
 
@@ -17,6 +18,7 @@ use clinit_dex::{ClassIdx, DexFile};
 pub use self::member::{Code, Field, Method};
 use self::member_table::MemberTable;
 use self::name_index::NameIndex;
+use self::revised_annotations::LaterConstants;
 pub use self::revision::Revision;
 use crate::access::AccessFlags;
 use crate::dex::{self, DexClass};
@@ -46,6 +48,7 @@ pub struct ClassDef {
     fields: MemberTable,
     methods: MemberTable,
     next_revision: OnceLock<Box<ClassDef>>,
+    later_constants: OnceLock<LaterConstants>,
 }
 
 impl ClassDef {

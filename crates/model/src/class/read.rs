@@ -30,6 +30,7 @@ impl ClassDef {
             access: AccessFlags::from_bits_retain(item.access_flags),
             fields: fields.collect(),
             methods: data.methods.iter().map(MemberRow::dex_method).collect(),
+            later_constants: Default::default(),
             next_revision: OnceLock::new(),
             storage: Storage::Dex(DexClass { file, index, item, encoded_annotations: OnceLock::new() }),
         })
@@ -47,6 +48,7 @@ impl From<ClassFile> for ClassDef {
             access: class_access(&file),
             fields: file.fields().enumerate().map(field_row).collect(),
             methods: file.methods().enumerate().map(method_row).collect(),
+            later_constants: Default::default(),
             next_revision: OnceLock::new(),
             storage: Storage::ClassFile(file),
         }

@@ -56,6 +56,12 @@ impl ClassDef {
 }
 
 impl<'a> Method<'a> {
+    pub fn latest(self) -> Method<'a> {
+        let (revision, class) = self.class.latest_revision();
+        let revised = (revision != Revision::ORIGINAL).then(|| class.find_method(self.name(), self.descriptor()));
+        revised.flatten().unwrap_or(self)
+    }
+
     /// The version of the method that a running frame's `pc` is in, and the offset in its code.
     pub fn at(self, pc: u32) -> Option<(Method<'a>, u32)> {
         match Revision::split(pc) {

@@ -27,7 +27,7 @@ impl Thread {
         if def.name() != old.name() {
             return Err(self.throw("java/lang/NoClassDefFoundError", "class names don't match"));
         }
-        if let Some(change) = forbidden_change(old, def) {
+        if let Some(change) = forbidden_change(old, def, self.jdk_release()) {
             let message = format!("class redefinition failed: attempted to {change}");
             return Err(self.throw("java/lang/UnsupportedOperationException", message));
         }
@@ -60,7 +60,7 @@ impl Thread {
     }
 }
 
-fn forbidden_change(old: &ClassDef, new: &ClassDef) -> Option<&'static str> {
+fn forbidden_change(old: &ClassDef, new: &ClassDef, release: u16) -> Option<&'static str> {
     let fields = |def| ClassDef::fields(def).map(|field| (field.name(), field.descriptor(), field.access()));
     let in_old = |method: clinit_model::Method| old.find_method(method.name(), method.descriptor());
     let changes = [
@@ -69,6 +69,14 @@ fn forbidden_change(old: &ClassDef, new: &ClassDef) -> Option<&'static str> {
             "change superclass or interfaces",
         ),
         (old.access() != new.access(), "change the class modifiers"),
+        (
+            !have_same_relations(old, new),
+            if release <= 11 {
+                "change the class NestHost or NestMembers attribute"
+            } else {
+                "change the class NestHost, NestMembers, Record, or PermittedSubclasses attribute"
+            },
+        ),
         (!fields(old).eq(fields(new)), "change the schema (add/remove fields)"),
         (new.methods().any(|method| in_old(method).is_none()), "add a method"),
         (new.methods().len() < old.methods().len(), "delete a method"),
@@ -78,6 +86,18 @@ fn forbidden_change(old: &ClassDef, new: &ClassDef) -> Option<&'static str> {
         ),
     ];
     changes.into_iter().find_map(|(is_made, change)| is_made.then_some(change))
+}
+
+/// The order of a list of classes does not count.
+fn have_same_relations(old: &ClassDef, new: &ClassDef) -> bool {
+    fn sorted(mut names: Vec<&str>) -> Vec<&str> {
+        names.sort_unstable();
+        names
+    }
+    old.nest_host() == new.nest_host()
+        && sorted(old.nest_members()) == sorted(new.nest_members())
+        && old.permitted_subclasses().map(sorted) == new.permitted_subclasses().map(sorted)
+        && old.record_components() == new.record_components()
 }
 
 /// Makes `caller` look again for the target of each call that may have reached a method with one of these names.

@@ -1,7 +1,9 @@
 // An agent gives a loaded class new code. Every kind of call then runs it, but a frame that is running keeps the old.
 import java.io.*;
+import java.lang.annotation.*;
 import java.lang.instrument.*;
 import java.lang.invoke.*;
+import java.lang.reflect.Method;
 import java.nio.charset.StandardCharsets;
 import java.security.ProtectionDomain;
 import java.util.function.Supplier;
@@ -13,7 +15,7 @@ public class Main {
 
         Word() { made++; }
 
-        static String fixed() { return "alpha"; }
+        @Says(value = {"alpha", "alpha!"}, kept = @Retention(RetentionPolicy.CLASS)) static String fixed() { return "alpha"; }
 
         public String get() { return "alpha"; }
 
@@ -25,6 +27,18 @@ public class Main {
         }
 
         int line() { return new Throwable().getStackTrace()[0].getLineNumber(); }
+    }
+
+    @Retention(RetentionPolicy.RUNTIME)
+    @interface Says {
+        String[] value();
+
+        Retention kept();
+    }
+
+    static String said(Method method) {
+        Says says = method.getAnnotation(Says.class);
+        return String.join(" ", says.value()) + " " + says.kept().value();
     }
 
     static final Word word = new Word();
@@ -58,8 +72,10 @@ public class Main {
     public static void main(String[] args) throws Throwable {
         handle = MethodHandles.lookup().findStatic(Word.class, "fixed", MethodType.methodType(String.class));
         show();
+        Method earlier = Word.class.getDeclaredMethod("fixed");
         System.out.println(word.around(() -> redefine("alpha", "bravo")));
         show();
+        System.out.println(said(earlier) + ", now " + said(Word.class.getDeclaredMethod("fixed")));
         redefine("spare", "other");
 
         ClassFileTransformer transformer = new ClassFileTransformer() {

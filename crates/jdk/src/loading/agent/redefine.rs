@@ -58,6 +58,15 @@ fn install(t: &mut Thread, mut versions: Vec<(ClassId, Bytes)>) -> Result<()> {
         t.check_redefinition(class, &def, verifies)?;
         checked.push((class, def));
     }
+    let changed = Vec::from_iter(checked.iter().map(|&(class, _)| class));
     t.redefine(checked);
-    Ok(())
+    outdate_reflection(t, &changed)
+}
+
+/// A `Class` keeps its members and annotations, inherited ones included, until this count changes.
+fn outdate_reflection(t: &mut Thread, changed: &[ClassId]) -> Result<()> {
+    const COUNT: Field<i32> = Field::new("java/lang/Class", "classRedefinedCount");
+    let is_affected = |class: ClassId| changed.iter().any(|&changed| t.is_subtype(class, changed));
+    let mirrors = Vec::from_iter(t.all_classes().filter(|class| is_affected(class.id())).map(|class| class.mirror()));
+    mirrors.into_iter().try_for_each(|mirror| t.get(mirror, COUNT).and_then(|count| t.set(mirror, COUNT, count + 1)))
 }
