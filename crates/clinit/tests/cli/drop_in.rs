@@ -155,7 +155,8 @@ fn what_cannot_be_obeyed_is_named() {
     }
     let outcome = crate::clinit(&classes(), &["run", "-XX:+HeapDumpOnOutOfMemoryError", "Facts"]);
     assert!(outcome.status == Some(0) && outcome.stderr.contains("+HeapDumpOnOutOfMemoryError has no effect"));
-    let outcome = crate::clinit(&classes(), &["run", "-XX:+UseG1GC", "-XX:+UnheardOf", "Facts"]);
+    let outcome = crate::clinit(&classes(), &["run", "-XX:+UseG1GC", "-XX:+UnheardOf", "-Xlog:gc*", "Facts"]);
+    assert!(outcome.status == Some(0) && outcome.stderr.contains("-Xlog:gc* has no effect"), "{outcome:?}");
     assert!(!outcome.stderr.contains("G1") && outcome.stderr.contains("+UnheardOf has no effect"), "{outcome:?}");
 }
 
@@ -192,4 +193,9 @@ fn a_program_attaches_an_agent_to_itself() {
     let agent = jar(folder.path());
     let args = ["-Djdk.attach.allowAttachSelf", "-XX:+EnableDynamicAgentLoading", "Self", agent.to_str().unwrap()];
     assert_eq!(as_java_does(folder.path(), &[], &args).stdout, "a=b Attach Listener true\nattached\n");
+
+    // As when Maven starts its tests.
+    let mut blocked = Command::new("env");
+    blocked.args(["--block-signal=QUIT", env!("CARGO_BIN_EXE_clinit"), "run", "--no-cache"]).args(args);
+    assert!(run(blocked.current_dir(&folder)).stdout.ends_with("attached\n"));
 }

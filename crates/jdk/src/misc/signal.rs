@@ -8,7 +8,7 @@ use std::{io, mem, ptr};
 
 use clinit_os::OrThrow;
 use clinit_vm::{ClassNatives, Natives, Obj, Result, Thread, limits};
-use nix::sys::signal::Signal;
+use nix::sys::signal::{SigSet, Signal};
 use signal_hook::consts::{FORBIDDEN, SIGHUP, SIGINT, SIGQUIT, SIGTERM};
 use signal_hook::iterator::Signals;
 use signal_hook::low_level;
@@ -47,6 +47,8 @@ pub fn start_listening(t: &mut Thread) -> Result<()> {
     state(t).signals.listener = Some(signals.handle());
     let vm = t.handle();
     let listen = move || -> io::Result<()> {
+        // A process that HotSpot starts, as Maven does its tests, inherits a mask that blocks `SIGQUIT`.
+        SigSet::from_iter([Signal::SIGQUIT, Signal::SIGHUP, Signal::SIGINT, Signal::SIGTERM]).thread_unblock()?;
         for signal in &mut signals {
             // A handler that can't be started has no caller to tell.
             let _ = deliver(&mut vm.attach()?, signal);
