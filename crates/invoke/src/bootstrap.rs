@@ -11,16 +11,17 @@ use super::member_name::method_of_member;
 const BOOTSTRAP_ERROR: &str = "java/lang/BootstrapMethodError";
 const MEMBER_ERROR: &str = "java/lang/IncompatibleClassChangeError";
 
+/// Without `lambdas`, no site is linked [directly](direct).
 pub fn link_call_site(
     t: &mut Thread,
     caller: MethodId,
     site: CallSiteIndex,
-    lambdas: &LambdaCount,
+    lambdas: Option<&LambdaCount>,
 ) -> Result<CallTarget> {
     let from = t.class(caller.class).clone();
     let bootstrap = def_of(&from).call_site(site).ok_or_else(|| t.bad_constant(from.id()))?;
     let link = |t: &mut Thread| {
-        match direct::link(t, &from, &bootstrap, lambdas) {
+        match lambdas.map_or(Ok(None), |lambdas| direct::link(t, &from, &bootstrap, lambdas)) {
             Ok(Some(target)) => return Ok(target),
             Err(thrown) if !(jdk_resolves_first(t) && t.is_exception(thrown, MEMBER_ERROR)) => return Err(thrown),
             Ok(None) | Err(_) => {}

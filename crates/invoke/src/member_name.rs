@@ -1,10 +1,11 @@
 //! `MemberName`: the JDK's view of a field or a method, to which the VM adds what it resolved to.
 
 use clinit_linker::{Invoke, ResolvedMethod};
-use clinit_model::ReferenceKind;
+use clinit_model::{AccessFlags, ReferenceKind};
 use clinit_vm::{ClassId, Field, FieldId, InjectedField, Kind, MethodId, Obj, Result, Thread};
 
 use super::member::{Member, dispatches};
+use super::polymorphic::Intrinsic;
 
 const MEMBER_NAME: &str = "java/lang/invoke/MemberName";
 
@@ -76,7 +77,9 @@ fn init_method(t: &mut Thread, member_name: Obj, call: &ResolvedMethod) -> Resul
         // A virtual call must name a class, even for a method that the class has from an interface.
         (true, true) => (ReferenceKind::InvokeVirtual, &call.named),
     };
-    let mut flags = i32::from(method.access().modifiers());
+    // `invokeBasic` and its like are resolved to one type, and so take no variable arguments.
+    let dropped = if Intrinsic::of(t, method.id()).is_some() { AccessFlags::VARARGS } else { AccessFlags::empty() };
+    let mut flags = i32::from((method.access() - dropped).modifiers());
     flags |= if method.is_constructor() { IS_CONSTRUCTOR } else { IS_METHOD };
     if clinit_reflect::frames::is_caller_sensitive(t, method.id()) {
         flags |= CALLER_SENSITIVE;

@@ -207,7 +207,12 @@ impl Runtime for JdkRuntime {
     }
 
     fn link_call_site(&self, t: &mut Thread, caller: MethodId, _pc: u32, site: CallSiteIndex) -> Result<CallTarget> {
-        invoke::link_call_site(t, caller, site, &self.lambdas)
+        // These properties, such as the one that dumps the classes of lambdas, are for the JDK's own bootstrap methods.
+        let is_setting = |name: &str| {
+            ["jdk.internal.lambda.", "jdk.invoke.LambdaMetafactory."].iter().any(|start| name.starts_with(start))
+        };
+        let is_left_to_jdk = run_options(t).properties.iter().any(|(name, _)| is_setting(name));
+        invoke::link_call_site(t, caller, site, (!is_left_to_jdk).then_some(&self.lambdas))
     }
 
     fn link_polymorphic(
