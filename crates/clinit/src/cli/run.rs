@@ -153,7 +153,9 @@ impl Invocation {
         if startup.jdk.release() == 8 && matches!(self.main, Main::Source(_)) {
             bail!("{name}: JDK 8 cannot run a source file; compile it, or pass --jdk DIR with a later one");
         }
-        if matches!(self.main, Main::Module(_)) && !self.agents.is_empty() {
+        let has_few_modules = matches!(self.main, Main::Module(_))
+            || startup.boot_options.properties.contains_key("jdk.module.limitmods");
+        if has_few_modules && !self.agents.is_empty() {
             startup.boot_options.add_module_option("--add-modules", "java.instrument");
         }
         let source_release = self.source_release.clone().map(|release| ("jdk.internal.javac.source".into(), release));

@@ -68,6 +68,9 @@ const PREFIXES: &[(&str, &str)] = &[
     ("--illegal-access=", "-Djdk.module.illegalAccess="),
 ];
 
+/// The starts of the other options that ask for one of HotSpot's logs.
+const LOGS: &[&str] = &["-Xlog", "-verbose:gc", "-verbose:jni", "-verbose:module"];
+
 const OPTIONS_FILE: &str = "-XX:VMOptionsFile=";
 
 /// Rewrites the process's arguments. Those that belong to the program being run are left as they are.
@@ -169,7 +172,8 @@ impl<'a> Words<'a> {
 
 fn respell(word: &str) -> Option<String> {
     let whole = WORDS.iter().find(|(spelling, _)| *spelling == word).map(|(_, meaning)| (*meaning).to_owned());
-    whole.or_else(|| {
+    let log = || LOGS.iter().any(|start| word.starts_with(start)).then(|| format!("--unheeded={word}"));
+    whole.or_else(log).or_else(|| {
         let (meaning, value) =
             PREFIXES.iter().find_map(|(prefix, meaning)| Some((meaning, word.strip_prefix(prefix)?)))?;
         Some(if meaning.is_empty() { String::new() } else { format!("{meaning}{value}") })

@@ -10,6 +10,7 @@ use std::path::Path;
 use clinit_container::Jar;
 use clinit_reflect::mirror;
 use clinit_vm::{Result, Thread, Thrown};
+use percent_encoding::percent_decode_str;
 
 pub use self::natives::register;
 pub use self::transform::transform;
@@ -30,7 +31,8 @@ fn start(t: &mut Thread, agent: &Agent, attribute: &str, caller: &str) -> Result
     let allows = |name| get(name).is_some_and(|value| value.eq_ignore_ascii_case("true"));
     let class = get(attribute).ok_or_else(|| refuse(t, format_args!("{}: no {attribute}", agent.jar.display())))?;
     let boot_path = get("Boot-Class-Path").unwrap_or_default().split_whitespace();
-    for entry in boot_path.map(|entry| agent.jar.with_file_name(entry)).filter(|entry| entry.exists()) {
+    let boot_path = boot_path.map(|entry| percent_decode_str(entry).decode_utf8_lossy());
+    for entry in boot_path.map(|entry| agent.jar.with_file_name(&*entry)).filter(|entry| entry.exists()) {
         append_to_boot_path(t, &entry)?;
     }
     append_to_class_path(t, &agent.jar)?;

@@ -5,6 +5,7 @@ use clinit_reflect::mirror;
 use clinit_vm::{ClassId, ClassNatives, Natives, Obj, Result, Thread};
 
 use super::{Agent, INSTRUMENTATION, append_to_boot_path, append_to_class_path, redefine, start};
+use crate::start::describe;
 use crate::state::state;
 
 pub fn register(natives: &mut Natives) {
@@ -18,7 +19,9 @@ fn instrumentation(class: &mut ClassNatives) {
         .nothing_to_do("setHasRetransformableTransformers")
         .add("loadAgent0", |t: &mut Thread, jar: Obj| {
             let agent = Agent { jar: platform_path(t, jar)?, options: Some(String::new()) };
+            // The launcher only says that the agent did not load.
             start(t, &agent, "Launcher-Agent-Class", "loadClassAndCallAgentmain")
+                .inspect_err(|&thrown| eprintln!("{}", describe(t, thrown)))
         })
         .add("jarFile", |t: &mut Thread, _: Obj, agent: i64| {
             let jar = state(t).agents.started[agent as usize].jar.clone();
