@@ -94,13 +94,17 @@ impl Allocator {
         if !self.schedule.has_room_for(bytes(size as usize)) {
             return None;
         }
-        let is_run = size <= CHUNK / 4 && left <= 2 * MIN_GAP && !self.one_at_a_time;
-        let most = if is_run { CHUNK } else { size };
         let is_spread_out = self.schedule.is_spread_out(bytes(self.frontier as usize));
         let least = if is_spread_out { MIN_GAP } else { GOOD_GAP };
         let fitting = rank(size.clamp(least, CHUNK).next_power_of_two());
         let small = self.small_gaps[fitting..].iter_mut().find(|gaps| !gaps.is_empty());
         let (gap, next) = small.map_or((None, None), |gaps| (gaps.pop(), gaps.last().cloned()));
+        // Past the limit, a new run would only be left with more small gaps. The objects after this one are to fill those.
+        let spares_room = gap.is_none()
+            && bytes(self.frontier as usize) > self.schedule.limit
+            && self.small_gaps.iter().any(|gaps| !gaps.is_empty());
+        let is_run = size <= CHUNK / 4 && left <= 2 * MIN_GAP && !self.one_at_a_time && !spares_room;
+        let most = if is_run { CHUNK } else { size };
         let recycled = match gap {
             Some(gap) => {
                 let piece = gap.start..gap.end.min(gap.start + most);

@@ -16,6 +16,8 @@ mod dexopt;
 #[cfg(target_os = "linux")]
 mod drop_in;
 #[cfg(target_os = "linux")]
+mod fragments;
+#[cfg(target_os = "linux")]
 mod hostile;
 #[cfg(target_os = "linux")]
 mod hotfix;
