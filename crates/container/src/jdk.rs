@@ -19,10 +19,9 @@ pub struct Jdk {
 }
 
 impl Jdk {
-    /// The JDK at `chosen`, else at `JAVA_HOME`, else that of the `java` on `PATH`.
+    /// The JDK at `chosen`, else at `JAVA_HOME`, else that of the `java` on `PATH`. Links to clinit are passed over.
     pub fn find(chosen: Option<&Path>) -> Result<Jdk> {
-        let from_variable = || env::var_os("JAVA_HOME").filter(|home| !home.is_empty()).map(PathBuf::from);
-        let home = chosen.map(Path::to_owned).or_else(from_variable).or_else(home_on_path);
+        let home = chosen.map(Path::to_owned).or_else(home_in_variable).or_else(home_on_path);
         Jdk::open(&home.ok_or_else(|| Error::new("java", ErrorKind::NoJdk))?)
     }
 
@@ -79,13 +78,26 @@ impl Jdk {
     }
 }
 
-/// A `java` that is a link to clinit is passed over.
 fn home_on_path() -> Option<PathBuf> {
-    let (launcher, path) = (format!("java{}", env::consts::EXE_SUFFIX), env::var_os("PATH")?);
-    let own = env::current_exe().and_then(|own| own.canonicalize()).ok();
-    let mut launchers = env::split_paths(&path).filter_map(|folder| folder.join(&launcher).canonicalize().ok());
-    let java = launchers.find(|java| java.is_file() && Some(java) != own.as_ref())?;
+    let path = env::var_os("PATH")?;
+    let java = env::split_paths(&path).filter_map(|folder| java_in(&folder)).find(|java| !is_clinit(java))?;
     Some(java.parent()?.parent()?.to_owned())
+}
+
+/// Surefire sets `JAVA_HOME` to the folder above its `jvm`, which may be a link to clinit.
+fn home_in_variable() -> Option<PathBuf> {
+    let home = PathBuf::from(env::var_os("JAVA_HOME").filter(|home| !home.is_empty())?);
+    let is_only_a_link = !home.join("lib").exists() && java_in(&home.join("bin")).is_some_and(|java| is_clinit(&java));
+    (!is_only_a_link).then_some(home)
+}
+
+/// With its links followed.
+fn java_in(folder: &Path) -> Option<PathBuf> {
+    folder.join(format!("java{}", env::consts::EXE_SUFFIX)).canonicalize().ok().filter(|java| java.is_file())
+}
+
+fn is_clinit(executable: &Path) -> bool {
+    env::current_exe().and_then(|own| own.canonicalize()).is_ok_and(|own| own == executable)
 }
 
 /// For a JDK that has no `release` file. Its own classes have the newest version that it can read (JVMS §4.1).

@@ -163,11 +163,16 @@ fn what_cannot_be_obeyed_is_named() {
 #[test]
 fn a_link_named_java_runs_on_the_next_java_of_the_path() {
     let folder = tempfile::tempdir().unwrap();
-    symlink(env!("CARGO_BIN_EXE_clinit"), folder.path().join("java")).unwrap();
-    let path = std::env::join_paths([folder.path(), &jdk().home.join("bin")]).unwrap();
-    let mut java = Command::new(folder.path().join("java"));
-    java.env("PATH", path).env_remove("JAVA_HOME").env("XDG_CACHE_HOME", env!("CARGO_TARGET_TMPDIR"));
-    assert_eq!(run(java.current_dir(classes()).args(["-Da=link", "Facts"])).stdout, "link null null\n");
+    let bin = folder.path().join("bin");
+    std::fs::create_dir(&bin).unwrap();
+    symlink(env!("CARGO_BIN_EXE_clinit"), bin.join("java")).unwrap();
+    let path = std::env::join_paths([&bin, &jdk().home.join("bin")]).unwrap();
+    // Surefire sets the second.
+    for home in [Path::new(""), folder.path()] {
+        let mut java = Command::new(bin.join("java"));
+        java.env("PATH", &path).env("JAVA_HOME", home).env("XDG_CACHE_HOME", env!("CARGO_TARGET_TMPDIR"));
+        assert_eq!(run(java.current_dir(classes()).args(["-Da=link", "Facts"])).stdout, "link null null\n");
+    }
 }
 
 #[test]
