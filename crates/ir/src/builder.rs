@@ -61,7 +61,8 @@ impl Builder {
     pub fn add_args(&mut self, regs: impl IntoIterator<Item = Reg>) -> Result<Args> {
         let start = self.body.arg_pool.len();
         self.body.arg_pool.extend(regs);
-        let len = u8::try_from(self.body.arg_pool.len() - start).map_err(|_| LowerErrorKind::TooLarge)?;
+        let len = u16::try_from(self.body.arg_pool.len() - start).ok().filter(|&len| len <= limits::ARGUMENTS);
+        let len = len.ok_or(LowerErrorKind::TooLarge)?;
         Ok(Args { start: start as u32, len })
     }
 

@@ -29,7 +29,7 @@ pub struct ArrayDataIndex(pub u32);
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Args {
     pub start: u32,
-    pub len: u8,
+    pub len: u16,
 }
 
 impl Reg {

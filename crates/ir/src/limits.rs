@@ -17,3 +17,7 @@ pub const REFERENCE_MAP_BITS: u64 = 1 << 30;
 
 /// Subroutines within subroutines.
 pub const SUBROUTINE_DEPTH: usize = 64;
+
+/// The registers that one call passes. A method has at most 255 (JVMS §4.3.3), but a signature-polymorphic call can name as
+/// many beside its receiver.
+pub const ARGUMENTS: u16 = 256;

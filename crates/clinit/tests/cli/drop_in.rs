@@ -131,6 +131,23 @@ fn a_parameter_with_a_bad_name_fails_only_when_it_is_asked_for() {
 }
 
 #[test]
+fn a_handle_call_of_too_many_arguments_fails_only_when_it_runs() {
+    let source = format!(
+        r#"public class Many {{
+            public static void main(String[] args) throws Throwable {{
+                try {{
+                    java.lang.invoke.MethodHandles.constant(int.class, 1).invoke({});
+                }} catch (LinkageError e) {{
+                    System.out.print(e.getClass());
+                }}
+            }}
+        }}"#,
+        ["args"; 255].join(", ")
+    );
+    assert_eq!(as_java_does(&javac(&[("Many.java", &source)]), &[], &["Many"]).stdout, "class java.lang.LinkageError");
+}
+
+#[test]
 fn flags_that_change_behaviour_are_obeyed() {
     let run = |flags: &[&str]| {
         as_java_does(&classes(), &[], &[flags, &["-XX:ActiveProcessorCount=7", "Facts", "all"]].concat())

@@ -87,7 +87,7 @@ pub(crate) struct Caveats {
 }
 
 /// The most slots that a call passes, with an appendix.
-const MAX_OPERANDS: usize = 256;
+const MAX_OPERANDS: usize = clinit_ir::limits::ARGUMENTS as usize;
 
 /// A thread's part. Compiled code reads the first fields itself.
 pub(crate) struct Context {
