@@ -9,6 +9,7 @@ use clinit_invoke::{self as invoke, LambdaCount};
 use clinit_jni::{Libraries, ThreadHooks};
 use clinit_linker::{Class, LinkError, LoaderDescription, Lookup};
 use clinit_model::{CallSiteIndex, ClassDef, DynamicIndex, MethodHandleIndex, MethodRef};
+use clinit_reflect::frames;
 use clinit_vm::{
     CallTarget, ClassId, InjectedField, LoaderId, MethodId, Native, Natives, Obj, Result, Runtime, Thread, Thrown,
     Value,
@@ -204,6 +205,10 @@ impl Runtime for JdkRuntime {
 
     fn bind_native(&self, t: &mut Thread, method: MethodId) -> Result<Native> {
         native_libraries(t).bind(t, method)
+    }
+
+    fn takes_for_caller(&self, t: &Thread, asker: MethodId, caller: MethodId) -> bool {
+        frames::is_caller_sensitive(t, asker) && !frames::is_plumbing(t, caller)
     }
 
     fn link_call_site(&self, t: &mut Thread, caller: MethodId, _pc: u32, site: CallSiteIndex) -> Result<CallTarget> {

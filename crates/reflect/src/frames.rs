@@ -3,10 +3,16 @@
 use clinit_model::{Annotated, AnnotationConstant, AnnotationTable};
 use clinit_vm::{ClassId, LoaderId, MethodId, Obj, Result, Thread, Vm};
 
+fn is_privileged(vm: &Vm, loader: LoaderId) -> bool {
+    const PLATFORM: [&str; 2] =
+        ["jdk/internal/loader/ClassLoaders$PlatformClassLoader", "sun/misc/Launcher$ExtClassLoader"];
+    vm.loader_object(loader).is_none_or(|loader| PLATFORM.contains(&vm.class_of(loader).name()))
+}
+
 /// Whether a method of the JDK has one of these marker annotations, which HotSpot honours only there.
 fn is_marked(vm: &Vm, method: MethodId, markers: &[&str]) -> bool {
     let class = vm.class(method.class);
-    let Some(def) = class.def().filter(|_| class.loader() == LoaderId::BOOT) else { return false };
+    let Some(def) = class.def().filter(|_| is_privileged(vm, class.loader())) else { return false };
     let table = def.annotations(Annotated::Method(method.index), AnnotationTable::Declaration).unwrap_or_default();
     // A marker is the index of its name and then a count of zero elements. No element's value names a marker's type.
     let indices = table
@@ -49,8 +55,15 @@ pub fn callers(t: &Thread) -> impl Iterator<Item = ClassId> {
 
 /// `Reflection.getCallerClass`: the caller of the method that asks.
 pub fn caller_class(t: &mut Thread) -> Result<Option<Obj>> {
-    let caller = t.frames().skip(2).find(|frame| !is_plumbing(t, frame.method));
-    Ok(caller.map(|frame| t.mirror(frame.method.class)))
+    let mut methods = t.frames().skip(1).map(|frame| frame.method);
+    let may_ask = methods.next().is_none_or(|asker| t.platform.is_android() || is_caller_sensitive(t, asker));
+    let caller = methods.find(|&method| !is_plumbing(t, method)).map(|method| t.mirror(method.class));
+    drop(methods);
+    if may_ask {
+        Ok(caller)
+    } else {
+        Err(t.throw("java/lang/InternalError", "CallerSensitive annotation expected at frame 1"))
+    }
 }
 
 /// The loader of the innermost caller that is not the JDK's, in which `ObjectInputStream` looks for classes.

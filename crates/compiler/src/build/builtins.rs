@@ -121,8 +121,8 @@ impl Builder<'_, '_> {
 
     /// It is known if the method that asks has been inlined into its caller.
     fn caller_class(&mut self) -> Option<Symbol> {
-        let caller = self.scopes.iter().nth_back(1)?.symbol;
-        self.ask_for_symbol(Question::AsCaller(caller))
+        let [.., caller, asker] = &self.scopes[..] else { return None };
+        self.ask_for_symbol(Question::CallerClass { asker: asker.symbol, caller: caller.symbol })
     }
 
     fn mirrored(&mut self, mirror: Value) -> Option<Symbol> {

@@ -67,8 +67,11 @@ pub enum Question {
     },
     ClassOf(Symbol),
     MirrorOf(Symbol),
-    /// Which `java.lang.Class` does a method that is called by this one take for its caller?
-    AsCaller(Symbol),
+    /// Which `java.lang.Class` does `asker` take for its caller, when `caller` calls it?
+    CallerClass {
+        asker: Symbol,
+        caller: Symbol,
+    },
     /// Which class does this `java.lang.Class` stand for?
     Mirrored(Symbol),
     /// What is at this offset of the object, if that never changes?

@@ -60,6 +60,11 @@ pub trait Runtime {
         None
     }
 
+    /// Whether `Reflection.getCallerClass` in `asker` gives the class of `caller`, when that has called it.
+    fn takes_for_caller(&self, _t: &Thread, _asker: MethodId, _caller: MethodId) -> bool {
+        false
+    }
+
     /// The release of the JDK that the class library is from.
     fn jdk_release(&self) -> u16;
 

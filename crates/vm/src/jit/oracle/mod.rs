@@ -11,15 +11,13 @@ mod sites;
 
 use std::cell::Cell;
 use std::hash::{DefaultHasher, Hash, Hasher};
-use std::sync::Arc;
 
 use clinit_compiler::{Answer, Assumption, Builtin, Implementation, Method, Outline, Question, Symbol};
-use clinit_linker as linker;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use crate::machine::{Bindings, Code, Entity};
-use crate::{ClassId, LoaderId, Obj, Thread};
+use crate::{ClassId, LoaderId, MethodId, Obj, Thread};
 
 pub(super) struct Oracle<'t> {
     t: &'t mut Thread,
@@ -187,7 +185,9 @@ impl<'t> Oracle<'t> {
                 Some(Answer::Is(self.class_symbol(self.t.heap.class_of(bindings.object(object)?))))
             }
             Question::MirrorOf(class) => Some(Answer::Is(self.object_symbol(self.t.mirror(bindings.class(class)?)))),
-            Question::AsCaller(method) => self.as_caller(bindings.code(method)?.method.class),
+            Question::CallerClass { asker, caller } => {
+                self.caller_class(bindings.code(asker)?.method, bindings.code(caller)?.method)
+            }
             Question::Mirrored(mirror) => {
                 let mirror = bindings
                     .object(mirror)
@@ -203,16 +203,9 @@ impl<'t> Oracle<'t> {
         }
     }
 
-    /// The platform looks past frames that only carry a call. There is no answer for a class that may have such frames.
-    fn as_caller(&mut self, class: ClassId) -> Option<Answer> {
-        let linked = self.t.class(class).linked();
-        let is_carrier = |class: &Arc<linker::Class>| {
-            class.loader == LoaderId::BOOT && ["/reflect/", "/invoke/"].iter().any(|part| class.name().contains(part))
-        };
-        if linked.lineage().any(is_carrier) {
-            return None;
-        }
-        Some(Answer::Is(self.object_symbol(self.t.mirror(class))))
+    fn caller_class(&mut self, asker: MethodId, caller: MethodId) -> Option<Answer> {
+        let is_its_caller = self.t.runtime().takes_for_caller(self.t, asker, caller);
+        is_its_caller.then(|| Answer::Is(self.object_symbol(self.t.mirror(caller.class))))
     }
 
     fn describe_method(&self, code: &Code) -> Option<Answer> {
