@@ -11,7 +11,7 @@ mod error;
 mod insn;
 mod jumps;
 mod jvm;
-mod limits;
+pub mod limits;
 mod liveness;
 mod operands;
 mod operator;
