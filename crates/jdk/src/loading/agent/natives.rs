@@ -5,7 +5,6 @@ use clinit_reflect::mirror;
 use clinit_vm::{ClassId, ClassNatives, Natives, Obj, Result, Thread};
 
 use super::{Agent, INSTRUMENTATION, append_to_boot_path, append_to_class_path, redefine, start};
-use crate::start::describe;
 use crate::state::state;
 
 pub fn register(natives: &mut Natives) {
@@ -19,9 +18,12 @@ fn instrumentation(class: &mut ClassNatives) {
         .nothing_to_do("setHasRetransformableTransformers")
         .add("loadAgent0", |t: &mut Thread, jar: Obj| {
             let agent = Agent { jar: platform_path(t, jar)?, options: Some(String::new()) };
+            let outcome = start(t, &agent, "Launcher-Agent-Class", "loadClassAndCallAgentmain");
             // The launcher only says that the agent did not load.
-            start(t, &agent, "Launcher-Agent-Class", "loadClassAndCallAgentmain")
-                .inspect_err(|&thrown| eprintln!("{}", describe(t, thrown)))
+            if let Some(exception) = outcome.err().and_then(|thrown| thrown.exception()) {
+                t.call_virtual::<()>(exception, "printStackTrace", "()V", ())?;
+            }
+            outcome
         })
         .add("jarFile", |t: &mut Thread, _: Obj, agent: i64| {
             let jar = state(t).agents.started[agent as usize].jar.clone();
