@@ -1,8 +1,12 @@
 //! An unloaded class leaves nothing behind: no metadata, no code, no mapping.
 
+use std::collections::HashSet;
+use std::fs;
+use std::process::Stdio;
+
 use clinit_testkit::{D8, Javac};
 
-use crate::clinit;
+use crate::{clinit, command};
 
 /// Prints its resident kilobytes and its number of mappings after each quarter of the loaders.
 const PROGRAM: &str = r#"
@@ -49,4 +53,20 @@ fn memory_stays_flat_as_loaders_come_and_go() {
         // A leak of 300 bytes for each loader would show.
         assert!(memory < memory_halfway + 3000 && mappings < mappings_halfway + 10, "{figures:?}");
     }
+}
+
+#[test]
+fn the_machine_code_of_unloaded_classes_makes_room_for_more() {
+    let classes = Javac::new(8).source("Main.java", PROGRAM).compile();
+    let mut run = command(&classes);
+    run.args(["run", "--no-cache", "-Xcomp", "--perf-map", "Main", ".", "400"]).stdout(Stdio::null());
+    let mut child = run.spawn().unwrap();
+    assert!(child.wait().unwrap().success());
+
+    let path = format!("/tmp/perf-{}.map", child.id());
+    let map = fs::read_to_string(&path).unwrap();
+    fs::remove_file(path).unwrap();
+    let lines = map.lines().filter(|line| line.contains("Plugin.getAsInt"));
+    let addresses = Vec::from_iter(lines.filter_map(|line| line.split(' ').next()));
+    assert!(addresses.len() >= 400 && HashSet::<&&str>::from_iter(&addresses).len() < 350, "{addresses:?}");
 }
