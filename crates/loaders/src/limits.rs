@@ -13,3 +13,6 @@ pub const VERIFIER_SUPERTYPE_CHAIN: usize = 256;
 pub const STEPS: u64 = 1 << 31;
 /// What each class of the input adds to [`STEPS`], so that no input is refused for its size alone.
 pub const STEPS_PER_CLASS: u64 = 1 << 17;
+
+/// The bytes that one API level spends on remembering which names the platform lacks: some 150,000 usual names.
+pub const REMEMBERED_MISSES: usize = 16 << 20;

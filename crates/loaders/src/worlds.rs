@@ -7,7 +7,7 @@ use clinit_linker::{Class, ClassId, Device, Lookup, Rule};
 use clinit_platform::Levels;
 use rustc_hash::FxHashMap;
 
-use crate::{CopyId, Fault};
+use crate::{CopyId, Fault, limits};
 
 const NOT_POISONED: &str = "no thread panics while it holds the lock";
 
@@ -50,13 +50,41 @@ pub(crate) struct World {
 /// The classes that come from no copy: the platform's, arrays and primitive types.
 #[derive(Default)]
 pub(crate) struct SharedClasses {
-    pub of_platform: FxHashMap<Box<str>, Answer>,
+    pub of_platform: PlatformAnswers,
     pub arrays: FxHashMap<ClassId, Arc<Class>>,
     pub primitives: FxHashMap<u8, Arc<Class>>,
     /// What stands here for a class of a running VM, by that class's address. The class is kept so that no other gets it.
     pub stand_ins: FxHashMap<usize, (Arc<Class>, Arc<Class>)>,
     /// In the order of their ids.
     all: Vec<Arc<Class>>,
+}
+
+/// What the platform has said of each name.
+#[derive(Default)]
+pub(crate) struct PlatformAnswers {
+    by_name: FxHashMap<Box<str>, Answer>,
+    /// The memory of the answers that hold no class. There is no end to the names that a caller may ask for.
+    bytes_of_misses: usize,
+}
+
+impl PlatformAnswers {
+    pub fn get(&self, name: &str) -> Option<&Answer> {
+        self.by_name.get(name)
+    }
+
+    /// Gives the answer that stands, which is another thread's if that came first.
+    pub fn remember(&mut self, name: &str, answer: Answer) -> Answer {
+        let is_found = |answer: &Answer| matches!(answer.lookup, Lookup::Found(_));
+        if !is_found(&answer) {
+            // A class must keep its identity, but a miss can be worked out again.
+            if self.bytes_of_misses > limits::REMEMBERED_MISSES {
+                self.by_name.retain(|_, answer| is_found(answer));
+                self.bytes_of_misses = 0;
+            }
+            self.bytes_of_misses += name.len() + size_of::<(Box<str>, Answer)>();
+        }
+        self.by_name.entry(name.into()).or_insert(answer).clone()
+    }
 }
 
 impl World {
@@ -131,5 +159,25 @@ impl Worlds {
     pub fn levels_with(&self, rule: Rule, compute: impl FnOnce() -> Levels) -> Levels {
         let rules = self.rules.get_or_init(|| (0..Rule::COUNT).map(|_| OnceLock::new()).collect());
         *rules[rule.index()].get_or_init(compute)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn misses_are_forgotten_past_a_limit_and_classes_never() {
+        let mut answers = PlatformAnswers::default();
+        let int = Arc::new(Class::primitive(ClassId(0), b'I'));
+        answers.remember("found", Answer::new(Lookup::Found(int), Levels::ALL));
+        let long_name = |number: usize| format!("{number:01024}");
+        let count = 2 * limits::REMEMBERED_MISSES / 1024;
+        for number in 0..count {
+            answers.remember(&long_name(number), Answer::new(Lookup::Missing(None), Levels::ALL));
+        }
+        assert!(answers.get(&long_name(0)).is_none());
+        assert!(answers.get(&long_name(count - 1)).is_some());
+        assert!(answers.get("found").is_some());
     }
 }

@@ -115,7 +115,7 @@ impl<C: Catalog> Probe<'_, C> {
             provision = library.find(name, Device::NEWEST_API).0;
         }
         let answer = self.answer_from(name, provision, holds);
-        self.world.update(|shared| shared.of_platform.entry(name.into()).or_insert(answer).clone())
+        self.world.update(|shared| shared.of_platform.remember(name, answer))
     }
 
     fn is_yet_to_be_converted(&self) -> bool {
