@@ -3,6 +3,7 @@
 //! [`ClassFile::parse`] only finds where things are. Everything else is a view that is decoded from the bytes on demand.
 //! [`ClassFile::parse_checked`] also makes the format check that a JVM makes of a class that it does not trust.
 
+mod annotation;
 mod attribute;
 mod bytecode;
 mod class;
@@ -16,6 +17,7 @@ mod stack_map;
 
 pub use clinit_mutf8 as mutf8;
 
+pub use annotation::Mention;
 pub use attribute::{
     Attribute, Attributes, BootstrapMethod, EnclosingMethod, InnerClass, MethodParameter, RecordComponent,
 };

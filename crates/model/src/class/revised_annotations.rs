@@ -6,6 +6,8 @@
 use std::borrow::Cow;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
+use clinit_classfile::{Mention, Reader};
+
 use super::{ClassDef, Revision};
 use crate::annotations::{Annotated, AnnotationConstant, AnnotationTable};
 use crate::limits::MAX_ANNOTATION_DEPTH;
@@ -25,10 +27,18 @@ impl ClassDef {
             Annotated::Method(index) => Annotated::Method(self.method(index).latest().index()),
             other => other,
         };
-        let mut bytes = latest.annotations(owner, table)?.to_vec();
-        let renumber = |index| self.add_later_constant(revision.mark(index));
-        let is_whole = Renumbering { rest: &mut bytes, renumber: &renumber }.table(table).is_some();
-        Some(if is_whole { bytes.into() } else { Vec::new().into() })
+        let renumbered = self.renumbered(latest.annotations(owner, table)?, table, revision);
+        Some(renumbered.unwrap_or_default().into())
+    }
+
+    fn renumbered(&self, original: &[u8], table: AnnotationTable, revision: Revision) -> Option<Vec<u8>> {
+        let (mut bytes, mut mentions) = (original.to_vec(), Vec::new());
+        walk_table(&mut Reader::new(original, 0), table, &mut |mention| mentions.push(mention))?;
+        for Mention { index, offset, .. } in mentions {
+            let index = self.add_later_constant(revision.mark(index.0))?;
+            bytes[offset..][..2].copy_from_slice(&index.to_be_bytes());
+        }
+        Some(bytes)
     }
 
     fn later_constants(&self) -> Option<MutexGuard<'_, Vec<u32>>> {
@@ -67,67 +77,32 @@ impl ClassDef {
     }
 }
 
-/// Goes through an attribute (JVMS §4.7.16 to §4.7.22), and replaces each index in it.
-struct Renumbering<'a> {
-    rest: &'a mut [u8],
-    renumber: &'a dyn Fn(u16) -> Option<u16>,
+/// Goes through an attribute (JVMS §4.7.16 to §4.7.22).
+fn walk_table(reader: &mut Reader, table: AnnotationTable, visit: &mut impl FnMut(Mention)) -> Option<()> {
+    match table {
+        AnnotationTable::Default => reader.walk_element_value(MAX_ANNOTATION_DEPTH, visit),
+        AnnotationTable::Parameters => {
+            (0..reader.u8().ok()?).try_for_each(|_| walk_table(reader, AnnotationTable::Declaration, visit))
+        }
+        AnnotationTable::Declaration | AnnotationTable::Types => (0..reader.u16().ok()?).try_for_each(|_| {
+            if table == AnnotationTable::Types {
+                skip_target(reader)?;
+            }
+            reader.walk_annotation(MAX_ANNOTATION_DEPTH, visit)
+        }),
+    }
 }
 
-impl<'a> Renumbering<'a> {
-    fn take(&mut self, length: usize) -> Option<&'a mut [u8]> {
-        self.rest.split_off_mut(..length)
-    }
-
-    fn byte(&mut self) -> Option<u8> {
-        Some(self.take(1)?[0])
-    }
-
-    fn index(&mut self) -> Option<()> {
-        let bytes = self.take(2)?;
-        let index = (self.renumber)(u16::from_be_bytes([bytes[0], bytes[1]]))?;
-        bytes.copy_from_slice(&index.to_be_bytes());
-        Some(())
-    }
-
-    fn list(&mut self, mut item: impl FnMut(&mut Self) -> Option<()>) -> Option<()> {
-        let count = u16::from_be_bytes([self.byte()?, self.byte()?]);
-        (0..count).try_for_each(|_| item(self))
-    }
-
-    fn table(&mut self, table: AnnotationTable) -> Option<()> {
-        match table {
-            AnnotationTable::Declaration => self.list(|this| this.annotation(0)),
-            AnnotationTable::Parameters => (0..self.byte()?).try_for_each(|_| self.table(AnnotationTable::Declaration)),
-            AnnotationTable::Default => self.value(0),
-            AnnotationTable::Types => self.list(Self::type_annotation),
-        }
-    }
-
-    fn type_annotation(&mut self) -> Option<()> {
-        // JVMS table 4.7.20-A. The other kinds of target are within code.
-        let target_length = match self.byte()? {
-            0x13..=0x15 => 0,
-            0x00 | 0x01 | 0x16 => 1,
-            0x10..=0x12 | 0x17 => 2,
-            _ => return None,
-        };
-        self.take(target_length)?;
-        let path_steps = self.byte()?;
-        self.take(2 * usize::from(path_steps))?;
-        self.annotation(0)
-    }
-
-    fn annotation(&mut self, depth: usize) -> Option<()> {
-        self.index()?;
-        self.list(|this| this.index().and_then(|()| this.value(depth)))
-    }
-
-    fn value(&mut self, depth: usize) -> Option<()> {
-        match self.byte().filter(|_| depth < MAX_ANNOTATION_DEPTH)? {
-            b'e' => self.index().and_then(|()| self.index()),
-            b'@' => self.annotation(depth + 1),
-            b'[' => self.list(|this| this.value(depth + 1)),
-            _ => self.index(),
-        }
-    }
+/// What comes before the annotation in a type annotation.
+fn skip_target(reader: &mut Reader) -> Option<()> {
+    // JVMS table 4.7.20-A. The other kinds of target are within code.
+    let target_length = match reader.u8().ok()? {
+        0x13..=0x15 => 0,
+        0x00 | 0x01 | 0x16 => 1,
+        0x10..=0x12 | 0x17 => 2,
+        _ => return None,
+    };
+    reader.bytes(target_length).ok()?;
+    let path_steps = reader.u8().ok()?;
+    reader.bytes(2 * usize::from(path_steps)).ok().map(drop)
 }
