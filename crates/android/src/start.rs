@@ -70,7 +70,6 @@ pub fn start(t: &mut Thread, machine: Machine) -> Result<()> {
 
 /// Gives the VM the device's boot classes and boot loader. A zygote's child does so again, with its own device.
 pub(crate) fn take_on(t: &mut Thread, machine: Machine) -> Result<()> {
-    keep_reflection_native(t)?;
     let earlier = running(t);
     let platform_loader = match &earlier {
         Some(run) => run.platform_loader,
@@ -98,14 +97,4 @@ pub fn run_main(t: &mut Thread, name: &str, arguments: &[String]) -> Result<()> 
         return t.call_static("clinit/Launcher", "refuseMain", "(Ljava/lang/String;)V", (text,));
     }
     invoke_main(t, class, arguments)
-}
-
-/// Before JDK 21, reflection would generate a class for a method that is much called. Android's never does.
-fn keep_reflection_native(t: &mut Thread) -> Result<()> {
-    let factory = match t.jdk_release() {
-        ..=8 => "sun/reflect/ReflectionFactory",
-        9..21 => "jdk/internal/reflect/ReflectionFactory",
-        _ => return Ok(()),
-    };
-    t.set_static(Field::new(factory, "inflationThreshold"), i32::MAX)
 }

@@ -68,7 +68,7 @@ pub fn caller_class(t: &mut Thread) -> Result<Option<Obj>> {
 
 /// The loader of the innermost caller that is not the JDK's, in which `ObjectInputStream` looks for classes.
 pub fn latest_user_defined_loader(t: &mut Thread) -> Result<Option<Obj>> {
-    const JDK_LOADERS: [&str; 2] = ["ClassLoaders$PlatformClassLoader", "reflect/DelegatingClassLoader"];
-    let mut loaders = callers(t).filter_map(|class| t.loader_object(t.class(class).loader()));
-    Ok(loaders.find(|&loader| !JDK_LOADERS.iter().any(|name| t.class_of(loader).name().ends_with(name))))
+    let loaders = callers(t).map(|class| t.class(class).loader()).filter(|&loader| !is_privileged(t, loader));
+    let is_for_accessors = |loader: Obj| t.class_of(loader).name().ends_with("reflect/DelegatingClassLoader");
+    Ok(loaders.filter_map(|loader| t.loader_object(loader)).find(|&loader| !is_for_accessors(loader)))
 }

@@ -86,11 +86,12 @@ pub fn run_phases(t: &mut Thread) -> Result<()> {
 }
 
 /// After 15 calls the JDK would generate an accessor class. That takes as long as thousands of calls, and pays only once
-/// the class is compiled.
+/// the class is compiled. Android's reflection never generates one.
 pub fn put_off_accessors(t: &mut Thread, factory: &'static str) -> Result<()> {
     const CALLS: i32 = 5_000;
     initialize_all(t, &[factory])?;
-    t.set_static(Field::new(factory, "inflationThreshold"), CALLS)
+    let calls = if t.platform.is_android() { i32::MAX } else { CALLS };
+    t.set_static(Field::new(factory, "inflationThreshold"), calls)
 }
 
 pub fn properties(opened: &OpenJdk) -> Vec<Property> {
