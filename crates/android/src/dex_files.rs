@@ -53,8 +53,8 @@ fn open(t: &mut Thread, source: Obj, output: Option<Obj>) -> Result<i32> {
 }
 
 fn open_bytes(t: &mut Thread, arrays: Obj) -> Result<i32> {
-    let copy = |array: Obj| Bytes::copy_from_slice(t.heap.elements(array));
-    let buffers = t.heap.elements::<Option<Obj>>(arrays).iter().copied().flatten().map(copy).collect();
+    let copy = |array: Obj| Bytes::from(t.heap.elements::<u8>(array));
+    let buffers = t.heap.elements::<Option<Obj>>(arrays).into_iter().flatten().map(copy).collect();
     match OpenDex::in_memory(buffers, device(t)) {
         Ok(dex) => Ok(state(t).cookies.add(Arc::new(dex))),
         Err(error) => {

@@ -4,7 +4,7 @@ use clinit_linker::{Lookup, PlatformView, Rule};
 use clinit_loaders::{Delegation, Places};
 use clinit_model::descriptor::{binary_name, internal_name};
 use clinit_platform::APP_LOADER;
-use clinit_vm::{ClassId, LoaderId, Natives, Obj, Result, Thread, Thrown};
+use clinit_vm::{ClassId, Loaded, LoaderId, Mutator, Natives, Obj, Result, Thread, Thrown};
 use smallvec::{SmallVec, smallvec};
 
 use crate::callers::CLASS_LOADER;
@@ -27,10 +27,10 @@ pub fn register(natives: &mut Natives) {
             });
         })
         .class(CLASS_LOADER, |class| {
-            class.add("findLoadedClass0", find_loaded_class);
+            class.add("findLoadedClass0", find_loaded_class).with_short_cut(class_already_given);
         })
         .class("java/lang/VMClassLoader", |class| {
-            class.add("findLoadedClass", find_loaded_class);
+            class.add("findLoadedClass", find_loaded_class).with_short_cut(class_already_given);
         })
         .class("clinit/DexRuntime", |class| {
             class.add("explainMissing", boot_classes::explain_missing_class);
@@ -56,6 +56,13 @@ pub fn load_class(t: &mut Thread, loader: Obj, name: &str) -> Result<Option<Look
     let descriptor = "(Ljava/lang/String;Ljava/lang/Object;Ljava/lang/Throwable;)Ljava/lang/ClassNotFoundException;";
     let miss = t.call_static("clinit/DexRuntime", "missed", descriptor, arguments)?;
     Ok(Some(Lookup::Missing(Some(Thrown::Exception(miss)))))
+}
+
+fn class_already_given(t: &mut Mutator, this: Obj, name: Obj) -> Option<Obj> {
+    let Loaded::Yes(class) = t.loaded_class(Some(this), &internal_name(&t.chars(name).to_string())) else {
+        return None;
+    };
+    Some(t.mirror(class))
 }
 
 /// On ART this runs the search, so it may load the class.

@@ -20,7 +20,9 @@ pub fn register(natives: &mut Natives) {
                 .add("pid", |_: &mut Thread| Ok(process::id() as i32))
                 .add("uid", |_: &mut Thread| Ok(rustix::process::getuid().as_raw() as i32))
                 .add("folder", folder)
-                .add("addressOfElements", |t: &mut Thread, array| Ok(t.heap.view::<u8>(array, 0).as_ptr() as i64))
+                .add("addressOfElements", |t: &mut Thread, array| {
+                    Ok(t.heap.raw_elements::<u8>(array, 0..0).expose_provenance() as i64)
+                })
                 .add("log", log);
         })
         .class("clinit/Rules", |class| {

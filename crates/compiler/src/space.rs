@@ -50,11 +50,6 @@ impl CodeSpace {
         Ok(())
     }
 
-    #[inline]
-    pub fn contains(&self, address: usize) -> bool {
-        address.wrapping_sub(self.start) < CODE_SPACE
-    }
-
     /// Copies code in, and gives its addresses. `None` if there is no room.
     pub fn add(&mut self, code: &[u8]) -> Option<Range<usize>> {
         let size = code.len().next_multiple_of(ALIGNMENT);

@@ -14,38 +14,16 @@ use crate::allocator::{Allocator, Buffer, CARD_GRANULES, Stretch, bytes};
 use crate::limits;
 use crate::mapping::Mapping;
 use crate::marks::Marks;
-use crate::object::{ARRAY_BASE, ARRAY_LENGTH, CARD, GRANULE};
+use crate::object::{ARRAY_LENGTH, CARD, GRANULE};
 use crate::raw::{Place, RawHeap};
 use crate::schedule::Scope;
 use crate::value::{JavaType, Kind, Obj};
 
 const CACHE_LINE: usize = 64;
 
-/// A type that array elements can be viewed as.
-///
-/// # Safety
-/// Every bit pattern must be a value of the type, and its alignment at most 8.
-pub unsafe trait Element: Copy + 'static {
-    const IS_REFERENCE: bool = false;
-}
-
-macro_rules! elements {
-    ($($rust:ty),*) => {$(
-        // SAFETY: a number.
-        unsafe impl Element for $rust {}
-    )*};
-}
-elements!(u8, i8, u16, i16, u32, i32, u64, i64, f32, f64);
-
-// SAFETY: a number whose zero is `None`.
-unsafe impl Element for Option<Obj> {
-    const IS_REFERENCE: bool = true;
-}
-
 /// Untyped access to objects. It is bounds-checked against the mapping, and roots nothing.
 ///
-/// What takes `&self` only reads, or takes new memory. So does each thread that runs beside others, but for its
-/// [unchecked](Self::raw) atomic stores.
+/// What takes `&self` is atomic, so any number of threads may do it at once. Nothing lends a slice of the heap.
 pub struct Heap {
     memory: Mapping,
     allocator: Mutex<Allocator>,
@@ -59,7 +37,7 @@ impl Heap {
     pub fn new(limit: usize) -> io::Result<Heap> {
         let memory = Mapping::new(limits::HEAP_MAPPING, limits::REACH).or_else(|_| Mapping::half_of_what_is_left())?;
         let allocator = Mutex::new(Allocator::new((memory.len() / GRANULE as usize) as u32, 0));
-        let mut heap = Heap { memory, allocator, marks: Marks::default(), epoch: 0 };
+        let heap = Heap { memory, allocator, marks: Marks::default(), epoch: 0 };
         heap.set_limit(limit);
         Ok(heap)
     }
@@ -114,12 +92,12 @@ impl Heap {
     }
 
     /// Puts off the next collection until `size` more bytes are allocated, if the limit and `overdraft` allow.
-    pub fn admit(&mut self, size: usize, overdraft: usize) -> bool {
+    pub fn admit(&self, size: usize, overdraft: usize) -> bool {
         self.allocator().schedule.admit(size, overdraft)
     }
 
     /// Counts memory that an object holds outside the heap towards the next collection. Gives whether that is due.
-    pub fn add_outside_memory(&mut self, size: usize) -> bool {
+    pub fn add_outside_memory(&self, size: usize) -> bool {
         let schedule = &mut self.allocator().schedule;
         schedule.add_outside(size);
         !schedule.has_room_for(0)
@@ -131,7 +109,7 @@ impl Heap {
     }
 
     /// Sets the most that live objects may take.
-    pub fn set_limit(&mut self, bytes: usize) {
+    pub fn set_limit(&self, bytes: usize) {
         self.allocator().schedule.set_limit(bytes.min(limits::MAX_HEAP).min(self.memory.len()));
     }
 
@@ -162,9 +140,9 @@ impl Heap {
         RawHeap(self.memory.start())
     }
 
-    /// The address of offset zero, for `Unsafe` and JNI. It never changes.
+    /// The address of offset zero, for compiled code. It never changes.
     #[inline]
-    pub fn base(&mut self) -> *mut u8 {
+    pub fn base(&self) -> *mut u8 {
         self.memory.start()
     }
 
@@ -207,10 +185,24 @@ impl Heap {
     }
 
     #[inline(always)]
-    pub fn write_bits(&mut self, object: Obj, offset: u32, kind: Kind, bits: u64) {
+    pub fn write_bits(&self, object: Obj, offset: u32, kind: Kind, bits: u64) {
+        self.write_ordered(object, offset, kind, bits, Release);
+    }
+
+    /// A reference needs release order or more.
+    #[inline(always)]
+    pub fn write_ordered(&self, object: Obj, offset: u32, kind: Kind, bits: u64, order: Ordering) {
         assert!(kind != Kind::Void);
-        // SAFETY: the place is checked, and nothing borrows it.
-        unsafe { self.raw().store_bits(self.place(object, offset, kind), kind, bits, Release) }
+        // SAFETY: the place is checked.
+        unsafe { self.raw().store_bits(self.place(object, offset, kind), kind, bits, order) }
+    }
+
+    /// Stores `bits` if `expected` is there, and gives what was there.
+    #[inline(always)]
+    pub fn exchange(&self, object: Obj, offset: u32, kind: Kind, expected: u64, bits: u64) -> u64 {
+        assert!(kind != Kind::Void);
+        // SAFETY: the place is checked.
+        unsafe { self.raw().exchange_bits(self.place(object, offset, kind), kind, expected, bits) }
     }
 
     #[inline(always)]
@@ -219,27 +211,14 @@ impl Heap {
     }
 
     #[inline(always)]
-    pub fn write<T: JavaType>(&mut self, object: Obj, offset: u32, value: T) {
+    pub fn write<T: JavaType>(&self, object: Obj, offset: u32, value: T) {
         self.write_bits(object, offset, T::KIND, value.into_bits());
     }
 
-    /// Stores one element of an array of references. The index is within its length.
-    #[inline]
-    pub fn write_element(&mut self, array: Obj, index: usize, element: Option<Obj>) {
-        self.write(array, ARRAY_BASE + index as u32 * Kind::Reference.size(), element);
-    }
-
-    /// The address of `length` bytes of an object, to read.
+    /// The address of `length` bytes of an object. Other threads may be using them.
     #[inline]
     pub fn address(&self, object: Obj, offset: usize, length: usize) -> *mut u8 {
         self.raw().address(self.span(object, offset, length))
-    }
-
-    /// As [`address`](Self::address), to write as well. Unlike one taken from a slice, it stays valid when another is taken.
-    #[inline]
-    pub fn pointer(&mut self, object: Obj, offset: usize, length: usize) -> *mut u8 {
-        self.dirty(object, offset, length);
-        self.address(object, offset, length)
     }
 
     /// The write barrier, for bytes that may be given references.
@@ -250,57 +229,6 @@ impl Heap {
             // SAFETY: the card starts within the heap.
             unsafe { self.raw().dirty(Place(card * CARD)) };
         }
-    }
-
-    #[inline]
-    pub fn bytes(&self, object: Obj, offset: u32, length: usize) -> &[u8] {
-        // SAFETY: the range is in the mapping.
-        unsafe { slice::from_raw_parts(self.address(object, offset as usize, length), length) }
-    }
-
-    #[inline]
-    pub fn bytes_mut(&mut self, object: Obj, offset: u32, length: usize) -> &mut [u8] {
-        // SAFETY: as in `bytes`, and the borrow of the heap is exclusive.
-        unsafe { slice::from_raw_parts_mut(self.pointer(object, offset as usize, length), length) }
-    }
-
-    /// Copies between two places, which may overlap.
-    #[inline]
-    pub fn copy(&mut self, from: (Obj, u32), to: (Obj, u32), length: usize) {
-        let (from, to) = (self.address(from.0, from.1 as usize, length), self.pointer(to.0, to.1 as usize, length));
-        // SAFETY: as in `bytes_mut`.
-        unsafe { ptr::copy(from, to, length) };
-    }
-
-    /// An array's elements. `T` must have their size; `u8` serves `byte[]` and `boolean[]`.
-    #[inline]
-    pub fn elements<T: Element>(&self, array: Obj) -> &[T] {
-        self.view(array, self.array_length(array))
-    }
-
-    /// The start of an array's contents, as `length` values of any type.
-    #[inline]
-    pub fn view<T: Element>(&self, array: Obj, length: usize) -> &[T] {
-        // SAFETY: the range is in the mapping and aligned, and any bits make an `Element`.
-        unsafe { &*self.raw_elements(array, 0..length) }
-    }
-
-    /// For references, this has the next collection look at the whole array.
-    #[inline]
-    pub fn elements_mut<T: Element>(&mut self, array: Obj) -> &mut [T] {
-        let length = self.array_length(array);
-        if T::IS_REFERENCE {
-            self.dirty(array, ARRAY_BASE as usize, length * size_of::<T>());
-        }
-        // SAFETY: as in `view`, and the borrow of the heap is exclusive.
-        unsafe { &mut *self.raw_elements(array, 0..length) }
-    }
-
-    /// Some of an array's contents. They are in the mapping, and aligned.
-    #[inline]
-    pub fn raw_elements<T: Element>(&self, array: Obj, range: Range<usize>) -> *mut [T] {
-        let offset = ARRAY_BASE as usize + range.start * size_of::<T>();
-        ptr::slice_from_raw_parts_mut(self.address(array, offset, range.len() * size_of::<T>()).cast(), range.len())
     }
 }
 
@@ -375,8 +303,8 @@ impl Heap {
 /// Snapshots and forks.
 impl Heap {
     /// Everything that has been allocated.
-    pub fn image(&self) -> &[u8] {
-        // SAFETY: the range is in the mapping.
+    pub fn image(&mut self) -> &[u8] {
+        // SAFETY: the range is in the mapping, and the borrow of the heap is exclusive.
         unsafe { slice::from_raw_parts(self.memory.start(), self.extent()) }
     }
 
@@ -409,25 +337,25 @@ impl Heap {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::array_size;
+    use crate::{ARRAY_BASE, array_size};
 
-    fn ints(heap: &mut Heap, values: &[i32]) -> Obj {
+    fn ints(heap: &Heap, values: &[i32]) -> Obj {
         let array = heap
             .allocate(&mut Buffer::default(), ClassId(1), array_size(Kind::Int, values.len() as u32) as u32)
             .unwrap();
         heap.write(array, ARRAY_LENGTH, values.len() as i32);
-        heap.elements_mut(array).copy_from_slice(values);
+        heap.set_elements(array, 0, values);
         array
     }
 
     #[test]
     fn an_old_array_is_visited_for_each_card_that_was_written() {
         let mut heap = Heap::new(1 << 20).unwrap();
-        let (array, young) = (ints(&mut heap, &[0; 1000]), ints(&mut heap, &[0]));
+        let (array, young) = (ints(&heap, &[0; 1000]), ints(&heap, &[0]));
         let marks = heap.take_marks(Scope::Whole);
         marks.insert(array, array_size(Kind::Int, 1000) as u32, false);
         heap.sweep(Scope::Whole, marks, 0);
-        [300, 900].into_iter().for_each(|index| heap.write_element(array, index, Some(young)));
+        [300, 900].into_iter().for_each(|index| heap.set_element(array, index, Some(young)));
 
         let (marks, mut visits) = (heap.take_marks(Scope::Young), Vec::new());
         heap.for_each_written(&marks, |object, bytes| visits.push((object, bytes.start / CARD)));
@@ -438,9 +366,8 @@ mod tests {
     /// Under Miri, this also shows that the race is none for Rust.
     #[test]
     fn an_object_that_is_published_by_a_race_is_whole() {
-        let mut heap = Heap::new(1 << 20).unwrap();
-        let holder = ints(&mut heap, &[0]);
-        let heap = &heap;
+        let heap = &Heap::new(1 << 20).unwrap();
+        let holder = ints(heap, &[0]);
         let publish_and_look = |class: u32| {
             let (mut buffer, slot) = (Buffer::default(), heap.place(holder, ARRAY_BASE, Kind::Reference));
             for _ in 0..50 {
@@ -457,13 +384,14 @@ mod tests {
     }
 
     #[test]
-    fn a_pointer_outlasts_other_borrows() {
-        let mut heap = Heap::new(1 << 20).unwrap();
-        let array = ints(&mut heap, &[1]);
-        let element = heap.pointer(array, ARRAY_BASE as usize, 4).cast::<i32>();
-        heap.elements_mut::<i32>(array)[0] += 1;
-        // SAFETY: the heap lives, and nothing borrows it.
-        assert_eq!(unsafe { element.read() }, 2);
+    fn a_run_of_elements_is_read_while_another_thread_writes_it() {
+        let heap = &Heap::new(1 << 20).unwrap();
+        let array = ints(heap, &[0; 8]);
+        std::thread::scope(|scope| {
+            scope.spawn(|| heap.set_elements(array, 2, &[-1; 4]));
+            assert!(heap.elements::<i32>(array).iter().all(|element| matches!(element, 0 | -1)));
+        });
+        assert_eq!(heap.elements_in::<i32>(array, 1..7), [0, -1, -1, -1, -1, 0]);
     }
 
     #[test]
@@ -475,7 +403,7 @@ mod tests {
     #[test]
     #[cfg(all(target_os = "linux", not(miri)))]
     fn the_guard_covers_the_last_element_that_any_reference_could_name() {
-        let mut heap = Heap::new(1 << 20).unwrap();
+        let heap = Heap::new(1 << 20).unwrap();
         let end = heap.base().addr() + limits::HEAP_MAPPING;
         let farthest =
             heap.base().addr() + Obj::from_bits(u32::MAX).unwrap().offset() + array_size(Kind::Long, u32::MAX);

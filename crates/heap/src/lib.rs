@@ -7,7 +7,9 @@
 //! marks only the others, from the roots and from the old objects that have been written to since the last.
 
 mod allocator;
+pub mod atomic;
 mod default_size;
+mod elements;
 mod heap;
 pub mod limits;
 mod mapping;
@@ -19,9 +21,10 @@ mod value;
 
 pub use crate::allocator::Buffer;
 pub use crate::default_size::{default_max_heap, share_of_memory};
-pub use crate::heap::{Element, Heap};
+pub use crate::elements::{Element, copy_atomically, copy_bytes};
+pub use crate::heap::Heap;
 pub use crate::marks::Marks;
 pub use crate::object::{ARRAY_BASE, ARRAY_LENGTH, CARD, GRANULE, HEADER_SIZE, LOCK_WORD, array_size};
-pub use crate::raw::{Place, RawHeap, Scalar};
+pub use crate::raw::{Place, RawHeap};
 pub use crate::schedule::Scope;
 pub use crate::value::{JavaType, Kind, Obj, Value};

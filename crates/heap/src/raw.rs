@@ -5,55 +5,11 @@
 //! (JLS §17.5): every processor that we run on orders a load after the one that gave its address.
 #![allow(unsafe_code)]
 
-use std::sync::atomic::Ordering::{self, Relaxed, Release, SeqCst};
-use std::sync::atomic::{AtomicI8, AtomicI16, AtomicU8, AtomicU16, AtomicU32, AtomicU64};
+use std::sync::atomic::Ordering::{self, Relaxed, Release};
 
+use crate::atomic::{self, Scalar};
 use crate::object::{CARD, GRANULE};
 use crate::value::Kind;
-
-/// A number that a field or an element is accessed as.
-pub trait Scalar: Copy {
-    /// # Safety
-    /// The pointer must be valid and aligned.
-    unsafe fn load(from: *mut u8, order: Ordering) -> Self;
-
-    /// # Safety
-    /// As for `load`.
-    unsafe fn store(self, to: *mut u8, order: Ordering);
-
-    /// Stores `self` if `expected` is there, and gives what was there.
-    ///
-    /// # Safety
-    /// As for `load`.
-    unsafe fn exchange(self, at: *mut u8, expected: Self) -> Self;
-}
-
-macro_rules! scalars {
-    ($($number:ty as $atomic:ty),*) => {$(
-        impl Scalar for $number {
-            #[inline(always)]
-            unsafe fn load(from: *mut u8, order: Ordering) -> Self {
-                // SAFETY: the caller's promise.
-                unsafe { <$atomic>::from_ptr(from.cast()) }.load(order)
-            }
-
-            #[inline(always)]
-            unsafe fn store(self, to: *mut u8, order: Ordering) {
-                // SAFETY: the caller's promise.
-                unsafe { <$atomic>::from_ptr(to.cast()) }.store(self, order)
-            }
-
-            #[inline(always)]
-            unsafe fn exchange(self, at: *mut u8, expected: Self) -> Self {
-                // SAFETY: the caller's promise.
-                let atomic = unsafe { <$atomic>::from_ptr(at.cast()) };
-                let (Ok(found) | Err(found)) = atomic.compare_exchange(expected, self, SeqCst, SeqCst);
-                found
-            }
-        }
-    )*};
-}
-scalars!(i8 as AtomicI8, u8 as AtomicU8, i16 as AtomicI16, u16 as AtomicU16, u32 as AtomicU32, u64 as AtomicU64);
 
 /// A field or an element, as the bytes from the heap's start.
 #[derive(Clone, Copy)]
@@ -120,30 +76,16 @@ impl RawHeap {
     /// The value's bits, not yet sign-extended.
     #[inline(always)]
     pub unsafe fn load_bits(self, place: Place, kind: Kind, order: Ordering) -> u64 {
-        let from = self.address(place);
         // SAFETY: the caller's promise.
-        unsafe {
-            match kind.size() {
-                1 => u8::load(from, order).into(),
-                2 => u16::load(from, order).into(),
-                4 => u32::load(from, order).into(),
-                _ => u64::load(from, order),
-            }
-        }
+        unsafe { atomic::load(self.address(place), kind, order) }
     }
 
     /// A reference needs release order or more.
     #[inline(always)]
     pub unsafe fn store_bits(self, place: Place, kind: Kind, bits: u64, order: Ordering) {
-        let to = self.address(place);
         // SAFETY: the caller's promise.
         unsafe {
-            match kind.size() {
-                1 => (bits as u8).store(to, order),
-                2 => (bits as u16).store(to, order),
-                4 => (bits as u32).store(to, order),
-                _ => bits.store(to, order),
-            }
+            atomic::store(self.address(place), kind, bits, order);
             if kind == Kind::Reference {
                 self.dirty(place);
             }
@@ -153,18 +95,12 @@ impl RawHeap {
     /// Stores `bits` if `expected` is there, and gives what was there. It orders as a `volatile` does.
     #[inline(always)]
     pub unsafe fn exchange_bits(self, place: Place, kind: Kind, expected: u64, bits: u64) -> u64 {
-        let at = self.address(place);
         // SAFETY: the caller's promise.
         unsafe {
             if kind == Kind::Reference {
                 self.dirty(place);
             }
-            match kind.size() {
-                1 => (bits as u8).exchange(at, expected as u8).into(),
-                2 => (bits as u16).exchange(at, expected as u16).into(),
-                4 => (bits as u32).exchange(at, expected as u32).into(),
-                _ => bits.exchange(at, expected),
-            }
+            atomic::exchange(self.address(place), kind, expected, bits)
         }
     }
 

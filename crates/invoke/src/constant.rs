@@ -65,7 +65,7 @@ impl MethodType {
     fn from_object(t: &mut Thread, method_type: Obj) -> Result<MethodType> {
         let (parameters, result) = (t.get(method_type, PARAMETERS)?, t.get(method_type, RESULT)?);
         let class = |mirror| t.class(t.mirrored(mirror)).clone();
-        let parameters = t.heap.elements::<Option<Obj>>(parameters).iter().flatten().copied().map(class).collect();
+        let parameters = t.heap.elements::<Option<Obj>>(parameters).into_iter().flatten().map(class).collect();
         Ok(MethodType { parameters, result: class(result) })
     }
 }

@@ -166,7 +166,7 @@ fn calls(class: &mut ClassNatives, libraries: FindLibraries) {
 
 /// The address of an array's first element. Objects never move.
 fn start_of(t: &mut Thread, array: Obj) -> Result<i64> {
-    Ok(address(array_contents(t, array)?.as_mut_ptr()))
+    Ok(address(array_contents(t, array)?.cast::<u8>()))
 }
 
 fn call_down(t: &mut Thread, vm: &'static JavaVm, call: [i64; 4], state: i64, mask: i32) -> Result<()> {
@@ -200,7 +200,7 @@ fn create_closure(t: &mut Thread, vm: &'static JavaVm, cif: i64, target: Obj, ad
     let upcall = Box::into_raw(Box::new(Upcall { vm, target: t.new_global(target) }));
     // SAFETY: the JDK keeps the table for as long as the closure.
     let status = unsafe { ffi::ffi_prep_closure_loc(closure.cast(), pointer(cif), Some(call_up), upcall.cast(), code) };
-    t.heap.elements_mut(addresses).copy_from_slice(&[address(closure), address(code), address(upcall)]);
+    t.heap.set_elements(addresses, 0, &[address(closure), address(code), address(upcall)]);
     Ok(status as i32)
 }
 

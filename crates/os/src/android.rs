@@ -1,8 +1,6 @@
 //! The natives of `clinit.system.os.Kernel`, from which Android's `Os` is made. Each gives a negative `errno` on failure.
 #![allow(unsafe_code)]
 
-use std::ptr;
-
 use clinit_vm::{ARRAY_BASE, Natives, Obj, Result, Thread};
 use rustix::fs::{self, Access, Mode, OFlags, SeekFrom, Stat};
 use rustix::io::Errno;
@@ -25,7 +23,7 @@ pub fn register(natives: &mut Natives) {
             })
             .add("read", read)
             .add("write", |t: &mut Thread, fd: Fd, array, offset, length| {
-                let bytes = Buffer::in_array(t, array, offset, length)?.bytes(&t.heap).to_vec();
+                let bytes = Buffer::in_array(t, array, offset, length)?.copy_out(t)?;
                 Ok(number(uninterrupted(t, || rustix::io::write(fd, &bytes)).map(|count| count as i64)))
             })
             .add("seek", |_: &mut Thread, fd: Fd, offset: i64, whence: i32| {
@@ -89,11 +87,10 @@ fn mode_of(bits: i32) -> Mode {
 }
 
 fn read(t: &mut Thread, fd: Fd, array: Obj, offset: i32, length: i32) -> Result<i64> {
-    Buffer::in_array(t, array, offset, length)?;
+    let buffer = Buffer::in_array(t, array, offset, length)?;
     let mut bytes = vec![0; length as usize];
     let count = uninterrupted(t, || rustix::io::read(fd, &mut bytes[..]));
-    let read = &bytes[..count.unwrap_or(0)];
-    t.heap.elements_mut::<u8>(array)[offset as usize..][..read.len()].copy_from_slice(read);
+    buffer.write(&bytes[..count.unwrap_or(0)]);
     Ok(number(count.map(|count| count as i64)))
 }
 
@@ -121,8 +118,8 @@ fn describe_file_system(t: &mut Thread, path: Obj, fields: Obj) -> Result<i64> {
 }
 
 fn fill(t: &mut Thread, fields: Obj, values: SysResult<Vec<i64>>) -> i64 {
-    let fields = t.heap.elements_mut::<i64>(fields);
-    status(values.map(|values| fields.iter_mut().zip(values).for_each(|(field, value)| *field = value)))
+    let room = t.heap.array_length(fields);
+    status(values.map(|values| t.heap.set_elements(fields, 0, &values[..values.len().min(room)])))
 }
 
 /// Copies bytes of a primitive array to memory, or from it.
@@ -135,10 +132,10 @@ fn copy(t: &mut Thread, array: Obj, offset: i32, address: Address, length: i32, 
     if offset + length > size {
         return Err(t.throw_with("java/lang/ArrayIndexOutOfBoundsException", None, None));
     }
-    let in_array = t.heap.pointer(array, ARRAY_BASE as usize + offset, length);
+    let in_array = t.heap.address(array, ARRAY_BASE as usize + offset, length);
     let (from, to) = if is_to_memory { (in_array, address.as_ptr()) } else { (address.as_ptr(), in_array) };
     // SAFETY: the array's part has been checked. As with `Unsafe`, the caller vouches for the address.
-    unsafe { ptr::copy::<u8>(from, to, length) };
+    unsafe { clinit_vm::copy_bytes(from, to, length) };
     Ok(())
 }
 

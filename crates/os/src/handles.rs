@@ -2,7 +2,7 @@
 
 use std::cell::{Cell, RefCell};
 
-use clinit_vm::{Heap, Result, Thread};
+use clinit_vm::{Result, Thread, Thrown};
 use rustc_hash::FxHashMap;
 
 /// The open values of one type. The natives that use them share the table through `ClassNatives::add_with`.
@@ -26,15 +26,26 @@ impl<T> Handles<T> {
         handle
     }
 
-    /// Lends a value to `work`.
+    /// Lends a value to `work`. It gets no thread, since Java code might use this table again.
     pub fn with<R>(&self, t: &mut Thread, handle: i64, work: impl FnOnce(&mut T) -> R) -> Result<R> {
-        self.with_heap(t, handle, |value, _| work(value))
+        let result = self.values.borrow_mut().get_mut(&handle).map(work);
+        result.ok_or_else(|| Self::refuse(t))
     }
 
-    /// Lends a value and the heap to `work`. It gets no thread, since Java code might use this table again.
-    pub fn with_heap<R>(&self, t: &mut Thread, handle: i64, work: impl FnOnce(&mut T, &mut Heap) -> R) -> Result<R> {
-        let result = self.values.borrow_mut().get_mut(&handle).map(|value| work(value, &mut t.heap));
-        result.ok_or_else(|| t.throw("java/lang/InternalError", format_args!("no open {}", std::any::type_name::<T>())))
+    /// As [`with`](Self::with), for long work, which is done without the VM lock. The handle is closed meanwhile.
+    pub fn with_unlocked<R>(&self, t: &mut Thread, handle: i64, work: impl FnOnce(&mut T) -> R + Send) -> Result<R>
+    where
+        T: Send,
+    {
+        let taken = self.values.borrow_mut().remove(&handle);
+        let mut value = taken.ok_or_else(|| Self::refuse(t))?;
+        let result = t.blocking(|| work(&mut value));
+        self.values.borrow_mut().insert(handle, value);
+        Ok(result)
+    }
+
+    fn refuse(t: &mut Thread) -> Thrown {
+        t.throw("java/lang/InternalError", format_args!("no open {}", std::any::type_name::<T>()))
     }
 
     /// The native that frees a value.

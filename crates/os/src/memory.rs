@@ -2,9 +2,10 @@
 #![allow(unsafe_code)]
 
 use std::ffi::{CStr, CString};
+use std::mem::MaybeUninit;
 use std::{ptr, slice};
 
-use clinit_vm::{ARRAY_BASE, Heap, JavaType, Kind, Obj, Parameter, Result, Thread};
+use clinit_vm::{ARRAY_BASE, JavaType, Kind, Obj, Parameter, Result, Thread, copy_bytes};
 
 /// A number that Java code gives as an address. Each native that follows one says why it may.
 #[derive(Clone, Copy, Debug)]
@@ -74,22 +75,21 @@ impl Parameter for Name {
 }
 
 /// Bytes that Java code has passed to a native: a part of a `byte[]`, or memory outside the heap.
+///
+/// Other threads may be using them, so they are copied in and out. Objects never move, so that needs no VM lock.
+#[derive(Clone, Copy)]
 pub struct Buffer {
-    start: Start,
+    start: Address,
     length: usize,
 }
 
-enum Start {
-    InArray { array: Obj, offset: usize },
-    At(Address),
-}
-
 impl Buffer {
-    /// Throws `IndexOutOfBoundsException` unless the part is within the array.
+    /// Throws `IndexOutOfBoundsException` unless the part is within the array, which must be rooted while it is used.
     pub fn in_array(t: &mut Thread, array: Obj, offset: i32, length: i32) -> Result<Buffer> {
         match (usize::try_from(offset), usize::try_from(length)) {
             (Ok(offset), Ok(length)) if offset + length <= t.heap.array_length(array) => {
-                Ok(Buffer { start: Start::InArray { array, offset }, length })
+                let start = t.heap.address(array, ARRAY_BASE as usize + offset, length);
+                Ok(Buffer { start: Address(start.expose_provenance()), length })
             }
             _ => Err(t.throw_with("java/lang/IndexOutOfBoundsException", None, None)),
         }
@@ -98,72 +98,57 @@ impl Buffer {
     /// A length that is negative counts as zero.
     ///
     /// # Safety
-    /// While the buffer lives, its bytes must be valid, and no other thread may use them.
-    pub unsafe fn at(address: Address, length: i32) -> Buffer {
-        Buffer { start: Start::At(address), length: length.try_into().unwrap_or(0) }
+    /// While the buffer is used, its bytes must be valid.
+    pub unsafe fn at(start: Address, length: i32) -> Buffer {
+        Buffer { start, length: length.try_into().unwrap_or(0) }
     }
 
-    pub fn bytes<'a>(&'a self, heap: &'a Heap) -> &'a [u8] {
-        match self.start {
-            Start::InArray { array, offset } => &heap.elements(array)[offset..][..self.length],
-            Start::At(_) if self.length == 0 => &[],
-            // SAFETY: the promise made to `at`.
-            Start::At(address) => unsafe { slice::from_raw_parts(address.as_ptr(), self.length) },
-        }
-    }
-
-    pub fn bytes_mut<'a>(&'a mut self, heap: &'a mut Heap) -> &'a mut [u8] {
-        match self.start {
-            Start::InArray { array, offset } => &mut heap.elements_mut(array)[offset..][..self.length],
-            Start::At(_) if self.length == 0 => &mut [],
-            // SAFETY: the promise made to `at`. The heap's borrow keeps any other buffer from being read meanwhile.
-            Start::At(address) => unsafe { slice::from_raw_parts_mut(address.as_ptr(), self.length) },
-        }
-    }
-
-    pub(crate) fn length(&self) -> usize {
+    pub fn length(self) -> usize {
         self.length
     }
 
-    /// A copy, for a system call that may wait. Other threads own the heap meanwhile, so nothing can borrow from it.
-    pub(crate) fn copy_out(&self, t: &mut Thread) -> Result<Vec<u8>> {
-        let mut copy = self.room_for_copy(t)?;
-        copy.extend_from_slice(self.bytes(&t.heap));
-        Ok(copy)
+    /// For a C library.
+    pub fn as_ptr(self) -> *mut u8 {
+        self.start.as_ptr()
     }
 
-    /// An empty vector with the buffer's capacity, for such a call to fill.
-    pub(crate) fn room_for_copy(&self, t: &mut Thread) -> Result<Vec<u8>> {
-        let mut room = Vec::new();
-        room.try_reserve_exact(self.length).map_err(|_| t.throw_with("java/lang/OutOfMemoryError", None, None))?;
-        Ok(room)
+    /// What is left after the first `count` bytes.
+    pub fn skip(self, count: usize) -> Buffer {
+        let length = self.length.checked_sub(count).expect("the buffer has so many bytes");
+        Buffer { start: Address(self.start.0 + count), length }
+    }
+
+    /// Copies as much of the buffer's start as fits in `room`, and gives that part of it.
+    pub fn read(self, room: &mut [MaybeUninit<u8>]) -> &[u8] {
+        let (start, length) = (room.as_mut_ptr().cast(), self.length.min(room.len()));
+        // SAFETY: both have so many bytes, and those of `room` have then been written.
+        unsafe {
+            copy_bytes(self.as_ptr(), start, length);
+            slice::from_raw_parts(start, length)
+        }
     }
 
     /// Writes `bytes` to the start of the buffer.
-    pub(crate) fn copy_in(&mut self, heap: &mut Heap, bytes: &[u8]) {
-        self.bytes_mut(heap)[..bytes.len()].copy_from_slice(bytes);
+    pub fn write(self, bytes: &[u8]) {
+        assert!(bytes.len() <= self.length, "the buffer has room for them");
+        // SAFETY: that has just been checked.
+        unsafe { copy_bytes(bytes.as_ptr(), self.as_ptr(), bytes.len()) };
     }
 
-    /// Lends `work` these bytes to read and those of `output` to write. Java code may pass two buffers that overlap,
-    /// which Rust's slices must not, so in that case `work` reads a copy.
-    pub fn transform<R>(&self, output: &mut Buffer, heap: &mut Heap, work: impl FnOnce(&[u8], &mut [u8]) -> R) -> R {
-        let (read, written) = (self.raw(heap), output.raw(heap));
-        if read.addr() < written.addr() + written.len() && written.addr() < read.addr() + read.len() {
-            let copy = self.bytes(heap).to_vec();
-            return work(&copy, output.bytes_mut(heap));
-        }
-        // SAFETY: both are valid and they do not overlap. The borrow of the heap keeps all others away from it.
-        unsafe { work(&*read, &mut *written) }
+    /// A copy of all of it.
+    pub fn copy_out(self, t: &mut Thread) -> Result<Vec<u8>> {
+        let mut copy = self.room_for_copy(t)?;
+        let length = self.read(copy.spare_capacity_mut()).len();
+        // SAFETY: so many bytes have been written.
+        unsafe { copy.set_len(length) };
+        Ok(copy)
     }
 
-    /// The bytes as a pointer that does not borrow the heap.
-    fn raw(&self, heap: &mut Heap) -> *mut [u8] {
-        let start = match self.start {
-            _ if self.length == 0 => ptr::dangling_mut(),
-            Start::InArray { array, offset } => heap.pointer(array, ARRAY_BASE as usize + offset, self.length),
-            Start::At(address) => address.as_ptr(),
-        };
-        ptr::slice_from_raw_parts_mut(start, self.length)
+    /// An empty vector with the buffer's capacity, for a system call to fill.
+    pub(crate) fn room_for_copy(self, t: &mut Thread) -> Result<Vec<u8>> {
+        let mut room = Vec::new();
+        room.try_reserve_exact(self.length).map_err(|_| t.throw_with("java/lang/OutOfMemoryError", None, None))?;
+        Ok(room)
     }
 }
 
@@ -179,40 +164,14 @@ pub fn new_direct_buffer(t: &mut Thread, start: *const u8, capacity: i64) -> Res
 
 #[cfg(test)]
 mod tests {
-    use clinit_heap::ARRAY_LENGTH;
-    use clinit_vm::ClassId;
-
     use super::*;
 
-    fn digits(heap: &mut Heap) -> Obj {
-        let array = heap.allocate(&mut Default::default(), ClassId(1), ARRAY_BASE + 8).unwrap();
-        heap.write(array, ARRAY_LENGTH, 8);
-        heap.elements_mut(array).copy_from_slice(b"01234567");
-        array
-    }
-
-    fn copy_forwards(from: &[u8], to: &mut [u8]) {
-        to.iter_mut().zip(from).for_each(|(to, from)| *to = *from);
-    }
-
     #[test]
-    fn parts_of_one_array_can_be_transformed_whether_or_not_they_overlap() {
-        let mut heap = Heap::new(1 << 20).unwrap();
-        for (target, expected) in [(0, b"01234567"), (2, b"01012367"), (4, b"01230123")] {
-            let array = digits(&mut heap);
-            let part = |offset| Buffer { start: Start::InArray { array, offset }, length: 4 };
-            part(0).transform(&mut part(target), &mut heap, copy_forwards);
-            assert_eq!(heap.elements::<u8>(array), expected);
-        }
-    }
-
-    #[test]
-    fn direct_buffers_that_overlap_can_be_transformed() {
-        let (mut heap, mut memory) = (Heap::new(1 << 20).unwrap(), *b"01234567");
-        let start = memory.as_mut_ptr().expose_provenance();
-        // SAFETY: both parts are within `memory`.
-        let (input, mut output) = unsafe { (Buffer::at(Address(start), 4), Buffer::at(Address(start + 2), 4)) };
-        input.transform(&mut output, &mut heap, copy_forwards);
-        assert_eq!(&memory, b"01012367");
+    fn buffers_that_overlap_can_be_read_and_written() {
+        let mut memory = *b"01234567";
+        // SAFETY: it is all of `memory`.
+        let buffer = unsafe { Buffer::at(Address(memory.as_mut_ptr().expose_provenance()), 8) };
+        buffer.skip(2).write(buffer.read(&mut [MaybeUninit::uninit(); 4]));
+        assert_eq!(buffer.skip(1).read(&mut [MaybeUninit::uninit(); 100]), b"1012367");
     }
 }

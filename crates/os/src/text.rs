@@ -12,7 +12,7 @@ pub fn platform_bytes(t: &mut Thread, string: Obj) -> Result<Vec<u8>> {
     }
     let charset = platform_charset(t)?;
     let bytes = t.call_virtual(string, "getBytes", "(Ljava/lang/String;)[B", (charset,))?;
-    Ok(t.heap.elements(bytes).to_vec())
+    Ok(t.heap.elements(bytes))
 }
 
 pub fn platform_string(t: &mut Thread, bytes: &[u8]) -> Result<Obj> {

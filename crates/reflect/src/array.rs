@@ -91,7 +91,7 @@ fn set_boxed(t: &mut Thread, array: Obj, index: i32, element: Option<Obj>) -> Re
 }
 
 fn new_multi_array(t: &mut Thread, element: Obj, lengths: Obj) -> Result<Obj> {
-    let lengths = t.heap.elements::<i32>(lengths).to_vec();
+    let lengths = t.heap.elements::<i32>(lengths);
     if lengths.is_empty() {
         return Err(illegal(t, "Wrong number of dimensions"));
     }

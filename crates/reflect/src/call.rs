@@ -64,13 +64,13 @@ pub enum Misfit {
 }
 
 /// Checks, unboxes and widens an `Object[]` of arguments for a `Class[]` of parameter types.
-pub fn convert(t: &Thread, types: Obj, arguments: Option<Obj>, values: &mut Arguments) -> Result<(), Misfit> {
+pub fn convert(t: &mut Thread, types: Obj, arguments: Option<Obj>, values: &mut Arguments) -> Result<(), Misfit> {
     let types = t.heap.elements::<Option<Obj>>(types);
-    let arguments = arguments.map_or(&[][..], |arguments| t.heap.elements::<Option<Obj>>(arguments));
+    let arguments = arguments.map_or(Vec::new(), |arguments| t.object_elements(arguments));
     if types.len() != arguments.len() {
         return Err(Misfit::Count);
     }
-    types.iter().flatten().zip(arguments).try_for_each(|(&mirror, &argument)| {
+    types.iter().flatten().zip(arguments).try_for_each(|(&mirror, argument)| {
         let class = t.mirrored(mirror);
         let value = match (t.class(class).kind(), argument) {
             (Kind::Reference, _) => {

@@ -28,6 +28,8 @@ pub struct Fault<E> {
     pub pc: u32,
 }
 
+pub use crate::jvm::verify_class_file;
+
 /// Verifies the code of `class`, asking `host` for the classes that the real verifier would load, in its order.
 ///
 /// The caller must verify the supertypes. A class file must have come through [`read_class`].

@@ -1,8 +1,9 @@
 //! Classes, threads, the interpreter and the collector. It knows no JDK natives: a [`Runtime`] supplies them.
 //!
-//! Threads interpret at the same time, each through a [`Mutator`]. For all else a thread stops the others at their next
-//! branch and runs alone, and a [`Thread`] then dereferences to the [`Vm`]. Whatever can run Java code, collect or block
-//! takes `&mut Thread`, so no borrow of the VM outlives such a step.
+//! Threads run Java code at the same time, each through a [`Mutator`], and read what is [`Shared`] without a lock. For all else
+//! a thread takes the VM lock, and a [`Thread`] then dereferences to the [`Vm`]. The others run on, unless it has to
+//! [stop them](Vm::stop_others). Whatever can run Java code, collect or block takes `&mut Thread`, so no borrow of the VM
+//! outlives such a step.
 //!
 //! | To | See |
 //! |---|---|
@@ -28,7 +29,7 @@ mod thread;
 mod thrown;
 
 pub use clinit_compiler::{ChosenBy, CodeSpace};
-pub use clinit_heap::{ARRAY_BASE, Element, Heap, JavaType, Kind, Obj, Value};
+pub use clinit_heap::{ARRAY_BASE, Element, Heap, JavaType, Kind, Obj, Value, atomic, copy_bytes};
 pub use clinit_linker::{ClassId, FieldId, LoaderId, MethodId};
 
 pub use crate::call::Arguments;
@@ -37,8 +38,8 @@ pub use crate::gc::{HeldLoader, Hold};
 pub use crate::jit::Selection;
 pub use crate::machine::{
     AuditStop, CallTarget, Class, ClassNatives, ClassState, CompileMode, CompilerSetup, Computed, Dispatcher,
-    IntrinsicFn, LeafFn, Made, Mutator, Native, NativeFn, Natives, Options, Parameter, Part, Runtime, SiteNative,
-    StartError, Thread, Vm,
+    IntrinsicFn, LeafFn, Loaded, Made, Mutator, Native, NativeFn, Natives, Options, Parameter, Part, Runtime, Shared,
+    SiteNative, StartError, Thread, Unlocked, Vm,
 };
 pub use crate::object::{Field, JavaString};
 pub use crate::tables::{GlobalRef, InjectedField, Phase, Signature, Span, ThreadId, Trace, WellKnown};

@@ -31,6 +31,9 @@ pub(crate) const NATIVE_STACK_RESERVE: usize = 2 * MIB;
 /// A lock word has 16 bits for its owner.
 pub(crate) const MAX_THREADS: usize = u16::MAX as usize - 1;
 
+/// How often a call misses the class that its op is for, before the other threads are stopped to give it a better op.
+pub(crate) const MISSES_BEFORE_RELINKING: u32 = 256;
+
 /// A trace is kept in memory until the program ends.
 pub(crate) const MAX_TRACE_SPANS: usize = 500_000;
 

@@ -57,7 +57,7 @@ impl Connections {
             let columns: Vec<String> = statement.column_names().map(str::to_owned).collect();
             Ok((columns, [statement.parameter_count() as i32, statement.readonly().into()]))
         })?;
-        t.heap.elements_mut::<i32>(shape).iter_mut().zip(numbers).for_each(|(slot, number)| *slot = number);
+        t.heap.set_elements::<i32>(shape, 0, &numbers);
         mirror::strings(t, &columns)
     }
 
@@ -79,7 +79,7 @@ impl Connections {
         let arguments = Vec::from_iter(t.object_elements(arguments).into_iter().map(|argument| to_sql(t, argument)));
         let window = Window { first: first as usize, budget: budget as usize, counts_all };
         let (rows, stepped) = self.with(t, handle, |connection| window.fill(connection, &sql, &arguments))?;
-        t.heap.elements_mut::<i32>(count).fill(stepped as i32);
+        t.heap.set_element(count, 0, stepped as i32);
         let (row_class, object) = (t.boot_class("[Ljava/lang/Object;")?, t.well_known.object);
         t.object_array_from(row_class, rows, |t, row| t.object_array_from(object, row, from_sql))
     }
@@ -149,7 +149,7 @@ fn to_sql(t: &Thread, object: Option<Obj>) -> Sql {
         Some((_, Value::Long(number))) => Sql::Integer(number),
         Some((_, Value::Double(number))) => Sql::Real(number),
         _ if t.heap.class_of(object) == t.well_known.string => Sql::Text(t.string(object)),
-        _ if t.class_of(object).element_kind() == Some(Kind::Byte) => Sql::Blob(t.heap.elements(object).to_vec()),
+        _ if t.class_of(object).element_kind() == Some(Kind::Byte) => Sql::Blob(t.heap.elements(object)),
         _ => Sql::Null,
     }
 }

@@ -58,7 +58,7 @@ impl Form {
                 let hex: String = t.heap.elements::<u8>(object).iter().map(|byte| format!("{byte:02x}")).collect();
                 self.tag(tagged::BYTES, hex.into())
             }
-            Some(Kind::Char) => self.text_of(t.heap.elements(object)),
+            Some(Kind::Char) => self.text_of(&t.heap.elements(object)),
             Some(kind) => {
                 let element = |t: &mut Thread, index| {
                     let bits = t.heap.read_bits(object, ARRAY_BASE + index * kind.size(), kind);

@@ -86,14 +86,20 @@ impl Emitter<'_> {
     /// The method at the class's first choice in the selector's table, if it is for that class, or else the selector itself.
     pub(super) fn lookup(&mut self, selector: Value, class: Value) -> ir::Value {
         let (selector, class) = (self.value(selector, Type::Long), self.value(class, Type::Int));
-        let (table, mask) = (self.load_as(Type::Long, selector, 8), self.load_as(Type::Int, selector, 16));
+        // Another thread may be adding to the table, and writes each pair in the opposite order.
+        let (mask, table) = (self.load_in_order(types::I32, selector, 16), self.load_in_order(types::I64, selector, 8));
         let index = self.ins().band(class, mask);
         let offset = self.ins().ishl_imm_u(index, 4);
         let offset = self.ins().uextend(types::I64, offset);
         let entry = self.ins().iadd(table, offset);
-        let (method, listed) = (self.load_as(Type::Long, entry, 8), self.load_as(Type::Int, entry, 0));
+        let (listed, method) = (self.load_in_order(types::I32, entry, 0), self.load_in_order(types::I64, entry, 8));
         let is_found = self.ins().icmp(IntCC::Equal, class, listed);
         self.ins().select(is_found, method, selector)
+    }
+
+    fn load_in_order(&mut self, ty: ir::Type, base: ir::Value, offset: i64) -> ir::Value {
+        let address = self.ins().iadd_imm_s(base, offset);
+        self.ins().atomic_load(ty, ir::MemFlagsData::trusted(), address)
     }
 
     pub(super) fn call(&mut self, shape: Shape, state: StateId, ty: Type, inputs: &[Value]) -> ir::Value {

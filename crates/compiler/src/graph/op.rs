@@ -76,7 +76,7 @@ pub(crate) enum Op {
     IsOpen,
     /// `counter's address`: counts it down, and gives it.
     CountDown,
-    /// Lets other threads have their turn, if they are waiting. The inputs are objects to keep alive beside the state's.
+    /// A safepoint, if another thread has asked for one. The inputs are objects to keep alive beside the state's.
     Poll(StateId),
 
     /// `selector, class`: the callee.

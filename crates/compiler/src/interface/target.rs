@@ -79,7 +79,7 @@ pub enum Gate {
     Remainder,
 
     // These are for rare cases. They keep all registers, so that the usual case need not save any.
-    /// `()`: lets other threads have their turn.
+    /// `()`: stops at a safepoint.
     Poll,
     /// `(granules)`: answers with the granule at which there is room, or with zero if it is time to collect.
     Allocate,

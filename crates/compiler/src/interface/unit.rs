@@ -42,7 +42,7 @@ pub struct Site {
 pub enum SiteKind {
     /// The instruction is running. The interpreter would go on after it, with its result.
     Call,
-    /// The instruction is about to run, once other threads have had their turn.
+    /// The instruction is about to run, once the thread has left its safepoint.
     Poll,
     /// The instruction is about to run, in the interpreter.
     Exit(Cause),

@@ -78,18 +78,16 @@ impl Site<'_> {
 }
 
 /// Links a site to two functions of its argument registers, which both read `state`. The first covers the common cases,
-/// as an intrinsic does, and the second the rest.
+/// as an intrinsic does, and the second all.
 fn linked_to<S: Send + Sync + 'static>(
     state: S,
-    quickly: impl Fn(&S, &mut Mutator, &[u32]) -> Option<u64> + Copy + Sync + 'static,
+    quickly: impl Fn(&S, &mut Mutator, &[u32]) -> Option<u64> + Sync + 'static,
     slowly: impl Fn(&S, &mut Thread, &[u32]) -> Result<u64> + 'static,
 ) -> Result<Option<CallTarget>> {
     let state = Arc::new(state);
     let shared = state.clone();
     let native = SiteNative {
-        run: Native::untyped(move |t, arguments| {
-            quickly(&state, t.mutator(), arguments).map_or_else(|| slowly(&state, t, arguments), Ok)
-        }),
+        run: Native::untyped(move |t, arguments| slowly(&state, t, arguments)),
         run_quickly: Box::new(move |t, arguments| quickly(&shared, t, arguments)),
         made: None,
     };

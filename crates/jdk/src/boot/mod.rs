@@ -59,7 +59,8 @@ pub fn on_vm_stack<T: Send>(work: impl FnOnce() -> T + Send) -> io::Result<T> {
     })
 }
 
-/// For a process that is given over to one VM, whose threads take turns and so can share an arena that grows in strides.
+/// For a process that is given over to one VM, whose threads mostly allocate under its lock. So they can share an arena
+/// that grows in strides.
 #[allow(unsafe_code)]
 pub fn tune_malloc() {
     #[cfg(target_env = "gnu")]

@@ -3,7 +3,7 @@
 //! Each keeps to its method's contract: it covers the common case and leaves the rest, errors included, to the
 //! method's own code. One that names a method or a field that a JDK lacks goes unused there.
 //!
-//! A native stops every other thread, and an intrinsic does not. So natives that threads call often have one too,
+//! A native takes the VM lock, and an intrinsic does not. So natives that threads call often have one too,
 //! unless they are leaves, which are their own.
 
 mod arrays;
@@ -13,14 +13,11 @@ mod digests;
 mod numbers;
 mod objects;
 mod strings;
-mod threads;
 mod unsafe_access;
 
 use std::ops::Range;
 
 use clinit_vm::{Mutator, Natives, Obj};
-
-pub use self::threads::nanoseconds;
 
 pub fn register(natives: &mut Natives) {
     arrays::register(natives);
@@ -30,7 +27,6 @@ pub fn register(natives: &mut Natives) {
     numbers::register(natives);
     objects::register(natives);
     strings::register(natives);
-    threads::register(natives);
     unsafe_access::register(natives);
 }
 

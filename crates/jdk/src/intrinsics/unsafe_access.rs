@@ -1,10 +1,12 @@
-//! `Unsafe`'s atomic access to a field or an element, on which `java.util.concurrent` and `VarHandle` rest. An address
-//! outside the heap, or an offset that is not aligned, is left to the native.
+//! `Unsafe`'s atomic access to a field or an element, on which `java.util.concurrent` and `VarHandle` rest, and to
+//! memory outside the heap. A place that is not aligned is left to the native.
+#![allow(unsafe_code)]
 
+use std::ptr;
 use std::sync::atomic::Ordering::{self, Relaxed, Release, SeqCst};
 use std::sync::atomic::fence;
 
-use clinit_vm::{ClassNatives, JavaType, Mutator, Natives, Obj};
+use clinit_vm::{ClassNatives, JavaType, Kind, Mutator, Natives, Obj, atomic};
 
 /// Registers the getters and setters of one type, whose names end in each of `$name`.
 macro_rules! accessors {
@@ -57,9 +59,19 @@ pub fn register(natives: &mut Natives) {
     }
 }
 
+/// The offset in the object, or else the address, if a value of the type is aligned there.
 #[inline]
-fn aligned<T: JavaType>(offset: i64) -> Option<u32> {
-    u32::try_from(offset).ok().filter(|offset| offset.is_multiple_of(T::KIND.size()))
+fn aligned<T: JavaType>(object: Option<Obj>, offset: i64) -> Option<Place> {
+    match object {
+        _ if !(offset as u64).is_multiple_of(T::KIND.size().into()) => None,
+        Some(object) => Some(Place::Field(object, offset.try_into().ok()?)),
+        None => (T::KIND != Kind::Reference).then(|| Place::Address(ptr::with_exposed_provenance_mut(offset as usize))),
+    }
+}
+
+enum Place {
+    Field(Obj, u32),
+    Address(*mut u8),
 }
 
 fn add_getter<T: JavaType + 'static>(
@@ -68,8 +80,12 @@ fn add_getter<T: JavaType + 'static>(
     descriptor: &'static str,
     order: Ordering,
 ) {
-    class.intrinsic(name, descriptor, move |t: &mut Mutator, _: Obj, object: Obj, offset: i64| {
-        T::from_bits(t.read_ordered(object, aligned::<T>(offset)?, T::KIND, order))
+    class.intrinsic(name, descriptor, move |t: &mut Mutator, _: Obj, object: Option<Obj>, offset: i64| {
+        T::from_bits(match aligned::<T>(object, offset)? {
+            Place::Field(object, offset) => t.read_ordered(object, offset, T::KIND, order),
+            // SAFETY: whoever has `Unsafe` vouches for an address.
+            Place::Address(address) => unsafe { atomic::load(address, T::KIND, order) },
+        })
     });
 }
 
@@ -79,12 +95,28 @@ fn add_setter<T: JavaType + 'static>(
     descriptor: &'static str,
     order: Ordering,
 ) {
-    class.intrinsic(name, descriptor, move |t: &mut Mutator, _: Obj, object: Obj, offset: i64, value: T| {
-        t.write_ordered(object, aligned::<T>(offset)?, T::KIND, value.into_bits(), order);
+    class.intrinsic(name, descriptor, move |t: &mut Mutator, _: Obj, object: Option<Obj>, offset: i64, value: T| {
+        match aligned::<T>(object, offset)? {
+            Place::Field(object, offset) => t.write_ordered(object, offset, T::KIND, value.into_bits(), order),
+            // SAFETY: as for a getter.
+            Place::Address(address) => unsafe { atomic::store(address, T::KIND, value.into_bits(), order) },
+        }
         Some(())
     });
 }
 
-fn exchange<T: JavaType>(t: &mut Mutator, _: Obj, object: Obj, offset: i64, expected: T, value: T) -> Option<T> {
-    T::from_bits(t.exchange(object, aligned::<T>(offset)?, T::KIND, expected.into_bits(), value.into_bits()))
+fn exchange<T: JavaType>(
+    t: &mut Mutator,
+    _: Obj,
+    object: Option<Obj>,
+    offset: i64,
+    expected: T,
+    value: T,
+) -> Option<T> {
+    let (expected, bits) = (expected.into_bits(), value.into_bits());
+    T::from_bits(match aligned::<T>(object, offset)? {
+        Place::Field(object, offset) => t.exchange(object, offset, T::KIND, expected, bits),
+        // SAFETY: as for a getter.
+        Place::Address(address) => unsafe { atomic::exchange(address, T::KIND, expected, bits) },
+    })
 }

@@ -16,14 +16,18 @@ pub fn array_copy(t: &mut Thread, source: Obj, from: i32, target: Obj, to: i32, 
         return Err(copy.out_of_bounds(t, kind));
     }
     let (from, to, count) = (from as usize, to as usize, count as usize);
-    let misfit = if source_class == target_class || t.is_subtype(source_class, target_class) {
-        None
-    } else {
-        let elements = &t.heap.elements::<Option<Obj>>(source)[from..from + count];
-        elements.iter().position(|element| element.is_some_and(|element| !t.can_store(target, element)))
-    };
-    t.copy_elements(kind, (source, from), (target, to), misfit.unwrap_or(count));
-    misfit.map_or(Ok(()), |index| Err(copy.misfit(t, from + index)))
+    if t.is_subtype(source_class, target_class) {
+        t.mutator().copy_elements(kind, (source, from), (target, to), count);
+        return Ok(());
+    }
+    // Each element is read once, or another thread could put a misfit in the place of one that has been checked.
+    for index in 0..count {
+        match t.heap.element::<Option<Obj>>(source, from + index) {
+            Some(element) if !t.can_store(target, element) => return Err(copy.misfit(t, from + index, element)),
+            element => t.heap.set_element(target, to + index, element),
+        }
+    }
+    Ok(())
 }
 
 #[derive(Clone, Copy)]
@@ -73,7 +77,7 @@ impl Copy {
     }
 
     #[cold]
-    fn misfit(self, t: &mut Thread, index: usize) -> Thrown {
+    fn misfit(self, t: &mut Thread, index: usize, element: Obj) -> Thrown {
         let component = |array| t.class_of(array).component_id().expect("an array");
         let (from, to) = (component(self.source), component(self.target));
         let name = |class: ClassId| t.class(class).binary_name();
@@ -86,9 +90,7 @@ impl Copy {
         } else {
             format!("type mismatch: can not copy {}[] into {}[]", name(from), name(to))
         };
-        let element =
-            t.heap.elements::<Option<Obj>>(self.source)[index].map(|element| t.class_of(element).source_name());
-        let (element, target) = (element.unwrap_or_default(), t.class_of(self.target).source_name());
+        let (element, target) = (t.class_of(element).source_name(), t.class_of(self.target).source_name());
         let art = format!("source[{index}] of type {element} cannot be stored in destination array of type {target}");
         throw(t, "java/lang/ArrayStoreException", &hotspot, &art)
     }

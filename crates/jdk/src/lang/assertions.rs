@@ -59,7 +59,7 @@ fn directives(t: &mut Thread) -> Result<Obj> {
     {
         let names = mirror::strings(t, &rules.iter().map(|rule| rule.0).collect::<Vec<_>>())?;
         let flags = t.new_primitive_array(clinit_vm::Kind::Boolean, rules.len() as i32)?;
-        t.heap.elements_mut::<u8>(flags).iter_mut().zip(rules).for_each(|(flag, rule)| *flag = rule.1.into());
+        rules.iter().enumerate().for_each(|(index, rule)| t.heap.set_element(flags, index, u8::from(rule.1)));
         t.set(directives, Field::new(DIRECTIVES, names_field), names)?;
         t.set(directives, Field::new(DIRECTIVES, flags_field), flags)?;
     }

@@ -3,16 +3,15 @@
 use clinit_linker::{self as linker, Failure, LinkError};
 use clinit_model::descriptor::internal_name;
 use clinit_reflect::mirror::{self, class_of};
-use clinit_vm::{ClassNatives, Field, Kind, Mutator, Obj, Result, Thread};
+use clinit_vm::{ClassNatives, Field, Kind, Loaded, Mutator, Obj, Result, Thread};
 
 const SIGNERS: Field<Option<Obj>> = Field::new("java/lang/Class", "signers");
-const FOR_NAME: &str = "(Ljava/lang/String;ZLjava/lang/ClassLoader;Ljava/lang/Class;)Ljava/lang/Class;";
 
 pub fn natives(class: &mut ClassNatives) {
     class
         .nothing_to_do("registerNatives")
         .add("forName0", for_name)
-        .intrinsic("forName0", FOR_NAME, for_name_if_loaded)
+        .with_short_cut(for_name_if_loaded)
         .add("getPrimitiveClass", primitive_class)
         .add("initClassName", mirror::name)
         .add("getName0", mirror::name)
@@ -71,7 +70,7 @@ fn for_name_if_loaded(
     _: Option<Obj>,
 ) -> Option<Obj> {
     let name = Some(t.chars(name).to_string()).filter(|name| !name.contains('/'))?;
-    let class = t.loaded_class(loader, &internal_name(&name))?;
+    let Loaded::Yes(class) = t.loaded_class(loader, &internal_name(&name)) else { return None };
     (!initializes || t.is_initialized(class)).then(|| t.mirror(class))
 }
 

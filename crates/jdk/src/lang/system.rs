@@ -5,10 +5,9 @@ use std::time::{Duration, SystemTime};
 use clinit_model::Constant;
 use clinit_reflect::mirror;
 use clinit_vm::{ClassNatives, Field, Mutator, Natives, Obj, Result, Thread};
-use rustix::time::ClockId;
+use rustix::time::{ClockId, clock_gettime};
 
 use super::array_copy::array_copy;
-use crate::intrinsics::nanoseconds;
 use crate::properties;
 use crate::state::{halt, open_jdk, run_options};
 
@@ -40,8 +39,8 @@ fn system_natives(class: &mut ClassNatives) {
         .nothing_to_do("registerNatives")
         .add("arraycopy", array_copy)
         .leaf("identityHashCode", |_: &mut Mutator, object: Option<Obj>| object.map_or(0, Obj::identity_hash))
-        .add("currentTimeMillis", |_: &mut Thread| Ok(since_epoch().as_millis() as i64))
-        .add("nanoTime", nano_time);
+        .leaf("currentTimeMillis", |_: &mut Mutator| nanoseconds(ClockId::Realtime) / 1_000_000)
+        .leaf("nanoTime", nano_time);
     for (setter, field) in [("setIn0", "in"), ("setOut0", "out"), ("setErr0", "err")] {
         class.add(setter, move |t: &mut Thread, stream: Option<Obj>| t.set_static(Field::new(SYSTEM, field), stream));
     }
@@ -70,8 +69,13 @@ pub fn since_epoch() -> Duration {
     SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default()
 }
 
-pub fn nano_time(_: &mut Thread) -> Result<i64> {
-    Ok(nanoseconds(ClockId::Monotonic))
+pub fn nano_time(_: &mut Mutator) -> i64 {
+    nanoseconds(ClockId::Monotonic)
+}
+
+pub fn nanoseconds(clock: ClockId) -> i64 {
+    let now = clock_gettime(clock);
+    now.tv_sec * 1_000_000_000 + now.tv_nsec
 }
 
 /// The encodings, which the JDK takes only from this array. It names each one's place by a constant.

@@ -31,15 +31,17 @@ pub fn natives(class: &mut ClassNatives) {
         .nothing_to_do("registerNatives")
         .nothing_to_do("clearInterruptEvent")
         .nothing_to_do("setNativeName")
-        // Threads take turns with the VM lock whatever their priority.
+        // HotSpot too ignores priorities on Linux, unless it is told otherwise.
         .nothing_to_do("setPriority0")
-        .add("currentThread", |t: &mut Thread| Ok(t.thread_object()))
+        .leaf("currentThread", |t: &mut Mutator| t.thread_object())
         .add("start0", start)
         .add("isAlive", is_alive)
         .add("yield", Thread::yield_now)
         .add("yield0", Thread::yield_now)
-        // The thread that is awaited can't run until this one lets go of the VM.
-        .replace("onSpinWait", "()V", Thread::yield_now)
+        .intrinsic("onSpinWait", "()V", |_: &mut Mutator| {
+            std::hint::spin_loop();
+            Some(())
+        })
         .add("sleep", |t: &mut Thread, milliseconds| sleep(t, milliseconds, Duration::from_millis))
         .add("sleep0", |t: &mut Thread, nanoseconds| sleep(t, nanoseconds, Duration::from_nanos))
         .add("sleepNanos0", |t: &mut Thread, nanoseconds| sleep(t, nanoseconds, Duration::from_nanos))

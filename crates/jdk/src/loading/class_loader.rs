@@ -6,7 +6,7 @@ use std::sync::Arc;
 use clinit_linker::{LinkError, LoaderDescription, Lookup, Rule};
 use clinit_model::descriptor::{binary_name, internal_name};
 use clinit_reflect::mirror::{self, class_of};
-use clinit_vm::{ClassNatives, Field, LoaderId, Mutator, Obj, Result, Thread, Thrown};
+use clinit_vm::{ClassNatives, Field, Loaded, LoaderId, Mutator, Obj, Result, Thread, Thrown};
 
 use super::module;
 use crate::state::{LoadRequest, state};
@@ -20,9 +20,18 @@ pub fn natives(class: &mut ClassNatives) {
         .nothing_to_do("registerNatives")
         .add("findBootstrapClass", find_bootstrap_class)
         .add("findBootstrapClass", |t: &mut Thread, _: Obj, name| find_bootstrap_class(t, name))
-        .leaf("findLoadedClass0", |t: &mut Mutator, this: Obj, name: Option<Obj>| {
-            let class = t.loaded_class(Some(this), &internal_name(&t.chars(name?).to_string()))?;
-            Some(t.mirror(class))
+        .add("findLoadedClass0", |t: &mut Thread, this: Obj, name: Option<Obj>| {
+            let loader = t.loader_id(Some(this));
+            Ok(name
+                .and_then(|name| t.loaded_class(loader, &internal_name(&t.string(name))))
+                .map(|class| t.mirror(class)))
+        })
+        .with_short_cut(|t: &mut Mutator, this: Obj, name: Obj| {
+            match t.loaded_class(Some(this), &internal_name(&t.chars(name).to_string())) {
+                Loaded::Yes(class) => Some(Some(t.mirror(class))),
+                Loaded::No => Some(None),
+                Loaded::Nearly => None,
+            }
         })
         // HotSpot links nothing here either.
         .add("resolveClass0", |_: &mut Thread, _: Obj, _class: Obj| Ok(()));

@@ -61,7 +61,7 @@ fn from_buffer(
     // SAFETY: `defineClass` passes a direct buffer with its position and what remains of it, and the buffer is rooted.
     #[allow(unsafe_code)]
     let contents = unsafe { Buffer::at(address, offset + length) };
-    let bytes = Bytes::copy_from_slice(&contents.bytes(&t.heap)[offset as usize..]);
+    let bytes = Bytes::from(contents.skip(offset as usize).copy_out(t)?);
     from_bytes(t, loader, name, bytes, domain, source)
 }
 
@@ -126,9 +126,10 @@ pub fn define_class(t: &mut Thread, class: NewClass, domain: Option<Obj>) -> Res
 
 pub fn copy_of_range(t: &mut Thread, array: Obj, offset: i32, length: i32) -> Result<Bytes> {
     let range = usize::try_from(offset).ok().zip(usize::try_from(length).ok());
-    let bytes = range.and_then(|(offset, length)| t.heap.elements(array).get(offset..offset + length));
-    bytes
-        .map(Bytes::copy_from_slice)
+    let range = range.map(|(offset, length)| offset..offset + length);
+    range
+        .filter(|range| range.end <= t.heap.array_length(array))
+        .map(|range| Bytes::from(t.heap.elements_in::<u8>(array, range)))
         .ok_or_else(|| t.throw_with("java/lang/ArrayIndexOutOfBoundsException", None, None))
 }
 
@@ -136,7 +137,8 @@ pub fn copy_of_range(t: &mut Thread, array: Obj, offset: i32, length: i32) -> Re
 pub fn read(t: &mut Thread, loader: LoaderId, name: Option<&str>, bytes: Bytes) -> Result<ClassDef> {
     let built_in_loader = is_boot_or_platform(t, loader);
     let (release, preview) = (t.jdk_release(), run_options(t).enable_preview);
-    let def = read_class(bytes, name, Acceptance { release: release.into(), preview, built_in_loader });
+    let acceptance = Acceptance { release: release.into(), preview, built_in_loader };
+    let def = t.unlocked(|_| read_class(bytes, name, acceptance));
     def.map_err(|refusal| t.throw_with(refusal.class.name(), refusal.message.as_deref(), None))
 }
 

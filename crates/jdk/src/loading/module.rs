@@ -46,7 +46,7 @@ fn define(
     packages: Option<Obj>,
 ) -> Result<()> {
     let module = identify(t, object)?;
-    let packages = packages.map_or(&[][..], |packages| t.heap.elements::<Option<Obj>>(packages));
+    let packages = packages.map_or(Vec::new(), |packages| t.heap.elements::<Option<Obj>>(packages));
     let packages: Vec<_> = packages.iter().flatten().map(|&package| internal_name(&t.string(package))).collect();
     if module.loader != LoaderId::BOOT {
         check_claims(t, &module, &packages)?;

@@ -9,7 +9,7 @@ use rustix::process::{Resource, getrlimit};
 use rustix::system::{Sysinfo, sysinfo};
 use rustix::time::ClockId;
 
-use crate::intrinsics::nanoseconds;
+use crate::lang::system::nanoseconds;
 use crate::misc::page_size;
 
 type Measure = fn() -> i64;

@@ -46,7 +46,7 @@ pub fn natives(class: &mut ClassNatives) {
         })
         .add("getThreadInfo1", |t: &mut Thread, ids, depth, result| {
             let infos = infos(t, Some(ids), false, false, depth)?;
-            t.copy_elements(clinit_vm::Kind::Reference, (infos, 0), (result, 0), t.heap.array_length(infos));
+            t.heap.set_elements(result, 0, &t.heap.elements::<Option<Obj>>(infos));
             Ok(())
         })
         .add("dumpThreads0", infos)
@@ -60,8 +60,8 @@ pub fn natives(class: &mut ClassNatives) {
         class.add(of_one, move |t: &mut Thread, id: i64| processor_time(t, id, clock));
         class.add(of_many, move |t: &mut Thread, ids: Obj, times: Obj| {
             (0..t.heap.array_length(ids)).try_for_each(|index| {
-                let time = processor_time(t, t.heap.elements(ids)[index], clock)?;
-                t.heap.elements_mut(times)[index] = time;
+                let time = processor_time(t, t.heap.element(ids, index), clock)?;
+                t.heap.set_element(times, index, time);
                 Ok(())
             })
         });
@@ -88,7 +88,7 @@ fn processor_time(t: &mut Thread, id: i64, clock: i32) -> Result<i64> {
 /// A `ThreadInfo[]` for these ids, or for all threads. A negative depth is no limit.
 fn infos(t: &mut Thread, ids: Option<Obj>, monitors: bool, synchronizers: bool, depth: i32) -> Result<Obj> {
     let (class, held) = (t.boot_class(INFO)?, Held::find(t, monitors, synchronizers)?);
-    let threads: Vec<_> = match ids.map(|ids| t.heap.elements::<i64>(ids).to_vec()) {
+    let threads: Vec<_> = match ids.map(|ids| t.heap.elements::<i64>(ids)) {
         Some(ids) => ids.into_iter().map(|id| live_thread(t, id)).collect::<Result<_>>()?,
         None => t.thread_objects().into_iter().map(|thread| Some(t.root(thread))).collect(),
     };

@@ -1,9 +1,12 @@
 //! `Unsafe`: memory outside the heap, and runs of bytes inside or outside it.
 #![allow(unsafe_code)]
 
-use std::{ptr, slice};
+use std::ptr;
 
 use clinit_vm::{ClassNatives, Mutator, Obj, Result, Thread};
+
+/// How many bytes are filled or swapped at a time. Other threads may be using them, so that is done on a copy.
+const PIECE: usize = 2048;
 
 pub fn natives(class: &mut ClassNatives) {
     class
@@ -28,26 +31,6 @@ pub fn natives(class: &mut ClassNatives) {
             // SAFETY: as in `fill`.
             unsafe { copy_swapped(t, (source, from), (target, to), length, size) }
         });
-}
-
-/// The place that `Unsafe` names by an object and an offset in it, or by null and an address.
-#[inline]
-fn pointer(t: &mut Thread, object: Option<Obj>, offset: i64, length: usize) -> *mut u8 {
-    match object {
-        Some(object) => t.heap.pointer(object, offset as u32 as usize, length),
-        None => ptr::with_exposed_provenance_mut(offset as usize),
-    }
-}
-
-/// # Safety
-/// With no object, `offset` must be the address of `length` bytes that nothing else is using.
-#[inline]
-pub unsafe fn bytes(t: &mut Thread, object: Option<Obj>, offset: i64, length: usize) -> &mut [u8] {
-    if length == 0 {
-        return &mut [];
-    }
-    // SAFETY: the caller vouches for an address, and a place in an object has been held against the heap's bounds.
-    unsafe { slice::from_raw_parts_mut(pointer(t, object, offset, length), length) }
 }
 
 fn reallocate(address: i64, size: i64) -> i64 {
@@ -79,9 +62,18 @@ fn checked_length(t: &mut Thread, length: i64) -> Result<usize> {
 
 fn fill(t: &mut Thread, _: Obj, object: Option<Obj>, offset: i64, length: i64, value: i8) -> Result<()> {
     let length = checked_length(t, length)?;
-    // SAFETY: whoever has `Unsafe` vouches for the place, and no other Java thread runs.
-    unsafe { bytes(t, object, offset, length) }.fill(value as u8);
+    let mut pattern = [value; PIECE];
+    for start in (0..length).step_by(PIECE) {
+        // SAFETY: whoever has `Unsafe` vouches for the place.
+        unsafe {
+            t.mutator().copy_memory(place_of(&mut pattern), (object, offset + start as i64), PIECE.min(length - start))
+        };
+    }
     Ok(())
+}
+
+fn place_of<T>(own: &mut [T]) -> Place {
+    (None, own.as_mut_ptr().expose_provenance() as i64)
 }
 
 /// An offset in an object, or else an address.
@@ -97,10 +89,19 @@ fn copy(t: &mut Thread, (source, from): Place, (target, to): Place, length: i64)
 /// Copies elements of `size` bytes, and reverses the bytes of each.
 ///
 /// # Safety
-/// As for [`bytes`], of both places.
+/// An address must be that of `length` bytes.
 pub unsafe fn copy_swapped(t: &mut Thread, from: Place, to: Place, length: i64, size: i64) -> Result<()> {
+    // The two may overlap, so all is copied first.
     copy(t, from, to, length)?;
-    // SAFETY: the caller's promise.
-    unsafe { bytes(t, to.0, to.1, length as usize) }.chunks_exact_mut(size as usize).for_each(<[u8]>::reverse);
+    let mut room = [0u8; PIECE];
+    for start in (0..length).step_by(PIECE) {
+        let (piece, place) = (&mut room[..PIECE.min((length - start) as usize)], (to.0, to.1 + start));
+        // SAFETY: the caller's promise.
+        unsafe {
+            t.mutator().copy_memory(place, place_of(piece), piece.len());
+            piece.chunks_exact_mut(size as usize).for_each(<[u8]>::reverse);
+            t.mutator().copy_memory(place_of(piece), place, piece.len());
+        }
+    }
     Ok(())
 }

@@ -83,7 +83,7 @@ fn counter_natives(class: &mut ClassNatives) {
             let bytes = t.byte_array_from(&value.to_ne_bytes())?;
             t.call_static::<Obj>("java/nio/ByteBuffer", "wrap", "([B)Ljava/nio/ByteBuffer;", (bytes,))
         })
-        .add("highResCounter", |t: &mut Thread, _: Obj| nano_time(t))
+        .leaf("highResCounter", |t: &mut Mutator, _: Obj| nano_time(t))
         .add("highResFrequency", |_: &mut Thread, _: Obj| Ok(1_000_000_000_i64));
 }
 

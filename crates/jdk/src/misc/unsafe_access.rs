@@ -1,9 +1,8 @@
-//! `Unsafe`: reading, writing and swapping single values. A native runs alone, so every one of them is atomic and ordered.
+//! `Unsafe`: reading, writing and swapping single values that are not aligned, and so need not be atomic. The others have
+//! intrinsics, but for JDK 8's natives that take only an address.
 #![allow(unsafe_code)]
 
 use clinit_vm::{ClassNatives, JavaType, Obj, Result, Thread};
-
-use super::memory::bytes;
 
 pub fn natives(class: &mut ClassNatives) {
     plain::<bool>(class, ["getBoolean", "getBooleanVolatile"], ["putBoolean", "putBooleanVolatile"]);
@@ -61,17 +60,19 @@ fn atomic<T: JavaType + PartialEq>(
 
 #[inline]
 fn get<T: JavaType>(t: &mut Thread, _: Obj, object: Option<Obj>, offset: i64) -> Result<T> {
-    let (mut bits, size) = ([0; 8], T::KIND.size() as usize);
-    // SAFETY: whoever has `Unsafe` vouches for the place, and no other Java thread runs.
-    bits[..size].copy_from_slice(unsafe { bytes(t, object, offset, size) });
-    T::from_bits(u64::from_le_bytes(bits)).ok_or_else(|| t.null_pointer())
+    let mut bits = 0u64;
+    let own = (None, (&raw mut bits).expose_provenance() as i64);
+    // SAFETY: whoever has `Unsafe` vouches for the place. The low bytes come first.
+    unsafe { t.mutator().copy_memory((object, offset), own, T::KIND.size() as usize) };
+    T::from_bits(bits).ok_or_else(|| t.null_pointer())
 }
 
 #[inline]
 fn put<T: JavaType>(t: &mut Thread, _: Obj, object: Option<Obj>, offset: i64, value: T) -> Result<()> {
-    let size = T::KIND.size() as usize;
+    let bits = value.into_bits();
+    let own = (None, (&raw const bits).expose_provenance() as i64);
     // SAFETY: as in `get`.
-    unsafe { bytes(t, object, offset, size) }.copy_from_slice(&value.into_bits().to_le_bytes()[..size]);
+    unsafe { t.mutator().copy_memory(own, (object, offset), T::KIND.size() as usize) };
     Ok(())
 }
 

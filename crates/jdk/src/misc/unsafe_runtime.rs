@@ -97,6 +97,7 @@ fn park(t: &mut Thread, _: Obj, is_absolute: bool, time: i64) -> Result<()> {
 fn load_average(t: &mut Thread, _: Obj, averages: Obj, count: i32) -> Result<i32> {
     const SCALE: f64 = 65536.0;
     let loads = rustix::system::sysinfo().loads.map(|load| load as f64 / SCALE);
-    let places = t.heap.elements_mut::<f64>(averages).iter_mut().take(count as usize);
-    Ok(places.zip(loads).map(|(place, load)| *place = load).count() as i32)
+    let count = (count as usize).min(loads.len()).min(t.heap.array_length(averages));
+    t.heap.set_elements(averages, 0, &loads[..count]);
+    Ok(count as i32)
 }

@@ -55,16 +55,23 @@ fn fill_in(t: &mut Thread, this: Obj, _: i32) -> Result<Obj> {
     t.set(this, STACK_TRACE, None).map(|()| this)
 }
 
-fn numbers(t: &Thread, backtrace: Option<Obj>) -> &[i32] {
-    let numbers = backtrace.and_then(|backtrace| t.heap.elements::<Option<Obj>>(backtrace)[0]);
-    numbers.map_or(&[], |numbers| t.heap.elements(numbers))
+/// The `int[]` of a backtrace, and its length.
+fn numbers(t: &Thread, backtrace: Option<Obj>) -> Option<(Obj, usize)> {
+    let numbers = t.heap.element::<Option<Obj>>(backtrace?, 0)?;
+    Some((numbers, t.heap.array_length(numbers)))
 }
 
 /// The frames in a `Throwable.backtrace`.
 pub fn frames_in(t: &Thread, backtrace: Option<Obj>) -> impl ExactSizeIterator<Item = StackFrame> {
-    numbers(t, backtrace).chunks_exact(3).map(|frame| StackFrame {
-        method: MethodId { class: ClassId(frame[0] as u32), index: frame[1] as u32 },
-        pc: u32::try_from(frame[2]).ok(),
+    let numbers = numbers(t, backtrace);
+    (0..numbers.map_or(0, |(_, length)| length / 3)).map(move |depth| {
+        let mut frame = [0i32; 3];
+        numbers.inspect(|&(array, _)| t.heap.read_elements(array, 3 * depth, &mut frame));
+        let [class, index, pc] = frame;
+        StackFrame {
+            method: MethodId { class: ClassId(class as u32), index: index as u32 },
+            pc: u32::try_from(pc).ok(),
+        }
     })
 }
 
@@ -75,7 +82,7 @@ pub fn frames_of(t: &mut Thread, throwable: Obj) -> Result<impl ExactSizeIterato
 
 fn extended_message(t: &mut Thread, this: Obj) -> Result<Option<Obj>> {
     let backtrace = t.get(this, BACKTRACE)?;
-    let is_top_shown = numbers(t, backtrace).len().is_multiple_of(3);
+    let is_top_shown = numbers(t, backtrace).is_none_or(|(_, length)| length.is_multiple_of(3));
     let top = frames_in(t, backtrace).next().filter(|_| is_top_shown && !t.platform.is_android());
     let message = top.and_then(|frame| null_message::in_hotspots_words(t.method(frame.method), frame.pc?));
     mirror::optional_string(t, message)

@@ -83,7 +83,8 @@ fn refuse(t: &mut Thread) -> Thrown {
 }
 
 fn set_dictionary(all: &Deflaters, t: &mut Thread, handle: i64, dictionary: Buffer) -> Result<()> {
-    let is_accepted = all.with_heap(t, handle, |deflater, heap| deflater.set_dictionary(dictionary.bytes(heap)))?;
+    let dictionary = dictionary.copy_out(t)?;
+    let is_accepted = all.with(t, handle, |deflater| deflater.set_dictionary(&dictionary))?;
     if is_accepted { Ok(()) } else { Err(refuse(t)) }
 }
 
@@ -91,13 +92,11 @@ fn deflate(
     all: &Deflaters,
     t: &mut Thread,
     handle: i64,
-    (input, mut output): (Buffer, Buffer),
+    (input, output): (Buffer, Buffer),
     flush: i32,
     change: Option<Settings>,
 ) -> Result<Progress> {
-    let progress = all.with_heap(t, handle, |deflater, heap| {
-        input.transform(&mut output, heap, |input, output| deflater.step(input, output, flush, change))
-    })?;
+    let progress = all.with_unlocked(t, handle, |deflater| deflater.step(input, output, flush, change))?;
     progress.ok_or_else(|| t.throw("java/lang/InternalError", "stream error"))
 }
 

@@ -1,5 +1,6 @@
 //! `Inflater`.
 
+use std::mem::MaybeUninit;
 use std::rc::Rc;
 
 use clinit_os::{Buffer, Handles};
@@ -12,6 +13,9 @@ use super::{Jdk8Input, Progress, WINDOW_BITS};
 const CLASS: &str = "java/util/zip/Inflater";
 /// A stream's window and tables.
 const STATE_SIZE: usize = 48 << 10;
+/// The most that is copied from the input, and to the output, at a time.
+const PIECE: usize = 32 << 10;
+const LOOKAHEAD: usize = 512;
 
 struct Inflater {
     stream: Inflate,
@@ -100,7 +104,26 @@ impl Inflater {
         self.adler = 1;
     }
 
-    /// Also gives what is wrong with the input, if anything.
+    /// Goes on until the input is used up or the output is full. Also gives what is wrong with the input, if anything.
+    fn run(&mut self, input: Buffer, output: Buffer) -> (Progress, Option<&'static str>) {
+        let (mut read_room, mut written_room) = ([MaybeUninit::uninit(); PIECE], vec![0; output.length().min(PIECE)]);
+        let mut total = Progress::default();
+        loop {
+            let (input, output) = (input.skip(total.read), output.skip(total.written));
+            let written_room = &mut written_room[..output.length().min(PIECE)];
+            // To copy much more input than the output is likely to need would make small reads slow.
+            let piece = input.read(&mut read_room[..(written_room.len() + LOOKAHEAD).min(PIECE)]);
+            let (step, fault) = self.step(piece, written_room);
+            output.write(&written_room[..step.written]);
+            total = Progress { read: total.read + step.read, written: total.written + step.written, ..step };
+            let has_more_input = step.read == piece.len() && piece.len() < input.length();
+            let has_more_room = step.written == written_room.len() && written_room.len() < output.length();
+            if fault.is_some() || step.is_finished || step.is_stalled || !has_more_input && !has_more_room {
+                return (total, fault);
+            }
+        }
+    }
+
     fn step(&mut self, input: &[u8], output: &mut [u8]) -> (Progress, Option<&'static str>) {
         let before = (self.stream.total_in(), self.stream.total_out());
         let status = self.stream.decompress(input, output, InflateFlush::SyncFlush);
@@ -122,7 +145,8 @@ impl Inflater {
 }
 
 fn set_dictionary(all: &Inflaters, t: &mut Thread, handle: i64, dictionary: Buffer) -> Result<()> {
-    let is_accepted = all.with_heap(t, handle, |inflater, heap| inflater.set_dictionary(dictionary.bytes(heap)))?;
+    let dictionary = dictionary.copy_out(t)?;
+    let is_accepted = all.with(t, handle, |inflater| inflater.set_dictionary(&dictionary))?;
     if is_accepted { Ok(()) } else { Err(t.throw_with("java/lang/IllegalArgumentException", None, None)) }
 }
 
@@ -131,13 +155,11 @@ fn inflate(
     t: &mut Thread,
     this: Obj,
     handle: i64,
-    (input, mut output): (Buffer, Buffer),
+    (input, output): (Buffer, Buffer),
 ) -> Result<Progress> {
     const READ: Field<i32> = Field::new(CLASS, "inputConsumed");
     const WRITTEN: Field<i32> = Field::new(CLASS, "outputConsumed");
-    let (progress, fault) = all.with_heap(t, handle, |inflater, heap| {
-        input.transform(&mut output, heap, |input, output| inflater.step(input, output))
-    })?;
+    let (progress, fault) = all.with_unlocked(t, handle, |inflater| inflater.run(input, output))?;
     let Some(fault) = fault else { return Ok(progress) };
     if t.has_field(READ)? {
         t.set(this, READ, progress.read as i32)?;

@@ -123,7 +123,7 @@ fn refusal(t: &mut Thread, error: &container::Error) -> Thrown {
 
 fn find_entry(open: &Open, t: &mut Thread, zip: i64, name: Obj, may_be_folder: bool) -> Result<i64> {
     let archive = archive(open, t, zip)?;
-    let name: &[u8] = t.heap.elements(name);
+    let name: &[u8] = &t.heap.elements(name);
     let folder = || may_be_folder.then(|| archive.find_encoded(&[name, b"/"].concat())).flatten();
     let entry = archive.find_encoded(name).or_else(folder);
     Ok(hold(open, &archive, entry))
@@ -174,7 +174,7 @@ fn read(
 ) -> Result<i32> {
     with_entry(open, t, handle, |t, entry| {
         let piece = entry.read_packed(position as usize, length as usize).map_err(|error| refusal(t, &error))?;
-        Buffer::in_array(t, array, offset, length)?.bytes_mut(&mut t.heap)[..piece.len()].copy_from_slice(&piece);
+        Buffer::in_array(t, array, offset, length)?.write(&piece);
         Ok(piece.len() as i32)
     })
 }

@@ -6,6 +6,8 @@ mod inflater;
 mod jdk8_file;
 mod zlib;
 
+use std::mem::MaybeUninit;
+
 use clinit_os::{Address, Buffer};
 use clinit_vm::{ClassNatives, Mutator, Natives, Obj, Thread};
 use zlib_rs::adler32::adler32;
@@ -27,20 +29,22 @@ pub fn register(natives: &mut Natives) {
 
 fn checksum(class: &mut ClassNatives, update: fn(u32, &[u8]) -> u32) {
     let update = move |sum: i32, bytes: &[u8]| update(sum as u32, bytes) as i32;
+    let of_buffer = move |sum: i32, buffer: Buffer| {
+        let mut room = [MaybeUninit::uninit(); 4096];
+        (0..buffer.length()).step_by(room.len()).fold(sum, |sum, start| update(sum, buffer.skip(start).read(&mut room)))
+    };
     let of_array = move |t: &mut Thread, sum: i32, array: Obj, offset: i32, length: i32| {
-        Ok(update(sum, Buffer::in_array(t, array, offset, length)?.bytes(&t.heap)))
+        Buffer::in_array(t, array, offset, length).map(|buffer| of_buffer(sum, buffer))
     };
-    let of_buffer = move |t: &mut Thread, sum: i32, buffer: Address, offset: i32, length: i32| {
-        // SAFETY: the JDK passes a direct buffer's address and a range that it has checked, and keeps the buffer alive.
-        let buffer = unsafe { Buffer::at(buffer, offset + length) };
-        Ok(update(sum, &buffer.bytes(&t.heap)[offset as usize..]))
-    };
-    class
-        .leaf("update", move |_: &mut Mutator, sum: i32, byte: i32| update(sum, &[byte as u8]))
-        .add_as(&["updateBytes", "updateBytes0"], of_array)
-        .add_as(&["updateByteBuffer", "updateByteBuffer0"], of_buffer);
+    class.leaf("update", move |_: &mut Mutator, sum: i32, byte: i32| update(sum, &[byte as u8]));
+    for name in ["updateByteBuffer", "updateByteBuffer0"] {
+        class.leaf(name, move |_: &mut Mutator, sum: i32, start: Address, offset: i32, length: i32| {
+            // SAFETY: the JDK passes a direct buffer's address and a range that it has checked, and keeps the buffer alive.
+            of_buffer(sum, unsafe { Buffer::at(start, offset + length) }.skip(offset as usize))
+        });
+    }
     for name in ["updateBytes", "updateBytes0"] {
-        class.intrinsic(
+        class.add(name, of_array).intrinsic(
             name,
             "(I[BII)I",
             move |t: &mut Mutator, mut sum: i32, array: Obj, offset: i32, length: i32| {

@@ -3,6 +3,7 @@
 use std::ffi::{c_int, c_uint, c_void};
 use std::ptr::null_mut;
 
+use clinit_os::Buffer;
 use libz_sys::{self as z, z_stream};
 
 use super::{Progress, WINDOW_BITS};
@@ -18,6 +19,9 @@ pub struct Settings {
 
 /// An initialised stream. It is boxed because zlib's state points back to it.
 pub struct Compressor(Box<z_stream>);
+
+// SAFETY: zlib's state is the stream's own, and is tied to no thread.
+unsafe impl Send for Compressor {}
 
 impl Compressor {
     /// `None` if zlib refuses the settings.
@@ -63,10 +67,10 @@ impl Compressor {
     }
 
     /// With a `change`, it only compresses under the old settings what must come before the new ones.
-    pub fn step(&mut self, input: &[u8], output: &mut [u8], flush: i32, change: Option<Settings>) -> Option<Progress> {
+    pub fn step(&mut self, input: Buffer, output: Buffer, flush: i32, change: Option<Settings>) -> Option<Progress> {
         let stream = &mut *self.0;
-        (stream.next_in, stream.avail_in) = (input.as_ptr().cast_mut(), input.len() as c_uint);
-        (stream.next_out, stream.avail_out) = (output.as_mut_ptr(), output.len() as c_uint);
+        (stream.next_in, stream.avail_in) = (input.as_ptr(), input.length() as c_uint);
+        (stream.next_out, stream.avail_out) = (output.as_ptr(), output.length() as c_uint);
         // SAFETY: both buffers outlive the call, and zlib does not write to its input.
         let status = unsafe {
             match change {
@@ -75,8 +79,8 @@ impl Compressor {
             }
         };
         matches!(status, z::Z_OK | z::Z_STREAM_END | z::Z_BUF_ERROR).then(|| Progress {
-            read: input.len() - stream.avail_in as usize,
-            written: output.len() - stream.avail_out as usize,
+            read: input.length() - stream.avail_in as usize,
+            written: output.length() - stream.avail_out as usize,
             is_finished: status == z::Z_STREAM_END,
             is_stalled: change.is_some() && status == z::Z_BUF_ERROR,
         })

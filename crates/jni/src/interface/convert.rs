@@ -181,13 +181,21 @@ pub fn tell<T>(place: *mut T, value: T) {
     }
 }
 
+/// Copies between the library's memory and an array, which other threads may be using.
+pub fn c_move(from: *const u8, to: *mut u8, length: usize) {
+    if length > 0 {
+        // SAFETY: the library vouches for its pointer, and the array's part has been checked.
+        unsafe { clinit_vm::copy_bytes(from, to, length) };
+    }
+}
+
 /// A copy in C's heap, followed by two zero bytes, which end a string of either width.
-pub fn c_copy(bytes: &[u8], is_copy: *mut u8) -> *mut u8 {
+pub fn c_copy(bytes: *const [u8], is_copy: *mut u8) -> *mut u8 {
     tell(is_copy, 1);
     // SAFETY: any size may be asked for.
     let copy = unsafe { libc::calloc(bytes.len() + 2, 1) }.cast::<u8>();
     if !copy.is_null() {
-        c_array(copy, bytes.len()).copy_from_slice(bytes);
+        c_move(bytes.cast(), copy, bytes.len());
     }
     copy
 }

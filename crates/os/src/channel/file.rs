@@ -45,7 +45,7 @@ pub fn key(class: &mut ClassNatives) {
             let stat = fs::fstat(Fd::of(t, if fills_array { first } else { second })?).or_io(t)?;
             let (device, inode) = (stat.st_dev as i64, stat.st_ino as i64);
             if fills_array {
-                t.heap.elements_mut(second).copy_from_slice(&[device, inode]);
+                t.heap.set_elements(second, 0, &[device, inode]);
                 return Ok(());
             }
             t.set(first, Field::new("sun/nio/ch/FileKey", "st_dev"), device)?;

@@ -57,7 +57,7 @@ fn make_pipe(t: &mut Thread, blocks: bool) -> Result<i64> {
 
 pub fn socket_pair(t: &mut Thread, into: Obj) -> Result<()> {
     let ends: [UnixStream; 2] = UnixStream::pair().or_io(t)?.into();
-    t.heap.elements_mut(into).copy_from_slice(&ends.map(|end| Fd::from(OwnedFd::from(end)).0));
+    t.heap.set_elements(into, 0, &ends.map(|end| Fd::from(OwnedFd::from(end)).0));
     Ok(())
 }
 

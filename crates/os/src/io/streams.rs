@@ -124,10 +124,10 @@ impl Stream {
     }
 
     /// Gives -1 at the end.
-    fn read(self, t: &mut Thread, this: Obj, mut buffer: Buffer) -> Result<i32> {
+    fn read(self, t: &mut Thread, this: Obj, buffer: Buffer) -> Result<i32> {
         let (fd, mut bytes) = (self.fd(t, this)?, buffer.room_for_copy(t)?);
         let count = uninterrupted(t, || io::read(fd, spare_capacity(&mut bytes))).or_io(t)?;
-        buffer.copy_in(&mut t.heap, &bytes);
+        buffer.write(&bytes);
         Ok(if count == 0 { -1 } else { count as i32 })
     }
 

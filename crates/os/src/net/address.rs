@@ -24,7 +24,7 @@ pub fn is_ipv6(socket: Fd) -> bool {
 
 /// The address in a `byte[]` of 4 or 16.
 pub fn ip_in(t: &mut Thread, bytes: Obj) -> Result<IpAddr> {
-    let bytes = t.heap.elements::<u8>(bytes);
+    let bytes = &t.heap.elements::<u8>(bytes)[..];
     let parsed =
         <[u8; 4]>::try_from(bytes).map(IpAddr::from).or_else(|_| <[u8; 16]>::try_from(bytes).map(IpAddr::from));
     parsed.map_err(|_| t.throw("java/lang/IllegalArgumentException", "addr is of illegal length"))

@@ -88,7 +88,7 @@ fn send(t: &mut Thread, this: Obj, packet: Obj) -> Result<()> {
 
 /// Gives the sender's port.
 fn receive(t: &mut Thread, this: Obj, packet: Obj, flags: RecvFlags) -> Result<i32> {
-    let (fd, mut buffer) = (own_fd(t, this, DESCRIPTOR)?, contents(t, packet, "bufLength")?);
+    let (fd, buffer) = (own_fd(t, this, DESCRIPTOR)?, contents(t, packet, "bufLength")?);
     let timeout = t.get(this, field("timeout"))?;
     await_input(t, fd, timeout, "Receive")?;
     let mut bytes = vec![0; buffer.length().min(MAX_PACKET as usize)];
@@ -97,7 +97,7 @@ fn receive(t: &mut Thread, this: Obj, packet: Obj, flags: RecvFlags) -> Result<i
         Ok((_, None)) | Err(Errno::BADF) => return Err(closed(t)),
         Err(errno) => return Err(failure(t, errno)),
     };
-    buffer.copy_in(&mut t.heap, &bytes[..length as usize]);
+    buffer.write(&bytes[..length as usize]);
     let (host, port) = (new_inet_address(t, None, sender)?, sender.port().into());
     t.set(packet, of_packet("address"), host)?;
     t.set(packet, of_packet("length"), length)?;

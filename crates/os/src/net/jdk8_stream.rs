@@ -158,11 +158,11 @@ fn accept(t: &mut Thread, this: Obj, new: Obj) -> Result<()> {
 
 fn read(t: &mut Thread, _: Obj, socket: Option<Obj>, array: Obj, at: i32, length: i32, timeout: i32) -> Result<i32> {
     let fd = socket.ok_or_else(|| closed(t)).and_then(|socket| Fd::of(t, socket))?;
-    let mut buffer = Buffer::in_array(t, array, at, length)?;
+    let buffer = Buffer::in_array(t, array, at, length)?;
     await_input(t, fd, timeout, "Read")?;
     let mut bytes = buffer.room_for_copy(t)?;
     let count = uninterrupted(t, || io::read(fd, spare_capacity(&mut bytes)));
-    buffer.copy_in(&mut t.heap, &bytes);
+    buffer.write(&bytes);
     match count {
         Err(Errno::CONNRESET | Errno::PIPE) => Err(t.throw("sun/net/ConnectionResetException", "Connection reset")),
         count => Ok(attempt(t, count, "Read failed")? as i32),

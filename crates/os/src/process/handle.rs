@@ -104,8 +104,8 @@ fn list(t: &mut Thread, parent: i64, ids: Obj, parents: Option<Obj>, starts: Opt
     let found: Vec<_> = all.filter(|(_, status)| parent == 0 || status.parent == parent).collect();
     for (index, (id, status)) in found.iter().enumerate() {
         for (array, value) in [(Some(ids), *id), (parents, status.parent), (starts, status.start)] {
-            if let Some(element) = array.and_then(|array| t.heap.elements_mut::<i64>(array).get_mut(index)) {
-                *element = value;
+            if let Some(array) = array.filter(|&array| index < t.heap.array_length(array)) {
+                t.heap.set_element::<i64>(array, index, value);
             }
         }
     }

@@ -52,7 +52,7 @@ fn fork_and_exec(
         arguments: strings_in(t, arguments),
         environment: environment.map(|block| strings_in(t, block)),
         folder: folder.map(|folder| strings_in(t, folder).swap_remove(0).into()),
-        streams: [0, 1, 2].map(|index| Fd(t.heap.elements(streams)[index])),
+        streams: [0, 1, 2].map(|index| Fd(t.heap.element(streams, index))),
         merges_errors,
     };
     let (id, own_ends) = t.blocking(|| launch.start()).map_err(|error| {
@@ -62,13 +62,14 @@ fn fork_and_exec(
             _ => t.throw(IO_EXCEPTION, format_args!("Exec failed, error: {errno} ({text}) ")),
         }
     })?;
-    t.heap.elements_mut(streams).copy_from_slice(&own_ends.map(|end| end.map_or(Fd::CLOSED, Fd::from).0));
+    t.heap.set_elements(streams, 0, &own_ends.map(|end| end.map_or(Fd::CLOSED, Fd::from).0));
     Ok(id as i32)
 }
 
 /// The strings in a `byte[]`, each of which ends with a zero.
 fn strings_in(t: &Thread, block: Obj) -> Vec<OsString> {
-    let strings = t.heap.elements::<u8>(block).split_inclusive(|&byte| byte == 0);
+    let block = t.heap.elements::<u8>(block);
+    let strings = block.split_inclusive(|&byte| byte == 0);
     strings.map(|string| OsString::from_vec(string[..string.len() - 1].to_vec())).collect()
 }
 

@@ -33,19 +33,39 @@ pub(crate) fn faults<H: Host>(host: &mut H, class: &Arc<Class>) -> Vec<Fault<H::
     find_faults(host, class, MAX_FAULTS)
 }
 
+/// As [`verify`](crate::verify) for a class file, with no more of a host than the JVM's release and a way to `load` a class.
+pub fn verify_class_file<E>(
+    class: &Arc<Class>,
+    release: Option<u32>,
+    load: impl FnMut(LoaderId, &str) -> Loaded<E>,
+) -> Result<(), Failure<E>> {
+    search(class, release, 1, load).0.pop().map_or(Ok(()), |fault| Err(fault.failure))
+}
+
+type Loaded<E> = Result<Arc<Class>, Failure<E>>;
+
 fn find_faults<H: Host>(host: &mut H, class: &Arc<Class>, wanted: usize) -> Vec<Fault<H::Error>> {
-    let release = host.jvm_release().unwrap_or(USUAL_RELEASE);
-    let mut collector = Collector { host, class, wanted, faults: Vec::new() };
+    let (faults, steps) = search(class, host.jvm_release(), wanted, |loader, name| load(host, loader, name));
+    host.count_steps(steps);
+    faults
+}
+
+/// Also gives how many steps it has taken.
+fn search<E>(
+    class: &Arc<Class>,
+    release: Option<u32>,
+    wanted: usize,
+    load: impl FnMut(LoaderId, &str) -> Loaded<E>,
+) -> (Vec<Fault<E>>, usize) {
+    let (mut collector, mut steps) = (Collector { load, class, wanted, faults: Vec::new() }, 0);
     // The classes that the JDK generates for reflection use private members of others, and HotSpot does not verify
     // them.
     if let Some(file) = class.def().and_then(|def| def.class_file()).filter(|_| !class.is_magic_accessor) {
-        let mut cx = Context::new(class, file, release, &mut collector);
+        let mut cx = Context::new(class, file, release.unwrap_or(USUAL_RELEASE), &mut collector);
         let (Ok(()) | Err(Enough)) = verify_class(&mut cx);
-        let steps = cx.work_done();
-        drop(cx);
-        collector.host.count_steps(steps);
+        steps = cx.work_done();
     }
-    collector.faults
+    (collector.faults, steps)
 }
 
 fn verify_class(cx: &mut Context<'_>) -> Result<(), Enough> {
@@ -125,23 +145,23 @@ trait Surroundings {
     fn reject(&mut self, thrown: Thrown, place: Place) -> Result<(), Enough>;
 }
 
-struct Collector<'a, H: Host> {
-    host: &'a mut H,
+struct Collector<'a, L, E> {
+    load: L,
     class: &'a Arc<Class>,
     wanted: usize,
-    faults: Vec<Fault<H::Error>>,
+    faults: Vec<Fault<E>>,
 }
 
-impl<H: Host> Collector<'_, H> {
-    fn add(&mut self, failure: Failure<H::Error>, Place { method, pc }: Place) -> Result<(), Enough> {
+impl<L, E> Collector<'_, L, E> {
+    fn add(&mut self, failure: Failure<E>, Place { method, pc }: Place) -> Result<(), Enough> {
         self.faults.push(Fault { failure, method, pc });
         if self.faults.len() < self.wanted { Ok(()) } else { Err(Enough) }
     }
 }
 
-impl<H: Host> Surroundings for Collector<'_, H> {
+impl<L: FnMut(LoaderId, &str) -> Loaded<E>, E> Surroundings for Collector<'_, L, E> {
     fn load(&mut self, loader: LoaderId, name: &str, place: Place) -> Result<Option<Arc<Class>>, Enough> {
-        load(self.host, loader, name).map(Some).or_else(|failure| self.add(failure, place).map(|()| None))
+        (self.load)(loader, name).map(Some).or_else(|failure| self.add(failure, place).map(|()| None))
     }
 
     fn reject(&mut self, thrown: Thrown, place: Place) -> Result<(), Enough> {

@@ -14,7 +14,7 @@ impl Thread {
     /// The class of arrays of `component`.
     #[inline]
     pub fn array_class(&mut self, component: ClassId) -> Result<ClassId> {
-        match self.class(component).array.get() {
+        match self.class(component).array() {
             Some(array) => Ok(array),
             None => self.define_array_class(component),
         }
@@ -28,10 +28,10 @@ impl Thread {
         }
         // The mirror is allocated first, because allocating may fail, or let another thread make this very class.
         let mirror = self.allocate(self.well_known.class, STATICS_BASE as usize)?;
-        if let Some(made_meanwhile) = self.class(component).array.get() {
+        if let Some(made_meanwhile) = self.class(component).array() {
             return Ok(made_meanwhile);
         }
-        let id = self.classes.reserve();
+        let id = self.class_ledger.reserve();
         let linked = self.derive_array(id, component);
         self.insert_class(linked);
         self.attach_mirror(id, mirror);

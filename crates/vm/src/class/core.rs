@@ -21,7 +21,7 @@ impl Thread {
             // Its own fields would run into the static fields that a mirror holds.
             return Err(damaged());
         }
-        self.well_known.class = class;
+        self.stop_others().well_known.class = class;
         self.complete_core_classes().map_err(|_| damaged())?;
         self.roots.locals.clear();
         Ok(())
@@ -29,21 +29,21 @@ impl Thread {
 
     fn load_classes_without_mirrors(&mut self) -> Result<(), StartError> {
         let object = self.core_class("java/lang/Object")?;
-        self.well_known.object = object;
-        self.well_known.types[Kind::Reference as usize] = object;
-        self.well_known.serializable = self.core_class("java/io/Serializable")?;
-        self.well_known.cloneable = self.core_class("java/lang/Cloneable")?;
-        self.well_known.string = self.core_class("java/lang/String")?;
-        self.well_known.offsets = self.find_offsets()?;
+        let known = &mut self.stop_others().well_known;
+        (known.object, known.types[Kind::Reference as usize]) = (object, object);
+        self.stop_others().well_known.serializable = self.core_class("java/io/Serializable")?;
+        self.stop_others().well_known.cloneable = self.core_class("java/lang/Cloneable")?;
+        self.stop_others().well_known.string = self.core_class("java/lang/String")?;
+        self.stop_others().well_known.offsets = self.find_offsets()?;
         Ok(())
     }
 
     /// `int.class` and its like, `void.class` too.
     fn create_primitive_classes(&mut self) {
         for kind in Kind::PRIMITIVES {
-            let id = self.classes.reserve();
+            let id = self.class_ledger.reserve();
             self.insert_class(Arc::new(linker::Class::primitive(id, kind.letter() as u8)));
-            self.well_known.types[kind as usize] = id;
+            self.stop_others().well_known.types[kind as usize] = id;
         }
     }
 
@@ -53,9 +53,9 @@ impl Thread {
         let elements = Kind::PRIMITIVES.into_iter().filter(|&kind| kind != Kind::Void).chain([Kind::Reference]);
         for element in elements {
             let array = self.array_class(self.well_known.primitive(element))?;
-            self.well_known.arrays[element as usize] = array;
+            self.stop_others().well_known.arrays[element as usize] = array;
         }
-        self.well_known.is_complete = true;
+        self.stop_others().well_known.is_complete = true;
         self.for_each_class(|t, class| t.runtime().class_created(t, class))
     }
 

@@ -46,7 +46,7 @@ impl Thread {
         }
         let hidden_name = is_hidden.then(|| self.unique_hidden_name(name.as_deref().unwrap_or(def.name())));
         let nest_host = nest_host_id.map(|host| self.class(host).linked().clone());
-        let id = self.classes.reserve();
+        let id = self.class_ledger.reserve();
         let created = self.create(Definition { id, loader, location, def: def.into(), hidden_name, nest_host });
         if created != Ok(id) {
             // It failed, or another thread defined the class first.
@@ -101,7 +101,7 @@ impl Thread {
     fn abandon(&mut self, id: ClassId) {
         let has_mirror = self.classes.get(id).is_some_and(|class| class.mirror.get().is_some());
         if !has_mirror {
-            self.classes.remove(id);
+            self.remove_class(id);
         }
     }
 }
@@ -113,9 +113,9 @@ impl Vm {
         let inherited = linked.superclass().map(|superclass| &self.class(superclass.id).layout);
         let layout = Layout::new(&linked, inherited, injected);
         if let Some(component) = linked.component() {
-            self.class(component.id).array.set(Some(linked.id));
+            self.class(component.id).set_array(linked.id);
         }
-        self.classes.insert(Class::new(linked, layout));
+        self.enter_class(Class::new(linked, layout));
     }
 
     /// The fields that the VM and the runtime add to a boot class for their own use.
@@ -132,7 +132,7 @@ impl Vm {
 
     /// HotSpot ends a hidden class's name with the class's address. Ours ends with a count that looks like one.
     fn unique_hidden_name(&mut self, name: &str) -> Box<str> {
-        self.classes.hidden_count += 1;
-        format!("{name}+0x{:016x}", self.classes.hidden_count << 10).into()
+        self.class_ledger.hidden_count += 1;
+        format!("{name}+0x{:016x}", self.class_ledger.hidden_count << 10).into()
     }
 }

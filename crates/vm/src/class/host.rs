@@ -6,7 +6,7 @@ use clinit_linker::{
     self as linker, Failure, Host, LoaderConstraints, LoaderDescription, Lookup, Modules, PlatformView, Rule,
 };
 
-use crate::{ClassId, Kind, LoaderId, Result, Thread, Thrown, Vm};
+use crate::{ClassId, Kind, LoaderId, Result, Shared, Thread, Thrown, Vm};
 
 type Resolution = linker::Result<Arc<linker::Class>, Thrown>;
 
@@ -32,11 +32,11 @@ impl Host for Thread {
     }
 
     fn loaded_class(&mut self, loader: LoaderId, name: &str) -> Option<ClassId> {
-        Vm::loaded_class(self, loader, name)
+        Shared::loaded_class(self, loader, name)
     }
 
     fn class(&self, id: ClassId) -> Arc<linker::Class> {
-        Vm::class(self, id).linked().clone()
+        Shared::class(self, id).linked().clone()
     }
 
     fn array_of(&mut self, component: &Arc<linker::Class>) -> Result<Arc<linker::Class>> {
@@ -62,10 +62,10 @@ impl Host for Thread {
 
     /// HotSpot too throws `OutOfMemoryError` when its classes fill their space and none can be unloaded.
     fn admit_supertypes(&mut self, _class: ClassId, excess: usize) -> Result<()> {
-        if !self.classes.has_room_for_supertypes(excess) {
+        if !self.class_ledger.has_room_for_supertypes(excess) {
             self.collect_garbage_and_soft_references();
         }
-        if !self.classes.has_room_for_supertypes(excess) {
+        if !self.class_ledger.has_room_for_supertypes(excess) {
             return Err(self.out_of_memory(linker::limits::TOO_MANY_SUPERTYPES));
         }
         Ok(())
@@ -99,7 +99,7 @@ impl Host for Thread {
                 Failure::Host(thrown) if self.is_linkage_error(thrown) => thrown.exception(),
                 _ => return,
             };
-            let class = Vm::class(self, from.id);
+            let class = Shared::class(self, from.id);
             exception.inspect(|&exception| class.retain(exception));
             class.running().failed_classes.borrow_mut().insert(name.into(), failure.clone());
         })

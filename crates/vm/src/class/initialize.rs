@@ -1,7 +1,7 @@
 //! Initialisation (JVMS §5.5). The steps are numbered as they are there.
 //!
-//! The specification gives each class an initialisation lock. Here the VM lock serves for all: a thread runs alone from
-//! reading a class's state to changing it.
+//! A class's initialisation lock, which the specification holds only from reading its state to changing it, is the VM lock.
+//! An initialiser runs without it, so different classes are initialised at the same time, and threads wait class by class.
 
 use std::sync::Arc;
 
@@ -53,7 +53,7 @@ impl Thread {
             Ok(()) => self.mark_initialized(class),
             Err(failed) => self.mark_erroneous(class, failed),
         }
-        self.threads.wake_awaiting(Awaited::Initialization(class.id()));
+        self.wake_awaiting(Awaited::Initialization(class.id()));
         outcome.map_err(|failed| failed.thrown)
     }
 
@@ -124,7 +124,7 @@ impl Thread {
         if let Some(original) = failed.original.filter(|_| cause.is_none()) {
             self.runtime().initializer_failed(self, class.id(), original);
         }
-        self.provisional.revert();
+        self.unlink_provisional_ops();
         class.set_state(ClassState::Erroneous(cause));
     }
 

@@ -5,7 +5,8 @@
 
 use std::sync::Arc;
 
-use clinit_linker::{self as linker, LinkError, Rule};
+use clinit_linker::{self as linker, LinkError, PlatformView, Rule};
+use clinit_verify::verify_class_file;
 
 use crate::{Class, ClassId, ClassState, Obj, Phase, Result, Thread, Thrown};
 
@@ -23,7 +24,14 @@ impl Thread {
     /// Runs the verifier of the class's format.
     pub fn verify(&mut self, id: ClassId) -> Result<()> {
         let class = self.class(id).linked().clone();
-        self.linking(|t| clinit_verify::verify(t, &class))
+        if class.is_dex() {
+            return self.linking(|t| clinit_verify::verify(t, &class));
+        }
+        let release = self.platform.jvm_release();
+        let verdict = self.unlocked(|t| {
+            verify_class_file(&class, release, |loader, name| t.with_lock(|t| linker::load(t, loader, name)))
+        });
+        verdict.map_err(|failure| self.throw_failure(failure))
     }
 
     fn link_with(&mut self, id: ClassId, verify: impl FnOnce(&mut Thread) -> Result<()>) -> Result<()> {
@@ -39,7 +47,7 @@ impl Thread {
             self.note_rejection(&class, thrown);
             return Err(thrown);
         }
-        // The verifier runs loaders, whose code may have linked the class meanwhile, or even initialised it.
+        // Another thread, or a loader that the verifier ran, may have linked the class meanwhile, or even initialised it.
         if class.state() == ClassState::Loaded {
             class.set_state(ClassState::Linked);
         }

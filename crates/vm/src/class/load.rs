@@ -3,10 +3,33 @@
 //! A loader that has given a class is recorded as an initiating loader of it, and is never asked for that name again.
 //! It may have defined the class itself, or had it from another loader.
 
+use std::hash::BuildHasher;
+
 use clinit_linker::{self as linker, Lookup};
+use rustc_hash::FxBuildHasher;
 
 use super::NewClass;
-use crate::{ClassId, LoaderId, Obj, Result, Thread, Thrown, Vm};
+use crate::tables::HashIndex;
+use crate::{ClassId, LoaderId, Obj, Result, Shared, Thread, Thrown, Vm};
+
+impl Shared {
+    /// `None` while the object's field for its id is still zero, which is the boot loader's id.
+    pub(crate) fn known_loader_id(&self, object: Obj) -> Option<LoaderId> {
+        let id = LoaderId(self.heap.read::<i32>(object, self.well_known.offsets.loader_id) as u32);
+        (id != LoaderId::BOOT).then_some(id)
+    }
+
+    /// The class or interface that `loader` has given for this internal name before: `findLoadedClass`.
+    #[inline]
+    pub fn loaded_class(&self, loader: LoaderId, name: &str) -> Option<ClassId> {
+        let is_named = |class| self.class(ClassId(class)).name() == name;
+        self.initiated.get(loader.0)?.find(hash_of(name), is_named).map(ClassId)
+    }
+}
+
+fn hash_of(name: &str) -> u32 {
+    FxBuildHasher.hash_one(name) as u32
+}
 
 impl Vm {
     /// The id of a `java.lang.ClassLoader`, which gets one here if it has none. Null is the boot loader.
@@ -15,15 +38,10 @@ impl Vm {
         if let Some(id) = self.known_loader_id(object) {
             return id;
         }
-        let id = self.loaders.add(object);
+        let id = self.loaders.unused_id();
+        self.insert_loader(id, Some(object));
         self.heap.write(object, self.well_known.offsets.loader_id, id.0 as i32);
         id
-    }
-
-    /// `None` while the object's field for its id is still zero, which is the boot loader's id.
-    pub(crate) fn known_loader_id(&self, object: Obj) -> Option<LoaderId> {
-        let id = LoaderId(self.heap.read::<i32>(object, self.well_known.offsets.loader_id) as u32);
-        (id != LoaderId::BOOT).then_some(id)
     }
 
     /// The `java.lang.ClassLoader` of a loader. It is not rooted.
@@ -36,10 +54,19 @@ impl Vm {
         self.loaders.get_mut(id).retained.push(object);
     }
 
-    /// The class or interface that `loader` has given for this internal name before: `findLoadedClass`.
-    #[inline]
-    pub fn loaded_class(&self, loader: LoaderId, name: &str) -> Option<ClassId> {
-        self.loaders.get(loader).find(name, |class| self.class(class).name())
+    /// The classes that a loader keeps alive.
+    pub(crate) fn classes_of(&self, loader: LoaderId) -> impl Iterator<Item = ClassId> {
+        let initiated = self.initiated.get(loader.0).into_iter().flat_map(HashIndex::entries);
+        initiated.map(|(_, class)| ClassId(class)).chain(self.loaders.get(loader).strong_hidden.iter().copied())
+    }
+
+    /// From now on, `loader` gives this class for its name.
+    pub(crate) fn note_initiated(&mut self, loader: LoaderId, class: ClassId) {
+        const ALIVE: &str = "the loader is alive";
+        if self.initiated.get(loader.0).expect(ALIVE).is_full() {
+            self.stop_others().initiated.get_mut(loader.0).expect(ALIVE).grow();
+        }
+        self.initiated.get(loader.0).expect(ALIVE).insert(hash_of(self.class(class).name()), class.0);
     }
 }
 
@@ -106,7 +133,7 @@ impl Thread {
             return Ok(earlier);
         }
         self.linking(|t| Ok(linker::record_load(t, loader, &linked)?))?;
-        self.loaders.get_mut(loader).record(linked.name(), class);
+        self.note_initiated(loader, class);
         Ok(class)
     }
 

@@ -24,6 +24,7 @@ impl Thread {
             self.heap.write(mirror, offset, component);
         }
         self.show_class_to_compiler(id);
+        self.reveal_later(id);
     }
 
     /// Tells the runtime that a class is there. The core classes are announced together, once all of them are.

@@ -11,7 +11,7 @@ use rustc_hash::FxHashSet;
 
 use crate::machine::Code;
 use crate::machine::op::Op;
-use crate::{Class, ClassId, Result, Thread};
+use crate::{Class, ClassId, Result, Thread, Vm};
 
 impl Thread {
     /// Whether [`redefine`](Self::redefine) can take the class at all.
@@ -43,6 +43,7 @@ impl Thread {
 
     /// Each version must have passed [`check_redefinition`](Self::check_redefinition).
     pub fn redefine(&mut self, versions: Vec<(ClassId, ClassDef)>) {
+        self.stop_others();
         let mut method_names = FxHashSet::default();
         for (id, def) in versions {
             let class = self.class(id).clone();
@@ -55,7 +56,7 @@ impl Thread {
             self.invalidate_methods_of(id);
         }
         if !method_names.is_empty() {
-            self.classes.iter().for_each(|caller| unlink_calls(caller, &method_names));
+            self.classes.iter().for_each(|caller| unlink_calls(self, caller, &method_names));
         }
     }
 }
@@ -101,11 +102,11 @@ fn have_same_relations(old: &ClassDef, new: &ClassDef) -> bool {
 }
 
 /// Makes `caller` look again for the target of each call that may have reached a method with one of these names.
-fn unlink_calls(caller: &Class, method_names: &FxHashSet<String>) {
+fn unlink_calls(vm: &Vm, caller: &Class, method_names: &FxHashSet<String>) {
     let Some((running, def)) = caller.running_if_used().zip(caller.def()) else { return };
     let is_redefined = |name: &str| method_names.contains(name);
     for selector in running.selectors.borrow().values().filter(|selector| is_redefined(selector.call.method.name())) {
-        selector.retain(|_| false);
+        selector.retain(vm, |_| false);
     }
     let may_reach = |insn: &Insn| match *insn {
         // A call of a method handle has the name of its type's method, and not of its target.
@@ -118,7 +119,7 @@ fn unlink_calls(caller: &Class, method_names: &FxHashSet<String>) {
     let codes = running.methods.iter().filter_map(|method| method.get()).flat_map(|method| method.codes());
     for (insn, op) in codes.filter_map(|code| Some(Code::bytecode(code)?.body.insns.iter().zip(&code.ops))).flatten() {
         if may_reach(insn) {
-            op.set(Op::Unlinked);
+            vm.set_op(op, Op::Unlinked);
         }
     }
 }

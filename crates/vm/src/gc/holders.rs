@@ -54,6 +54,7 @@ impl Thread {
         if suspects.is_empty() {
             return Vec::new();
         }
+        self.common.stop_others();
         let roots = self.named_roots(lasting);
         let (holders, retained) = (self.nearest_holders(&roots), self.retained_bytes(&roots, suspects));
         let held = |&id: &LoaderId| {
@@ -69,12 +70,12 @@ impl Thread {
     fn named_roots(&self, lasting: &[LoaderId]) -> Vec<(Obj, Hold)> {
         let mut roots = Vec::new();
         for &loader in lasting.iter().chain([&LoaderId::BOOT]) {
-            let defined = self.loaders.get(loader).classes().filter(|&class| self.class(class).loader() == loader);
+            let defined = self.classes_of(loader).filter(|&class| self.class(class).loader() == loader);
             roots.extend(defined.map(|class| (self.mirror(class), Hold::LastingClass)));
         }
         for (id, thread) in self.threads.iter() {
             roots.extend(thread.object.map(|object| (object, Hold::Thread(id))));
-            let top = if id == self.id { self.roots.top_frame } else { thread.roots.borrow().top_frame };
+            let top = if id == self.id { self.roots.top_frame } else { thread.roots.get().top_frame };
             for frame in self.activations(top) {
                 let hold = Hold::Variable(id, frame.method());
                 roots.push((self.mirror(frame.method().class), hold));
@@ -153,9 +154,9 @@ impl Thread {
                 self.for_each_held_by_class(self.mirrored(object), visit);
             }
             Tracing::Loader => {
-                if let Some(loader) = self.known_loader_id(object).map(|id| self.loaders.get(id)) {
-                    loader.classes().for_each(|class| visit(self.mirror(class), Hold::Loaded(class)));
-                    loader.retained.iter().for_each(|&held| visit(held, Hold::Runtime));
+                if let Some(loader) = self.known_loader_id(object) {
+                    self.classes_of(loader).for_each(|class| visit(self.mirror(class), Hold::Loaded(class)));
+                    self.loaders.get(loader).retained.iter().for_each(|&held| visit(held, Hold::Runtime));
                 }
             }
             _ => {}

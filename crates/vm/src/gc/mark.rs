@@ -52,7 +52,7 @@ impl<'vm> Marker<'vm> {
     /// `own` are the roots of the thread that collects. The others have left theirs with the VM.
     pub fn see_roots(&mut self, own: &Roots) {
         let vm = self.vm;
-        vm.threads.iter().for_each(|(_, thread)| self.see_thread(&thread.roots.borrow()));
+        vm.threads.iter().for_each(|(_, thread)| self.see_thread(&thread.roots.get()));
         self.see_thread(own);
         let collector = &vm.collector;
         let threads = vm.threads.iter().filter_map(|(_, thread)| thread.object);
@@ -131,9 +131,9 @@ impl<'vm> Marker<'vm> {
     }
 
     fn see_elements(&mut self, array: Obj, range: Range<usize>) {
-        let elements = self.vm.heap.elements::<Option<Obj>>(array);
-        let part = elements.get(range.start..range.end.min(elements.len())).unwrap_or_default();
-        part.iter().flatten().for_each(|&element| self.see(element));
+        for index in range.start..range.end.min(self.vm.heap.array_length(array)) {
+            self.see_field(array, ARRAY_BASE + (index * size_of::<Obj>()) as u32);
+        }
     }
 
     fn see_class(&mut self, id: ClassId) {
@@ -141,9 +141,8 @@ impl<'vm> Marker<'vm> {
     }
 
     fn see_loader(&mut self, id: LoaderId) {
-        let loader = self.vm.loaders.get(id);
-        loader.classes().for_each(|class| self.see_class(class));
-        loader.retained.iter().for_each(|&object| self.see(object));
+        self.vm.classes_of(id).for_each(|class| self.see_class(class));
+        self.vm.loaders.get(id).retained.iter().for_each(|&object| self.see(object));
     }
 
     /// Does tasks until there are none, or it has done about `most`. `IS_CONTENDED` if other threads mark too.
@@ -209,7 +208,7 @@ impl<'vm> Marker<'vm> {
         class.layout.static_references.clone().step_by(4).for_each(|offset| self.see_field(class.mirror(), offset));
         let linked = class.linked();
         let related = linked.superclass().into_iter().chain(linked.interfaces()).chain(linked.component());
-        related.map(|related| related.id).chain(class.array.get()).for_each(|related| self.see_class(related));
+        related.map(|related| related.id).chain(class.array()).for_each(|related| self.see_class(related));
         self.vm.loader_object(class.loader()).inspect(|&loader| self.see(loader));
         self.see_what_class_retains(class);
     }

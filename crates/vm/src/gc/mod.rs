@@ -31,7 +31,7 @@ impl Thread {
 
     /// Collects as much of the heap as is due, and says how much that was.
     pub(crate) fn collect_as_due(&mut self) -> Scope {
-        let is_stressed = self.collector.stress_interval.is_some();
+        let is_stressed = self.stress_interval.is_some();
         let is_whole_forced = is_stressed && self.collections().is_multiple_of(YOUNG_PER_WHOLE_UNDER_STRESS + 1);
         let scope = if is_whole_forced { Scope::Whole } else { self.heap.scope_due() };
         self.collect(scope, SoftReferences::Keep);
@@ -47,14 +47,24 @@ impl Thread {
 
     /// From now on, collects at every `interval`th allocation, to show up references that are not rooted.
     pub fn stress_collector(&mut self, interval: u32) {
-        self.collector.stress_interval = Some(interval);
-        self.heap.allocate_one_at_a_time();
+        let shared = self.stop_others();
+        shared.stress_interval = Some(interval);
+        shared.heap.allocate_one_at_a_time();
         self.revalidate_buffer();
+    }
+
+    /// Counts an allocation.
+    #[inline]
+    pub(crate) fn is_stress_due(&mut self) -> bool {
+        self.stress_interval.is_some_and(|interval| {
+            self.collector.allocations += 1;
+            self.collector.allocations >= interval
+        })
     }
 
     /// The reachable objects that pass a test. They are rooted.
     pub fn reachable_objects(&mut self, is_wanted: impl Fn(&Vm, Obj) -> bool) -> Vec<Obj> {
-        let marks = self.heap.blank_marks();
+        let marks = self.stop_others().heap.blank_marks();
         self.mark(&marks, Scope::Whole, SoftReferences::Keep);
         let wanted: Vec<_> = marks.objects().filter(|&object| is_wanted(self, object)).collect();
         self.roots.locals.extend(&wanted);
@@ -75,18 +85,18 @@ impl Thread {
     }
 
     fn collect(&mut self, scope: Scope, soft_references: SoftReferences) {
-        let marks = self.heap.take_marks(scope);
+        let marks = self.stop_others().heap.take_marks(scope);
         let found = self.mark(&marks, scope, soft_references);
         self.hand_over_references(&found.references);
-        self.strings.retain(|string| marks.contains(string));
+        self.stop_others().strings.retain(|bits| Obj::from_bits(bits).is_some_and(|string| marks.contains(string)));
         self.collector.globals.clear_weak(|object| marks.contains(object));
         self.sweep_code((scope == Scope::Whole).then_some(&marks));
         if scope == Scope::Whole {
             self.unload_unmarked(&marks);
             self.collector.classes_since_collection = 0;
-            self.collector.classes_at_collection = self.classes.len();
+            self.collector.classes_at_collection = self.classes.iter().count();
         }
-        self.heap.sweep(scope, marks, found.bytes);
+        self.stop_others().heap.sweep(scope, marks, found.bytes);
         self.revalidate_buffer();
 
         if self.heap.capacity() > limits::HUGE_PAGES_FROM {

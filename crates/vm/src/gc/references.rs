@@ -21,7 +21,7 @@ impl Thread {
             self.heap.write(reference, offsets.next_reference, reference);
         }
         if self.has_pending_references() {
-            self.threads.wake_awaiting(Awaited::PendingReferences);
+            self.wake_awaiting(Awaited::PendingReferences);
         }
     }
 

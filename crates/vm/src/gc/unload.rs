@@ -15,9 +15,9 @@ impl Thread {
         let runtime = self.runtime();
         if !classes.is_empty() {
             // These point into code that may be about to go.
-            self.provisional.revert();
+            self.unlink_provisional_ops();
             classes.iter().for_each(|&class| runtime.class_unloading(self, class));
-            classes.into_iter().for_each(|class| self.classes.remove(class));
+            classes.into_iter().for_each(|class| self.remove_class(class));
             self.subtypes.clear();
             self.forget_unloaded_receivers();
             self.forget_unloaded_in_compiler();
@@ -29,6 +29,7 @@ impl Thread {
             for loader in loaders {
                 runtime.loader_unloaded(self, loader);
                 self.loaders.remove(loader);
+                self.stop_others().initiated.remove(loader.0);
             }
         }
     }

@@ -6,7 +6,7 @@ use clinit_model::ClassIndex;
 use clinit_model::descriptor::class_name_of;
 
 use crate::machine::Frame;
-use crate::machine::op::{Op, TypeTest, Unary};
+use crate::machine::op::{Op, TypeTest};
 use crate::{ClassId, LoaderId, MethodId, Obj, Result, Thread, Thrown};
 
 impl Thread {
@@ -19,25 +19,19 @@ impl Thread {
             .collect()
     }
 
-    /// Loads the class only for an object. If it is missing, the object passes, but as in ART it cannot be stored in a
+    /// For a register that is not null. If the class is missing, the object passes, but as in ART it cannot be stored in a
     /// field of that type.
     pub(super) fn link_assumption(&mut self, frame: Frame, src: Reg, class: ClassIndex) -> Result<()> {
-        let mut op = Op::UnlinkedTypeTest(Unary { dst: src, src });
-        if frame.get::<Option<Obj>>(src).is_some() {
-            self.resolve_field_of(frame, src)?;
-            match self.assumed_class(frame.method().class, class)? {
-                Some(class) => op = Op::CheckCast(TypeTest { dst: src, src, class }),
-                None => {
-                    if is_stored_in_field(frame, src) && !self.platform.has(clinit_linker::Rule::Dalvik) {
-                        self.resolve_class(frame.method().class, class, ClassUse::Constant)?;
-                    }
-                    self.pass_as_missing_class(frame, src, class)?;
-                    frame.go_to(frame.position() + 1);
-                    return Ok(());
-                }
-            }
+        self.resolve_field_of(frame, src)?;
+        if let Some(class) = self.assumed_class(frame.method().class, class)? {
+            self.set_op(frame.op(), Op::CheckCast(TypeTest { dst: src, src, class }));
+            return Ok(());
         }
-        frame.op().set(op);
+        if is_stored_in_field(frame, src) && !self.platform.has(clinit_linker::Rule::Dalvik) {
+            self.resolve_class(frame.method().class, class, ClassUse::Constant)?;
+        }
+        self.pass_as_missing_class(frame, src, class)?;
+        frame.advance();
         Ok(())
     }
 

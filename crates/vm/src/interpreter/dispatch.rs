@@ -11,9 +11,9 @@ use clinit_heap::{ARRAY_BASE, ARRAY_LENGTH, GRANULE, LOCK_WORD, Place, RawHeap};
 use clinit_ir::Reg;
 
 use crate::machine::op::{Binary, ElementAccess, FewArgs, Jump, ManyArgs, Op, Unary, WithLiteral};
-use crate::machine::{Frame, Stop, Tally, count};
-use crate::tables::{try_enter, try_exit};
-use crate::{ClassId, Kind, Obj, Thread, limits};
+use crate::machine::{Frame, OpCell, Stop, Tally, count};
+use crate::tables::{is_briefly_held, try_enter, try_exit};
+use crate::{ClassId, Kind, Obj, Thread, ThreadId, limits};
 
 /// The size of an array up to this length cannot overflow.
 const MAX_QUICK_ARRAY: u32 = 1 << 24;
@@ -47,7 +47,7 @@ unsafe fn get_volatile(heap: RawHeap, frame: Frame, place: Place, kind: Kind, va
     }
 }
 
-/// A thread that is alone needs no fence: the next turn begins with one.
+/// A thread that is alone needs no fence: letting go of the lock is one.
 #[inline(always)]
 unsafe fn put_volatile(heap: RawHeap, frame: Frame, place: Place, kind: Kind, value: Reg, is_alone: bool) {
     let bits = match kind {
@@ -61,31 +61,33 @@ unsafe fn put_volatile(heap: RawHeap, frame: Frame, place: Place, kind: Kind, va
     }
 }
 
-/// Changes an object's lock word, unless `change` refuses what it finds there.
+/// Changes an object's lock word for `thread`, unless `change` refuses what it finds there.
 #[inline(always)]
 pub(crate) unsafe fn change_lock(
     heap: RawHeap,
     object: u32,
+    thread: ThreadId,
     is_alone: bool,
-    change: impl Fn(u32) -> Option<u32>,
+    change: impl Fn(u32, ThreadId) -> Option<u32>,
 ) -> Option<()> {
-    /// Most monitors are held for less time than it would take to stop the other threads and wait.
+    /// Most monitors are held for less time than it would take to sleep and wake.
     const TRIES: u32 = 200;
     let place = Place::new(object, LOCK_WORD as usize);
     // SAFETY: the caller gives an object.
     unsafe {
         if is_alone {
-            heap.store(place, change(heap.load(place))?);
+            heap.store(place, change(heap.load(place), thread)?);
             return Some(());
         }
         for _ in 0..TRIES {
             let word = heap.load(place);
-            if change(word)
-                .is_some_and(|new| heap.exchange_bits(place, Kind::Int, word.into(), new.into()) == word.into())
-            {
-                return Some(());
+            match change(word, thread) {
+                Some(new) if heap.exchange_bits(place, Kind::Int, word.into(), new.into()) == word.into() => {
+                    return Some(());
+                }
+                None if !is_briefly_held(word, thread) => break,
+                _ => std::hint::spin_loop(),
             }
-            std::hint::spin_loop();
         }
     }
     None
@@ -135,11 +137,15 @@ fn compare<T: PartialOrd>(a: T, b: T, unordered: Ordering) -> i32 {
 
 /// Runs from where `frame` is. Returns the frame that it stopped in.
 ///
-/// There is a copy of the loop for an [audit](super::audit), and one that takes a profile for the compiler.
+/// There are copies of the loop for an [audit](super::audit), for taking a profile for the compiler, and for a thread that is
+/// alone. Any other thread does not hold the VM lock.
 #[inline(never)]
-pub(super) fn run<const IS_AUDITED: bool, const PROFILES: bool>(t: &mut Thread, mut frame: Frame) -> (Frame, Stop) {
+pub(super) fn run<const IS_AUDITED: bool, const PROFILES: bool, const IS_ALONE: bool>(
+    t: &mut Thread,
+    mut frame: Frame,
+) -> (Frame, Stop) {
     let heap = t.mutator().raw_heap();
-    let attention = NonNull::from(&t.lock.attention.0);
+    let attention = NonNull::from(&t.lock.signals.attention);
     let mut pc = frame.pc();
 
     // SAFETY: see the parent module. Whatever an op points to belongs to a class that its own keeps alive, or is
@@ -283,9 +289,14 @@ pub(super) fn run<const IS_AUDITED: bool, const PROFILES: bool>(t: &mut Thread, 
                 if let Err(thrown) = t.audit_op(frame) {
                     break Stop::Thrown(thrown);
                 }
+                t.stop_others();
+            }
+            if !IS_ALONE && OpCell::is_unlinked_at(pc) {
+                break Stop::Unlinked;
             }
             match *pc {
-                Op::Unlinked | Op::Slow { .. } => break Stop::Slow,
+                Op::Unlinked => break Stop::Unlinked,
+                Op::Slow { .. } => break Stop::Slow,
                 Op::CallComputed { .. } | Op::CallChecked | Op::CallSite { .. } | Op::CallAdded { .. } => {
                     break Stop::Slow;
                 }
@@ -461,13 +472,13 @@ pub(super) fn run<const IS_AUDITED: bool, const PROFILES: bool>(t: &mut Thread, 
                 Op::PutStaticReference(access) => heap.store_reference(static_field!(access), frame.get(access.value)),
                 Op::GetVolatile(kind, access) => get_volatile(heap, frame, field!(access), kind, access.value),
                 Op::PutVolatile(kind, access) => {
-                    put_volatile(heap, frame, field!(access), kind, access.value, t.is_alone())
+                    put_volatile(heap, frame, field!(access), kind, access.value, IS_ALONE)
                 }
                 Op::GetStaticVolatile(kind, access) => {
                     get_volatile(heap, frame, static_field!(access), kind, access.value)
                 }
                 Op::PutStaticVolatile(kind, access) => {
-                    put_volatile(heap, frame, static_field!(access), kind, access.value, t.is_alone());
+                    put_volatile(heap, frame, static_field!(access), kind, access.value, IS_ALONE);
                 }
 
                 Op::CheckCast(test) => {
@@ -482,15 +493,11 @@ pub(super) fn run<const IS_AUDITED: bool, const PROFILES: bool>(t: &mut Thread, 
                         u32::from(object != 0 && t.mutator().is_subtype(class_of(heap, object), test.class)),
                     );
                 }
-                Op::UnlinkedTypeTest(o) => {
-                    require!(frame.get::<u32>(o.src) == 0);
-                    frame.set(o.dst, 0u32);
-                }
                 Op::MonitorEnter { object } => {
-                    or_slow!(change_lock(heap, non_null!(object), t.is_alone(), |word| try_enter(word, t.id)));
+                    or_slow!(change_lock(heap, non_null!(object), t.id, IS_ALONE, try_enter));
                 }
                 Op::MonitorExit { object } => {
-                    or_slow!(change_lock(heap, non_null!(object), t.is_alone(), |word| try_exit(word, t.id)));
+                    or_slow!(change_lock(heap, non_null!(object), t.id, IS_ALONE, try_exit));
                 }
 
                 Op::CallStatic { result, args, target } => {
@@ -548,15 +555,16 @@ pub(super) fn run<const IS_AUDITED: bool, const PROFILES: bool>(t: &mut Thread, 
                     frame.set(Reg(0), or_slow!(function.as_ref()(t.mutator(), slots)));
                 }
                 Op::Native { slots, native } => {
-                    require!(t.is_alone());
+                    require!(IS_ALONE);
                     frame.set_pc(pc);
                     t.roots.top_frame = Some(frame);
-                    let mark = t.roots.locals.len();
-                    match native.as_ref()(t, std::slice::from_raw_parts(frame.register(Reg(0)), slots.into())) {
-                        Ok(bits) => frame.set(Reg(0), bits),
-                        Err(thrown) => break Stop::Thrown(thrown),
+                    if let Err(thrown) = t.run_native(frame, slots, native) {
+                        break Stop::Thrown(thrown);
                     }
-                    t.roots.locals.truncate(mark);
+                    if !t.is_alone() {
+                        pc = pc.add(1);
+                        break Stop::Joined;
+                    }
                 }
             }
             pc = pc.add(1);

@@ -5,9 +5,10 @@ use clinit_linker::{self as linker, ClassUse, FieldAccess as Access};
 use clinit_model::{Constant, FieldIndex};
 
 use super::link_call::CallShape;
+use super::unlinked::ActiveUse;
 use crate::machine::Frame;
-use crate::machine::op::{FieldAccess, Op, StaticAccess, TypeTest, Unary};
-use crate::{ClassId, FieldId, Kind, MethodId, Obj, Result, Thread, Value};
+use crate::machine::op::{FieldAccess, Op, StaticAccess, TypeTest};
+use crate::{ClassId, FieldId, Kind, MethodId, Result, Thread, Value};
 
 /// The instruction that is being linked.
 #[derive(Clone, Copy)]
@@ -28,19 +29,19 @@ impl Site<'_> {
 
     /// Whether no op has been tried here yet.
     pub fn is_new(self) -> bool {
-        matches!(self.frame.op().get(), Op::Unlinked)
+        self.frame.op().is_unlinked()
     }
 }
 
 pub(super) struct Linked {
     pub op: Op,
-    /// The class that the op takes to be initialised.
-    pub initialized: Option<ClassId>,
+    /// What the op does, if it takes a class to be initialised.
+    pub active_use: Option<ActiveUse>,
 }
 
 impl From<Op> for Linked {
     fn from(op: Op) -> Linked {
-        Linked { op, initialized: None }
+        Linked { op, active_use: None }
     }
 }
 
@@ -73,23 +74,39 @@ impl Op {
 }
 
 impl Thread {
-    /// Replaces the op that `frame` is at with one that can run.
-    pub(super) fn link_op(&mut self, frame: Frame) -> Result<()> {
-        let code = frame.code();
+    /// Links the op that `frame` is at, unless another thread has just done so. Returns the frame to go on in.
+    pub(super) fn link_new_op(&mut self, frame: Frame) -> Result<Frame> {
+        if frame.op().is_unlinked() { self.link_op(frame) } else { Ok(frame) }
+    }
+
+    /// Replaces the op that `frame` is at with one that can run. Returns the frame to go on in.
+    pub(super) fn link_op(&mut self, frame: Frame) -> Result<Frame> {
+        let (code, was_unlinked) = (frame.code(), frame.op().is_unlinked());
         let Some(bytecode) = code.bytecode() else {
             let native = self.runtime().bind_native(self, code.method)?;
             self.bind(code, native);
-            return Ok(());
+            return Ok(frame);
         };
         if let Insn::Assume { src, class } = bytecode.body.insns[frame.position()] {
-            return self.link_assumption(frame, src, class);
+            return self.link_assumption(frame, src, class).map(|()| frame);
         }
-        let Linked { op, initialized } = self.link_insn(Site { frame, method: code.method, body: &bytecode.body })?;
-        frame.op().set(op);
-        if let Some(class) = initialized.filter(|&class| !self.class(class).is_initialized()) {
-            self.provisional.add(class, frame.op());
+        let site = Site { frame, method: code.method, body: &bytecode.body };
+        let Linked { op, active_use } = self.link_insn(site)?;
+        // Resolving runs loaders and initialisers, during which any thread may have come by.
+        if was_unlinked && !site.is_new() {
+            return Ok(frame);
         }
-        Ok(())
+        // An initialiser runs once and on one thread, so its own ops can count on what that thread is initialising.
+        let is_early = |used: &ActiveUse| {
+            !self.class(used.class()).is_initialized() && !self.method(site.method).is_class_initializer()
+        };
+        match active_use.filter(is_early) {
+            Some(used) if !self.may_stay_alone() => return self.run_unlinked(site, used),
+            Some(used) => self.provisional.add(used.class(), frame.op()),
+            None => {}
+        }
+        self.set_op(frame.op(), op);
+        Ok(frame)
     }
 
     fn link_insn(&mut self, site: Site) -> Result<Linked> {
@@ -102,7 +119,7 @@ impl Thread {
                 self.initialize(class)?;
                 let layout = &self.class(class).layout;
                 let size = if layout.has_finalizer { u32::MAX } else { layout.instance_size };
-                Linked { op: Op::New { dst, class, size }, initialized: Some(class) }
+                Linked { op: Op::New { dst, class, size }, active_use: Some(ActiveUse::New { dst, class }) }
             }
             Insn::NewArray { dst, length, ty } => {
                 let class = self.resolve_array_type(from, ty)?;
@@ -111,11 +128,6 @@ impl Thread {
             }
             Insn::NewMultiArray { class, .. } | Insn::NewFilledArray { class, .. } => {
                 Op::Slow { class: Some(self.resolve_class(from, class, ClassUse::Other)?) }.into()
-            }
-            Insn::CheckCast { dst, src, .. } | Insn::InstanceOf { dst, src, .. }
-                if site.frame.get::<Option<Obj>>(src).is_none() && !self.class(from).linked().is_dex() =>
-            {
-                Op::UnlinkedTypeTest(Unary { dst, src }).into()
             }
             Insn::CheckCast { dst, src, class } => {
                 Op::CheckCast(TypeTest { dst, src, class: self.resolve_class(from, class, ClassUse::Other)? }).into()
@@ -215,6 +227,6 @@ impl Thread {
             true => Op::GetStaticVolatile(kind, operands),
             false => Op::static_access(kind, access, operands),
         };
-        Ok(Linked { op, initialized: Some(field.class) })
+        Ok(Linked { op, active_use: Some(ActiveUse::Static { field, access, value }) })
     }
 }

@@ -8,6 +8,7 @@ use clinit_linker::{self as linker, Call, Invoke, LinkError, ResolvedMethod};
 use clinit_model::MethodIndex;
 
 use super::link::{Linked, Site};
+use super::unlinked::ActiveUse;
 use crate::machine::op::{FewArgs, Op};
 use crate::machine::{Code, Dispatch, Frame, Selector};
 use crate::{CallTarget, ClassId, MethodId, Obj, Result, Thread};
@@ -45,15 +46,11 @@ impl CallShape<'_> {
 
 impl Frame {
     /// The profile of the dispatched call that the frame is at. A new one starts with the class that the call has met.
-    fn dispatch(self, selector: &Selector) -> NonNull<Dispatch> {
-        let mut dispatches = self.code().bytecode().expect("a call is bytecode").dispatches.borrow_mut();
-        let position = self.position() as u32;
-        let index = dispatches.iter().position(|(at, _)| *at == position).unwrap_or_else(|| {
-            dispatches.push((position, Box::new(Dispatch::new(selector.into()))));
-            dispatches.len() - 1
-        });
-        self.op().get().cached_receiver().inspect(|&receiver| dispatches[index].1.note(receiver));
-        NonNull::from(&*dispatches[index].1)
+    pub(super) fn dispatch<'a>(self, selector: &Selector) -> &'a Dispatch {
+        let dispatches = &self.code().bytecode().expect("a call is bytecode").dispatches;
+        let dispatch = dispatches.at_or_new(self.position(), selector);
+        self.op().get().cached_receiver().inspect(|&receiver| dispatch.note(receiver));
+        dispatch
     }
 }
 
@@ -92,7 +89,7 @@ impl Thread {
                 self.initialize(method.class)?;
                 let target = self.code_of(method)?;
                 let op = self.short_cut(site, target, shape, None).unwrap_or_else(|| shape.static_call(target, None));
-                Ok(Linked { op, initialized: Some(method.class) })
+                Ok(Linked { op, active_use: Some(ActiveUse::Call { method, appendix: None }) })
             }
             Call::Fixed
                 if kind == InvokeKind::Special
@@ -173,7 +170,8 @@ impl Thread {
             CallTarget::Native { native, .. } => Ok(Op::CallSite { native: NonNull::from(&*native) }.into()),
             CallTarget::Method { method, appendix } => {
                 self.initialize(method.class)?;
-                Ok(Linked { op: shape.static_call(self.code_of(method)?, appendix), initialized: Some(method.class) })
+                let op = shape.static_call(self.code_of(method)?, appendix);
+                Ok(Linked { op, active_use: Some(ActiveUse::Call { method, appendix }) })
             }
         }
     }
@@ -185,7 +183,8 @@ impl Thread {
         if let Some(op) = self.short_cut(site, target, shape, Some(receiver)) {
             return Ok(op);
         }
-        let (count, result, dispatch) = (shape.args.len() as u8, shape.result, || site.frame.dispatch(&selector));
+        let (count, result, dispatch) =
+            (shape.args.len() as u8, shape.result, || site.frame.dispatch(&selector).into());
         Ok(match shape.few() {
             Some(args) if site.is_new() => Op::CallCached { result, receiver, args, target },
             Some(args) => Op::CallSelected { result, args, dispatch: dispatch() },

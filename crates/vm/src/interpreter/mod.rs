@@ -1,5 +1,5 @@
 //! The interpreter. A tight loop runs ops for as long as they take their fast paths, and ordinary code does the rest.
-//! Threads run the loop at the same time. For nearly all the rest, one stops the others first.
+//! Threads run the loop at the same time. For nearly all the rest, one takes the VM lock, and the others run on.
 //!
 //! Registers and the heap are read without checks of bounds or types. Lowering vouches for the first, and the verifiers
 //! for the second. Were they wrong, the guard after the heap would still keep each access away from other memory.
@@ -17,10 +17,11 @@ mod rivals;
 mod selector;
 mod slow;
 mod translate;
+mod unlinked;
 mod unwind;
 
+use std::mem;
 use std::ptr::NonNull;
-use std::sync::atomic::Ordering::Relaxed;
 
 use clinit_ir::Reg;
 
@@ -49,7 +50,7 @@ impl Thread {
         // SAFETY: whoever names a method keeps its class alive.
         let result = self.signature(unsafe { code.as_ref() }.method).result;
         let exit = self.stack.push_exit(below, result).ok_or_else(|| self.stack_overflow())?;
-        let outer_mark = std::mem::replace(&mut self.context.root_mark, mark);
+        let outer_mark = mem::replace(&mut self.context.root_mark, mark);
         let outcome =
             self.enter(exit, code, arguments, Reg(0)).and_then(|frame| self.run_from(frame, self.count_call(frame)));
         self.context.root_mark = outer_mark;
@@ -96,15 +97,27 @@ impl Thread {
             (frame, stop) = match reason {
                 Stop::Called => self.start_call(frame),
                 Stop::Lapped => self.count_laps(frame),
-                // Compiled code can go on in any turn.
-                Stop::Exit if frame.gate().is_some() => return Ok(()),
+                Stop::Joined => (frame, None),
+                Stop::Exit => {
+                    self.reach_exit(frame);
+                    return Ok(());
+                }
+                Stop::Thrown(thrown) => self.catch_and_poll(frame, thrown)?,
+                Stop::Slow if let Some(exception) = self.thrown_by(frame) => {
+                    self.catch_and_poll(frame, Thrown::Exception(exception))?
+                }
                 Stop::Attention if self.exit_status().is_none() => {
-                    self.take_turns(frame);
+                    self.attend(frame);
                     (frame, None)
                 }
-                _ if !self.is_alone() => self.go_on_beside_others(frame, reason),
-                Stop::Exit => return Ok(()),
-                _ => self.go_on_alone(frame, reason)?,
+                Stop::Unlinked if self.pass_null_by(frame) => (frame, None),
+                Stop::Slow
+                    if let code = frame.code()
+                        && let Some(next) = self.step_quickly(frame) =>
+                {
+                    self.after_step(frame, code, next)
+                }
+                _ => self.go_on_with_lock(frame, reason),
             };
         }
     }
@@ -112,40 +125,44 @@ impl Thread {
     #[inline(always)]
     fn dispatch(&mut self, frame: Frame) -> (Frame, Stop) {
         if audit::IS_BUILT && self.audit.is_some() {
-            dispatch::run::<true, false>(self, frame)
-        } else if self.context.is_on {
-            dispatch::run::<false, true>(self, frame)
-        } else {
-            dispatch::run::<false, false>(self, frame)
+            self.lock_vm(frame);
+            self.stop_others();
+            return dispatch::run::<true, false, true>(self, frame);
+        }
+        self.unlock_unless_alone();
+        match (self.context.is_on, self.holds_vm_lock()) {
+            (true, true) => dispatch::run::<false, true, true>(self, frame),
+            (true, false) => dispatch::run::<false, true, false>(self, frame),
+            (false, true) => dispatch::run::<false, false, true>(self, frame),
+            (false, false) => dispatch::run::<false, false, false>(self, frame),
         }
     }
 
-    /// Deals with a stop that needs none of the VM, or else sees to it that this thread is alone.
-    fn go_on_beside_others(&mut self, frame: Frame, stop: Stop) -> (Frame, Option<Stop>) {
-        let code = matches!(stop, Stop::Slow).then(|| frame.code());
-        if let Some((code, next)) = code.and_then(|code| Some((code, self.step_quickly(frame)?))) {
-            return self.after_step(frame, code, next);
+    /// Compiled code needs no lock to go on from an exit frame, but Rust does.
+    fn reach_exit(&mut self, exit: Frame) {
+        if exit.gate().is_none() {
+            self.lock_vm(exit);
         }
-        // Whatever stopped the op may be gone by the time that the others have stopped, so it runs again.
-        self.go_alone(frame);
-        (frame, None)
     }
 
     /// What the step roots is let go after it.
-    fn go_on_alone(&mut self, frame: Frame, stop: Stop) -> Result<(Frame, Option<Stop>)> {
-        self.roots.top_frame = Some(frame);
+    fn go_on_with_lock(&mut self, frame: Frame, stop: Stop) -> (Frame, Option<Stop>) {
+        let op = || mem::discriminant(&frame.op().get());
+        let stopped_op = matches!(stop, Stop::Slow).then(op);
+        self.lock_vm(frame);
         let next = match stop {
-            Stop::Slow => {
+            // The op has been replaced while this thread waited for the lock, and the new one may have no reason to stop.
+            Stop::Slow if stopped_op != Some(op()) => Ok((frame, None)),
+            Stop::Slow | Stop::Unlinked => {
                 let code = frame.code();
-                self.step(frame).map(|next| self.after_step(frame, code, next))
+                let next = if stopped_op.is_some() { self.step(frame) } else { self.link_new_op(frame) };
+                next.map(|next| self.after_step(frame, code, next))
             }
             Stop::Overflow => Err(self.stack_overflow()),
-            Stop::Thrown(thrown) => Err(thrown),
             _ => Err(Thrown::Halt),
         };
-        let next = next.or_else(|thrown| self.catch_and_yield(frame, thrown).map(|handler| (handler, None)))?;
         self.roots.locals.truncate(self.context.root_mark);
-        Ok(next)
+        next.unwrap_or_else(|thrown| (frame, Some(Stop::Thrown(thrown))))
     }
 
     /// A step of `frame`, which ran `code`, has led to `next`. That is a call unless it is the same frame with the same code.
@@ -154,12 +171,10 @@ impl Thread {
         (next, if is_call { self.count_call(next) } else { None })
     }
 
-    /// A loop can be made of handlers alone, with no branch at which to let other threads run.
-    fn catch_and_yield(&mut self, frame: Frame, thrown: Thrown) -> Result<Frame> {
+    /// A loop can be made of handlers alone, with no branch at which to see that the VM has been halted.
+    fn catch_and_poll(&mut self, frame: Frame, thrown: Thrown) -> Result<(Frame, Option<Stop>)> {
         let handler = self.unwind(frame, thrown)?;
-        if self.lock.attention.0.load(Relaxed) {
-            self.yield_now()?;
-        }
-        Ok(handler)
+        self.roots.locals.truncate(self.context.root_mark);
+        Ok((handler, self.lock.wants_attention().then_some(Stop::Attention)))
     }
 }

@@ -1,14 +1,15 @@
 //! A method made ready to run, which happens at its first call.
 
-use std::cell::{Cell, OnceCell, RefCell};
+use std::cell::{OnceCell, RefCell};
 use std::ptr::NonNull;
-use std::sync::atomic::AtomicU32;
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicU32, AtomicUsize};
 
 use clinit_ir::{Body, Reg};
 
 use super::translate::translate;
 use crate::machine::op::Op;
-use crate::machine::{Bytecode, Code, Implementation, Intrinsic, Method, Tier, frame_bytes};
+use crate::machine::{Bytecode, Code, Dispatches, Implementation, Intrinsic, Method, OpCell, Tier, frame_bytes};
 use crate::{Kind, MethodId, Native, Obj, Result, Signature, Thread};
 
 impl Code {
@@ -16,8 +17,8 @@ impl Code {
         let cases = body.switches.iter().map(|switch| (0..=switch.targets.len()).map(|_| AtomicU32::new(0)).collect());
         let cases: Box<[_]> = cases.collect();
         Code {
-            entry: Cell::new(0),
-            ops: (0..body.insns.len()).map(|position| translate(&body, &cases, position).into()).collect(),
+            entry: AtomicUsize::new(0),
+            ops: (0..body.insns.len()).map(|position| OpCell::new(translate(&body, &cases, position))).collect(),
             frame_bytes: frame_bytes(body.frame_size.into()),
             first_arg: body.first_arg,
             arg_slots: body.arg_slots,
@@ -25,10 +26,10 @@ impl Code {
             shape: None,
             method,
             implementation: Implementation::Bytecode(Bytecode {
-                caught: body.handlers.iter().map(|_| Cell::new(None)).collect(),
+                caught: body.handlers.iter().map(|_| OnceLock::new()).collect(),
                 maps: OnceCell::new(),
                 cases,
-                dispatches: RefCell::default(),
+                dispatches: Dispatches::default(),
                 outline: OnceCell::new(),
                 digest: OnceCell::new(),
                 body,
@@ -53,8 +54,8 @@ impl Code {
             _ => Op::ReturnWide { src: Reg(0) },
         };
         Code {
-            entry: Cell::new(0),
-            ops: [op, result].map(Cell::new).into(),
+            entry: AtomicUsize::new(0),
+            ops: [op, result].map(OpCell::new).into(),
             frame_bytes: frame_bytes(signature.slots().max(Kind::Long.slots())),
             first_arg: Reg(0),
             arg_slots: signature.slots() as u16,
@@ -87,7 +88,7 @@ impl Thread {
     fn prepared(
         &mut self,
         method: MethodId,
-        cell: fn(&Method) -> &OnceCell<Box<Code>>,
+        cell: fn(&Method) -> &OnceLock<Box<Code>>,
         prepare: fn(&mut Thread, MethodId) -> Result<Code>,
     ) -> Result<NonNull<Code>> {
         if let Some(code) = cell(self.class(method.class).runtime_method(method.index)).get() {
@@ -145,7 +146,7 @@ impl Thread {
         match native {
             _ if code.intrinsic().is_some() => {}
             Some(native) => self.bind(code, native),
-            None => code.ops[0].set(Op::Unlinked),
+            None => self.set_op(&code.ops[0], Op::Unlinked),
         }
     }
 
@@ -157,7 +158,7 @@ impl Thread {
         } else {
             native
         };
-        code.ops[0].set(Op::Native { slots: code.arg_slots, native: NonNull::from(&*native.0) });
+        self.set_op(&code.ops[0], Op::Native { slots: code.arg_slots, native: NonNull::from(&*native.0) });
         bound.borrow_mut().push(native);
     }
 }

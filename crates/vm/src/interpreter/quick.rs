@@ -1,14 +1,48 @@
-//! The calls that stop the dispatch loop, but that need not stop other threads once they have been made before.
+//! What stops the dispatch loop, but needs no VM lock.
 
 use clinit_ir::{Insn, InvokeKind, Reg};
 
 use super::slow::Slots;
 use crate::machine::Frame;
 use crate::machine::op::Op;
-use crate::{Obj, Thread};
+use crate::{LoaderId, Obj, Thread, limits};
 
 impl Thread {
-    /// Gets past the op that `frame` is at, if a thread in a shared turn can. Returns the frame to go on in.
+    /// Gets past an unlinked test of a type if what it tests is null, for which the JVM resolves nothing.
+    pub(super) fn pass_null_by(&mut self, frame: Frame) -> bool {
+        let (dst, src) = match frame.code().bytecode().map(|bytecode| bytecode.body.insns[frame.position()]) {
+            Some(Insn::CheckCast { dst, src, .. } | Insn::InstanceOf { dst, src, .. })
+                if !self.mutator().linked(frame.method().class).is_dex() =>
+            {
+                (dst, src)
+            }
+            Some(Insn::Assume { src, .. }) => (src, src),
+            _ => return false,
+        };
+        let is_null = frame.get::<u32>(src) == 0;
+        if is_null {
+            frame.set(dst, 0u32);
+            frame.advance();
+        }
+        is_null
+    }
+
+    /// The exception, if `frame` is at an instruction that throws one. The dex verifier may not have proved that it is one.
+    pub(super) fn thrown_by(&self, frame: Frame) -> Option<Obj> {
+        let Insn::Throw { exception } = frame.code().bytecode()?.body.insns[frame.position()] else { return None };
+        let (shared, exception) = (self.shared(), frame.get::<Option<Obj>>(exception)?);
+        let throwable = shared.loaded_class(LoaderId::BOOT, "java/lang/Throwable")?;
+        shared.is_instance(exception, throwable).then_some(exception)
+    }
+
+    /// For a call that has met another class than the one that its op is for. To replace the op would stop the other threads,
+    /// so the call goes by its [`Dispatch`](crate::machine::Dispatch) until it has done so often.
+    pub(super) fn puts_off_relinking(&self, frame: Frame) -> bool {
+        let dispatch = || frame.code().bytecode()?.dispatches.at(frame.position());
+        !self.is_alone() && dispatch().is_none_or(|dispatch| dispatch.calls() < limits::MISSES_BEFORE_RELINKING)
+    }
+
+    /// Gets past the op that `frame` is at, if that is a call which has been made before. Returns the frame to go on in.
     pub(super) fn step_quickly(&mut self, frame: Frame) -> Option<Frame> {
         let op = frame.op().get();
         if let Op::Intrinsic { slots, .. } = op {
@@ -16,10 +50,8 @@ impl Thread {
             let slots: Slots = (0..slots).map(|register| frame.get(Reg(register))).collect();
             return self.push_frame(frame.caller()?, code, &slots, frame.result());
         }
-        if !matches!(
-            op,
-            Op::CallIntrinsic { .. } | Op::CallIntrinsicCached { .. } | Op::CallComputed { .. } | Op::CallSite { .. }
-        ) {
+        let is_call = matches!(op, Op::CallIntrinsic { .. } | Op::CallComputed { .. } | Op::CallSite { .. });
+        if !is_call && op.cached_receiver().is_none() {
             return None;
         }
         let body = &frame.code().bytecode()?.body;
@@ -53,6 +85,11 @@ impl Thread {
                     frame.set(result.dst, (native.as_ref().run_quickly)(self.mutator(), &slots)? as u32);
                     frame.go_to(frame.position() + 1);
                     return Some(frame);
+                }
+                _ if self.puts_off_relinking(frame) => {
+                    let dispatch = frame.code().bytecode()?.dispatches.at(frame.position())?;
+                    dispatch.note(receiver?);
+                    dispatch.selector.as_ref().target(receiver?)?
                 }
                 _ => return None,
             }

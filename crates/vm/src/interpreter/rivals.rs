@@ -9,7 +9,7 @@ use clinit_model::FieldIndex;
 
 use crate::machine::Frame;
 use crate::machine::op::Op;
-use crate::{ClassId, FieldId, LoaderId, Obj, Result, Thread, Value, Vm};
+use crate::{ClassId, FieldId, LoaderId, Obj, Result, Thread, Vm};
 
 impl Vm {
     pub(crate) fn has_rival(&self, class: ClassId) -> bool {
@@ -43,6 +43,7 @@ impl Thread {
         if self.class(class).running().has_rival.replace(true) {
             return;
         }
+        self.stop_others();
         self.caveats.has_rivals = true;
         self.invalidate_all_code();
         let users = self
@@ -54,29 +55,23 @@ impl Thread {
         for code in methods.flat_map(|method| method.codes()) {
             for (insn, op) in code.bytecode().into_iter().flat_map(|bytecode| &bytecode.body.insns).zip(&code.ops) {
                 if matches!(insn, Insn::GetField { .. } | Insn::PutField { .. } | Insn::Invoke { .. }) {
-                    op.set(Op::Unlinked);
+                    self.set_op(op, Op::Unlinked);
                 }
             }
         }
     }
 
-    pub(super) fn get_guarded(&mut self, frame: Frame, dst: Reg, object: Reg, index: FieldIndex) -> Result<()> {
-        let (object, field) = self.guarded_field(frame, object, index, Access::Get)?;
-        let (offset, kind) = self.field_slot(field);
-        let bits = Value::from_bits(kind, self.heap.read_bits(object, offset, kind)).bits();
-        if kind.slots() == 2 {
-            frame.set(dst, bits)
-        } else {
-            frame.set(dst, bits as u32)
-        }
-        Ok(())
-    }
-
-    pub(super) fn put_guarded(&mut self, frame: Frame, src: Reg, object: Reg, index: FieldIndex) -> Result<()> {
-        let (object, field) = self.guarded_field(frame, object, index, Access::Put)?;
-        let (offset, kind) = self.field_slot(field);
-        let bits = if kind.slots() == 2 { frame.get(src) } else { frame.get::<u32>(src).into() };
-        self.heap.write_bits(object, offset, kind, bits);
+    /// Reads or writes a field of a class that has a rival.
+    pub(super) fn access_guarded(
+        &mut self,
+        frame: Frame,
+        object: Reg,
+        index: FieldIndex,
+        access: Access,
+        value: Reg,
+    ) -> Result<()> {
+        let (object, field) = self.guarded_field(frame, object, index, access)?;
+        self.access_field(frame, object, field, access, value);
         Ok(())
     }
 

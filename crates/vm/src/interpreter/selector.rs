@@ -20,13 +20,13 @@ impl Vm {
     pub(crate) fn forget_unloaded_receivers(&self) {
         let is_alive = |class| self.classes.get(class).is_some();
         for running in self.classes.iter().filter_map(|class| class.running_if_used()) {
-            running.selectors.borrow().values().for_each(|selector| selector.retain(is_alive));
+            running.selectors.borrow().values().for_each(|selector| selector.retain(self, is_alive));
             let codes = running.methods.iter().filter_map(|method| method.get()).flat_map(|method| method.codes());
             for (ops, bytecode) in codes.filter_map(|code| Some((&code.ops, code.bytecode()?))) {
                 let stale =
                     ops.iter().filter(|op| op.get().cached_receiver().is_some_and(|receiver| !is_alive(receiver)));
-                stale.for_each(|op| op.set(Op::Unlinked));
-                bytecode.dispatches.borrow().iter().for_each(|(_, dispatch)| dispatch.retain(is_alive));
+                stale.for_each(|op| self.set_op(op, Op::Unlinked));
+                bytecode.dispatches.iter().for_each(|dispatch| dispatch.retain(is_alive));
             }
         }
     }
@@ -89,20 +89,21 @@ impl Thread {
         let methods = self.class(frame.method().class).running().methods.iter().filter_map(|method| method.get());
         let codes = methods.flat_map(|method| method.codes());
         let mut sites = codes.filter_map(|code| Some(code.bytecode()?.body.insns.iter().zip(&code.ops))).flatten();
-        Some(sites.any(|(insn, op)| call(insn) == Some(own) && !matches!(op.get(), Op::Unlinked)))
+        Some(sites.any(|(insn, op)| call(insn) == Some(own) && !op.is_unlinked()))
     }
 
     /// The method that a virtual or interface call of `method` runs on an instance of `receiver`.
     pub fn select(&mut self, receiver: ClassId, method: MethodId) -> Result<MethodId> {
-        let known = self.class(method.class).running().selectors.borrow().get(&method).cloned();
-        let selector = match known {
+        let class = self.class(method.class).clone();
+        let known = &class.runtime_method(method.index).selector;
+        let selector = match known.get() {
             Some(selector) => selector,
             None => match ResolvedMethod::of(self.linked_method(method)) {
-                call if call.call == linker::Call::Select => self.selector(call),
+                call if call.call == linker::Call::Select => known.get_or_init(|| self.selector(call)),
                 _ => return Ok(method),
             },
         };
-        let code = self.select_code(&selector, receiver)?;
+        let code = self.select_code(selector, receiver)?;
         // SAFETY: the code is of a supertype of the receiver, which is alive.
         Ok(unsafe { code.as_ref() }.method)
     }

@@ -1,11 +1,14 @@
 //! What the dispatch loop leaves to ordinary code: rare instructions, and common ones that cannot take their fast path.
 
-use clinit_heap::ARRAY_BASE;
+use std::ptr::NonNull;
+
+use clinit_heap::{ARRAY_BASE, copy_bytes};
 use clinit_ir::{self as ir, ArrayData, Body, CallResult, Insn, InvokeKind, Reg};
+use clinit_linker::FieldAccess;
 use smallvec::SmallVec;
 
-use crate::machine::Frame;
 use crate::machine::op::Op;
+use crate::machine::{Frame, UntypedNative};
 use crate::{ClassId, Obj, Result, Thread, Thrown};
 
 pub(crate) type Slots = SmallVec<[u32; 16]>;
@@ -15,7 +18,11 @@ impl Thread {
     pub(super) fn step(&mut self, frame: Frame) -> Result<Frame> {
         let op = frame.op().get();
         match op {
-            Op::Unlinked | Op::UnlinkedTypeTest(_) => return self.link_op(frame).map(|()| frame),
+            Op::Native { slots, native } => {
+                self.run_native(frame, slots, native)?;
+                frame.advance();
+                return Ok(frame);
+            }
             Op::Intrinsic { slots, .. } => return self.pass_over_intrinsic(frame, slots),
             _ => {}
         }
@@ -32,6 +39,17 @@ impl Thread {
         }
     }
 
+    /// Leaves the result in the first register of the native's frame, which is the top one.
+    #[inline(always)]
+    pub(super) fn run_native(&mut self, frame: Frame, slots: u16, native: NonNull<UntypedNative>) -> Result<()> {
+        let mark = self.roots.locals.len();
+        // SAFETY: the method keeps each native that it was ever bound to, and its frame has these registers.
+        let bits = unsafe { native.as_ref()(self, std::slice::from_raw_parts(frame.register(Reg(0)), slots.into())) }?;
+        frame.set(Reg(0), bits);
+        self.roots.locals.truncate(mark);
+        Ok(())
+    }
+
     fn execute(&mut self, frame: Frame, body: &Body, insn: Insn, op: Op) -> Result<()> {
         let slots = |args| body.args(args).iter().map(|&register| frame.get(register));
         match (insn, op) {
@@ -45,10 +63,10 @@ impl Thread {
                 frame.set(dst, self.new_filled_array(class, &slots(elements).collect::<Slots>())?);
             }
             (Insn::GetField { dst, object, field, .. }, Op::Slow { .. }) => {
-                self.get_guarded(frame, dst, object, field)?
+                self.access_guarded(frame, object, field, FieldAccess::Get, dst)?
             }
             (Insn::PutField { src, object, field, .. }, Op::Slow { .. }) => {
-                self.put_guarded(frame, src, object, field)?
+                self.access_guarded(frame, object, field, FieldAccess::Put, src)?
             }
             (Insn::FillArray { array, data }, _) => {
                 let array = self.non_null(frame, array)?;
@@ -70,9 +88,7 @@ impl Thread {
         match (insn, op) {
             (Insn::Throw { exception }, _) => {
                 let exception = self.non_null(frame, exception)?;
-                let thrown = self.throw_object(exception);
-                let is_proven = !self.platform.is_android() || self.is_exception(thrown, "java/lang/Throwable");
-                Err(if is_proven { thrown } else { self.broken_assumption(frame, exception, "java.lang.Throwable") })
+                Err(self.broken_assumption(frame, exception, "java.lang.Throwable"))
             }
             (Insn::Assume { src, .. }, Op::CheckCast(test)) => {
                 let (object, wanted) = (self.non_null(frame, src)?, self.class(test.class).source_name());
@@ -157,7 +173,18 @@ impl Thread {
                 // SAFETY: as above.
                 self.select_code(unsafe { dispatch.as_ref().selector.as_ref() }, receiver)?;
             }
-            _ => self.link_op(frame)?,
+            (_, Some(receiver))
+                if let Insn::Invoke { kind, method, .. } = insn
+                    && op.cached_receiver().is_some()
+                    && self.puts_off_relinking(frame) =>
+            {
+                let call = self.resolve_method(frame.method().class, method, kind)?;
+                let selector = self.selector(call);
+                let code = self.select_code(&selector, receiver)?;
+                frame.dispatch(&selector).note(receiver);
+                return self.enter(frame, code, &slots, result.dst);
+            }
+            _ => return self.link_op(frame),
         }
         Ok(frame)
     }
@@ -184,7 +211,7 @@ impl Thread {
         {
             (0..).zip(elements).try_for_each(|(index, &bits)| self.set_element(array, index, Obj::from_bits(bits)))?;
         }
-        self.heap.elements_mut(array).copy_from_slice(elements);
+        self.heap.set_elements(array, 0, elements);
         Ok(array)
     }
 
@@ -194,7 +221,9 @@ impl Thread {
             let message = format!("failed FILL_ARRAY_DATA; length={length}, index={count}");
             return Err(self.throw("java/lang/ArrayIndexOutOfBoundsException", message));
         }
-        self.heap.bytes_mut(array, ARRAY_BASE, data.bytes.len()).copy_from_slice(&data.bytes);
+        let elements = self.heap.address(array, ARRAY_BASE as usize, data.bytes.len());
+        // SAFETY: the range is in the heap.
+        unsafe { copy_bytes(data.bytes.as_ptr(), elements, data.bytes.len()) };
         Ok(())
     }
 }

@@ -1,22 +1,26 @@
-//! Finding the handler for an exception (JVMS §2.10).
+//! Finding the handler for an exception (JVMS §2.10). That takes the VM lock only to resolve what a handler catches.
+
+use std::sync::OnceLock;
 
 use clinit_ir::{Insn, Label};
 use clinit_linker::ClassUse;
+use clinit_model::ClassIndex;
 
 use crate::machine::Frame;
-use crate::{Result, Thread, Thrown};
+use crate::{ClassId, Result, Thread, Thrown};
 
 impl Thread {
-    /// Pops frames until one catches `thrown`, and returns it. Fails at the frame that Rust called from.
+    /// Pops frames until one catches `thrown`, and returns it. Fails at the frame that Rust or compiled code called from.
     pub(super) fn unwind(&mut self, mut frame: Frame, mut thrown: Thrown) -> Result<Frame> {
+        self.roots.locals.extend(thrown.exception());
         while !frame.is_exit() {
-            self.roots.top_frame = Some(frame);
             match self.catch(frame, thrown) {
                 Ok(()) => return Ok(frame),
                 Err(uncaught) => thrown = uncaught,
             }
             frame = frame.caller().expect("an exit frame lies under every other");
         }
+        self.reach_exit(frame);
         Err(thrown)
     }
 
@@ -26,18 +30,15 @@ impl Thread {
         if matches!(bytecode.body.insns[frame.position()], Insn::Assume { .. }) {
             return Err(thrown);
         }
-        let (from, at) = (frame.method().class, Label(frame.position() as u32));
+        let at = Label(frame.position() as u32);
         let handlers = bytecode.body.handlers.iter().zip(&bytecode.caught);
         for (handler, caught) in handlers.filter(|(handler, _)| handler.range.contains(&at)) {
-            let exception = self.root(thrown.exception().ok_or(Thrown::Halt)?);
+            let exception = thrown.exception().ok_or(Thrown::Halt)?;
             if let Some(index) = handler.class {
-                match caught.get().map_or_else(|| self.resolve_class(from, index, ClassUse::Constant), Ok) {
-                    Ok(class) => caught.set(Some(class)),
-                    // Android passes over a handler whose class is missing.
-                    Err(failure) if self.class(from).linked().is_dex() && self.is_loading_failure(failure) => {}
-                    Err(failure) => thrown = failure,
+                if caught.get().is_none() {
+                    thrown = self.resolve_caught(frame, index, caught).err().unwrap_or(thrown);
                 }
-                if !caught.get().is_some_and(|class| self.is_instance(exception, class)) {
+                if !caught.get().is_some_and(|&class| self.shared().is_instance(exception, class)) {
                     continue;
                 }
             }
@@ -46,6 +47,21 @@ impl Thread {
             return Ok(());
         }
         Err(thrown)
+    }
+
+    fn resolve_caught(&mut self, frame: Frame, index: ClassIndex, caught: &OnceLock<ClassId>) -> Result<()> {
+        self.lock_vm(frame);
+        let from = frame.method().class;
+        match self.resolve_class(from, index, ClassUse::Constant) {
+            Ok(class) => _ = caught.set(class),
+            // Android passes over a handler whose class is missing.
+            Err(failure) if self.class(from).linked().is_dex() && self.is_loading_failure(failure) => {}
+            Err(failure) => {
+                self.roots.locals.extend(failure.exception());
+                return Err(failure);
+            }
+        }
+        Ok(())
     }
 
     /// A full stack says nothing about the class that was being resolved.

@@ -35,14 +35,14 @@ impl Thread {
 
     /// Runs the method's machine code in place of a frame that has just been pushed.
     #[inline]
-    pub(super) fn enter_at_start(&mut self, frame: Frame, shape: Shape) -> (Frame, Option<Stop>) {
+    pub(super) fn enter_at_start(&mut self, frame: Frame, entry: usize, shape: Shape) -> (Frame, Option<Stop>) {
         let mut register = frame.code().first_arg;
         for (argument, ty) in self.context.arguments.iter_mut().zip(shape.parameters()) {
             let bits = if ty.is_wide() { frame.get(register) } else { frame.get::<u32>(register).into() };
             *argument = to_compiled(bits, Some(ty));
             register.0 += 1 + u16::from(ty.is_wide());
         }
-        self.run_compiled(frame, frame.code().entry.get(), shape)
+        self.run_compiled(frame, entry, shape)
     }
 
     /// Runs machine code in place of a frame that is at a loop. The code reads the registers before it calls anything.
@@ -54,6 +54,7 @@ impl Thread {
     #[inline]
     fn run_compiled(&mut self, frame: Frame, entry: usize, shape: Shape) -> (Frame, Option<Stop>) {
         let (caller, result) = (frame.caller().expect("an exit frame lies under every other"), frame.result());
+        self.unlock_unless_alone();
         let outer = self.context.caller.replace((caller, result));
         // SAFETY: the code is the frame's method's, and all that it assumes holds. Only it uses the thread meanwhile.
         let returned = unsafe { gates::enter(self, entry) };

@@ -4,6 +4,7 @@ use std::cell::{Cell, RefCell};
 use std::io::Write;
 use std::mem;
 use std::rc::Rc;
+use std::sync::atomic::Ordering::Release;
 use std::sync::atomic::{AtomicI32, AtomicU32};
 
 use clinit_compiler::{Assumption, Error, Gate, Link, Question, Symbol, Unit, Version, limits};
@@ -96,14 +97,13 @@ impl Thread {
         });
         self.link_code(&compiled, &links);
         self.watch(&compiled, &needed);
-        self.compiler_mut().units.insert(addresses.start, compiled.clone());
+        self.units.insert(compiled.clone());
         if let Some(earlier) = code.tier.change_entry(loop_at, |entry| entry.current.clone()) {
             self.retire(&earlier, Standing::Replaced);
         }
-        code.tier.change_entry(loop_at, |entry| entry.current = Some(compiled.clone()));
-        if loop_at.is_none() {
-            code.entry.set(addresses.start);
-            code.tier.ask_again_after(0);
+        self.open_ready_groups(&compiled);
+        if compiled.standing.get() == Standing::Current {
+            self.publish(code, &compiled);
         }
         if let Some(mut map) = self.compiler().perf_map.as_ref() {
             // A profiler that lacks a name is no reason to stop the program.
@@ -111,8 +111,20 @@ impl Thread {
                 format!("{:x} {:x} {}\n", addresses.start, addresses.len(), self.title_of(code, loop_at)).as_bytes(),
             );
         }
-        self.open_ready_groups(&compiled);
         true
+    }
+
+    /// Lets every thread enter the code.
+    fn publish(&mut self, code: &Code, compiled: &Rc<Compiled>) {
+        // Such a processor runs new code only after a barrier of its own, which a thread has when it has been stopped.
+        if cfg!(target_arch = "aarch64") {
+            self.stop_others();
+        }
+        code.tier.change_entry(compiled.loop_at, |entry| entry.current = Some(compiled.clone()));
+        if compiled.loop_at.is_none() {
+            code.entry.store(compiled.addresses.start, Release);
+            code.tier.ask_again_after(0);
+        }
     }
 
     /// Lets control into each stretch of code from ahead of time whose assumptions have come to hold.
@@ -135,6 +147,9 @@ impl Thread {
         if has_failed {
             self.retire(compiled, Standing::Replaced);
         } else if !ready.is_empty() {
+            if compiled.is_published() {
+                self.stop_others();
+            }
             compiled.bindings.0.iter().zip(bindings.0).for_each(|(binding, new)| binding.set(new.get()));
             self.watch(compiled, &ready);
             self.link_code(compiled, &compiled.unit.links);
@@ -144,7 +159,7 @@ impl Thread {
     fn link_code(&mut self, compiled: &Compiled, links: &[(u32, Link)]) {
         for &(offset, link) in links {
             let word = self.word_for(compiled, link).unwrap_or(0) as u64;
-            // SAFETY: no other thread runs, and the code has this word at this offset.
+            // SAFETY: no other thread is running the code, which has this word at this offset.
             unsafe { self.compiler_mut().space.write(compiled.addresses.start + offset as usize, &word.to_ne_bytes()) };
         }
     }
@@ -161,7 +176,7 @@ impl Thread {
             },
             Link::OpenTo(class) => self.class(bindings.class(class)?).open_to.as_ptr().expose_provenance(),
             Link::Gate(gate) => address_of(gate).expose_provenance(),
-            Link::Attention => std::ptr::from_ref(&self.lock.attention.0).expose_provenance(),
+            Link::Attention => std::ptr::from_ref(&self.lock.signals.attention).expose_provenance(),
             Link::ClassRows => self.compiler().hierarchy.as_ref()?.rows(),
             Link::SubtypeCache => self.subtypes.address(),
             Link::Countdown => compiled.countdown.as_ptr().expose_provenance(),
@@ -192,6 +207,14 @@ impl Thread {
             }
             watchers.push(Rc::downgrade(compiled));
         }
+    }
+}
+
+impl Compiled {
+    fn is_published(&self) -> bool {
+        let current =
+            |code: &Code| code.tier.recall_entry(self.loop_at, |entry| entry.current.as_ref().map(Rc::as_ptr));
+        self.bindings.code(Symbol(0)).and_then(current) == Some(self)
     }
 }
 

@@ -2,6 +2,7 @@
 
 use std::mem;
 use std::rc::{Rc, Weak};
+use std::sync::atomic::Ordering::Release;
 
 use clinit_compiler::Symbol;
 use clinit_heap::Marks;
@@ -66,8 +67,8 @@ impl Thread {
 
     fn invalidate_where(&mut self, is_doomed: impl Fn(&Thread, &Bindings) -> bool) {
         let Some(compiler) = self.compiler.as_deref() else { return };
-        let valid = compiler.units.values().filter(|compiled| compiled.standing.get() != Standing::Invalid);
-        let units = valid.filter(|compiled| is_doomed(self, &compiled.bindings)).cloned().collect();
+        let units =
+            self.units.matching(|unit| unit.standing.get() != Standing::Invalid && is_doomed(self, &unit.bindings));
         let jobs = compiler.pending.iter().filter(|(_, pending)| is_doomed(self, &pending.bindings));
         for job in Vec::from_iter(jobs.map(|(&job, _)| job)) {
             let pending = self.compiler_mut().pending.remove(&job).expect("it was just found");
@@ -82,6 +83,7 @@ impl Thread {
     /// Nothing enters these any more, and their frames leave for the interpreter when they are returned to.
     fn invalidate(&mut self, units: Vec<Rc<Compiled>>) {
         if !units.is_empty() {
+            self.stop_others();
             units.iter().for_each(|compiled| self.retire(compiled, Standing::Invalid));
             self.all_compiled_frames()
                 .filter(|frame| frame.code.standing.get() == Standing::Invalid)
@@ -97,7 +99,7 @@ impl Thread {
         self.compiler_mut().retired += 1;
         code.tier.change_entry(compiled.loop_at, |entry| entry.current = None);
         if compiled.loop_at.is_none() {
-            code.entry.set(code.uncompiled_entry());
+            code.entry.store(code.uncompiled_entry(), Release);
             code.tier.ask_again_after(if self.compiler().mode == CompileMode::AtFirstCall {
                 0
             } else {
@@ -107,7 +109,7 @@ impl Thread {
     }
 
     fn all_compiled_frames(&self) -> impl Iterator<Item = CompiledFrame<'_>> {
-        let tops = self.threads.iter().map(|(_, thread)| thread.roots.borrow().top_frame).chain([self.roots.top_frame]);
+        let tops = self.threads.iter().map(|(_, thread)| thread.roots.get().top_frame).chain([self.roots.top_frame]);
         tops.flat_map(|top| self.compiled_frames(top))
     }
 
@@ -133,11 +135,11 @@ impl Thread {
 
     fn free_retired_code(&mut self) {
         let running: FxHashSet<usize> = self.all_compiled_frames().map(|frame| frame.code.addresses.start).collect();
-        let compiler = self.compiler_mut();
-        let is_done = |address: &usize, compiled: &mut Rc<Compiled>| {
-            compiled.standing.get() != Standing::Current && !running.contains(address)
-        };
-        for (_, compiled) in compiler.units.extract_if(.., is_done) {
+        let is_done =
+            |unit: &Compiled| unit.standing.get() != Standing::Current && !running.contains(&unit.addresses.start);
+        for compiled in self.units.matching(is_done) {
+            self.stop_others().units.remove(&compiled);
+            let compiler = self.compiler_mut();
             compiler.space.free(compiled.addresses.clone());
             compiler.retired -= 1;
         }

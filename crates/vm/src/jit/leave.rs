@@ -4,7 +4,6 @@
 //! the frame, which then returns their result.
 
 use std::mem;
-use std::sync::atomic::Ordering::Relaxed;
 
 use clinit_compiler::{Cause, Location, Site, SiteKind, Type};
 use clinit_ir::{Label, Reg};
@@ -28,8 +27,8 @@ pub(super) extern "C" fn landing(t: &mut Thread, gate: Record, returned: u64) ->
 impl Thread {
     fn frame_that_called<'a>(&mut self, gate: Record) -> CompiledFrame<'a> {
         // SAFETY: this only reads. The code is not freed while the frame is on the stack, whoever has the VM meanwhile.
-        let vm = unsafe { &*std::ptr::from_ref(self.vm_to_read()) };
-        vm.caller_of(gate).expect("only compiled code calls a gate")
+        let shared = unsafe { &*std::ptr::from_ref(self.shared()) };
+        shared.caller_of(gate).expect("only compiled code calls a gate")
     }
 
     /// Gives what the frame is to return.
@@ -38,7 +37,7 @@ impl Thread {
         if let Some(thrown) = thrown.filter(|&thrown| thrown == Thrown::Halt || !has_handler(frame, site)) {
             return self.throw_into_caller_of(frame.record(), thrown);
         }
-        let is_outermost = self.mutator().vm().caller_of(frame.record()).is_none();
+        let is_outermost = self.shared().caller_of(frame.record()).is_none();
         let marker = (!is_outermost).then(|| self.push_marker(gate, &[]));
         let (under, result) =
             marker.map(|marker| (marker, Reg(0))).or(self.context.caller).expect("compiled code is running");
@@ -64,7 +63,7 @@ impl Thread {
     fn count_exit(&mut self, frame: CompiledFrame, site: Site) -> Option<(usize, Cause)> {
         let SiteKind::Exit(cause @ (Cause::Check | Cause::HoistedCheck)) = site.kind else { return None };
         let is_expected = mem::take(&mut self.context.is_exit_expected)
-            || self.lock.attention.0.load(Relaxed)
+            || self.lock.wants_attention()
             || native_stack_position() < self.context.stack_limit;
         let exits = (!is_expected).then(|| count(&frame.code.exits))?;
         (frame.code.unit.is_ahead_of_time || exits > 1 && exits.is_power_of_two())
@@ -74,7 +73,7 @@ impl Thread {
     /// Where the interpreter goes on with the frames that it has been left.
     pub(super) fn take_over(&mut self, Handover { top, thrown, review }: Handover) -> (Frame, Option<Stop>) {
         if let Some((address, cause)) = review {
-            self.be_alone(top);
+            self.lock_vm(top);
             self.review(address, cause);
         }
         (top, thrown.map(Stop::Thrown))

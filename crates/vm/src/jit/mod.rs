@@ -48,7 +48,6 @@ impl Thread {
             logs,
             exits_at_random,
             hierarchy: None,
-            units: Default::default(),
             retired: 0,
             pending: Default::default(),
             jobs: 0,
@@ -68,9 +67,10 @@ impl Thread {
         self.fill_in_context();
     }
 
-    /// The file for the next run's [`CompilerSetup::stored`]. `None` if it would be the same as this run's.
+    /// The file for the next run's [`CompilerSetup::stored`]. `None` if no method has been hot, or nothing is new.
     pub fn code_to_store(&mut self) -> Option<Vec<u8>> {
-        while let Some((job, unit)) = self.compiler.as_mut()?.worker.take_finished() {
+        self.compiler.as_ref().filter(|compiler| compiler.jobs > 0)?;
+        while let Some((job, unit)) = self.compiler_mut().worker.take_finished() {
             self.accept_finished(job, unit);
         }
         self.compiler().store.to_bytes()
@@ -101,7 +101,7 @@ impl Vm {
     pub(crate) fn open_to_compiled_code(&self, mut code: Code) -> Box<Code> {
         let (declared, signature) = (self.method(code.method), self.signature(code.method));
         code.shape = Shape::new(&signature.parameters, !declared.access().is_static(), signature.result);
-        code.entry.set(code.uncompiled_entry());
+        code.entry = code.uncompiled_entry().into();
         let is_eager = self.compiler.as_ref().is_some_and(|compiler| compiler.mode == CompileMode::AtFirstCall);
         code.tier.ask_again_after(if is_eager { 0 } else { limits::FIRST_LOOK });
         Box::new(code)

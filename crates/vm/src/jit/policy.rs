@@ -1,6 +1,6 @@
 //! When to compile a method, and when to compile it again.
 
-use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::Ordering::{Acquire, Relaxed};
 
 use clinit_compiler::{Cause, Options, Symbol, limits as compiler_limits};
 
@@ -9,8 +9,8 @@ use crate::machine::{Code, Frame, Pending, Standing, Stop, native_stack_position
 use crate::{CompileMode, Thread, limits};
 
 impl Code {
-    fn has_machine_code(&self) -> bool {
-        self.entry.get() != self.uncompiled_entry()
+    fn machine_code(&self) -> Option<usize> {
+        Some(self.entry.load(Acquire)).filter(|&entry| entry != self.uncompiled_entry())
     }
 
     pub(super) fn can_be_compiled(&self) -> bool {
@@ -36,13 +36,11 @@ impl Thread {
     #[inline]
     pub(crate) fn start_call(&mut self, frame: Frame) -> (Frame, Option<Stop>) {
         let code = frame.code();
-        if !code.has_machine_code() {
+        if code.machine_code().is_none() {
             self.consider_method(frame);
         }
-        match code.shape {
-            Some(shape) if code.has_machine_code() && self.has_room_to_enter(frame) => {
-                self.enter_at_start(frame, shape)
-            }
+        match code.machine_code().zip(code.shape) {
+            Some((entry, shape)) if self.has_room_to_enter(frame) => self.enter_at_start(frame, entry, shape),
             _ => (frame, None),
         }
     }
@@ -53,13 +51,14 @@ impl Thread {
         if !code.can_be_compiled() {
             return code.tier.ask_again_after(1 << 30);
         }
-        let compiler = self.mutator().vm().compiler();
-        let (is_eager, records) = (compiler.mode == CompileMode::AtFirstCall, compiler.records);
+        let is_eager = self.context.is_eager;
         code.tier.ask_again_after(if is_eager { 0 } else { calls.clamp(limits::FIRST_LOOK, limits::CALLS_PER_LOOK) });
-        if records && calls == limits::WARM {
-            self.be_alone(frame);
-            let key = self.key_of(code, None);
-            self.compiler_mut().store.note_warm(key);
+        if calls == limits::WARM {
+            self.lock_vm(frame);
+            if self.compiler().records {
+                let key = self.key_of(code, None);
+                self.compiler_mut().store.note_warm(key);
+            }
         }
         self.seek_code(frame, None, is_eager || code.heat() >= limits::HOT);
     }
@@ -82,27 +81,31 @@ impl Thread {
         let laps = if is_same_call { tier.laps_in_call.load(Relaxed) } else { 0 }.saturating_add(limits::LAPS_PER_LOOK);
         tier.laps_in_call.store(laps, Relaxed);
         tier.laps.store(tier.laps.load(Relaxed).saturating_add(limits::LAPS_PER_LOOK), Relaxed);
-        let is_eager = self.mutator().vm().compiler().mode == CompileMode::AtFirstCall;
-        let is_long = is_eager || laps >= limits::HOT_LAPS;
+        let is_long = self.context.is_eager || laps >= limits::HOT_LAPS;
         if is_long || laps.is_power_of_two() {
             self.seek_code(frame, Some(frame.position() as u32), is_long);
         }
-        if tier.calls() > 1 && !code.has_machine_code() && code.heat() >= limits::HOT {
+        if tier.calls() > 1 && code.machine_code().is_none() && code.heat() >= limits::HOT {
             self.seek_code(frame, None, true);
         }
     }
 
     /// Loads code for the frame's method if some is ready or stored, or else has it compiled if it is hot.
     fn seek_code(&mut self, frame: Frame, loop_at: Option<u32>, is_hot: bool) {
-        let (code, vm) = (frame.code(), self.mutator().vm());
-        let is_pending = code.tier.recall_entry(loop_at, |entry| Some(entry.is_pending)) == Some(true);
-        let is_due = is_hot && !is_pending && vm.compiler().worker.has_room();
-        let is_stored =
-            !is_pending && vm.compiler().has_stored_code && vm.compiler().store.versions(vm.key_of(code, loop_at)) > 0;
-        if !is_due && !is_stored && !vm.compiler().worker.has_finished() {
+        // Unless the method must be compiled now, it is better interpreted a little longer than kept waiting.
+        if self.context.is_eager {
+            self.lock_vm(frame);
+        } else if !self.try_lock_vm(frame) {
             return;
         }
-        self.be_alone(frame);
+        let (code, compiler) = (frame.code(), self.compiler());
+        let is_pending = code.tier.recall_entry(loop_at, |entry| Some(entry.is_pending)) == Some(true);
+        let is_due = is_hot && !is_pending && compiler.worker.has_room();
+        let is_stored =
+            !is_pending && compiler.has_stored_code && compiler.store.versions(self.key_of(code, loop_at)) > 0;
+        if !is_due && !is_stored && !compiler.worker.has_finished() {
+            return;
+        }
         self.with_compiler(|t| {
             t.install_finished();
             let has_code = code.tier.change_entry(loop_at, |entry| entry.current.is_some() || entry.is_pending);
@@ -166,7 +169,7 @@ impl Thread {
 
     /// Looks into why the code at this address has failed a check. It goes on being used until there is better.
     pub(super) fn review(&mut self, address: usize, cause: Cause) {
-        let Some(compiled) = self.compiler().units.get(&address).cloned() else { return };
+        let Some(compiled) = self.units.starting_at(address) else { return };
         let Some(code) = compiled.bindings.code(Symbol(0)).filter(|_| compiled.standing.get() == Standing::Current)
         else {
             return;

@@ -1,4 +1,4 @@
-//! What the VM does when compiled code calls it. The thread may be in any turn.
+//! What the VM does when compiled code calls it. The thread holds the VM lock only if it is alone.
 
 use std::ptr::NonNull;
 
@@ -50,7 +50,7 @@ pub(super) extern "C" fn call_selected(t: &mut Thread, gate: Record, selector: &
     let objects = arguments.filter(|&(_, ty)| ty == Type::Reference).map(|(&word, ty)| from_compiled(word, ty) as u32);
     let objects: Slots = objects.collect();
     let select_and_run = |t: &mut Thread, marker| {
-        t.be_alone(marker);
+        t.lock_vm(marker);
         let receiver = t.heap.class_of(Obj::from_bits(slots[0]).expect("compiled code has checked the receiver"));
         let code = t.select_code(selector, receiver)?;
         t.run_above(marker, code, slots)
@@ -83,19 +83,19 @@ pub(super) extern "C" fn service(t: &mut Thread, gate: Record, code: &Code) -> u
 pub(super) extern "C" fn poll(t: &mut Thread, gate: Record) {
     t.for_compiled_code(gate, &[], |t, marker| {
         if t.exit_status().is_none() {
-            t.take_turns(marker);
+            t.attend(marker);
             return Ok(0);
         }
-        t.be_alone(marker);
+        t.lock_vm(marker);
         Err(Thrown::Halt)
     });
 }
 
 pub(super) extern "C" fn allocate(t: &mut Thread, _: Record, granules: u32) {
     let size = granules * GRANULE;
-    let is_stressed = t.is_alone() && t.collector.stress_interval.is_some();
+    let is_stressed = t.is_alone() && t.stress_interval.is_some();
     let room = match is_stressed {
-        true if t.collector.is_stress_due() => None,
+        true if t.is_stress_due() => None,
         true => t.heap.refill(&mut Default::default(), granules),
         false => t.mutator().bump(size),
     };
@@ -103,7 +103,7 @@ pub(super) extern "C" fn allocate(t: &mut Thread, _: Record, granules: u32) {
 }
 
 pub(super) extern "C" fn search(t: &mut Thread, _: Record, class: u32, target: u32) {
-    t.context.answer = t.mutator().vm().answer_for_compiled_code(ClassId(class), target).into();
+    t.context.answer = t.shared().answer_for_compiled_code(ClassId(class), target).into();
 }
 
 pub(super) extern "C" fn enter_monitor(t: &mut Thread, _: Record, object: u64) {
@@ -117,7 +117,7 @@ pub(super) extern "C" fn exit_monitor(t: &mut Thread, _: Record, object: u64) {
 fn change_monitor(t: &mut Thread, object: u64, change: impl Fn(u32, crate::ThreadId) -> Option<u32>) {
     let (heap, object) = (t.mutator().raw_heap(), from_compiled(object, Type::Reference) as u32);
     // SAFETY: compiled code has checked that it is an object.
-    let changed = unsafe { change_lock(heap, object, t.is_alone(), |word| change(word, t.id)) };
+    let changed = unsafe { change_lock(heap, object, t.id, t.is_alone(), change) };
     t.answer_or_expect_exit(changed.map(|()| 1));
 }
 
@@ -154,14 +154,6 @@ impl Thread {
         &slots[..count]
     }
 
-    /// Sees to it that this thread has the VM, with `top` as its top frame.
-    pub(super) fn be_alone(&mut self, top: Frame) {
-        if !self.is_alone() {
-            self.go_alone(top);
-        }
-        self.roots.top_frame = Some(top);
-    }
-
     /// Does `work` with a marker for the compiled frames on the Java stack. If it throws, so does the call of the gate.
     #[inline]
     fn for_compiled_code(
@@ -172,13 +164,12 @@ impl Thread {
     ) -> u64 {
         let marker = self.push_marker(gate, objects);
         let outcome = work(self, marker);
-        if self.is_alone() {
-            self.roots.locals.truncate(self.context.root_mark);
-        }
+        self.roots.locals.truncate(self.context.root_mark);
+        self.unlock_unless_alone();
         if self.context.calls_under_stress != 0 {
             self.context.calls_under_stress = self.context.calls_under_stress % CALLS_PER_DIVERSION + 1;
             if self.context.calls_under_stress == 1 {
-                self.mutator().vm().caller_of(gate).inspect(|caller| caller.divert());
+                self.shared().caller_of(gate).inspect(|caller| caller.divert());
             }
         }
         outcome.unwrap_or_else(|thrown| self.throw_into_caller_of(gate, thrown))
@@ -193,14 +184,14 @@ impl Thread {
     /// Nothing collects before a frame that has a handler, or else the interpreter, takes the exception.
     pub(super) fn throw_into_caller_of(&mut self, callee: Record, thrown: Thrown) -> u64 {
         self.context.thrown = Some(thrown);
-        self.caller_of(callee).inspect(|caller| caller.divert());
+        self.shared().caller_of(callee).inspect(|caller| caller.divert());
         0
     }
 
     #[inline]
     fn run_above(&mut self, marker: Frame, code: NonNull<Code>, slots: &[u32]) -> Result<u64> {
         let Some(frame) = self.push_frame(marker, code, slots, Reg(0)) else {
-            self.be_alone(marker);
+            self.lock_vm(marker);
             return Err(self.stack_overflow());
         };
         self.run_from(frame, self.count_call(frame)).map(|()| marker.get(Reg(0)))
@@ -222,7 +213,7 @@ impl Thread {
         {
             return Ok(array.bits().into());
         }
-        self.be_alone(marker);
+        self.lock_vm(marker);
         let target = match (body.insns[position], op) {
             // SAFETY: as above.
             (_, Op::CallSite { native }) => return unsafe { native.as_ref() }.run.0(self, &operands),

@@ -9,7 +9,7 @@ use std::ptr::{self, NonNull};
 use clinit_compiler::{FrameLayout, Location, Place, Site, Symbol, Type};
 use clinit_heap::GRANULE;
 
-use super::{Code, Compiled, Frame, Vm};
+use super::{Code, Compiled, Frame, Shared, Vm};
 use crate::{MethodId, Obj};
 
 /// What a function's frame pointer points to, on every processor that we run on.
@@ -34,13 +34,12 @@ pub(crate) enum Activation<'vm> {
     Compiled(CompiledFrame<'vm>, &'vm FrameLayout),
 }
 
-impl Vm {
+impl Shared {
     /// The frame that made the call with this record, if it is compiled.
     pub(crate) fn caller_of(&self, callee: NonNull<FrameRecord>) -> Option<CompiledFrame<'_>> {
         // SAFETY: the record is on the stack of this thread, or of one that is stopped.
         let address = unsafe { callee.as_ref() }.return_address;
-        let compiler = self.compiler.as_ref().filter(|compiler| compiler.space.contains(address))?;
-        Some(CompiledFrame { code: compiler.units.range(..=address).next_back()?.1, callee })
+        Some(CompiledFrame { code: self.units.with_call_before(address)?, callee })
     }
 
     /// The compiled frames directly under `frame`, innermost first.

@@ -2,9 +2,9 @@
 
 use std::cell::{Cell, OnceCell, RefCell};
 use std::rc::Rc;
-use std::sync::Arc;
-use std::sync::atomic::AtomicU32;
-use std::sync::atomic::Ordering::Release;
+use std::sync::atomic::Ordering::{Acquire, Release};
+use std::sync::atomic::{AtomicBool, AtomicU32};
+use std::sync::{Arc, OnceLock};
 
 use clinit_ir::InvokeKind;
 use clinit_linker::{self as linker, Failure, FieldAccess, ResolvedMethod};
@@ -17,6 +17,8 @@ use serde::{Deserialize, Serialize};
 use super::{CallTarget, Method, Selector};
 use crate::tables::{Layout, Slot, Tracing, entered_once};
 use crate::{ClassId, FieldId, Kind, LoaderId, MethodId, Obj, Result, Signature, ThreadId, Thrown, Value};
+
+const OPEN_TO_ALL: u32 = u32::MAX;
 
 /// How far a class has come through the steps of JVMS §5.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -55,18 +57,22 @@ impl ClassState {
 }
 
 /// What the VM keeps of a class beside the linker's view of it. Its static fields are in its mirror.
+///
+/// Its cells are for the holder of the VM lock. Running threads read only the mirror's, which is set before they can find it.
 pub struct Class {
     linked: Arc<linker::Class>,
     pub(crate) layout: Layout,
     pub(crate) mirror: Cell<Option<Obj>>,
     state: Cell<ClassState>,
-    /// The state as compiled code reads it. See [`Link::OpenTo`](clinit_compiler::Link::OpenTo).
+    /// The state as running threads read it. See [`Link::OpenTo`](clinit_compiler::Link::OpenTo).
     pub(crate) open_to: AtomicU32,
     pub(crate) initialization_rank: Cell<u32>,
-    /// The class of arrays of this one, once there is one.
-    pub(crate) array: Cell<Option<ClassId>>,
+    /// See [`Vm::reveal_later`](super::Vm::reveal_later).
+    is_revealed: AtomicBool,
+    /// The id of the class of arrays of this one, or zero.
+    array: AtomicU32,
     /// Most classes never run, so all that running needs comes later.
-    running: OnceCell<Box<Running>>,
+    running: OnceLock<Box<Running>>,
 }
 
 /// Something in a class whose resolution is remembered.
@@ -87,7 +93,7 @@ pub(crate) enum Symbol {
 /// What a class gathers as it is used.
 #[derive(Default)]
 pub(crate) struct Running {
-    pub methods: Box<[OnceCell<Box<Method>>]>,
+    pub methods: Box<[OnceLock<Box<Method>>]>,
     /// The resolved pool: what its references to members have resolved to (JVMS §5.4.3).
     pub resolved_methods: RefCell<FxHashMap<(MethodIndex, InvokeKind), ResolvedMethod>>,
     pub resolved_fields: RefCell<FxHashMap<(FieldIndex, FieldAccess), FieldId>>,
@@ -117,8 +123,9 @@ impl Class {
             state: Cell::new(state),
             open_to: AtomicU32::new(0),
             initialization_rank: Cell::new(0),
-            array: Cell::new(None),
-            running: OnceCell::new(),
+            is_revealed: AtomicBool::new(false),
+            array: AtomicU32::new(0),
+            running: OnceLock::new(),
         };
         class.set_state(state);
         class
@@ -180,7 +187,7 @@ impl Class {
     pub(crate) fn set_state(&self, state: ClassState) {
         self.state.set(state);
         let open_to = match state {
-            ClassState::Initialized => u32::MAX,
+            ClassState::Initialized => OPEN_TO_ALL,
             ClassState::Initializing(thread) => entered_once(thread),
             _ => 0,
         };
@@ -189,7 +196,25 @@ impl Class {
 
     #[inline]
     pub fn is_initialized(&self) -> bool {
-        self.state() == ClassState::Initialized
+        self.open_to.load(Acquire) == OPEN_TO_ALL
+    }
+
+    pub(super) fn reveal(&self) {
+        self.is_revealed.store(true, Release);
+    }
+
+    pub(super) fn is_revealed(&self) -> bool {
+        self.is_revealed.load(Acquire)
+    }
+
+    /// The class of arrays of this one, once there is one.
+    #[inline]
+    pub(crate) fn array(&self) -> Option<ClassId> {
+        Some(ClassId(self.array.load(Acquire))).filter(|array| array.0 != 0)
+    }
+
+    pub(crate) fn set_array(&self, array: ClassId) {
+        self.array.store(array.0, Release);
     }
 
     /// For an array class, the kind of its elements.
@@ -235,13 +260,19 @@ impl Class {
 
     pub(crate) fn running(&self) -> &Running {
         self.running.get_or_init(|| {
-            let methods = (0..self.def().map_or(0, |def| def.methods().len())).map(|_| OnceCell::new()).collect();
+            let methods = (0..self.def().map_or(0, |def| def.methods().len())).map(|_| OnceLock::new()).collect();
             Box::new(Running { methods, ..Running::default() })
         })
     }
 
     pub(crate) fn running_if_used(&self) -> Option<&Running> {
         self.running.get().map(Box::as_ref)
+    }
+
+    /// A method that has been used, for a running thread.
+    #[inline]
+    pub(crate) fn method_if_used(&self, index: u32) -> Option<&Method> {
+        Some(self.running_if_used()?.methods[index as usize].get()?.current())
     }
 
     pub(crate) fn runtime_method(&self, index: u32) -> &Method {

@@ -6,70 +6,85 @@ use clinit_heap::array_size;
 use clinit_linker as linker;
 use clinit_model as model;
 
-use super::{Class, Vm};
-use crate::tables::Tracing;
+use super::{Class, Shared, Vm};
+use crate::tables::{IdTable, Tracing};
 use crate::{ClassId, FieldId, Kind, MethodId, Obj, Signature};
 
-pub(crate) struct Classes {
+#[derive(Default)]
+pub(crate) struct Classes(IdTable<Rc<Class>>);
+
+impl Classes {
+    #[inline(always)]
+    pub fn get(&self, id: ClassId) -> Option<&Rc<Class>> {
+        self.0.get(id.0)
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = &Rc<Class>> {
+        self.0.values()
+    }
+}
+
+/// What only the holder of the VM lock knows of the table.
+#[derive(Default)]
+pub(crate) struct ClassLedger {
     /// Id zero is never used, so that zeroed memory and empty caches match no class.
-    slots: Vec<Option<Rc<Class>>>,
-    free: Vec<ClassId>,
+    highest_id: u32,
+    free_ids: Vec<ClassId>,
     /// Makes the names of hidden classes unique.
     pub hidden_count: u64,
     /// The sum of [`linker::Class::excess_supertypes`].
     excess_supertypes: usize,
+    /// See [`Vm::reveal_later`].
+    unrevealed: Vec<ClassId>,
 }
 
-impl Default for Classes {
-    fn default() -> Classes {
-        Classes { slots: vec![None], free: Vec::new(), hidden_count: 0, excess_supertypes: 0 }
-    }
-}
-
-impl Classes {
-    /// An id for a class that is then either [inserted](Self::insert) or [removed](Self::remove).
+impl ClassLedger {
+    /// An id for a class that is then either [entered](Vm::enter_class) or [removed](Vm::remove_class).
     pub fn reserve(&mut self) -> ClassId {
-        self.free.pop().unwrap_or_else(|| {
-            self.slots.push(None);
-            ClassId(self.slots.len() as u32 - 1)
+        self.free_ids.pop().unwrap_or_else(|| {
+            self.highest_id += 1;
+            ClassId(self.highest_id)
         })
-    }
-
-    pub fn insert(&mut self, class: Class) {
-        let index = class.id().0 as usize;
-        if index >= self.slots.len() {
-            self.slots.resize(index + 1, None);
-        }
-        self.excess_supertypes += class.linked().excess_supertypes();
-        self.slots[index] = Some(Rc::new(class));
-    }
-
-    pub fn remove(&mut self, id: ClassId) {
-        if let Some(class) = self.slots[id.0 as usize].take() {
-            self.excess_supertypes -= class.linked().excess_supertypes();
-        }
-        self.free.push(id);
     }
 
     pub fn has_room_for_supertypes(&self, excess: usize) -> bool {
         self.excess_supertypes + excess <= linker::limits::MAX_EXCESS_SUPERTYPES
     }
-
-    #[inline]
-    pub fn get(&self, id: ClassId) -> Option<&Rc<Class>> {
-        self.slots.get(id.0 as usize)?.as_ref()
-    }
-
-    pub fn iter(&self) -> impl Iterator<Item = &Rc<Class>> {
-        self.slots.iter().flatten()
-    }
-
-    pub fn len(&self) -> usize {
-        self.iter().count()
-    }
 }
 
 impl Vm {
+    pub(crate) fn enter_class(&mut self, class: Class) {
+        let ClassId(id) = class.id();
+        if !self.classes.0.has_room_for(id) {
+            self.stop_others().classes.0.make_room_for(id);
+        }
+        self.class_ledger.highest_id = self.class_ledger.highest_id.max(id);
+        self.class_ledger.excess_supertypes += class.linked().excess_supertypes();
+        self.classes.0.insert(id, Rc::new(class));
+    }
+
+    pub(crate) fn remove_class(&mut self, id: ClassId) {
+        if let Some(excess) = self.classes.get(id).map(|class| class.linked().excess_supertypes()) {
+            self.class_ledger.excess_supertypes -= excess;
+            self.stop_others().classes.0.remove(id.0);
+        }
+        self.class_ledger.free_ids.push(id);
+    }
+
+    /// Lets running threads look a new class up, but not before this one has let go of the lock. By then the runtime has
+    /// given the class's mirror its module and whatever else Java code expects there.
+    pub(crate) fn reveal_later(&mut self, id: ClassId) {
+        if self.common.is_alone() { self.class(id).reveal() } else { self.class_ledger.unrevealed.push(id) }
+    }
+
+    pub(super) fn reveal_classes(&mut self) {
+        while let Some(id) = self.class_ledger.unrevealed.pop() {
+            self.classes.get(id).inspect(|class| class.reveal());
+        }
+    }
+}
+
+impl Shared {
     /// Clone it to keep it across a step that takes `&mut Thread`. That does not keep the class from being unloaded.
     #[inline]
     pub fn class(&self, id: ClassId) -> &Rc<Class> {

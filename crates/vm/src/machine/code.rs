@@ -1,31 +1,34 @@
 //! A method as the interpreter runs it.
 
-use std::cell::{Cell, OnceCell, RefCell};
-use std::sync::atomic::AtomicU32;
+use std::cell::{OnceCell, RefCell};
+use std::rc::Rc;
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicU32, AtomicUsize};
 
 use clinit_compiler::{Outline, Shape};
 use clinit_ir::{Body, ReferenceMaps, Reg};
 
-use super::op::Op;
-use super::{Dispatch, Intrinsic, Native, Tier, Vm};
+use super::{Dispatches, Intrinsic, Native, OpCell, Selector, Tier, Vm};
 use crate::{ClassId, MethodId, Signature};
 
 pub(crate) struct Method {
     pub signature: Signature,
     /// What a call runs.
-    pub(crate) entry: OnceCell<Box<Code>>,
+    pub(crate) entry: OnceLock<Box<Code>>,
     /// What a call would run but for the method's intrinsic.
-    pub(crate) plain: OnceCell<Box<Code>>,
+    pub(crate) plain: OnceLock<Box<Code>>,
     /// The method's own bytecode, if a native replaces it.
-    pub(crate) replaced: OnceCell<Box<Code>>,
+    pub(crate) replaced: OnceLock<Box<Code>>,
     /// What has taken its place since the class was redefined. Frames may still be running this one.
-    successor: OnceCell<Box<Method>>,
+    successor: OnceLock<Box<Method>>,
+    /// For the calls of it that name no class, as those through a method handle.
+    pub(crate) selector: OnceLock<Rc<Selector>>,
 }
 
 impl Method {
     pub fn new(signature: Signature) -> Method {
-        let (entry, plain, replaced, successor) = Default::default();
-        Method { signature, entry, plain, replaced, successor }
+        let (entry, plain, replaced, successor, selector) = Default::default();
+        Method { signature, entry, plain, replaced, successor, selector }
     }
 
     #[inline]
@@ -46,7 +49,7 @@ impl Method {
     pub(crate) fn codes(&self) -> impl Iterator<Item = &Code> {
         let versions = std::iter::successors(Some(self), |method| method.successor.get().map(Box::as_ref));
         let cells = versions.flat_map(|method| [&method.entry, &method.plain, &method.replaced]);
-        cells.filter_map(OnceCell::get).map(Box::as_ref)
+        cells.filter_map(OnceLock::get).map(Box::as_ref)
     }
 }
 
@@ -54,8 +57,8 @@ impl Method {
 #[repr(C)]
 pub(crate) struct Code {
     /// The entry cell: what compiled code calls. It is the method's machine code, or else a gate to the interpreter.
-    pub(crate) entry: Cell<usize>,
-    pub(crate) ops: Box<[Cell<Op>]>,
+    pub(crate) entry: AtomicUsize,
+    pub(crate) ops: Box<[OpCell]>,
     pub(crate) frame_bytes: u32,
     pub(crate) first_arg: Reg,
     pub(crate) arg_slots: u16,
@@ -78,11 +81,10 @@ pub(crate) struct Bytecode {
     pub body: Body,
     pub maps: OnceCell<ReferenceMaps>,
     /// What each handler catches, once that is resolved.
-    pub caught: Box<[Cell<Option<ClassId>>]>,
+    pub caught: Box<[OnceLock<ClassId>]>,
     /// For each switch, how often it has chosen each case.
     pub cases: Box<[Box<[AtomicU32]>]>,
-    /// By position. Ops point to them, so none is ever removed.
-    pub dispatches: RefCell<Vec<(u32, Box<Dispatch>)>>,
+    pub dispatches: Dispatches,
     pub outline: OnceCell<Box<Outline>>,
     pub digest: OnceCell<u64>,
 }

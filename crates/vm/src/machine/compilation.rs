@@ -1,8 +1,7 @@
 //! What the VM and each thread keep for compiled code. `jit/` has what they do with it.
 
-use std::collections::BTreeMap;
 use std::fs::File;
-use std::rc::{Rc, Weak};
+use std::rc::Weak;
 
 use clinit_compiler::{Assumption, Cause, CodeSpace, Shape, Store, Target, Worker};
 use clinit_ir::Reg;
@@ -53,9 +52,7 @@ pub(crate) struct Compiler {
     pub exits_at_random: bool,
     /// It is made when the first method needs it. Most short runs have none that does.
     pub hierarchy: Option<Hierarchy>,
-    /// By their first addresses.
-    pub units: BTreeMap<usize, Rc<Compiled>>,
-    /// How many of those are not current.
+    /// How many of the units in the space are not current.
     pub retired: usize,
     /// What the worker has, by number.
     pub pending: FxHashMap<u64, Pending>,
@@ -101,6 +98,8 @@ pub(crate) struct Context {
 
     /// Whether the interpreter counts, and enters compiled code.
     pub is_on: bool,
+    /// For [`CompileMode::AtFirstCall`].
+    pub is_eager: bool,
     /// While compiled code runs: the top frame of the Java stack, and its register for what that code returns.
     pub caller: Option<(Frame, Reg)>,
     /// How many of the thread's roots belong to Rust code further out than the Java code that is running.
@@ -135,6 +134,7 @@ impl Default for Context {
             thread_object: None,
             heap: 0,
             is_on: false,
+            is_eager: false,
             caller: None,
             root_mark: 0,
             thrown: None,

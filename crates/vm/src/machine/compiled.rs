@@ -2,11 +2,13 @@
 #![allow(unsafe_code)]
 
 use std::cell::{Cell, RefCell};
+use std::collections::BTreeMap;
 use std::ops::Range;
 use std::ptr::NonNull;
 use std::rc::Rc;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicI32, AtomicU32};
+use std::sync::{Mutex, PoisonError, RwLock};
 
 use clinit_compiler::{Assumption, Symbol, Unit};
 
@@ -78,6 +80,38 @@ pub(crate) struct Compiled {
     pub countdown: AtomicI32,
 }
 
+/// All that is in the code space, by first address. A running thread looks here when it leaves compiled code.
+#[derive(Default)]
+pub(crate) struct Units(RwLock<BTreeMap<usize, Rc<Compiled>>>);
+
+impl Units {
+    /// The unit that a call with this return address is in.
+    pub fn with_call_before(&self, address: usize) -> Option<&Compiled> {
+        let units = self.0.read().unwrap_or_else(PoisonError::into_inner);
+        let (_, compiled) = units.range(..address).next_back().filter(|(_, unit)| address <= unit.addresses.end)?;
+        // SAFETY: a unit is removed only through `&mut self`.
+        Some(unsafe { &*Rc::as_ptr(compiled) })
+    }
+
+    /// These three are for the holder of the VM lock.
+    pub fn insert(&self, compiled: Rc<Compiled>) {
+        self.0.write().unwrap_or_else(PoisonError::into_inner).insert(compiled.addresses.start, compiled);
+    }
+
+    pub fn starting_at(&self, address: usize) -> Option<Rc<Compiled>> {
+        self.0.read().unwrap_or_else(PoisonError::into_inner).get(&address).cloned()
+    }
+
+    pub fn matching(&self, is_wanted: impl Fn(&Compiled) -> bool) -> Vec<Rc<Compiled>> {
+        let units = self.0.read().unwrap_or_else(PoisonError::into_inner);
+        units.values().filter(|compiled| is_wanted(compiled)).cloned().collect()
+    }
+
+    pub fn remove(&mut self, compiled: &Compiled) {
+        self.0.get_mut().unwrap_or_else(PoisonError::into_inner).remove(&compiled.addresses.start);
+    }
+}
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Standing {
     Current,
@@ -98,8 +132,8 @@ pub(crate) struct Tier {
     pub laps: AtomicU32,
     pub laps_in_call: AtomicU32,
     pub calls_at_last_lap: AtomicU32,
-    /// Only a thread that runs alone changes it.
-    pub history: RefCell<Option<Box<History>>>,
+    /// Only the holder of the VM lock changes it.
+    history: Mutex<Option<Box<History>>>,
 }
 
 /// What has been compiled of a method: one entry for its start, and one for each loop at which it is entered.
@@ -141,10 +175,8 @@ impl Tier {
         self.countdown.store(calls as i32, Relaxed);
     }
 
-    /// Reads the history, in any turn.
     pub fn recall<T>(&self, read: impl FnOnce(&History) -> Option<T>) -> Option<T> {
-        // SAFETY: nothing changes it while `read` runs.
-        read(unsafe { self.history.try_borrow_unguarded() }.ok()?.as_deref()?)
+        read(self.history.lock().unwrap_or_else(PoisonError::into_inner).as_deref()?)
     }
 
     pub fn recall_entry<T>(&self, loop_at: Option<u32>, read: impl FnOnce(&Entry) -> Option<T>) -> Option<T> {
@@ -152,7 +184,7 @@ impl Tier {
     }
 
     pub fn change<T>(&self, change: impl FnOnce(&mut History) -> T) -> T {
-        change(self.history.borrow_mut().get_or_insert_default())
+        change(self.history.lock().unwrap_or_else(PoisonError::into_inner).get_or_insert_default())
     }
 
     pub fn change_entry<T>(&self, loop_at: Option<u32>, change: impl FnOnce(&mut Entry) -> T) -> T {

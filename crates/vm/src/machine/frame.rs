@@ -1,7 +1,6 @@
 //! A thread's Java stack. Each frame is a header and then its registers; the next frame follows directly.
 #![allow(unsafe_code)]
 
-use std::cell::Cell;
 use std::io;
 use std::ptr::NonNull;
 
@@ -9,7 +8,7 @@ use clinit_ir::{Label, Reg};
 use memmap2::{MmapMut, MmapOptions};
 
 use super::op::Op;
-use super::{Code, FrameRecord, Vm};
+use super::{Code, FrameRecord, OpCell, Vm};
 use crate::{Kind, MethodId, Obj, limits};
 
 /// A call copies a few registers even to a callee that has fewer.
@@ -207,7 +206,7 @@ impl Frame {
         (self.pc().addr() - self.code().ops.as_ptr().addr()) / size_of::<Op>()
     }
 
-    pub(crate) fn op<'a>(self) -> &'a Cell<Op> {
+    pub(crate) fn op<'a>(self) -> &'a OpCell {
         &self.code().ops[self.position()]
     }
 
@@ -250,8 +249,8 @@ impl Frame {
         self.exit_fields()?.gate
     }
 
-    /// What an exit frame keeps alive. That includes an object that has been returned to it: a thread that gets there in a
-    /// shared turn waits to be alone before Rust can root the object, and others may collect meanwhile.
+    /// What an exit frame keeps alive. That includes an object that has been returned to it: the thread may have to
+    /// wait for the VM lock before Rust can root the object, and others may collect meanwhile.
     pub fn objects_for_rust(self) -> impl Iterator<Item = Obj> {
         self.exit_fields().into_iter().flat_map(move |ExitFields { takes_reference, kept, .. }| {
             let registers = (ExitFields::FIRST_KEPT..ExitFields::FIRST_KEPT + kept).chain(takes_reference.then_some(0));

@@ -33,7 +33,7 @@ pub trait IntrinsicFn<Parameters>: 'static {
 /// A native that needs no more than an intrinsic may, in any case. It takes a [`Mutator`] and gives its result as it is.
 pub trait LeafFn<Parameters>: Copy + 'static {
     fn to_native(self) -> impl NativeFn<Parameters>;
-    fn to_intrinsic(self) -> impl IntrinsicFn<Parameters>;
+    fn to_intrinsic(self) -> impl IntrinsicFn<Parameters> + Copy;
 }
 
 macro_rules! intrinsic_functions {
@@ -60,7 +60,7 @@ macro_rules! intrinsic_functions {
                 move |t: &mut Thread, $($name: $name),*| Ok(self(t.mutator(), $($name),*))
             }
 
-            fn to_intrinsic(self) -> impl IntrinsicFn<(R, $($name,)*)> {
+            fn to_intrinsic(self) -> impl IntrinsicFn<(R, $($name,)*)> + Copy {
                 move |t: &mut Mutator, $($name: $name),*| Some(self(t, $($name),*))
             }
         }

@@ -1,11 +1,13 @@
-//! The VM lock: a thread has it alone, or shares it with others that only interpret. [`Turns`] has the rules.
+//! The VM lock, and the safepoints at which its holder stops the other threads.
+//!
+//! A thread either holds the lock, or runs Java code beside the holder, or is blocked. It starts to run only by letting go of
+//! the lock. So a holder that finds no thread running is *alone* for as long as it holds on, and it holds on until another
+//! thread asks: a program with one thread never takes the lock twice.
 
+use std::collections::VecDeque;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::sync::{Arc, OnceLock, PoisonError};
 use std::time::{Duration, Instant};
-
-#[cfg(test)]
-use self::model::{AtomicBool, AtomicU8, Mutex, MutexGuard, thread};
 #[cfg(not(test))]
 use std::{
     sync::atomic::{AtomicBool, AtomicU8},
@@ -13,241 +15,263 @@ use std::{
     thread,
 };
 
-use super::turns::{Turn, Turns};
+#[cfg(test)]
+use shuttle::{
+    sync::atomic::{AtomicBool, AtomicU8},
+    sync::{Mutex, MutexGuard},
+    thread,
+};
+use smallvec::SmallVec;
 
-/// How long the first in line spins before it sleeps. Most turns that are cut short end sooner than it could wake.
-const SPIN: Duration = if cfg!(test) { Duration::ZERO } else { Duration::from_micros(40) };
+/// How long a waiter spins before it sleeps. Most waits end sooner than it could wake.
+const SPIN: Duration = Duration::from_micros(25);
+/// A free lock goes to whoever comes first, which is rarely a thread that must wake up. So once in this time it is handed
+/// to the one that has waited longest.
+const PATIENCE: Duration = Duration::from_millis(1);
+
+/// What a thread does while it lacks the lock.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Outside {
+    /// It runs Java code, and [pauses](VmLock::pause) at its next branch when it is asked to.
+    Running,
+    /// It touches nothing of the VM's.
+    Blocked,
+}
 
 // What a waiter is told.
 const NOTHING: u8 = 0;
-const LOOK_AGAIN: u8 = 1;
-const RUN_ALONE: u8 = 2;
-const RUN_SHARED: u8 = 3;
+const TRY_AGAIN: u8 = 1;
+const GO_ON: u8 = 2;
 
 struct Waiter {
     thread: thread::Thread,
-    /// It changes only while the turns are locked.
+    since: Instant,
+    /// It changes only while the state is locked.
     news: AtomicU8,
 }
 
 impl Waiter {
-    fn tell(&self, news: u8) {
-        self.news.store(news, Release);
-        self.thread.unpark();
+    fn new() -> Arc<Waiter> {
+        Arc::new(Waiter { thread: thread::current(), since: Instant::now(), news: AtomicU8::new(NOTHING) })
+    }
+}
+
+/// The threads that have news. They are woken once the state has been unlocked, since that takes a system call.
+#[derive(Default)]
+struct Woken(SmallVec<[Arc<Waiter>; 2]>);
+
+impl Woken {
+    fn tell(&mut self, waiter: Arc<Waiter>, news: u8) {
+        waiter.news.store(news, Release);
+        self.0.push(waiter);
     }
 
-    fn granted(&self) -> Option<Turn> {
-        match self.news.load(Acquire) {
-            RUN_ALONE => Some(Turn::Alone),
-            RUN_SHARED => Some(Turn::Shared),
-            _ => None,
+    fn wake(self) {
+        self.0.iter().for_each(|waiter| waiter.thread.unpark());
+    }
+}
+
+struct State {
+    running: usize,
+    /// The holder, while it waits for the running threads to stop.
+    stopper: Option<Arc<Waiter>>,
+    /// Those that have stopped for it.
+    paused: Vec<Arc<Waiter>>,
+    /// Those that want the lock.
+    line: VecDeque<Arc<Waiter>>,
+    last_handover: Instant,
+}
+
+impl State {
+    fn stop_running(&mut self, woken: &mut Woken) {
+        self.running -= 1;
+        if let Some(stopper) = self.stopper.take_if(|_| self.running == 0) {
+            woken.tell(stopper, GO_ON);
         }
     }
 }
 
-type Lines<'l> = MutexGuard<'l, Turns<Arc<Waiter>>>;
-
-/// On a cache line of its own, since every branch of every thread reads it.
+/// On a cache line of their own, since every branch of every thread reads the first.
 #[repr(align(64))]
-pub(crate) struct Attention(pub AtomicBool);
+pub(crate) struct Signals {
+    /// Asks the threads that run Java code to stop at their next branch, which is their safepoint.
+    pub attention: AtomicBool,
+    is_alone: AtomicBool,
+}
 
 pub(crate) struct VmLock {
-    turns: Mutex<Turns<Arc<Waiter>>>,
-    /// Asks the running threads to stop at their next branch, which is their safepoint.
-    pub attention: Attention,
+    state: Mutex<State>,
+    /// It changes only while the state is locked.
+    is_held: AtomicBool,
+    pub signals: Signals,
     processors: usize,
+    patience: Duration,
     exit_status: OnceLock<i32>,
 }
 
 impl VmLock {
-    /// The calling thread has the first turn, alone.
+    /// The calling thread holds it.
     pub fn new(processors: usize) -> VmLock {
-        let mut turns = Turns::new(processors, Instant::now());
-        turns.try_begin(Instant::now());
+        let (paused, line) = Default::default();
         VmLock {
-            turns: Mutex::new(turns),
-            attention: Attention(AtomicBool::new(false)),
+            state: Mutex::new(State { running: 0, stopper: None, paused, line, last_handover: Instant::now() }),
+            is_held: AtomicBool::new(true),
+            signals: Signals { attention: AtomicBool::new(false), is_alone: AtomicBool::new(true) },
             processors,
+            patience: PATIENCE,
             exit_status: OnceLock::new(),
         }
+    }
+
+    /// For a model, which has no clock: one that never spins, and that is handed over either always or never.
+    #[cfg(test)]
+    pub fn for_model(hands_over: bool) -> VmLock {
+        VmLock { patience: if hands_over { Duration::ZERO } else { Duration::MAX }, ..VmLock::new(1) }
     }
 
     pub fn processors(&self) -> usize {
         self.processors
     }
 
-    fn turns(&self) -> Lines<'_> {
-        self.turns.lock().unwrap_or_else(PoisonError::into_inner)
+    /// Whether the calling thread, which is not blocked, holds the lock and no other runs.
+    #[inline(always)]
+    pub fn is_alone(&self) -> bool {
+        self.signals.is_alone.load(Relaxed)
     }
 
-    /// Waits for a turn alone.
-    pub fn acquire(&self) {
-        self.wait_for(self.turns(), Turn::Alone);
+    #[inline(always)]
+    pub fn wants_attention(&self) -> bool {
+        self.signals.attention.load(Relaxed)
     }
 
-    /// Ends the calling thread's turn.
-    pub fn release(&self) {
-        let mut turns = self.turns();
-        turns.leave(Instant::now());
-        self.admit(&mut turns);
+    fn state(&self) -> MutexGuard<'_, State> {
+        self.state.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// Ends the calling thread's turn, and waits for another. One who asks to share may be given a turn alone.
-    /// `shared_since` is when the thread began to run, if its turn was shared.
-    pub fn exchange(&self, wanted: Turn, shared_since: Option<Instant>) -> Turn {
-        let now = Instant::now();
-        let mut turns = self.turns();
-        if let (Turn::Alone, Some(since)) = (wanted, shared_since) {
-            turns.cut_short(now - since);
+    /// For a running thread: takes the lock if it is free.
+    pub fn try_acquire(&self) -> bool {
+        if self.is_held.load(Relaxed) {
+            return false;
         }
-        turns.leave(now);
-        self.wait_for(turns, wanted)
+        let mut state = self.state();
+        let is_free = !self.is_held.load(Relaxed);
+        if is_free {
+            state.running -= 1;
+            self.set_held(&state, true);
+        }
+        is_free
     }
 
-    fn wait_for<'l>(&'l self, mut turns: Lines<'l>, wanted: Turn) -> Turn {
-        if turns.try_begin(Instant::now()) {
-            self.calm_down();
-            return Turn::Alone;
+    /// Waits for the lock. Meanwhile the thread counts as stopped.
+    pub fn acquire(&self, from: Outside) {
+        let (mut state, mut woken) = (self.state(), Woken::default());
+        if from == Outside::Running {
+            state.stop_running(&mut woken);
         }
-        let me = Arc::new(Waiter { thread: thread::current(), news: AtomicU8::new(NOTHING) });
-        turns.join_line(me.clone(), wanted);
-        self.admit(&mut turns);
+        if !self.is_held.load(Relaxed) {
+            return self.set_held(&state, true);
+        }
+        let me = Waiter::new();
+        state.line.push_back(me.clone());
+        self.expect_company();
+        drop(state);
+        woken.wake();
         loop {
-            if let Some(turn) = me.granted() {
-                return turn;
-            }
-            me.news.store(NOTHING, Relaxed);
-            let is_first = turns.first_in_line(wanted).is_some_and(|first| Arc::ptr_eq(first, &me));
-            let patience = is_first.then(|| turns.deadline(wanted).saturating_duration_since(Instant::now()));
-            let patience = patience.map(|left| if cfg!(test) { Duration::ZERO } else { left });
-            if patience == Some(Duration::ZERO) {
-                self.attention.0.store(true, Relaxed);
-            }
-            drop(turns);
-            self.pause(&me, patience);
-            if let Some(turn) = me.granted() {
-                return turn;
-            }
-            turns = self.turns();
-        }
-    }
-
-    /// Returns when there is news or the patience is up, and at times for no reason.
-    fn pause(&self, me: &Waiter, patience: Option<Duration>) {
-        let has_news = || me.news.load(Relaxed) != NOTHING;
-        let left = patience.filter(|left| !left.is_zero());
-        if self.processors > 1 && patience.is_some_and(|patience| patience <= SPIN) {
-            let (start, longest) = (Instant::now(), left.unwrap_or(SPIN));
-            while !has_news() && start.elapsed() < longest {
-                std::hint::spin_loop();
-            }
-            if has_news() || left.is_some() {
+            self.wait_until(|| me.news.load(Relaxed) != NOTHING || !self.is_held.load(Relaxed));
+            let mut state = self.state();
+            if me.news.swap(NOTHING, Relaxed) == GO_ON {
                 return;
             }
+            if !self.is_held.load(Relaxed) {
+                state.line.retain(|waiter| !Arc::ptr_eq(waiter, &me));
+                return self.set_held(&state, true);
+            }
         }
-        left.map_or_else(thread::park, thread::park_timeout);
     }
 
-    fn admit(&self, turns: &mut Lines) {
-        let mut admitted = smallvec::SmallVec::<[_; 4]>::new();
-        if turns.admit(Instant::now(), |waiter, turn| admitted.push((waiter, turn))) {
-            self.calm_down();
+    /// Has a holder that is alone let go at its next branch.
+    pub fn expect_company(&self) {
+        if self.is_alone() {
+            self.signals.attention.store(true, Relaxed);
         }
-        if admitted.is_empty() {
+    }
+
+    /// Lets go of the lock, and lets the threads that were stopped go on.
+    pub fn release(&self, to: Outside) {
+        let (mut state, mut woken) = (self.state(), Woken::default());
+        state.running += state.paused.len() + usize::from(to == Outside::Running);
+        let last_handover = state.last_handover;
+        let heir = state.line.pop_front_if(|first| first.since.max(last_handover).elapsed() >= self.patience);
+        self.set_held(&state, heir.is_some());
+        if let Some(heir) = heir {
+            state.last_handover = Instant::now();
+            woken.tell(heir, GO_ON);
+        } else if let Some(first) = state.line.front().filter(|first| first.news.load(Relaxed) == NOTHING) {
+            woken.tell(first.clone(), TRY_AGAIN);
+        }
+        state.paused.drain(..).for_each(|paused| woken.tell(paused, GO_ON));
+        drop(state);
+        woken.wake();
+    }
+
+    fn set_held(&self, state: &State, is_held: bool) {
+        let is_alone = is_held && state.running == 0;
+        let attention = is_alone && !state.line.is_empty() || self.exit_status().is_some();
+        self.is_held.store(is_held, Relaxed);
+        // To test them first spares the running threads their cache line.
+        for (signal, value) in [(&self.signals.is_alone, is_alone), (&self.signals.attention, attention)] {
+            if signal.load(Relaxed) != value {
+                signal.store(value, Relaxed);
+            }
+        }
+    }
+
+    /// For the holder: waits until it is alone.
+    pub fn stop_others(&self) {
+        if self.is_alone() {
             return;
         }
-        for (waiter, turn) in admitted {
-            waiter.tell(if turn == Turn::Alone { RUN_ALONE } else { RUN_SHARED });
+        let mut state = self.state();
+        if state.running == 0 {
+            return self.set_held(&state, true);
         }
-        // Those who are now first in line set their clocks.
-        [Turn::Alone, Turn::Shared]
-            .into_iter()
-            .filter_map(|line| turns.first_in_line(line))
-            .for_each(|first| first.tell(LOOK_AGAIN));
+        let me = state.stopper.insert(Waiter::new()).clone();
+        // It stays set, so that the holder lets them go on as soon as it can.
+        self.signals.attention.store(true, Relaxed);
+        drop(state);
+        self.wait_until(|| me.news.load(Acquire) == GO_ON);
+        self.signals.is_alone.store(true, Relaxed);
     }
 
-    /// For the start of a turn, while the turns are locked.
-    fn calm_down(&self) {
-        self.attention.0.store(self.exit_status().is_some(), Relaxed);
+    /// For a running thread whose attention is wanted: waits for as long as the holder needs to be alone.
+    pub fn pause(&self) {
+        let (mut state, mut woken) = (self.state(), Woken::default());
+        if state.stopper.is_none() {
+            return;
+        }
+        let me = Waiter::new();
+        state.paused.push(me.clone());
+        state.stop_running(&mut woken);
+        drop(state);
+        woken.wake();
+        self.wait_until(|| me.news.load(Acquire) == GO_ON);
+    }
+
+    fn wait_until(&self, is_over: impl Fn() -> bool) {
+        let start = Instant::now();
+        while !is_over() {
+            if self.processors > 1 && start.elapsed() < SPIN { std::hint::spin_loop() } else { thread::park() }
+        }
     }
 
     /// The first status given stands.
     pub fn halt(&self, status: i32) {
-        let _turns = self.turns();
+        let _state = self.state();
         self.exit_status.get_or_init(|| status);
-        self.attention.0.store(true, Relaxed);
+        self.signals.attention.store(true, Relaxed);
     }
 
     pub fn exit_status(&self) -> Option<i32> {
         self.exit_status.get().copied()
-    }
-}
-
-/// Shuttle runs the lock under many schedules of its threads. Its clock stands still, so here nobody has patience.
-#[cfg(test)]
-mod model {
-    use std::sync::Arc;
-    use std::sync::atomic::Ordering::SeqCst;
-
-    pub use shuttle::sync::atomic::{AtomicBool, AtomicU8, AtomicUsize};
-    pub use shuttle::sync::{Mutex, MutexGuard};
-    pub use shuttle::thread;
-
-    use super::{Turn, VmLock};
-
-    const PROCESSORS: usize = 2;
-    /// What a thread that runs alone adds to the count of those that run.
-    const ALONE: usize = 100;
-
-    fn run(turn: Turn, running: &AtomicUsize) {
-        let weight = if turn == Turn::Alone { ALONE } else { 1 };
-        let others = running.fetch_add(weight, SeqCst);
-        assert!(others == 0 || turn == Turn::Shared && others < PROCESSORS, "{turn:?} beside {others}");
-        running.fetch_sub(weight, SeqCst);
-    }
-
-    #[test]
-    fn nobody_runs_beside_a_thread_that_is_alone_and_nobody_waits_for_ever() {
-        let scenario = || {
-            let (lock, running) = (Arc::new(VmLock::new(PROCESSORS)), Arc::new(AtomicUsize::new(0)));
-            let threads = [[Turn::Shared, Turn::Alone], [Turn::Shared, Turn::Shared], [Turn::Alone, Turn::Shared]].map(
-                |wishes| {
-                    let (lock, running) = (lock.clone(), running.clone());
-                    thread::spawn(move || {
-                        lock.acquire();
-                        run(Turn::Alone, &running);
-                        wishes.into_iter().for_each(|wanted| run(lock.exchange(wanted, None), &running));
-                        lock.release();
-                    })
-                },
-            );
-            lock.release();
-            threads.into_iter().for_each(|thread| thread.join().unwrap());
-        };
-        shuttle::check_random(scenario, 20_000);
-    }
-
-    #[test]
-    fn a_thread_that_never_blocks_is_asked_to_stop_for_each_that_waits() {
-        let scenario = || {
-            let (lock, served) = (Arc::new(VmLock::new(PROCESSORS)), Arc::new(AtomicUsize::new(0)));
-            for _ in 0..2 {
-                let (lock, served) = (lock.clone(), served.clone());
-                thread::spawn(move || {
-                    lock.acquire();
-                    lock.exchange(Turn::Shared, None);
-                    served.fetch_add(1, SeqCst);
-                    lock.release();
-                });
-            }
-            while served.load(SeqCst) < 2 {
-                if lock.attention.0.load(SeqCst) {
-                    lock.exchange(Turn::Shared, None);
-                }
-                thread::yield_now();
-            }
-            lock.release();
-        };
-        shuttle::check_random(scenario, 20_000);
     }
 }

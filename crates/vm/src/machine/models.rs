@@ -1,4 +1,4 @@
-//! Monitors and initialisation under many schedules of their threads. Shuttle fails a schedule that ends in a deadlock.
+//! Safepoints, monitors and initialisation under many schedules of their threads. Shuttle fails a schedule that ends in a deadlock.
 //!
 //! The lock and each protocol's steps are the VM's own. The waiting and waking around them is as in `thread/monitor.rs` and
 //! `class/initialize.rs`, which need a whole VM.
@@ -12,16 +12,18 @@ use shuttle::sync::atomic::{AtomicU32, AtomicUsize};
 use shuttle::thread;
 
 use super::lock::VmLock;
-use super::turns::Turn;
-use super::{ClassState, Duty};
+use super::{ClassState, Duty, Outside};
 use crate::ThreadId;
-use crate::tables::{Monitor, try_enter, try_exit};
+use crate::tables::{LockWord, Monitor, try_enter, try_exit};
 
 const THREADS: usize = 3;
-const SCHEDULES: usize = 5_000;
+const SCHEDULES: usize = 4_000;
 
 struct World {
     lock: VmLock,
+    /// How many threads are in Java code, and how many hold the lock.
+    running: AtomicUsize,
+    holders: AtomicUsize,
     threads: Mutex<Vec<(ThreadId, thread::Thread)>>,
     word: AtomicU32,
     monitor: Mutex<Monitor>,
@@ -35,14 +37,16 @@ struct World {
 struct Actor {
     world: Arc<World>,
     id: ThreadId,
-    turn: Turn,
+    holds_lock: bool,
 }
 
 /// Runs `act` on each thread with its number, and then `check`.
 fn explore(act: fn(&mut Actor, usize), check: fn(&World)) {
-    let scenario = move || {
+    let scenario = move |hands_over| {
         let world = Arc::new(World {
-            lock: VmLock::new(2),
+            lock: VmLock::for_model(hands_over),
+            running: AtomicUsize::new(0),
+            holders: AtomicUsize::new(0),
             threads: Mutex::default(),
             word: AtomicU32::new(0),
             monitor: Mutex::default(),
@@ -53,38 +57,54 @@ fn explore(act: fn(&mut Actor, usize), check: fn(&World)) {
         let start = |number: usize| {
             let (world, id) = (world.clone(), ThreadId(NonZeroU16::MIN.saturating_add(number as u16)));
             thread::spawn(move || {
-                world.lock.acquire();
+                world.lock.acquire(Outside::Blocked);
                 world.threads.lock().unwrap().push((id, thread::current()));
-                let mut actor = Actor { world, id, turn: Turn::Alone };
+                let mut actor = Actor { world, id, holds_lock: true };
                 act(&mut actor, number);
-                actor.world.lock.release();
+                actor.lock_vm();
+                actor.world.lock.release(Outside::Blocked);
             })
         };
         let threads = Vec::from_iter((0..THREADS).map(start));
-        world.lock.release();
+        world.lock.release(Outside::Blocked);
         threads.into_iter().for_each(|thread| thread.join().unwrap());
         check(&world);
     };
-    shuttle::check_random(scenario, SCHEDULES);
+    for hands_over in [false, true] {
+        shuttle::check_random(move || scenario(hands_over), SCHEDULES);
+    }
 }
 
 impl Actor {
-    /// A safepoint in Java code.
-    fn share(&mut self) {
-        self.turn = self.world.lock.exchange(Turn::Shared, None);
+    /// Java code, up to a safepoint and past it.
+    fn run_java(&mut self) {
+        let lock = &self.world.lock;
+        if self.holds_lock && (!lock.is_alone() || lock.wants_attention()) {
+            lock.release(Outside::Running);
+            self.holds_lock = false;
+        }
+        self.world.running.fetch_add(1, SeqCst);
+        assert_eq!(lock.is_alone(), self.holds_lock);
+        self.world.running.fetch_sub(1, SeqCst);
+        if !self.holds_lock && lock.wants_attention() {
+            lock.pause();
+        }
     }
 
-    fn be_alone(&mut self) {
-        if self.turn != Turn::Alone {
-            self.turn = self.world.lock.exchange(Turn::Alone, None);
+    fn lock_vm(&mut self) {
+        if !self.holds_lock && !self.world.lock.try_acquire() {
+            self.world.lock.acquire(Outside::Running);
         }
+        self.holds_lock = true;
+        assert_eq!(self.world.holders.fetch_add(1, SeqCst), 0);
+        self.world.holders.fetch_sub(1, SeqCst);
     }
 
     fn wait_until(&mut self, is_over: impl Fn(&mut Actor) -> bool) {
         while !is_over(self) {
-            self.world.lock.release();
+            self.world.lock.release(Outside::Blocked);
             thread::park();
-            self.world.lock.acquire();
+            self.world.lock.acquire(Outside::Blocked);
         }
     }
 
@@ -94,18 +114,51 @@ impl Actor {
     }
 }
 
+#[test]
+fn one_thread_holds_the_lock_and_none_runs_once_it_has_stopped_them() {
+    let act = |actor: &mut Actor, number| {
+        for round in 0..2 {
+            actor.run_java();
+            actor.lock_vm();
+            if (number + round) % 2 == 0 {
+                actor.world.lock.stop_others();
+            }
+            assert!(!actor.world.lock.is_alone() || actor.world.running.load(SeqCst) == 0);
+        }
+    };
+    explore(act, |world| assert!(!world.lock.wants_attention()));
+}
+
+#[test]
+fn a_thread_that_never_blocks_gives_way_to_those_that_want_the_lock_or_a_stop() {
+    let act = |actor: &mut Actor, number| {
+        if number > 0 {
+            actor.world.lock.stop_others();
+            actor.world.guarded.fetch_add(1, SeqCst);
+        }
+        while actor.world.guarded.load(SeqCst) < THREADS - 1 {
+            actor.run_java();
+            thread::yield_now();
+        }
+    };
+    explore(act, |world| assert_eq!(world.guarded.load(SeqCst), THREADS - 1));
+}
+
+impl LockWord for AtomicU32 {
+    fn update(&self, change: impl Fn(u32) -> u32) -> u32 {
+        self.fetch_update(SeqCst, SeqCst, |word| Some(change(word))).unwrap()
+    }
+}
+
 /// Monitors.
 impl Actor {
     fn fast_path(&self, change: fn(u32, ThreadId) -> Option<u32>) -> bool {
         self.world.word.fetch_update(SeqCst, SeqCst, |word| change(word, self.id)).is_ok()
     }
 
-    fn step<T>(&mut self, step: impl FnOnce(&mut Monitor, &mut u32, ThreadId) -> T) -> T {
-        self.be_alone();
-        let mut word = self.world.word.load(SeqCst);
-        let outcome = step(&mut self.world.monitor.lock().unwrap(), &mut word, self.id);
-        self.world.word.store(word, SeqCst);
-        outcome
+    fn step<T>(&mut self, step: impl FnOnce(&mut Monitor, &AtomicU32, ThreadId) -> T) -> T {
+        self.lock_vm();
+        step(&mut self.world.monitor.lock().unwrap(), &self.world.word, self.id)
     }
 
     fn contend(&mut self, entries: u64) {
@@ -113,11 +166,12 @@ impl Actor {
     }
 
     fn synchronized(&mut self, work: impl FnOnce(&mut Actor)) {
-        self.share();
+        self.run_java();
         if !self.fast_path(try_enter) && !self.step(Monitor::enter) {
             self.contend(1);
         }
         work(self);
+        self.run_java();
         if !self.fast_path(try_exit) {
             let next = self.step(|monitor, word, _| monitor.exit(word));
             self.wake(|id| Some(id) == next);
@@ -131,7 +185,8 @@ impl Actor {
             monitor.release(word)
         });
         self.wake(|id| Some(id) == next);
-        self.share();
+        self.run_java();
+        self.lock_vm();
         self.wait_until(|actor| times_out || !actor.step(|monitor, _, id| monitor.is_waiting(id)));
         self.step(|monitor, _, id| monitor.stop_waiting(id));
         self.contend(entries);
@@ -140,7 +195,7 @@ impl Actor {
     /// Loses a count unless the monitor keeps the others out.
     fn count(&mut self) {
         let before = self.world.guarded.load(SeqCst);
-        self.share();
+        self.run_java();
         self.world.guarded.store(before + 1, SeqCst);
     }
 }
@@ -182,11 +237,11 @@ impl Actor {
 
     /// Gives whether the class can be used. The initialiser of the class `failing` throws.
     fn initialize(&mut self, class: usize, failing: Option<usize>) -> bool {
-        self.share();
+        self.run_java();
         if *self.world.classes[class].lock().unwrap() == ClassState::Initialized {
             return true;
         }
-        self.be_alone();
+        self.lock_vm();
         self.wait_until(|actor| actor.duty(class) != Duty::Wait);
         if self.duty(class) != Duty::Initialize {
             return self.duty(class) == Duty::Proceed;
@@ -197,7 +252,7 @@ impl Actor {
             assert!(self.initialize(class, failing), "an initialiser may use its own class");
             self.world.initializers_run[class].fetch_add(1, SeqCst);
         }
-        self.be_alone();
+        self.lock_vm();
         let is_usable = has_superclass_ready && failing != Some(class);
         let state = if is_usable { ClassState::Initialized } else { ClassState::Erroneous(None) };
         *self.world.classes[class].lock().unwrap() = state;

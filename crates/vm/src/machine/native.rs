@@ -117,7 +117,6 @@ struct Entry {
     shape: Shape,
     native: Native,
     replaces_bytecode: bool,
-    /// A leaf is its own intrinsic.
     intrinsic: Option<IntrinsicMaker>,
 }
 
@@ -154,10 +153,15 @@ impl ClassNatives {
         self.push(name, Shape::of::<P, F>(), function.into_native(), false)
     }
 
-    /// Adds a native that runs beside other threads. See [`LeafFn`].
+    /// Adds a native that needs no VM lock. See [`LeafFn`].
     pub fn leaf<P, F: LeafFn<P>>(&mut self, name: &'static str, function: F) -> &mut Self {
-        let intrinsic: Option<IntrinsicMaker> = Some(Rc::new(move |_| Ok(function.to_intrinsic().untyped())));
-        self.add(name, function.to_native()).entries.last_mut().expect("it was just added").intrinsic = intrinsic;
+        self.add(name, function.to_native()).with_short_cut(function.to_intrinsic())
+    }
+
+    /// Gives the native that has just been added an intrinsic, which a later native of that name does not inherit.
+    pub fn with_short_cut<P>(&mut self, function: impl IntrinsicFn<P> + Copy) -> &mut Self {
+        let native = self.entries.last_mut().expect("a native has just been added");
+        native.intrinsic = Some(Rc::new(move |_| Ok(function.untyped())));
         self
     }
 

@@ -1,7 +1,6 @@
 //! The form in which instructions run: one op for each IR instruction, with its operator and operands decided.
 //!
-//! An instruction that names a symbol starts as [`Op::Unlinked`], and is overwritten when it first runs. Only
-//! a thread that runs alone does that, so no other sees an op half written.
+//! An instruction that names a symbol starts as [`Op::Unlinked`], and is linked when it first runs. `op_cell.rs` has how.
 
 use std::ptr::NonNull;
 use std::sync::atomic::AtomicU32;
@@ -97,7 +96,7 @@ pub(crate) type ManyArgs = NonNull<Reg>;
 #[rustfmt::skip]
 #[expect(dead_code, reason = "a tally is read by its address")]
 pub(crate) enum Op {
-    Unlinked,
+    Unlinked = 0,
     /// Has no fast form. `class` is the one that the instruction names, if any.
     Slow { class: Option<ClassId> },
 
@@ -159,8 +158,6 @@ pub(crate) enum Op {
     GetStaticVolatile(Kind, StaticAccess), PutStaticVolatile(Kind, StaticAccess),
 
     CheckCast(TypeTest), InstanceOf(TypeTest),
-    /// Either of the two, while it has met only null, for which the JVM resolves nothing.
-    UnlinkedTypeTest(Unary),
     MonitorEnter { object: Reg }, MonitorExit { object: Reg },
 
     CallStatic { result: Reg, args: FewArgs, target: NonNull<Code> },

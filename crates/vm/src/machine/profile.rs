@@ -2,6 +2,7 @@
 #![allow(unsafe_code)]
 
 use std::ptr::NonNull;
+use std::sync::OnceLock;
 use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::Relaxed;
 
@@ -32,7 +33,7 @@ impl Tally {
     /// `op` must be a branch among a method's ops, which are in cells.
     #[inline(always)]
     pub unsafe fn of<'a>(op: *const Op) -> &'a [AtomicU32; 2] {
-        // SAFETY: the caller's promise. A branch is never overwritten, and is copied only by a thread that runs alone.
+        // SAFETY: the caller's promise. A branch is never overwritten, and is copied only while no thread runs.
         unsafe { &*op.byte_add(Tally::OFFSET).cast() }
     }
 }
@@ -43,11 +44,38 @@ pub(crate) struct Dispatch {
     /// The first classes that it has met, and how often.
     seen: [[AtomicU32; 2]; 3],
     others: AtomicU32,
+    position: u32,
+    later: Dispatches,
+}
+
+/// Those of one method, in a list that running threads search. Ops point to them, so none is ever removed.
+#[derive(Default)]
+pub(crate) struct Dispatches(OnceLock<Box<Dispatch>>);
+
+impl Dispatches {
+    pub fn iter(&self) -> impl Iterator<Item = &Dispatch> {
+        std::iter::successors(self.0.get(), |dispatch| dispatch.later.0.get()).map(Box::as_ref)
+    }
+
+    pub fn at(&self, position: usize) -> Option<&Dispatch> {
+        self.iter().find(|dispatch| dispatch.position as usize == position)
+    }
+
+    /// For the holder of the VM lock.
+    pub fn at_or_new(&self, position: usize, selector: &Selector) -> &Dispatch {
+        self.at(position).unwrap_or_else(|| {
+            let (selector, position, (seen, others, later)) = (selector.into(), position as u32, Default::default());
+            let end = self.iter().last().map_or(self, |last| &last.later);
+            end.0.get_or_init(|| Box::new(Dispatch { selector, seen, others, position, later }))
+        })
+    }
 }
 
 impl Dispatch {
-    pub fn new(selector: NonNull<Selector>) -> Dispatch {
-        Dispatch { selector, seen: Default::default(), others: AtomicU32::new(0) }
+    /// How many calls have been noted.
+    pub fn calls(&self) -> u32 {
+        let counts = self.seen.iter().map(|[_, calls]| calls).chain([&self.others]);
+        counts.fold(0, |sum, calls| sum.saturating_add(calls.load(Relaxed)))
     }
 
     #[inline(always)]

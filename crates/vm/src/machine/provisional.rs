@@ -1,30 +1,32 @@
 //! Ops that may have to be linked again.
 #![allow(unsafe_code)]
 
-use std::cell::Cell;
 use std::ptr::NonNull;
 
 use super::op::Op;
+use super::{OpCell, Vm};
 use crate::ClassId;
 
-/// The ops that count on a class that this thread is still initialising. Other threads must not run them, and nor may
-/// this one if the initialiser fails.
+/// The ops that count on a class that the holder of the VM lock is still initialising. Other threads must not run them,
+/// so there are some only while it is alone. Nor may it run them itself once the initialiser has failed.
 #[derive(Default)]
-pub(crate) struct Provisional(Vec<(ClassId, NonNull<Cell<Op>>)>);
+pub(crate) struct Provisional(Vec<(ClassId, NonNull<OpCell>)>);
 
 impl Provisional {
-    pub fn add(&mut self, awaited: ClassId, op: &Cell<Op>) {
+    pub fn add(&mut self, awaited: ClassId, op: &OpCell) {
         self.0.push((awaited, op.into()));
     }
 
     pub fn confirm(&mut self, class: ClassId) {
         self.0.retain(|&(awaited, _)| awaited != class);
     }
+}
 
-    pub fn revert(&mut self) {
-        for (_, op) in self.0.drain(..) {
+impl Vm {
+    pub(crate) fn unlink_provisional_ops(&mut self) {
+        while let Some((_, op)) = self.provisional.0.pop() {
             // SAFETY: this runs before any code is unloaded, and before another thread can unload any.
-            unsafe { op.as_ref() }.set(Op::Unlinked);
+            self.set_op(unsafe { op.as_ref() }, Op::Unlinked);
         }
     }
 }

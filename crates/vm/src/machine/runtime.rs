@@ -16,7 +16,7 @@ pub type Dispatcher = dyn Fn(&mut Thread, &[u32]) -> Result<MethodId>;
 /// How a call chooses its method each time.
 pub struct Computed {
     pub choose: Box<Dispatcher>,
-    /// The same for the common cases, which need not stop the other threads.
+    /// The same for the common cases, which need no VM lock.
     pub choose_quickly: Box<QuickDispatcher>,
     /// The argument that decides. Where that is a constant, compiled code makes the choice once.
     pub chosen_by: ChosenBy,

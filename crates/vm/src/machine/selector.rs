@@ -1,32 +1,40 @@
 //! Dispatch tables. There is one for each method that is called, not for each class: most methods never are.
 #![allow(unsafe_code)]
 
-use std::cell::{Cell, UnsafeCell};
+use std::cell::{Cell, RefCell};
 use std::ptr::NonNull;
+use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
+use std::sync::atomic::{AtomicPtr, AtomicU32};
 
 use clinit_compiler::Shape;
 use clinit_linker::ResolvedMethod;
 
-use super::Code;
+use super::{Code, Vm};
 use crate::{ClassId, Signature};
 
-#[derive(Clone, Copy)]
+/// The target is written first, and the class is read first.
+#[derive(Default)]
 #[repr(C)]
-struct Entry(ClassId, Option<NonNull<Code>>);
+struct Entry {
+    /// Zero in an empty entry.
+    class: AtomicU32,
+    target: AtomicPtr<Code>,
+}
 
-const EMPTY: Entry = Entry(ClassId(0), None);
 const FIRST_CAPACITY: usize = 4;
 
-/// What one call selects for each class of receiver that it has met.
+/// What one call selects for each class of receiver that it has met. Running threads search it while it grows.
 ///
 /// Compiled code reads the first three fields. See [`Link::Callee`](clinit_compiler::Link::Callee).
 #[repr(C)]
 pub(crate) struct Selector {
     entry: usize,
-    table: Cell<*const Entry>,
-    mask: Cell<u32>,
     /// Open addressing, a power of two in size and at most a quarter full, so that the first probe nearly always decides.
-    targets: UnsafeCell<Box<[Entry]>>,
+    table: AtomicPtr<Entry>,
+    /// It is written after the table and read before it. An old mask with a new table can at worst miss a class.
+    mask: AtomicU32,
+    /// The current table is the last. A running thread may still be searching one of the others.
+    tables: RefCell<Vec<Vec<Entry>>>,
     count: Cell<usize>,
     pub(crate) call: ResolvedMethod,
 }
@@ -34,10 +42,9 @@ pub(crate) struct Selector {
 impl Selector {
     /// `entry` is the code that searches the table.
     pub(crate) fn new(call: ResolvedMethod, entry: usize) -> Selector {
-        let (table, mask, targets, count) =
-            (Cell::new(std::ptr::null()), Cell::new(0), UnsafeCell::default(), Cell::new(0));
-        let selector = Selector { entry, table, mask, targets, count, call };
-        selector.rebuild(|_| true);
+        let (table, mask, tables, count) = Default::default();
+        let selector = Selector { entry, table, mask, tables, count, call };
+        selector.replace_table(Vec::new());
         selector
     }
 
@@ -47,56 +54,63 @@ impl Selector {
         Shape::new(&signature.parameters, true, signature.result)
     }
 
-    #[inline(always)]
-    fn targets(&self) -> &[Entry] {
-        // SAFETY: no method of the selector calls out while it holds this.
-        unsafe { &*self.targets.get() }
-    }
-
     /// `None` also for the class of null, which is that of an empty entry.
     #[inline(always)]
     pub(crate) fn target(&self, receiver: ClassId) -> Option<NonNull<Code>> {
-        let targets = self.targets();
-        let mut index = receiver.0 as usize;
+        let (mask, table) = (self.mask.load(Acquire), self.table.load(Acquire));
+        let mut index = receiver.0;
         loop {
-            // SAFETY: the length is a power of two.
-            let Entry(class, target) = unsafe { *targets.get_unchecked(index & (targets.len() - 1)) };
-            if class == receiver || class == EMPTY.0 {
-                return target;
+            // SAFETY: the table is no smaller than the mask says, and is freed only while this thread is stopped.
+            let entry = unsafe { &*table.add((index & mask) as usize) };
+            match entry.class.load(Acquire) {
+                0 => return None,
+                class if class == receiver.0 => return NonNull::new(entry.target.load(Relaxed)),
+                _ => index += 1,
             }
-            index += 1;
         }
     }
 
+    /// For the holder of the VM lock.
     pub(crate) fn learn(&self, receiver: ClassId, target: NonNull<Code>) {
+        if (self.count.get() + 1) * 4 > self.mask.load(Relaxed) as usize + 1 {
+            return self.replace_table([self.targets(), vec![(receiver, target.as_ptr())]].concat());
+        }
         self.count.set(self.count.get() + 1);
-        if self.count.get() * 4 > self.targets().len() {
-            self.rebuild(|_| true);
-        }
-        // SAFETY: nothing else refers to the table.
-        insert(unsafe { &mut *self.targets.get() }, Entry(receiver, Some(target)));
+        insert(self.tables.borrow().last().expect("there is a table"), receiver, target.as_ptr());
     }
 
-    fn rebuild(&self, keep: impl Fn(ClassId) -> bool) {
-        let kept = self.targets().iter().filter(|&&Entry(class, _)| class != EMPTY.0 && keep(class));
-        let mut targets = vec![EMPTY; (self.count.get() * 4).next_power_of_two().max(FIRST_CAPACITY)];
-        kept.for_each(|&entry| insert(&mut targets, entry));
-        // SAFETY: nothing else refers to the table.
-        unsafe { *self.targets.get() = targets.into() };
-        self.table.set(self.targets().as_ptr());
-        self.mask.set(self.targets().len() as u32 - 1);
+    /// If any class is to go, this stops the other threads.
+    pub(crate) fn retain(&self, vm: &Vm, keep: impl Fn(ClassId) -> bool) {
+        let mut kept = self.targets();
+        kept.retain(|&(class, _)| keep(class));
+        if kept.len() < self.count.get() {
+            vm.common.stop_others();
+            self.tables.borrow_mut().clear();
+            self.replace_table(kept);
+        }
     }
 
-    pub(crate) fn retain(&self, keep: impl Fn(ClassId) -> bool) {
-        let count = self.targets().iter().filter(|&&Entry(class, _)| class != EMPTY.0 && keep(class)).count();
-        if self.count.replace(count) != count {
-            self.rebuild(keep);
-        }
+    fn targets(&self) -> Vec<(ClassId, *mut Code)> {
+        let tables = self.tables.borrow();
+        let entries = tables.last().into_iter().flatten();
+        let targets = entries.map(|entry| (ClassId(entry.class.load(Relaxed)), entry.target.load(Relaxed)));
+        targets.filter(|(class, _)| class.0 != 0).collect()
+    }
+
+    fn replace_table(&self, targets: Vec<(ClassId, *mut Code)>) {
+        let capacity = (targets.len() * 4).next_power_of_two().max(FIRST_CAPACITY);
+        let table = Vec::from_iter((0..capacity).map(|_| Entry::default()));
+        self.count.set(targets.len());
+        targets.into_iter().for_each(|(class, target)| insert(&table, class, target));
+        self.table.store(table.as_ptr().cast_mut(), Release);
+        self.mask.store(capacity as u32 - 1, Release);
+        self.tables.borrow_mut().push(table);
     }
 }
 
-fn insert(targets: &mut [Entry], entry: Entry) {
-    let probes = (entry.0.0 as usize..).map(|index| index % targets.len());
-    let free = probes.into_iter().find(|&index| targets[index].0 == EMPTY.0).expect("the probes never end");
-    targets[free] = entry;
+fn insert(table: &[Entry], class: ClassId, target: *mut Code) {
+    let mut probes = (class.0 as usize..).map(|index| &table[index % table.len()]);
+    let free = probes.find(|entry| entry.class.load(Relaxed) == 0).expect("the probes never end");
+    free.target.store(target, Relaxed);
+    free.class.store(class.0, Release);
 }

@@ -6,9 +6,12 @@ use crate::Thrown;
 #[derive(Clone, Copy)]
 pub(crate) enum Stop {
     Exit,
+    Unlinked,
     Slow,
-    /// Another thread wants a turn, or the VM has been halted.
+    /// Another thread wants this one stopped or wants its lock, or the VM has been halted.
     Attention,
+    /// A native has let other threads run, so the loop for a thread that is alone will no longer do.
+    Joined,
     Overflow,
     Thrown(Thrown),
     /// The frame is new, and its method has machine code or may be due for some.

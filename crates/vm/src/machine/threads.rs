@@ -1,11 +1,12 @@
 //! The table of live threads.
 
-use std::cell::{Cell, RefCell};
+use std::cell::Cell;
 use std::num::NonZeroU16;
 use std::ops::{Index, IndexMut};
+use std::sync::Arc;
 use std::time::Instant;
 
-use super::{Roots, Vm};
+use super::{LeftRoots, Vm};
 use crate::{ClassId, Obj, ThreadId, limits};
 
 /// What a thread cannot go on without.
@@ -36,8 +37,7 @@ pub(crate) struct ThreadRecord {
     pub object: Option<Obj>,
     pub is_daemon: bool,
     pub os_thread: Option<std::thread::Thread>,
-    /// Empty while the thread runs alone. During a shared turn, no other thread looks at them.
-    pub roots: RefCell<Roots>,
+    pub roots: Arc<LeftRoots>,
     pub awaits: Option<Awaited>,
     pub activity: Cell<Activity>,
     /// `LockSupport`'s permit.
@@ -58,11 +58,19 @@ pub(crate) struct Threads {
     pub queued: Option<Vec<QueuedStart>>,
     /// The reference handler and the finalizer, until there is work for them. Most short runs have none.
     pub dormant: Vec<QueuedStart>,
+    /// See [`Vm::wake`].
+    pub(super) woken: Cell<Vec<std::thread::Thread>>,
 }
 
 impl Threads {
     pub fn new(stack_size: usize) -> Threads {
-        Threads { records: Vec::new(), stack_size, queued: Some(Vec::new()), dormant: Vec::new() }
+        Threads {
+            records: Vec::new(),
+            stack_size,
+            queued: Some(Vec::new()),
+            dormant: Vec::new(),
+            woken: Cell::default(),
+        }
     }
 
     pub fn add(&mut self, object: Option<Obj>, is_daemon: bool) -> Option<ThreadId> {
@@ -77,11 +85,6 @@ impl Threads {
         Some(id_at(index))
     }
 
-    pub fn remove(&mut self, id: ThreadId) {
-        self.records[index_of(id)] = None;
-        self.wake_awaiting(Awaited::LastThread);
-    }
-
     pub fn get(&self, id: ThreadId) -> Option<&ThreadRecord> {
         self.records.get(index_of(id))?.as_ref()
     }
@@ -90,20 +93,9 @@ impl Threads {
         self.records.iter().enumerate().filter_map(|(index, record)| Some((id_at(index), record.as_ref()?)))
     }
 
-    /// Makes a thread look again at what it waits for.
-    pub fn wake(&self, id: ThreadId) {
-        if let Some(ThreadRecord { activity, os_thread: Some(thread), .. }) = self.get(id) {
-            activity.set(Activity::Busy);
-            thread.unpark();
-        }
-    }
-
-    pub fn wake_awaiting(&self, awaited: Awaited) {
-        self.iter().filter(|(_, record)| record.awaits == Some(awaited)).for_each(|(id, _)| self.wake(id));
-    }
-
+    /// For a halt: makes every thread look again at what it waits for, at once.
     pub fn wake_all(&self) {
-        self.iter().for_each(|(id, _)| self.wake(id));
+        self.iter().filter_map(|(_, record)| record.os_thread.as_ref()).for_each(std::thread::Thread::unpark);
     }
 }
 
@@ -130,6 +122,26 @@ impl IndexMut<ThreadId> for Threads {
 }
 
 impl Vm {
+    /// Makes a thread look again at what it waits for. It needs the lock for that, so it sleeps on until this one lets go.
+    pub(crate) fn wake(&self, id: ThreadId) {
+        if let Some(ThreadRecord { activity, os_thread: Some(thread), .. }) = self.threads.get(id) {
+            activity.set(Activity::Busy);
+            let mut woken = self.threads.woken.take();
+            woken.push(thread.clone());
+            self.threads.woken.set(woken);
+            self.common.expect_company();
+        }
+    }
+
+    pub(crate) fn remove_thread(&mut self, id: ThreadId) {
+        self.threads.records[index_of(id)] = None;
+        self.wake_awaiting(Awaited::LastThread);
+    }
+
+    pub(crate) fn wake_awaiting(&self, awaited: Awaited) {
+        self.threads.iter().filter(|(_, record)| record.awaits == Some(awaited)).for_each(|(id, _)| self.wake(id));
+    }
+
     /// The live thread that a `java.lang.Thread` stands for.
     pub fn thread_of(&self, object: Obj) -> Option<ThreadId> {
         self.threads.iter().find(|(_, record)| record.object == Some(object)).map(|(id, _)| id)

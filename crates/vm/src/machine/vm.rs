@@ -1,16 +1,19 @@
-//! The state that all threads share, and how a VM starts.
+//! What the VM lock guards, and how a VM starts.
+#![allow(unsafe_code)]
 
 use std::any::Any;
 use std::io;
+use std::ops::Deref;
 use std::rc::Rc;
+use std::sync::Arc;
 
 use clinit_linker::{LoaderConstraints, Modules, Platform};
 use rustc_hash::FxHashSet;
 
 use super::threads::Threads;
-use super::{Caveats, Classes, Compiler, Natives, Runtime, Thread};
-use crate::tables::{Collector, Loaders, MemberCache, Monitors, Strings, SubtypeCache};
-use crate::{Heap, Result, Trace, WellKnown, limits};
+use super::{Caveats, ClassLedger, Common, Compiler, Natives, Provisional, Runtime, Shared, Thread};
+use crate::tables::{Collector, HashIndex, Loaders, MemberCache, Monitors};
+use crate::{LoaderId, Obj, Result, Trace, limits};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Options {
@@ -37,23 +40,21 @@ pub enum StartError {
     Snapshot,
 }
 
-/// A virtual machine. A thread reaches it only while it runs alone, or else a part of it through a `Mutator`.
+/// A virtual machine, as the holder of its lock has it. It dereferences to the part that running threads have too.
 pub struct Vm {
-    pub heap: Heap,
+    pub(crate) common: Arc<Common>,
     pub platform: Platform,
     pub modules: Modules,
-    pub well_known: WellKnown,
     pub natives: Natives,
     pub(crate) runtime: Rc<dyn Runtime>,
-    pub(crate) classes: Classes,
+    pub(crate) class_ledger: ClassLedger,
     pub(crate) initializations: u32,
+    pub(crate) provisional: Provisional,
     pub(crate) loaders: Loaders,
     pub(crate) constraints: LoaderConstraints,
     /// The names of the classes whose instances are checked at each use. See [`Vm::distrust_name`].
     pub(crate) distrusted_names: FxHashSet<Box<str>>,
-    pub(crate) strings: Strings,
     pub(crate) members: MemberCache,
-    pub(crate) subtypes: SubtypeCache,
     pub(crate) collector: Collector,
     pub(crate) threads: Threads,
     pub(crate) monitors: Monitors,
@@ -61,6 +62,16 @@ pub struct Vm {
     pub(crate) caveats: Caveats,
     pub(crate) trace: Option<Trace>,
     runtime_state: Box<dyn Any>,
+}
+
+impl Deref for Vm {
+    type Target = Shared;
+
+    #[inline(always)]
+    fn deref(&self) -> &Shared {
+        // SAFETY: only `stop_others` gives a way to change it.
+        unsafe { &*self.common.shared() }
+    }
 }
 
 impl Vm {
@@ -73,29 +84,46 @@ impl Vm {
     }
 
     pub(crate) fn empty(options: Options, runtime: Rc<dyn Runtime>, natives: Natives) -> io::Result<Vm> {
-        Ok(Vm {
-            heap: Heap::new(options.max_heap)?,
+        let mut vm = Vm {
+            common: Arc::new(Common::new(options.max_heap)?),
             platform: options.platform,
             modules: Modules::default(),
-            well_known: WellKnown::default(),
             natives,
             runtime_state: runtime.new_state(),
             runtime,
-            classes: Classes::default(),
+            class_ledger: ClassLedger::default(),
             initializations: 0,
-            loaders: Loaders::new(),
+            provisional: Provisional::default(),
+            loaders: Loaders::default(),
             constraints: LoaderConstraints::default(),
             distrusted_names: FxHashSet::default(),
-            strings: Strings::default(),
             members: MemberCache::default(),
-            subtypes: SubtypeCache::default(),
             collector: Collector::default(),
             threads: Threads::new(options.stack_size),
             monitors: Monitors::default(),
             compiler: None,
             caveats: Caveats::default(),
             trace: None,
-        })
+        };
+        vm.insert_loader(LoaderId::BOOT, None);
+        Ok(vm)
+    }
+
+    /// Has every other thread stop at its next branch, and waits until they have. They stay stopped until this one next runs
+    /// Java code or blocks. None of them collects meanwhile.
+    pub fn stop_others(&mut self) -> &mut Shared {
+        self.common.stop_others();
+        // SAFETY: no other thread runs, and none keeps a borrow while it is stopped. This one's are all of `self`.
+        unsafe { &mut *self.common.shared() }
+    }
+
+    /// Enters a loader that has given no class yet.
+    pub(crate) fn insert_loader(&mut self, id: LoaderId, object: Option<Obj>) {
+        if !self.initiated.has_room_for(id.0) {
+            self.stop_others().initiated.make_room_for(id.0);
+        }
+        self.initiated.insert(id.0, HashIndex::default());
+        self.loaders.insert(id, object);
     }
 
     pub fn runtime(&self) -> Rc<dyn Runtime> {

@@ -1,6 +1,6 @@
 //! Making objects, and running out of memory.
 
-use clinit_heap::{ARRAY_LENGTH, HEADER_SIZE, Scope, array_size};
+use clinit_heap::{ARRAY_LENGTH, Scope, array_size};
 
 use crate::tables::Tracing;
 use crate::{ClassId, Obj, Result, Thread, Thrown, limits};
@@ -44,7 +44,7 @@ impl Thread {
     pub fn clone_object(&mut self, original: Obj) -> Result<Obj> {
         let (class, size) = (self.heap.class_of(original), self.size_of(original));
         let copy = self.allocate(class, size as usize)?;
-        self.heap.copy((original, HEADER_SIZE), (copy, HEADER_SIZE), (size - HEADER_SIZE) as usize);
+        self.mutator().copy_contents(original, copy, size);
         if self.class(class).layout.tracing == Tracing::Loader {
             // The copy is a loader of its own, which may outlive the original.
             let offset = self.well_known.offsets.loader_id;
@@ -62,7 +62,7 @@ impl Thread {
 
     #[inline]
     pub(crate) fn allocate(&mut self, class: ClassId, size: usize) -> Result<Obj> {
-        if self.collector.is_stress_due() {
+        if self.is_stress_due() {
             self.collect_as_due();
         }
         let object = match self.mutator().allocate(class, size) {
@@ -76,6 +76,8 @@ impl Thread {
     fn collect_and_allocate(&mut self, class: ClassId, size: usize) -> Result<Obj> {
         // The class may be all that is left of its loader.
         self.roots.locals.extend(self.class(class).mirror.get());
+        // The others would take the room that is made.
+        self.stop_others();
         let overdraft = if self.is_out_of_memory { limits::HEAP_RESERVE } else { 0 };
         let attempt =
             |t: &mut Thread| t.heap.admit(size, overdraft).then(|| t.mutator().allocate(class, size)).flatten();

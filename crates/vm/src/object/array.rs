@@ -1,6 +1,5 @@
-//! Arrays. The elements of a primitive array are a slice: see [`Heap::elements`](crate::Heap::elements).
+//! Arrays. For the elements of a primitive array, see [`Heap::elements`](crate::Heap::elements).
 
-use clinit_heap::ARRAY_BASE;
 use clinit_linker::LinkError;
 
 use crate::{ClassId, Element, JavaType, Kind, Obj, Result, Thread, Thrown};
@@ -18,13 +17,13 @@ impl Thread {
     /// A primitive array with these elements.
     pub fn array_from<T: JavaType + Element>(&mut self, elements: &[T]) -> Result<Obj> {
         let array = self.new_primitive_array(T::KIND, saturated(elements.len()))?;
-        self.heap.elements_mut(array).copy_from_slice(elements);
+        self.heap.set_elements(array, 0, elements);
         Ok(array)
     }
 
     pub fn byte_array_from(&mut self, bytes: &[u8]) -> Result<Obj> {
         let array = self.new_primitive_array(Kind::Byte, saturated(bytes.len()))?;
-        self.heap.elements_mut(array).copy_from_slice(bytes);
+        self.heap.set_elements(array, 0, bytes);
         Ok(array)
     }
 
@@ -39,14 +38,14 @@ impl Thread {
         let array = self.new_object_array(component, saturated(items.len()))?;
         for (index, item) in items.enumerate() {
             let element = make(self, item)?.into();
-            self.heap.write_element(array, index, element);
+            self.heap.set_element(array, index, element);
         }
         Ok(array)
     }
 
     /// The elements of an array of references.
     pub fn object_elements(&mut self, array: Obj) -> Vec<Option<Obj>> {
-        let elements = self.heap.elements::<Option<Obj>>(array).to_vec();
+        let elements = self.heap.elements::<Option<Obj>>(array);
         self.roots.locals.extend(elements.iter().flatten());
         elements
     }
@@ -54,7 +53,7 @@ impl Thread {
     /// `aaload`.
     pub fn get_element(&mut self, array: Obj, index: i32) -> Result<Option<Obj>> {
         let index = self.check_index(array, index)?;
-        Ok(self.heap.elements::<Option<Obj>>(array)[index].map(|element| self.root(element)))
+        Ok(self.heap.element::<Option<Obj>>(array, index).map(|element| self.root(element)))
     }
 
     /// `aastore`.
@@ -65,7 +64,7 @@ impl Thread {
         {
             return Err(self.bad_array_store(array, element));
         }
-        self.heap.write_element(array, index, element);
+        self.heap.set_element(array, index, element);
         Ok(())
     }
 
@@ -85,19 +84,12 @@ impl Thread {
             for index in 0..lengths[0] as usize {
                 self.scope(|t| {
                     let row = t.new_multi_array(component, &lengths[1..])?;
-                    t.heap.write_element(array, index, Some(row));
+                    t.heap.set_element(array, index, Some(row));
                     Ok(())
                 })?;
             }
         }
         Ok(array)
-    }
-
-    /// Copies elements between two arrays of one element kind, within bounds and with no check of their classes.
-    #[inline]
-    pub fn copy_elements(&mut self, element: Kind, from: (Obj, usize), to: (Obj, usize), count: usize) {
-        let place = |(array, index): (Obj, usize)| (array, ARRAY_BASE + index as u32 * element.size());
-        self.heap.copy(place(from), place(to), count * element.size() as usize);
     }
 
     #[inline]

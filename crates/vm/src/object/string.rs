@@ -1,4 +1,5 @@
 //! Strings: reading, making and interning them.
+#![allow(unsafe_code)]
 
 use std::borrow::Cow;
 use std::fmt::{self, Write};
@@ -7,7 +8,7 @@ use std::hash::BuildHasher;
 use rustc_hash::FxBuildHasher;
 
 use crate::tables::StringLayout;
-use crate::{Kind, Mutator, Obj, Result, Thread, Vm};
+use crate::{Mutator, Obj, Result, Shared, Thread};
 
 /// A string's characters, borrowed from the heap or from a class.
 #[derive(Clone, Copy, Debug)]
@@ -54,6 +55,11 @@ impl<'a> JavaString<'a> {
         }
     }
 
+    /// As a string of JDK 9 or later keeps them: the bytes, and the coder.
+    fn encoded(self) -> (Cow<'a, [u8]>, i8) {
+        self.latin1().map_or_else(|| (self.units().flat_map(u16::to_le_bytes).collect(), 1), |bytes| (bytes, 0))
+    }
+
     fn table_hash(self) -> u32 {
         match (self.latin1(), self) {
             (None, JavaString::Utf16(units)) => FxBuildHasher.hash_one(units) as u32,
@@ -85,14 +91,18 @@ impl fmt::Display for JavaString<'_> {
     }
 }
 
-impl Vm {
+impl Shared {
     #[inline(always)]
     pub fn chars(&self, string: Obj) -> JavaString<'_> {
         let Some(array) = self.string_array(string) else { return JavaString::Latin1(&[]) };
-        match self.well_known.offsets.string.coder.map(|coder| self.heap.read::<i8>(string, coder)) {
-            None => JavaString::Utf16(self.heap.elements(array)),
-            Some(0) => JavaString::Latin1(self.heap.elements(array)),
-            Some(_) => JavaString::Utf16(self.heap.view(array, self.heap.array_length(array) / 2)),
+        let length = self.heap.array_length(array);
+        // SAFETY: no thread writes to a string's array once the string has been made.
+        unsafe {
+            match self.well_known.offsets.string.coder.map(|coder| self.heap.read::<i8>(string, coder)) {
+                None => JavaString::Utf16(&*self.heap.raw_elements(array, 0..length)),
+                Some(0) => JavaString::Latin1(&*self.heap.raw_elements(array, 0..length)),
+                Some(_) => JavaString::Utf16(&*self.heap.raw_elements(array, 0..length / 2)),
+            }
         }
     }
 
@@ -108,30 +118,28 @@ impl Vm {
     }
 
     fn find_interned(&self, hash: u32, chars: JavaString) -> Option<Obj> {
-        self.strings.find(hash, |string| self.chars(string) == chars)
+        let is_wanted = |bits| Obj::from_bits(bits).is_some_and(|string| self.chars(string) == chars);
+        self.strings.find(hash, is_wanted).and_then(Obj::from_bits)
     }
 }
 
 impl Mutator {
-    /// No thread writes to a string's array once the string has been made.
     #[inline(always)]
     pub fn chars(&self, string: Obj) -> JavaString<'_> {
-        self.vm().chars(string)
+        self.shared().chars(string)
     }
 
     #[inline]
     pub fn string_array(&self, string: Obj) -> Option<Obj> {
-        self.vm().string_array(string)
+        self.shared().string_array(string)
     }
 
     /// For JDK 9 and later.
     pub fn string_from(&mut self, chars: JavaString) -> Option<Obj> {
-        let (coder, latin1) = (self.well_known().offsets.string.coder?, chars.latin1());
-        let is_utf16 = latin1.is_none();
-        let bytes = latin1.unwrap_or_else(|| chars.units().flat_map(u16::to_le_bytes).collect());
+        let (offset, (bytes, coder)) = (self.well_known().offsets.string.coder?, chars.encoded());
         let array = self.byte_array_from(&bytes)?;
         let string = self.new_latin1_string(array)?;
-        self.write(string, coder, i8::from(is_utf16));
+        self.write(string, offset, coder);
         Some(string)
     }
 
@@ -150,7 +158,7 @@ impl Mutator {
     /// The interned string with the same text, if there is one.
     pub fn interned(&self, string: Obj) -> Option<Obj> {
         let chars = self.chars(string);
-        self.vm().find_interned(chars.table_hash(), chars)
+        self.shared().find_interned(chars.table_hash(), chars)
     }
 }
 
@@ -161,17 +169,16 @@ impl Thread {
 
     pub fn string_from(&mut self, chars: JavaString) -> Result<Obj> {
         let StringLayout { value, coder } = self.well_known.offsets.string;
-        let latin1 = coder.and_then(|_| chars.latin1());
-        let array = match &latin1 {
-            Some(bytes) => self.byte_array_from(bytes)?,
-            None if coder.is_none() => self.array_from(&chars.units().collect::<Vec<_>>())?,
-            None => self.byte_array_from(&chars.units().flat_map(u16::to_le_bytes).collect::<Vec<_>>())?,
+        let encoded = coder.map(|offset| (offset, chars.encoded()));
+        let array = match &encoded {
+            Some((_, (bytes, _))) => self.byte_array_from(bytes)?,
+            None => self.array_from(&chars.units().collect::<Vec<_>>())?,
         };
         let class = self.well_known.string;
         let string = self.allocate(class, self.class(class).layout.instance_size as usize)?;
         self.heap.write(string, value, array);
-        if let Some(coder) = coder {
-            self.heap.write_bits(string, coder, Kind::Byte, latin1.is_none().into());
+        if let Some((offset, (_, coder))) = encoded {
+            self.heap.write(string, offset, coder);
         }
         Ok(string)
     }
@@ -200,7 +207,10 @@ impl Thread {
         if let Some(known) = self.find_interned(hash, self.chars(string)) {
             return self.root(known);
         }
-        self.strings.insert(hash, string);
+        if self.strings.is_full() {
+            self.stop_others().strings.grow();
+        }
+        self.strings.insert(hash, string.bits());
         string
     }
 }

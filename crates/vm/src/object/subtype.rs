@@ -1,8 +1,8 @@
 //! Subtype tests, as casts and array stores make them (JVMS §6.5, `checkcast`).
 
-use crate::{ClassId, Obj, Vm};
+use crate::{ClassId, Obj, Shared};
 
-impl Vm {
+impl Shared {
     /// Whether a value of class `from` may be cast to `to`.
     #[inline(always)]
     pub fn is_subtype(&self, from: ClassId, to: ClassId) -> bool {

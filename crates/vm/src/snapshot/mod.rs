@@ -34,7 +34,7 @@ struct State<'a, M, C> {
     loaders: Vec<SavedLoader>,
     modules: M,
     constraints: C,
-    strings: Vec<(u32, Obj)>,
+    strings: Vec<(u32, u32)>,
     globals: Globals,
     pending_references: Option<Obj>,
     main_thread: Option<Obj>,

@@ -10,7 +10,8 @@ use clinit_model::ClassDef;
 use memmap2::MmapOptions;
 
 use super::{CHECKED_FROM, HEADER_SIZE, MAGIC, Origin, Progress, SavedClass, SavedLoader, State};
-use crate::{ClassId, ClassState, Natives, Options, Result, Runtime, StartError, Thread, Vm};
+use crate::tables::HashIndex;
+use crate::{ClassId, ClassState, LoaderId, Natives, Options, Result, Runtime, StartError, Thread, Vm};
 
 impl Vm {
     /// As [`Vm::start`], from what [`Thread::snapshot`] gave. The runtime hears of none of the classes.
@@ -55,6 +56,7 @@ impl Vm {
             }
         };
         self.insert_class(derived);
+        self.reveal_later(id);
         let class = self.class(id);
         class.mirror.set(Some(mirror));
         class.set_state(match progress {
@@ -71,13 +73,14 @@ impl Vm {
     }
 
     fn restore_loader(&mut self, SavedLoader { id, object, classes }: SavedLoader) {
-        self.loaders.insert(id, object);
-        let loader = self.loaders.get_mut(id);
-        for class in classes.into_iter().filter_map(|class| self.classes.get(class)) {
-            if class.linked().is_hidden() {
-                loader.strong_hidden.push(class.id());
-            } else {
-                loader.record(class.name(), class.id());
+        if id != LoaderId::BOOT {
+            self.insert_loader(id, object);
+        }
+        for class in classes {
+            match self.classes.get(class).map(|class| class.linked().is_hidden()) {
+                Some(true) => self.loaders.get_mut(id).strong_hidden.push(class),
+                Some(false) => self.note_initiated(id, class),
+                None => {}
             }
         }
     }
@@ -94,16 +97,17 @@ impl Thread {
         let classes_start = HEADER_SIZE + state_length as usize;
         let state: State<Modules, LoaderConstraints> =
             postcard::from_bytes(bytes.get(HEADER_SIZE..classes_start)?).ok()?;
-        self.heap.map_image(file, bytes.len().checked_sub(heap_length as usize)? as u64, heap_length).ok()?;
+        let shared = self.stop_others();
+        shared.heap.map_image(file, bytes.len().checked_sub(heap_length as usize)? as u64, heap_length).ok()?;
+        shared.well_known = state.well_known;
+        shared.strings = HashIndex::with_entries(state.strings);
 
-        self.well_known = state.well_known;
         self.modules = state.modules;
         self.constraints = state.constraints;
-        self.classes.hidden_count = state.hidden_count;
+        self.class_ledger.hidden_count = state.hidden_count;
         let (class_bytes, mut location) = (bytes.slice(classes_start..), Arc::default());
         state.classes.into_iter().try_for_each(|class| self.restore_class(class, &class_bytes, &mut location))?;
         state.loaders.into_iter().for_each(|loader| self.restore_loader(loader));
-        self.strings.extend(state.strings);
         self.collector.globals = state.globals;
         self.collector.pending = state.pending_references;
         state.main_thread.inspect(|&object| self.set_thread_object(object));

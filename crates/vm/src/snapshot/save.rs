@@ -23,11 +23,11 @@ impl Thread {
         let mut classes =
             Classes { vm: self, nest_hosts, seen: FxHashSet::default(), saved: Vec::new(), bytes: Vec::new() };
         self.all_classes().try_for_each(|class| classes.save(class.id()))?;
-        let state = postcard::to_stdvec(&self.saved_state(classes.saved)?).ok()?;
-        let heap = self.heap.image();
+        let (state, class_bytes) = (postcard::to_stdvec(&self.saved_state(classes.saved)?).ok()?, classes.bytes);
+        let heap = self.stop_others().heap.image();
 
         let lengths = [state.len(), heap.len()].map(|length| (length as u32).to_le_bytes());
-        let mut file = [MAGIC.as_slice(), &[0; 4], lengths.as_flattened(), &state, &classes.bytes].concat();
+        let mut file = [MAGIC.as_slice(), &[0; 4], lengths.as_flattened(), &state, &class_bytes].concat();
         file.resize(file.len().next_multiple_of(HEAP_ALIGNMENT), 0);
         file.extend_from_slice(heap);
         let checksum = crc32fast::hash(&file[CHECKED_FROM..]);
@@ -39,7 +39,7 @@ impl Thread {
         let loaders = self.loaders.iter().map(|(id, loader)| SavedLoader {
             id,
             object: loader.object,
-            classes: loader.classes().collect(),
+            classes: self.classes_of(id).collect(),
         });
         let queued_threads = self.threads.queued.iter().flatten().map(|start| {
             let thread = &self.threads[start.id];
@@ -48,7 +48,7 @@ impl Thread {
         Some(State {
             well_known: self.well_known.clone(),
             classes,
-            hidden_count: self.classes.hidden_count,
+            hidden_count: self.class_ledger.hidden_count,
             loaders: loaders.collect(),
             modules: &self.modules,
             constraints: &self.constraints,

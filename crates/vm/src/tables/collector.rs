@@ -10,23 +10,12 @@ pub(crate) struct Collector {
     /// The references that await the reference handler, linked by their `discovered` fields.
     pub pending: Option<Obj>,
     pub last_out_of_memory: Option<Obj>,
-    /// In stress mode, the allocations from one collection to the next.
-    pub(crate) stress_interval: Option<u32>,
+    /// In stress mode, how many there have been since the last collection.
     pub(crate) allocations: u32,
     /// Classes take memory outside the heap, so defining many is a reason to collect too.
     pub(crate) classes_since_collection: usize,
     pub(crate) classes_at_collection: usize,
     pub(crate) collections: u64,
-}
-
-impl Collector {
-    #[inline]
-    pub fn is_stress_due(&mut self) -> bool {
-        self.stress_interval.is_some_and(|interval| {
-            self.allocations += 1;
-            self.allocations >= interval
-        })
-    }
 }
 
 /// Refers to an object until it is deleted. It survives a snapshot.

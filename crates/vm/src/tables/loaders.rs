@@ -1,9 +1,4 @@
-//! The class loaders that are alive, and the classes that each is known to give (JVMS §5.3).
-
-use std::hash::BuildHasher;
-
-use hashbrown::HashTable;
-use rustc_hash::FxBuildHasher;
+//! The class loaders that are alive.
 
 use super::ThreadId;
 use crate::{ClassId, LoaderId, Obj};
@@ -12,34 +7,13 @@ use crate::{ClassId, LoaderId, Obj};
 pub(crate) struct Loader {
     /// `None` for the boot loader.
     pub object: Option<Obj>,
-    /// The classes that it is an initiating loader of, with the hashes of their names.
-    known: HashTable<(u64, ClassId)>,
     /// The hidden classes that are to live as long as it does.
     pub strong_hidden: Vec<ClassId>,
     /// The objects that are to live as long as it does.
     pub retained: Vec<Obj>,
 }
 
-impl Loader {
-    /// The classes that it keeps alive.
-    pub fn classes(&self) -> impl Iterator<Item = ClassId> {
-        self.known.iter().map(|&(_, class)| class).chain(self.strong_hidden.iter().copied())
-    }
-
-    /// The class that it has given for `name`. `name_of` tells apart the classes whose names have the same hash.
-    #[inline]
-    pub fn find<'a>(&self, name: &str, name_of: impl Fn(ClassId) -> &'a str) -> Option<ClassId> {
-        let hash = FxBuildHasher.hash_one(name);
-        let entry = self.known.find(hash, |&(other, class)| other == hash && name_of(class) == name);
-        entry.map(|&(_, class)| class)
-    }
-
-    pub fn record(&mut self, name: &str, class: ClassId) {
-        let hash = FxBuildHasher.hash_one(name);
-        self.known.insert_unique(hash, (hash, class), |&(hash, _)| hash);
-    }
-}
-
+#[derive(Default)]
 pub(crate) struct Loaders {
     slots: Vec<Option<Loader>>,
     free: Vec<LoaderId>,
@@ -47,14 +21,9 @@ pub(crate) struct Loaders {
 }
 
 impl Loaders {
-    pub fn new() -> Loaders {
-        Loaders { slots: vec![Some(Loader::default())], free: Vec::new(), derivations: Vec::new() }
-    }
-
-    pub(crate) fn add(&mut self, object: Obj) -> LoaderId {
-        let id = self.free.pop().unwrap_or(LoaderId(self.slots.len() as u32));
-        self.insert(id, Some(object));
-        id
+    /// An id that no loader has.
+    pub fn unused_id(&mut self) -> LoaderId {
+        self.free.pop().unwrap_or(LoaderId(self.slots.len() as u32))
     }
 
     pub fn insert(&mut self, id: LoaderId, object: Option<Obj>) {

@@ -2,7 +2,6 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::StringLayout;
 use crate::{ClassId, Kind};
 
 /// The field, injected into `Class` and `ClassLoader`, that holds the VM's id for each.
@@ -36,6 +35,14 @@ pub(crate) struct Offsets {
     pub next_reference: u32,
     pub discovered_reference: u32,
     pub string: StringLayout,
+}
+
+/// Where `java.lang.String` keeps its characters.
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
+pub(crate) struct StringLayout {
+    pub value: u32,
+    /// Before JDK 9 there is none, and `value` is a `char[]`.
+    pub coder: Option<u32>,
 }
 
 impl Default for WellKnown {

@@ -1,4 +1,4 @@
-//! Java threads: starting them, waiting, monitors, and walking their stacks. They are OS threads that take turns.
+//! Java threads: starting them, waiting, monitors, and walking their stacks. They are OS threads.
 
 mod deadlock;
 mod monitor;

@@ -1,31 +1,49 @@
 //! Monitors (JVMS §2.11.10): the waiting and waking around the steps of a [`Monitor`].
 
+use std::sync::atomic::Ordering::Acquire;
 use std::time::Duration;
 
 use clinit_heap::LOCK_WORD;
 
 use crate::machine::Awaited;
-use crate::tables::{Monitor, owner, try_exit};
-use crate::{Obj, Result, Thread, ThreadId, Vm};
+use crate::tables::{LockWord, Monitor, owner};
+use crate::{Heap, Kind, Obj, Result, Shared, Thread, ThreadId, Vm};
+
+struct WordOf<'h>(&'h Heap, Obj);
+
+impl WordOf<'_> {
+    fn get(&self) -> u32 {
+        self.0.read_ordered(self.1, LOCK_WORD, Kind::Int, Acquire) as u32
+    }
+}
+
+impl LockWord for WordOf<'_> {
+    fn update(&self, change: impl Fn(u32) -> u32) -> u32 {
+        loop {
+            let word = self.get();
+            if self.0.exchange(self.1, LOCK_WORD, Kind::Int, word.into(), change(word).into()) == word.into() {
+                return word;
+            }
+        }
+    }
+}
+
+impl Shared {
+    pub fn monitor_owner(&self, object: Obj) -> Option<ThreadId> {
+        owner(WordOf(&self.heap, object).get())
+    }
+}
 
 impl Vm {
-    pub fn monitor_owner(&self, object: Obj) -> Option<ThreadId> {
-        owner(self.lock_word(object))
-    }
-
     /// Tells the threads in [`Thread::wait_for_load`] that a call of this loader has ended.
     pub fn announce_load(&self, loader: Obj) {
-        self.threads.wake_awaiting(Awaited::Load(loader));
+        self.wake_awaiting(Awaited::Load(loader));
     }
 
-    fn lock_word(&self, object: Obj) -> u32 {
-        self.heap.read::<i32>(object, LOCK_WORD) as u32
-    }
-
-    fn monitor_step<T>(&mut self, object: Obj, step: impl FnOnce(&mut Monitor, &mut u32) -> T) -> T {
-        let mut word = self.lock_word(object);
-        let outcome = self.monitors.step(object, |monitor| step(monitor, &mut word));
-        self.heap.write(object, LOCK_WORD, word as i32);
+    fn monitor_step<T>(&mut self, object: Obj, step: impl FnOnce(&mut Monitor, &WordOf) -> T) -> T {
+        let mut monitor = self.monitors.take(object);
+        let outcome = step(&mut monitor, &WordOf(&self.heap, object));
+        self.monitors.put_back(object, monitor);
         outcome
     }
 }
@@ -52,12 +70,8 @@ impl Thread {
     }
 
     pub fn exit_monitor(&mut self, object: Obj) -> Result<()> {
-        if let Some(left) = try_exit(self.lock_word(object), self.id) {
-            self.heap.write(object, LOCK_WORD, left as i32);
-            return Ok(());
-        }
         self.require_monitor(object)?;
-        self.monitor_step(object, Monitor::exit).inspect(|&next| self.threads.wake(next));
+        self.monitor_step(object, |monitor, word| monitor.exit(word)).inspect(|&next| self.wake(next));
         Ok(())
     }
 
@@ -71,7 +85,7 @@ impl Thread {
     }
 
     pub fn holds_lock(&self, object: Obj) -> bool {
-        self.monitor_owner(object) == Some(self.id)
+        self.shared().monitor_owner(object) == Some(self.id)
     }
 
     fn require_monitor(&mut self, object: Obj) -> Result<()> {
@@ -110,8 +124,8 @@ impl Thread {
 
     /// Frees the monitor for the time of `wait`, which must leave this thread in line for it.
     fn without_monitor<T>(&mut self, object: Obj, wait: impl FnOnce(&mut Thread) -> Result<T>) -> Result<T> {
-        let (entries, next) = self.monitor_step(object, Monitor::release);
-        next.inspect(|&next| self.threads.wake(next));
+        let (entries, next) = self.monitor_step(object, |monitor, word| monitor.release(word));
+        next.inspect(|&next| self.wake(next));
         let outcome = wait(self)?;
         self.contend(object, entries).map(|()| outcome)
     }

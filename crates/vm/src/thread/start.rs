@@ -1,9 +1,8 @@
 //! Starting threads, and reaching a VM from outside it.
 
-use std::sync::Arc;
 use std::{io, mem};
 
-use crate::machine::{Awaited, QueuedStart, SharedVm, Stack};
+use crate::machine::{Awaited, Outside, QueuedStart, Stack, VmCell};
 use crate::{Obj, Result, Thread, limits};
 
 impl Thread {
@@ -41,7 +40,7 @@ impl Thread {
 
     fn spawn(&mut self, start: QueuedStart) -> Result<()> {
         self.spawn_os_thread(start).map_err(|_| {
-            self.threads.remove(start.id);
+            self.remove_thread(start.id);
             self.no_more_threads()
         })
     }
@@ -50,7 +49,7 @@ impl Thread {
         let (lock, id) = (self.lock.clone(), start.id);
         let spawned = Stack::new(start.stack_size.unwrap_or(self.threads.stack_size)).and_then(|stack| {
             std::thread::Builder::new().stack_size(limits::NATIVE_STACK).spawn(move || {
-                lock.acquire();
+                lock.acquire(Outside::Blocked);
                 let mut thread = Thread::new(lock, id, stack);
                 let object = thread.thread_object().expect("a started thread has an object");
                 thread.runtime().run_thread(&mut thread, object);
@@ -88,7 +87,7 @@ impl Thread {
 
 /// A way to a VM for an OS thread that is not one of its threads.
 #[derive(Clone)]
-pub struct Handle(Arc<SharedVm>);
+pub struct Handle(VmCell);
 
 impl Handle {
     /// Waits for the VM lock and makes the calling thread a daemon, with no `java.lang.Thread`, until the result is

@@ -105,6 +105,6 @@ impl Vm {
     /// `Unsafe.unpark`. It is also all that `Thread.interrupt` needs once the `interrupted` field is set.
     pub fn unpark(&mut self, thread: ThreadId) {
         self.threads[thread].has_permit = true;
-        self.threads.wake(thread);
+        self.wake(thread);
     }
 }

@@ -25,8 +25,13 @@ impl Thread {
         objects
     }
 
+    /// For another thread's, this stops the others.
     pub fn frames_of(&self, thread: ThreadId) -> impl Iterator<Item = StackFrame> {
-        let top = if thread == self.id { self.roots.top_frame } else { self.threads[thread].roots.borrow().top_frame };
+        let mut top = self.roots.top_frame;
+        if thread != self.id {
+            self.common.stop_others();
+            top = self.threads[thread].roots.get().top_frame;
+        }
         visible(self, top).map(|frame| StackFrame { method: frame.method(), pc: frame.original_pc() })
     }
 }

@@ -81,7 +81,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         let loader = in_vm(&mut t, loader::system)?;
         stamps.add_loaded_classes(&startup.jdk, &t);
         t.collect_garbage();
-        t.heap.seal();
+        t.stop_others().heap.seal();
         let zygote = Zygote { t, options, startup, loader, path, path_patterns, stamps };
         server.serve(|arguments| zygote.run_child(arguments))?;
         // Threads that were started during the preload have never run, so the VM has no shutdown to go through.

@@ -17,7 +17,7 @@ pub fn redefine(t: &mut Thread, _: Obj, _agent: i64, definitions: Obj) -> Result
             t.get(definition, Field::new(DEFINITION, "mClassFile"))?,
         );
         let (class, name) = modifiable(t, mirror)?;
-        let bytes = Bytes::copy_from_slice(t.heap.elements(bytes));
+        let bytes = Bytes::from(t.heap.elements::<u8>(bytes));
         versions.push((class, Offer::of_loaded(t, class, &name)?.to_all(t, bytes)?));
     }
     install(t, versions)

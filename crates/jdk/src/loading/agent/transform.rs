@@ -65,7 +65,7 @@ impl<'a> Offer<'a> {
         state(t).agents.transforming.push(thread);
         let transformed = t.scope(|t| self.call_transformers(t, retransformers, &bytes));
         state(t).agents.transforming.retain(|&other| other != thread);
-        Ok(transformed?.map_or(bytes, |array| Bytes::copy_from_slice(t.heap.elements(array))))
+        Ok(transformed?.map_or(bytes, |array| Bytes::from(t.heap.elements::<u8>(array))))
     }
 
     /// `None` if none has changed the class.

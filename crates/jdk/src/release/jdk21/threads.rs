@@ -2,7 +2,7 @@
 //!
 //! The VM has no continuations. The JDK then binds each virtual thread to an OS thread of its own.
 
-use clinit_vm::{Field, Natives, Obj, Result, Thread};
+use clinit_vm::{Field, Mutator, Natives, Obj, Result, Thread};
 
 const THREAD: &str = "java/lang/Thread";
 const THREAD_IDS: &str = "java/lang/Thread$ThreadIdentifiers";
@@ -15,7 +15,7 @@ pub fn register(natives: &mut Natives) {
     natives
         .class(THREAD, |class| {
             class
-                .add("currentCarrierThread", |t: &mut Thread| Ok(t.thread_object()))
+                .leaf("currentCarrierThread", |t: &mut Mutator| t.thread_object())
                 .add("getThreads", platform_threads)
                 .add("getNextThreadIdOffset", |_: &mut Thread| Ok(FIRST_THREAD_ID))
                 .add("scopedValueCache", |t: &mut Thread| {

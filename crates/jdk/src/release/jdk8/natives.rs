@@ -131,7 +131,8 @@ fn is_interrupted(t: &mut Thread, this: Obj, clears: bool) -> Result<bool> {
 }
 
 fn try_monitor_enter(t: &mut Thread, _: Obj, object: Obj) -> Result<bool> {
-    let is_free = t.monitor_owner(object).is_none_or(|owner| owner == t.id());
+    // Or another thread might enter first, and this one would wait.
+    let is_free = t.stop_others().monitor_owner(object).is_none_or(|owner| owner == t.id());
     is_free.then(|| t.enter_monitor(object)).transpose().map(|_| is_free)
 }
 
@@ -191,7 +192,7 @@ fn handle_pending_reference(t: &mut Thread, waits: bool) -> Result<bool> {
 /// What later became hidden classes. It has its host's rights, and objects in place of some of its strings.
 pub fn define_anonymous_class(t: &mut Thread, _: Obj, host: Obj, bytes: Obj, patches: Option<Obj>) -> Result<Obj> {
     let (nest_host, domain) = (nest_host(t, host)?, mirror::protection_domain(t, host)?);
-    let bytes = Bytes::copy_from_slice(t.heap.elements(bytes));
+    let bytes = Bytes::from(t.heap.elements::<u8>(bytes));
     let def = define::read(t, nest_host.loader, None, bytes)?;
     let class = NewClass::new(nest_host.loader, def, nest_host.java_name().into());
     let class = define::define_class(t, NewClass { is_hidden: true, nest_host: Some(nest_host.id), ..class }, domain)?;

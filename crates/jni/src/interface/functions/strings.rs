@@ -34,11 +34,11 @@ pub fn get_string_utf_length_as_long(t: &mut Jni, string: Obj) -> Result<i64> {
 }
 
 pub fn get_string_chars(t: &mut Jni, string: Obj, is_copy: *mut u8) -> Result<*mut u8> {
-    Ok(c_copy(&t.chars(string).units().flat_map(u16::to_ne_bytes).collect::<Vec<_>>(), is_copy))
+    Ok(c_copy(t.chars(string).units().flat_map(u16::to_ne_bytes).collect::<Vec<_>>().as_slice(), is_copy))
 }
 
 pub fn get_string_utf_chars(t: &mut Jni, string: Obj, is_copy: *mut u8) -> Result<*mut u8> {
-    Ok(c_copy(&mutf8::encode(t.chars(string).units()), is_copy))
+    Ok(c_copy(mutf8::encode(t.chars(string).units()).as_slice(), is_copy))
 }
 
 pub fn release_string(_: &mut Jni, _string: Reference, copy: *mut u8) -> Result<()> {

@@ -6,9 +6,9 @@ use clinit_compiler::{Answer, Bet, Method, Question, Receivers, Runtime, Symbol,
 use smallvec::SmallVec;
 
 use super::Oracle;
-use crate::ClassId;
 use crate::machine::op::Op;
-use crate::machine::{Code, Compiled, Tally};
+use crate::machine::{Code, Compiled, Dispatch, Tally};
+use crate::{ClassId, limits};
 
 impl<'vm> Runtime<'vm> for Oracle<'_> {
     fn ask(&mut self, question: Question) -> Option<Answer> {
@@ -90,7 +90,15 @@ impl Code {
                 // SAFETY: it belongs to this code.
                 unsafe { dispatch.as_ref() }.receivers()
             }
-            op => (op.cached_receiver().map(|class| (class, 1)).into_iter().collect(), 0),
+            op => {
+                let Some(cached) = op.cached_receiver() else { return Default::default() };
+                // Its calls are not counted. Were they few beside those on other classes, the op would have been replaced.
+                let missed = self.bytecode().and_then(|bytecode| bytecode.dispatches.at(position as usize));
+                let (mut seen, others) = missed.map(Dispatch::receivers).unwrap_or_default();
+                seen.retain(|&mut (class, _)| class != cached);
+                seen.insert(0, (cached, if missed.is_some() { limits::MISSES_BEFORE_RELINKING } else { 1 }));
+                (seen, others)
+            }
         }
     }
 }
@@ -103,9 +111,7 @@ impl Compiled {
                 Wager::NeverTaken => code.branch_counts(position)[0] > 0,
                 Wager::AlwaysTaken => code.branch_counts(position)[1] > 0,
                 Wager::NeverCase(case) => code.case_count(position, case as usize) > 0,
-                Wager::NeverLinked => {
-                    !matches!(code.ops[position as usize].get(), Op::Unlinked | Op::UnlinkedTypeTest(_))
-                }
+                Wager::NeverLinked => !code.ops[position as usize].is_unlinked(),
                 Wager::OnlyReceivers(tested) => {
                     let ((seen, others), tested) =
                         (code.receivers(position), tested.map(|class| self.bindings.class(class?)));

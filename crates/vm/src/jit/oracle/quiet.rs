@@ -5,7 +5,7 @@ use std::sync::Arc;
 use clinit_linker::{self as linker, Failure, Host, LoaderDescription, Lookup, Modules, PlatformView, Rule};
 use clinit_model::descriptor::class_name_of;
 
-use crate::{ClassId, LoaderId, Thread, Vm};
+use crate::{ClassId, LoaderId, Shared, Thread};
 
 pub(super) struct Quiet<'t> {
     pub t: &'t mut Thread,
@@ -21,7 +21,7 @@ impl Quiet<'_> {
         let mut names =
             descriptor.split_inclusive(';').filter_map(|part| Some(class_name_of(&part[part.find('L')?..])));
         let is_settled = |name: &str| {
-            let [ours, theirs] = [user, declarer].map(|class| Vm::loaded_class(self.t, class.loader, name));
+            let [ours, theirs] = [user, declarer].map(|class| Shared::loaded_class(self.t, class.loader, name));
             // On the JVM no loader of the program's may define a class in `java`.
             name.starts_with("java/") && !user.is_dex() || ours.is_some() && ours == theirs
         };
@@ -48,7 +48,7 @@ impl Host for Quiet<'_> {
     type Error = ();
 
     fn find_class(&mut self, loader: LoaderId, name: &str) -> Lookup<()> {
-        match Vm::loaded_class(self.t, loader, name) {
+        match Shared::loaded_class(self.t, loader, name) {
             Some(class) => Lookup::Found(Host::class(self, class)),
             None if self.may_load
                 && let Lookup::Found(class) = self.t.find_class(loader, name) =>
@@ -68,9 +68,8 @@ impl Host for Quiet<'_> {
     }
 
     fn array_of(&mut self, component: &Arc<linker::Class>) -> Result<Arc<linker::Class>, ()> {
-        let array = Vm::class(self.t, component.id)
-            .array
-            .get()
+        let array = Shared::class(self.t, component.id)
+            .array()
             .or_else(|| self.may_load.then(|| self.t.array_class(component.id).ok())?);
         Ok(Host::class(self, array.ok_or(())?))
     }
@@ -93,7 +92,7 @@ impl Host for Quiet<'_> {
         name: &str,
         resolve: impl FnOnce(&mut Self) -> Resolution,
     ) -> Resolution {
-        let running = Vm::class(self.t, from.id).running_if_used();
+        let running = Shared::class(self.t, from.id).running_if_used();
         if running.is_some_and(|running| running.failed_classes.borrow().contains_key(name)) {
             return Err(Failure::Host(()));
         }
@@ -106,7 +105,7 @@ impl Host for Quiet<'_> {
     }
 
     fn initialize(&mut self, class: &linker::Class) -> Result<(), ()> {
-        if self.may_load || Vm::class(self.t, class.id).is_initialized() { Ok(()) } else { Err(()) }
+        if self.may_load || Shared::class(self.t, class.id).is_initialized() { Ok(()) } else { Err(()) }
     }
 
     fn is_preverified(&mut self, class: &Arc<linker::Class>) -> bool {

@@ -14,7 +14,7 @@ use super::quiet::Quiet;
 use crate::interpreter::invoke_of;
 use crate::machine::op::Op;
 use crate::machine::{Code, Entity};
-use crate::{ClassId, FieldId, Kind, Made, MethodId, Obj, Vm};
+use crate::{ClassId, FieldId, Kind, Made, MethodId, Obj, Shared};
 
 impl Oracle<'_> {
     fn quiet(&mut self) -> Quiet<'_> {
@@ -47,7 +47,7 @@ impl Oracle<'_> {
             insn @ (Insn::CheckCast { class, .. } | Insn::InstanceOf { class, .. }) => {
                 let usage = if matches!(insn, Insn::CheckCast { .. }) { ClassUse::Other } else { ClassUse::Constant };
                 match self.class(from, class, usage) {
-                    None if !Vm::class(self.t, from).linked().is_dex() && !self.is_ahead_of_time => {
+                    None if !Shared::class(self.t, from).linked().is_dex() && !self.is_ahead_of_time => {
                         return Some(Answer::OnlyNull);
                     }
                     class => class?,
@@ -94,8 +94,8 @@ impl Oracle<'_> {
             // Near the heap's limit, making the string could wait for finalizers, or throw.
             (ir::Constant::String(index), _) if self.t.heap.used() < self.t.heap.limit() / 2 => {
                 let string = self.t.resolve_constant(from, Constant::String(index)).ok()?.object()?;
-                Vm::class(self.t, from).retain(string);
-                op.set(Op::Const { dst, value: string.bits() });
+                Shared::class(self.t, from).retain(string);
+                self.t.set_op(op, Op::Const { dst, value: string.bits() });
                 string
             }
             _ => return None,
@@ -104,7 +104,7 @@ impl Oracle<'_> {
     }
 
     fn field(&mut self, from: MethodId, index: FieldIndex, access: Access) -> Option<Answer> {
-        let known = Vm::class(self.t, from.class).running().resolved_fields.borrow().get(&(index, access)).copied();
+        let known = Shared::class(self.t, from.class).running().resolved_fields.borrow().get(&(index, access)).copied();
         let field = known.or_else(|| {
             let (method, mut quiet) = (self.t.linked_method(from), self.quiet());
             let reference = method.class.def()?.field_ref(index)?;
@@ -128,12 +128,12 @@ impl Oracle<'_> {
     }
 
     pub(super) fn captured(&mut self, class: ClassId, index: u32) -> Option<Answer> {
-        let count = Vm::class(self.t, class).def()?.fields().len();
+        let count = Shared::class(self.t, class).def()?.fields().len();
         ((index as usize) < count).then(|| self.describe_field(FieldId { class, index }))
     }
 
     fn resolved_method(&mut self, from: ClassId, index: MethodIndex, kind: InvokeKind) -> Option<ResolvedMethod> {
-        let class = Vm::class(self.t, from).clone();
+        let class = Shared::class(self.t, from).clone();
         let pool = &class.running().resolved_methods;
         if let Some(resolved) = pool.borrow().get(&(index, kind)) {
             return Some(resolved.clone());

@@ -1,4 +1,4 @@
-//! Allocating beside other threads. Each method gives `None` where [`Thread`](crate::Thread)'s would have more to do.
+//! Allocating without the VM lock. Each method gives `None` where [`Thread`](crate::Thread)'s would have more to do.
 
 use clinit_heap::{ARRAY_BASE, ARRAY_LENGTH, GRANULE, HEADER_SIZE, RawHeap, array_size};
 
@@ -9,7 +9,7 @@ use crate::{ClassId, Kind, Obj};
 impl Mutator {
     #[inline(always)]
     pub(crate) fn raw_heap(&self) -> RawHeap {
-        self.vm().heap.raw()
+        self.shared().heap.raw()
     }
 
     /// Zeroed room, with no header yet.
@@ -21,23 +21,21 @@ impl Mutator {
     #[cold]
     #[inline(never)]
     fn refill(&mut self, size: u32) -> Option<u32> {
-        // SAFETY: the allocator has a lock of its own.
-        let (vm, buffer) = unsafe { self.0.vm_and_buffer() };
-        let needs_slow_path = size == u32::MAX || vm.collector.stress_interval.is_some();
-        if needs_slow_path { None } else { vm.heap.refill(buffer, size / GRANULE) }
+        let (shared, buffer) = self.0.shared_and_buffer();
+        let needs_slow_path = size == u32::MAX || shared.stress_interval.is_some();
+        if needs_slow_path { None } else { shared.heap.refill(buffer, size / GRANULE) }
     }
 
     #[inline]
     pub(crate) fn allocate(&mut self, class: ClassId, size: usize) -> Option<Obj> {
-        // SAFETY: as in `refill`.
-        let (vm, buffer) = unsafe { self.0.vm_and_buffer() };
-        vm.heap.allocate(buffer, class, size.try_into().ok()?)
+        let (shared, buffer) = self.0.shared_and_buffer();
+        shared.heap.allocate(buffer, class, size.try_into().ok()?)
     }
 
     /// `class` is initialised and has no finalizer.
     #[inline]
     pub fn new_instance(&mut self, class: ClassId) -> Option<Obj> {
-        self.allocate(class, self.vm().class(class).layout.instance_size as usize)
+        self.allocate(class, self.shared().class(class).layout.instance_size as usize)
     }
 
     #[inline]
@@ -66,7 +64,7 @@ impl Mutator {
 
     pub(crate) fn byte_array_from(&mut self, bytes: &[u8]) -> Option<Obj> {
         let array = self.new_array(self.well_known().array_of(Kind::Byte), Kind::Byte, bytes.len().try_into().ok()?)?;
-        let elements = self.vm().heap.raw_elements::<u8>(array, 0..bytes.len());
+        let elements = self.shared().heap.raw_elements::<u8>(array, 0..bytes.len());
         // SAFETY: the range is checked, and no other thread knows of the array.
         unsafe { &mut *elements }.copy_from_slice(bytes);
         Some(array)
@@ -83,14 +81,19 @@ impl Mutator {
 
     /// `Object.clone`, without the test for `Cloneable`.
     pub fn clone_object(&mut self, original: Obj) -> Option<Obj> {
-        let (class, size) = (self.class_of(original), self.vm().size_of(original));
-        let layout = &self.vm().class(class).layout;
+        let (class, size) = (self.class_of(original), self.shared().size_of(original));
+        let layout = &self.shared().class(class).layout;
         let is_ordinary = matches!(layout.tracing, Tracing::Plain | Tracing::Array(_)) && !layout.has_finalizer;
         let copy = is_ordinary.then(|| self.allocate(class, size as usize))??;
-        let (heap, length) = (&self.vm().heap, (size - HEADER_SIZE) as usize);
+        self.copy_contents(original, copy, size);
+        Some(copy)
+    }
+
+    /// Fills a new object from another of its class and size.
+    pub(crate) fn copy_contents(&mut self, original: Obj, copy: Obj, size: u32) {
+        let (heap, length) = (&self.shared().heap, (size - HEADER_SIZE) as usize);
         let [from, to] = [original, copy].map(|object| heap.address(object, HEADER_SIZE as usize, length));
         // SAFETY: both are in the heap, and objects are aligned to words.
         unsafe { self.move_values(from, to, length, size_of::<u64>()) };
-        Some(copy)
     }
 }

@@ -3,9 +3,8 @@
 use std::borrow::Cow;
 use std::ops::Range;
 use std::ptr;
-use std::sync::atomic::Ordering::{Relaxed, Release};
 
-use clinit_heap::{ARRAY_BASE, Scalar};
+use clinit_heap::{ARRAY_BASE, copy_atomically};
 
 use super::Mutator;
 use crate::{Element, Kind, Obj};
@@ -20,13 +19,13 @@ pub type Part = (Obj, Range<usize>);
 impl Mutator {
     #[inline]
     pub fn array_length(&self, array: Obj) -> usize {
-        self.vm().heap.array_length(array)
+        self.shared().heap.array_length(array)
     }
 
     /// Some of an array's contents, counted in values of `T`. They are a copy if another thread could change them.
     #[inline]
     pub fn elements<T: Element>(&self, (array, range): Part) -> Cow<'_, [T]> {
-        let elements = self.vm().heap.raw_elements::<T>(array, range);
+        let elements = self.shared().heap.raw_elements::<T>(array, range);
         if self.is_alone() {
             // SAFETY: no other thread runs, and this one writes only through `&mut self`.
             return Cow::Borrowed(unsafe { &*elements });
@@ -52,7 +51,7 @@ impl Mutator {
         }
         let mut buffer = [0; PIECE];
         for start in range.clone().step_by(PIECE) {
-            let piece = self.vm().heap.raw_elements::<u8>(array, start..range.end.min(start + PIECE));
+            let piece = self.shared().heap.raw_elements::<u8>(array, start..range.end.min(start + PIECE));
             // SAFETY: the range is checked, and fits in the buffer.
             unsafe { self.move_values(piece.cast(), buffer.as_mut_ptr(), piece.len(), 1) };
             look(&buffer[..piece.len()]);
@@ -62,7 +61,7 @@ impl Mutator {
     /// `value` is no object.
     #[inline]
     pub fn fill<T: Element>(&mut self, (array, range): Part, value: T) {
-        let target = self.vm().heap.raw_elements::<T>(array, range);
+        let target = self.shared().heap.raw_elements::<T>(array, range);
         if self.is_alone() {
             // SAFETY: no other thread runs, and this one has no other slice.
             return unsafe { &mut *target }.fill(value);
@@ -93,7 +92,7 @@ impl Mutator {
         if read.as_ref().is_some_and(|(array, _)| *array == written.0) {
             return None;
         }
-        let (heap, input) = (&self.vm().heap, read.map_or(Cow::Borrowed(&[][..]), |part| self.elements(part)));
+        let (heap, input) = (&self.shared().heap, read.map_or(Cow::Borrowed(&[][..]), |part| self.elements(part)));
         let (target, size) = (heap.raw_elements::<B>(written.0, written.1.clone()), size_of::<B>());
         if B::IS_REFERENCE {
             heap.dirty(written.0, ARRAY_BASE as usize + written.1.start * size, target.len() * size);
@@ -112,7 +111,7 @@ impl Mutator {
     /// Copies elements between two arrays of one kind, within bounds and with no check of their classes.
     #[inline]
     pub fn copy_elements(&mut self, element: Kind, from: (Obj, usize), to: (Obj, usize), count: usize) {
-        let (heap, size) = (&self.vm().heap, element.size() as usize);
+        let (heap, size) = (&self.shared().heap, element.size() as usize);
         let offset = |index| ARRAY_BASE as usize + index * size;
         if element == Kind::Reference {
             heap.dirty(to.0, offset(to.1), count * size);
@@ -129,9 +128,10 @@ impl Mutator {
     pub unsafe fn copy_memory(&mut self, from: (Option<Obj>, i64), to: (Option<Obj>, i64), length: usize) {
         let may_hold_references =
             |&object: &Obj| self.element_kind(self.class_of(object)).is_none_or(|kind| kind == Kind::Reference);
-        to.0.filter(may_hold_references).inspect(|&object| self.vm().heap.dirty(object, to.1 as u32 as usize, length));
+        to.0.filter(may_hold_references)
+            .inspect(|&object| self.shared().heap.dirty(object, to.1 as u32 as usize, length));
         let [from, to] = [from, to].map(|(object, offset)| match object {
-            Some(object) => self.vm().heap.address(object, offset as u32 as usize, length),
+            Some(object) => self.shared().heap.address(object, offset as u32 as usize, length),
             None => ptr::with_exposed_provenance_mut(offset as usize),
         });
         // SAFETY: the caller vouches for an address, and a place in an object has been held against the heap's bounds.
@@ -145,32 +145,6 @@ impl Mutator {
     #[inline(always)]
     pub(super) unsafe fn move_values(&self, from: *mut u8, to: *mut u8, length: usize, size: usize) {
         // SAFETY: the caller's promise.
-        unsafe {
-            match size {
-                _ if self.is_alone() => ptr::copy(from, to, length),
-                1 => move_bytes(from, to, length),
-                2 => move_atomically::<u16>(from, to, length),
-                4 => move_atomically::<u32>(from, to, length),
-                _ => move_atomically::<u64>(from, to, length),
-            }
-        }
+        unsafe { if self.is_alone() { ptr::copy(from, to, length) } else { copy_atomically(from, to, length, size) } }
     }
-}
-
-/// A byte cannot tear, so the C library may do it. The compiler must not see that, or it would assume there is no race.
-unsafe fn move_bytes(from: *mut u8, to: *mut u8, length: usize) {
-    unsafe extern "C" {
-        fn memmove(to: *mut u8, from: *const u8, length: usize) -> *mut u8;
-    }
-    // SAFETY: as for `move_values`.
-    unsafe {
-        std::hint::black_box(memmove as unsafe extern "C" fn(*mut u8, *const u8, usize) -> *mut u8)(to, from, length)
-    };
-}
-
-unsafe fn move_atomically<T: Scalar>(from: *mut u8, to: *mut u8, length: usize) {
-    // SAFETY: as for `move_values`.
-    let copy = |offset| unsafe { T::load(from.add(offset), Relaxed).store(to.add(offset), Release) };
-    let offsets = (0..length).step_by(size_of::<T>());
-    if to.addr() <= from.addr() { offsets.for_each(copy) } else { offsets.rev().for_each(copy) }
 }
