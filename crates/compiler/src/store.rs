@@ -142,10 +142,12 @@ impl Store {
         entry.iter().flat_map(|entry| entry.tables.as_chunks().0).map(|&bytes| u64::from_le_bytes(bytes)).collect()
     }
 
-    /// The whole of a new file. `None` if this run has compiled nothing.
+    /// The whole of a new file. `None` if this run has compiled nothing, and has added nothing to the profile.
     pub fn to_bytes(&self) -> Option<Vec<u8>> {
-        self.added.first()?;
         let mut warm = self.warm_methods();
+        if self.added.is_empty() && self.warm.iter().all(|key| warm.contains(key)) {
+            return None;
+        }
         warm.extend(&self.warm);
         let profile = Vec::from_iter(warm.into_iter().flat_map(u64::to_le_bytes));
         let fresh = self.added.iter().map(|(key, tables, code)| (*key, &tables[..], &code[..]));
