@@ -16,7 +16,7 @@ use crate::mapping::Mapping;
 use crate::marks::Marks;
 use crate::object::{ARRAY_LENGTH, CARD, GRANULE};
 use crate::raw::{Place, RawHeap};
-use crate::schedule::Scope;
+use crate::schedule::{Due, Scope};
 use crate::value::{JavaType, Kind, Obj};
 
 const CACHE_LINE: usize = 64;
@@ -234,15 +234,24 @@ impl Heap {
 
 /// Collection. No thread runs meanwhile.
 impl Heap {
-    pub fn scope_due(&self) -> Scope {
-        self.allocator().schedule.scope_due()
+    pub fn due(&self) -> Due {
+        self.allocator().schedule.due()
     }
 
-    /// Marks that no object has, for a search that is no collection.
-    pub fn blank_marks(&self) -> Marks {
-        let mut marks = Marks::default();
+    /// The bytes to mark in this step of a gradual marking, which has `marked` so many. The young collection before the
+    /// step has `promoted` so many.
+    pub fn step_size(&self, marked: usize, promoted: usize) -> usize {
+        self.allocator().schedule.step_size(marked, promoted)
+    }
+
+    /// Has the next collection come soon.
+    pub fn hasten_collection(&self) {
+        self.allocator().schedule.hasten();
+    }
+
+    /// Gives marks that are not the heap's own room for all that has been allocated.
+    pub fn extend_marks(&self, marks: &mut Marks) {
         marks.reach(self.allocator().frontier);
-        marks
     }
 
     /// The marks of the old objects, or none for a whole collection. They go back in [`Heap::sweep`].
@@ -251,7 +260,7 @@ impl Heap {
         if scope == Scope::Whole {
             marks.clear();
         }
-        marks.reach(self.allocator().frontier);
+        self.extend_marks(&mut marks);
         marks
     }
 

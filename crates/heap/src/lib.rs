@@ -26,5 +26,5 @@ pub use crate::heap::Heap;
 pub use crate::marks::Marks;
 pub use crate::object::{ARRAY_BASE, ARRAY_LENGTH, CARD, GRANULE, HEADER_SIZE, LOCK_WORD, array_size};
 pub use crate::raw::{Place, RawHeap};
-pub use crate::schedule::Scope;
+pub use crate::schedule::{Due, Scope};
 pub use crate::value::{JavaType, Kind, Obj, Value};

@@ -22,6 +22,8 @@ pub(crate) const MAX_YOUNG: usize = 64 * MIB;
 pub(crate) const ALLOCATED_PER_YOUNG: usize = 16;
 /// It is less where more than this is expected to survive, which bounds the pause of a young collection.
 pub(crate) const MAX_SURVIVING: usize = 16 * MIB;
+/// What one step of a gradual marking marks beyond the objects that have just become old, if all are of the least size.
+pub(crate) const MARKED_PER_STEP: usize = 24 * MIB;
 /// The least by which the old objects grow before all are collected.
 pub(crate) const MIN_OLD_GROWTH: usize = 32 * MIB;
 /// Old objects may be holding classes or native memory, so they are collected after this many times their size has

@@ -9,6 +9,14 @@ pub enum Scope {
     Whole,
 }
 
+/// What the next collection is to do.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Due {
+    Now(Scope),
+    /// The whole heap is due, but is too large to mark in one short pause.
+    Gradually,
+}
+
 pub(crate) struct Schedule {
     /// What survived the last collection, or was allocated since.
     pub used: usize,
@@ -68,12 +76,29 @@ impl Schedule {
     }
 
     /// Letting the old objects double keeps the cost of marking them proportional to what is allocated.
-    pub fn scope_due(&self) -> Scope {
-        let Some(live) = self.live else { return Scope::Whole };
+    pub fn due(&self) -> Due {
+        let Some(live) = self.live else { return Due::Now(Scope::Whole) };
         let growth = live.max(limits::MIN_OLD_GROWTH);
-        let most_of_the_rest = self.limit.saturating_sub(live) / 8 * 7;
+        let most_of_the_rest = self.limit.saturating_sub(live) / 4 * 3;
         let is_due = self.old > live + growth.min(most_of_the_rest) || self.turnover > growth * limits::MAX_TURNOVER;
-        if is_due { Scope::Whole } else { Scope::Young }
+        match is_due {
+            false => Due::Now(Scope::Young),
+            true if self.old <= 2 * limits::MARKED_PER_STEP => Due::Now(Scope::Whole),
+            true => Due::Gradually,
+        }
+    }
+
+    /// How much to mark in one step of a gradual marking that has `marked` so much, after a young collection that has
+    /// `promoted` so much. It gains on the program, and ends before the heap is full.
+    pub fn step_size(&self, marked: usize, promoted: usize) -> usize {
+        let old = self.old + promoted;
+        let steps_left = self.limit.saturating_sub(old + limits::MIN_YOUNG) / promoted.max(1) + 1;
+        (limits::MARKED_PER_STEP + promoted).max(old.saturating_sub(marked) / steps_left + promoted)
+    }
+
+    /// Has the next collection come soon, since a gradual marking goes on only then.
+    pub fn hasten(&mut self) {
+        self.next_collection = self.next_collection.min(self.used + limits::MIN_YOUNG);
     }
 
     /// `marked` is what the collection has newly marked.
@@ -109,5 +134,31 @@ impl Schedule {
     /// What may be in use before the next collection.
     pub fn capacity(&self) -> usize {
         self.next_collection.max(self.used)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const MIB: usize = 1 << 20;
+
+    fn with_old(live: usize, old: usize, limit: usize) -> Schedule {
+        let mut schedule = Schedule::new(live, limit);
+        schedule.note_collection(Scope::Whole, live);
+        schedule.used = old;
+        schedule.note_collection(Scope::Young, old - live);
+        schedule
+    }
+
+    #[test]
+    fn a_step_does_not_grow_with_the_heap_until_that_is_nearly_full() {
+        let step = |old, limit| {
+            let schedule = with_old(old / 3, old, limit);
+            assert_eq!(schedule.due(), Due::Gradually);
+            schedule.step_size(0, MIB)
+        };
+        assert_eq!(step(300 * MIB, 1000 * MIB), step(9000 * MIB, 30_000 * MIB));
+        assert!(step(300 * MIB, 305 * MIB) >= 300 * MIB);
     }
 }

@@ -1,12 +1,13 @@
 //! Sharing the marking out among threads. They last for one collection, so a fork or a snapshot never meets them.
 #![allow(unsafe_code)]
 
-use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicUsize};
 use std::sync::{Condvar, Mutex, PoisonError};
 use std::thread;
 
-use super::mark::{Marker, Task};
+use super::mark::Marker;
+use crate::tables::Task;
 use crate::{Vm, limits};
 
 /// How many tasks a thread does before it sees whether another has none.
@@ -25,6 +26,8 @@ struct Crew {
     board: Mutex<Board>,
     changed: Condvar,
     is_anyone_idle: AtomicBool,
+    /// How many more batches may be done.
+    batches: AtomicUsize,
 }
 
 #[derive(Default)]
@@ -36,41 +39,56 @@ struct Board {
 
 impl Marker<'_> {
     /// Marks all that can be reached from what has been seen.
-    pub fn drain(&mut self, processors: usize) {
-        let helpers = processors.min(limits::MAX_MARKING_THREADS).saturating_sub(1);
-        self.work::<false>(limits::PARALLEL_MARKING_FROM);
-        // A list gives one task at a time, and there is no sharing it.
-        while !self.tasks.is_empty() && (helpers == 0 || self.tasks.len() == 1) {
-            self.work::<false>(limits::PARALLEL_MARKING_FROM);
+    pub fn drain(&mut self) {
+        self.drain_up_to(usize::MAX);
+    }
+
+    /// Does about `most` tasks, or else all.
+    pub fn drain_up_to(&mut self, mut most: usize) {
+        let helpers = self.vm.common.processors().min(limits::MAX_MARKING_THREADS).saturating_sub(1);
+        loop {
+            let count = most.min(limits::PARALLEL_MARKING_FROM);
+            self.work::<false>(count);
+            most -= count;
+            if self.tasks.is_empty() || most == 0 {
+                return;
+            }
+            // A list gives one task at a time, and there is no sharing it.
+            if helpers > 0 && self.tasks.len() > 1 {
+                return self.share_out(helpers, most.div_ceil(BATCH));
+            }
         }
-        if self.tasks.is_empty() {
-            return;
-        }
-        let crew = &Crew { board: Mutex::new(Board { offered: Vec::new(), busy: 1 }), ..Crew::default() };
+    }
+
+    fn share_out(&mut self, helpers: usize, batches: usize) {
+        let board = Mutex::new(Board { offered: Vec::new(), busy: 1 });
+        let crew = &Crew { board, batches: batches.into(), ..Crew::default() };
         let (stopped, marks, soft_references) = (Stopped(self.vm), self.marks, self.soft_references);
         let help = move || {
             let stopped = stopped;
             let mut marker = Marker::new(stopped.0, marks, soft_references);
             crew.take_part(&mut marker, false);
-            marker.found
+            (marker.found, marker.tasks)
         };
         thread::scope(|scope| {
             // If the system gives no more threads, this one does it all.
             let started = Vec::from_iter((0..helpers).flat_map(|_| thread::Builder::new().spawn_scoped(scope, help)));
             crew.take_part(self, true);
             for helper in started {
-                let found = helper.join().expect("marking does not panic");
+                let (found, tasks) = helper.join().expect("marking does not panic");
                 self.found.bytes += found.bytes;
                 self.found.references.extend(found.references);
+                self.tasks.extend(tasks);
             }
         });
+        self.tasks.extend(crew.board.lock().unwrap_or_else(PoisonError::into_inner).offered.drain(..).flatten());
     }
 }
 
 impl Crew {
     fn take_part(&self, marker: &mut Marker, mut is_busy: bool) {
         loop {
-            while !marker.tasks.is_empty() {
+            while !marker.tasks.is_empty() && self.take_batch() {
                 marker.work::<true>(BATCH);
                 if marker.tasks.len() > 1 && self.is_anyone_idle.swap(false, Relaxed) {
                     // The oldest tasks are nearest the roots, and so lead to the most.
@@ -84,15 +102,20 @@ impl Crew {
         }
     }
 
+    fn take_batch(&self) -> bool {
+        self.batches.fetch_update(Relaxed, Relaxed, |left| left.checked_sub(1)).is_ok()
+    }
+
     fn wait_for_tasks(&self, was_busy: bool) -> Option<Vec<Task>> {
         let mut board = self.board.lock().unwrap_or_else(PoisonError::into_inner);
         board.busy -= usize::from(was_busy);
         loop {
-            if let Some(tasks) = board.offered.pop() {
+            let is_cut_short = self.batches.load(Relaxed) == 0;
+            if let Some(tasks) = board.offered.pop_if(|_| !is_cut_short) {
                 board.busy += 1;
                 return Some(tasks);
             }
-            if board.busy == 0 {
+            if board.busy == 0 || is_cut_short {
                 self.changed.notify_all();
                 return None;
             }

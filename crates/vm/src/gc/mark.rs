@@ -6,7 +6,7 @@ use std::ops::Range;
 use clinit_heap::{ARRAY_BASE, Marks, Place};
 
 use crate::machine::{Frame, Roots};
-use crate::tables::{Strength, Tracing};
+use crate::tables::{Found, Strength, Task, Tracing};
 use crate::{Class, ClassId, ClassState, Kind, LoaderId, Obj, Vm};
 
 /// A longer array is scanned a part at a time, so that threads can share it.
@@ -20,13 +20,6 @@ pub(super) enum SoftReferences {
     Clear,
 }
 
-#[derive(Clone, Copy)]
-pub(super) struct Task {
-    object: Obj,
-    /// Zero for an object that has only been seen. Otherwise it is a marked array, to go on with at this element.
-    next_element: u32,
-}
-
 /// One thread's part in marking.
 pub(super) struct Marker<'vm> {
     pub vm: &'vm Vm,
@@ -34,14 +27,6 @@ pub(super) struct Marker<'vm> {
     pub soft_references: SoftReferences,
     pub tasks: Vec<Task>,
     pub found: Found,
-}
-
-#[derive(Default)]
-pub(super) struct Found {
-    /// The size of the objects that were marked.
-    pub bytes: usize,
-    /// The reachable references whose referents were unmarked when they were scanned.
-    pub references: Vec<(Obj, Strength)>,
 }
 
 impl<'vm> Marker<'vm> {
@@ -73,7 +58,7 @@ impl<'vm> Marker<'vm> {
 
     /// The further roots of a young collection: what old objects may have been given since the last.
     pub fn see_old_objects(&mut self) {
-        let (vm, mut previous) = (self.vm, None);
+        let vm = self.vm;
         // No barrier covers what classes and loaders hold outside the heap. So only a whole collection unloads any.
         for class in vm.classes.iter() {
             self.see_class(class.id());
@@ -83,6 +68,20 @@ impl<'vm> Marker<'vm> {
             loader.object.iter().chain(&loader.retained).for_each(|&object| self.see(object));
         }
         vm.compiler.iter().flat_map(|compiler| &compiler.young_objects).for_each(|&object| self.see(object));
+        self.see_written_objects();
+    }
+
+    /// What the objects that a gradual marking has scanned may have been given since.
+    pub fn see_changes(&mut self) {
+        let (vm, marks) = (self.vm, self.marks);
+        let is_marked = |object: Option<Obj>| object.is_some_and(|object| marks.contains(object));
+        vm.classes.iter().filter(|class| is_marked(class.mirror.get())).for_each(|class| self.scan_class(class));
+        vm.loaders.iter().filter(|(_, loader)| is_marked(loader.object)).for_each(|(id, _)| self.see_loader(id));
+        self.see_written_objects();
+    }
+
+    fn see_written_objects(&mut self) {
+        let (vm, mut previous) = (self.vm, None);
         // The objects lie far apart, so each is on its way from memory while the earlier ones are scanned.
         let mut coming = VecDeque::with_capacity(PREFETCHED + 1);
         vm.heap.for_each_written(self.marks, |object, bytes| {
@@ -111,7 +110,22 @@ impl<'vm> Marker<'vm> {
         }
     }
 
-    pub fn has_lost_referent(&self, reference: Obj) -> bool {
+    /// Once all that is strongly reachable is marked: gives the references whose referents are no longer reachable enough.
+    ///
+    /// It follows `java.lang.ref`'s order: weak references are cleared before finalizers revive anything, phantom ones after.
+    pub fn finish(mut self) -> Found {
+        let mut references = std::mem::take(&mut self.found.references);
+        references.retain(|&(reference, _)| self.has_lost_referent(reference));
+        for &(reference, _) in references.iter().filter(|(_, strength)| *strength == Strength::Final) {
+            self.see_field(reference, self.vm.well_known.offsets.referent);
+        }
+        self.drain();
+        references.retain(|&(reference, strength)| strength != Strength::Phantom || self.has_lost_referent(reference));
+        references.extend(self.found.references.iter().filter(|&&(reference, _)| self.has_lost_referent(reference)));
+        Found { bytes: self.found.bytes, references }
+    }
+
+    fn has_lost_referent(&self, reference: Obj) -> bool {
         let referent = self.vm.heap.read::<Option<Obj>>(reference, self.vm.well_known.offsets.referent);
         referent.is_some_and(|referent| !self.marks.contains(referent))
     }
@@ -124,7 +138,7 @@ impl<'vm> Marker<'vm> {
     }
 
     #[inline(always)]
-    pub fn see_field(&mut self, object: Obj, offset: u32) {
+    fn see_field(&mut self, object: Obj, offset: u32) {
         if let Some(value) = self.vm.heap.read(object, offset) {
             self.see(value);
         }

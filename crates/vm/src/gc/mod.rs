@@ -2,22 +2,22 @@
 
 mod crew;
 mod global;
+mod gradual;
 mod holders;
 mod mark;
 mod references;
 mod unload;
 
-use std::mem;
-
-use clinit_heap::{Marks, Scope};
+use clinit_heap::{Due, Marks, Scope};
 
 pub use self::holders::{HeldLoader, Hold};
-use self::mark::{Found, Marker, SoftReferences};
-use crate::tables::Strength;
+use self::mark::{Marker, SoftReferences};
+use crate::tables::Found;
 use crate::{Obj, Thread, Vm, limits};
 
-/// Under stress, so many collections are young for each that is whole. Those test the write barrier.
-const YOUNG_PER_WHOLE_UNDER_STRESS: u64 = 3;
+/// Under stress, collections come in rounds of so many. The first is whole, and halfway a gradual marking begins. The young
+/// ones test the write barrier.
+const STRESS_ROUND: u64 = 8;
 
 impl Thread {
     /// Collects the whole heap.
@@ -29,11 +29,20 @@ impl Thread {
         self.collect(Scope::Whole, SoftReferences::Clear);
     }
 
-    /// Collects as much of the heap as is due, and says how much that was.
+    /// Collects as much of the heap as is due. Unless that is the whole, a collection of the whole may free more.
     pub(crate) fn collect_as_due(&mut self) -> Scope {
-        let is_stressed = self.stress_interval.is_some();
-        let is_whole_forced = is_stressed && self.collections().is_multiple_of(YOUNG_PER_WHOLE_UNDER_STRESS + 1);
-        let scope = if is_whole_forced { Scope::Whole } else { self.heap.scope_due() };
+        let due = match self.stress_interval.map(|_| self.collections() % STRESS_ROUND) {
+            Some(0) => Due::Now(Scope::Whole),
+            Some(step) if step == STRESS_ROUND / 2 => Due::Gradually,
+            _ => self.heap.due(),
+        };
+        let scope = match due {
+            Due::Now(scope) => scope,
+            Due::Gradually => {
+                self.collector.gradual.get_or_insert_default();
+                Scope::Young
+            }
+        };
         self.collect(scope, SoftReferences::Keep);
         scope
     }
@@ -64,9 +73,8 @@ impl Thread {
 
     /// The reachable objects that pass a test. They are rooted.
     pub fn reachable_objects(&mut self, is_wanted: impl Fn(&Vm, Obj) -> bool) -> Vec<Obj> {
-        let marks = self.stop_others().heap.blank_marks();
-        self.mark(&marks, Scope::Whole, SoftReferences::Keep);
-        let wanted: Vec<_> = marks.objects().filter(|&object| is_wanted(self, object)).collect();
+        self.stop_others();
+        let wanted: Vec<_> = self.reachable().objects().filter(|&object| is_wanted(self, object)).collect();
         self.roots.locals.extend(&wanted);
         wanted
     }
@@ -85,48 +93,59 @@ impl Thread {
     }
 
     fn collect(&mut self, scope: Scope, soft_references: SoftReferences) {
+        if scope == Scope::Whole {
+            self.collector.gradual = None;
+        }
         let marks = self.stop_others().heap.take_marks(scope);
         let found = self.mark(&marks, scope, soft_references);
-        self.hand_over_references(&found.references);
-        self.stop_others().strings.retain(|bits| Obj::from_bits(bits).is_some_and(|string| marks.contains(string)));
-        self.collector.globals.clear_weak(|object| marks.contains(object));
-        self.sweep_code((scope == Scope::Whole).then_some(&marks));
-        if scope == Scope::Whole {
-            self.unload_unmarked(&marks);
-            self.collector.classes_since_collection = 0;
-            self.collector.classes_at_collection = self.classes.iter().count();
+        self.forget_unmarked(scope, &marks, &found);
+        match self.mark_gradually(found.bytes) {
+            Some((marks, found)) => {
+                self.forget_unmarked(Scope::Whole, &marks, &found);
+                self.stop_others().heap.sweep(Scope::Whole, marks, found.bytes);
+            }
+            None => self.stop_others().heap.sweep(scope, marks, found.bytes),
         }
-        self.stop_others().heap.sweep(scope, marks, found.bytes);
         self.revalidate_buffer();
 
         if self.heap.capacity() > limits::HUGE_PAGES_FROM {
             self.heap.prefer_huge_pages();
         }
+        if self.collector.gradual.is_some() {
+            self.heap.hasten_collection();
+        }
         self.collector.collections += 1;
         self.collector.allocations = 0;
     }
 
-    /// Gives the references whose referents are no longer reachable enough.
-    ///
-    /// It follows `java.lang.ref`'s order: weak references are cleared before finalizers revive anything, phantom ones after.
+    /// Clears all that refers to objects without keeping them alive.
+    fn forget_unmarked(&mut self, scope: Scope, marks: &Marks, found: &Found) {
+        self.hand_over_references(&found.references);
+        self.stop_others().strings.retain(|bits| Obj::from_bits(bits).is_some_and(|string| marks.contains(string)));
+        self.collector.globals.clear_weak(|object| marks.contains(object));
+        self.sweep_code((scope == Scope::Whole).then_some(marks));
+        if scope == Scope::Whole {
+            self.unload_unmarked(marks);
+            self.collector.classes_since_collection = 0;
+            self.collector.classes_at_collection = self.classes.iter().count();
+        }
+    }
+
+    /// Marks for a search that is no collection. The other threads are stopped.
+    fn reachable(&self) -> Marks {
+        let mut marks = Marks::default();
+        self.heap.extend_marks(&mut marks);
+        self.mark(&marks, Scope::Whole, SoftReferences::Keep);
+        marks
+    }
+
     fn mark(&self, marks: &Marks, scope: Scope, soft_references: SoftReferences) -> Found {
         let mut marker = Marker::new(self, marks, soft_references);
         if scope == Scope::Young {
             marker.see_old_objects();
         }
         marker.see_roots(&self.roots);
-        marker.drain(self.lock.processors());
-
-        let mut references = mem::take(&mut marker.found.references);
-        references.retain(|&(reference, _)| marker.has_lost_referent(reference));
-        for &(reference, _) in references.iter().filter(|(_, strength)| *strength == Strength::Final) {
-            marker.see_field(reference, self.well_known.offsets.referent);
-        }
-        marker.drain(self.lock.processors());
-        references
-            .retain(|&(reference, strength)| strength != Strength::Phantom || marker.has_lost_referent(reference));
-        references
-            .extend(marker.found.references.iter().filter(|&&(reference, _)| marker.has_lost_referent(reference)));
-        Found { bytes: marker.found.bytes, references }
+        marker.drain();
+        marker.finish()
     }
 }

@@ -1,7 +1,9 @@
 //! What the collector keeps between collections, and the references that Rust code holds from one native to the next.
 
+use clinit_heap::Marks;
 use serde::{Deserialize, Serialize};
 
+use super::Strength;
 use crate::Obj;
 
 #[derive(Default)]
@@ -16,6 +18,31 @@ pub(crate) struct Collector {
     pub(crate) classes_since_collection: usize,
     pub(crate) classes_at_collection: usize,
     pub(crate) collections: u64,
+    pub(crate) gradual: Option<GradualMarking>,
+}
+
+/// A marking of the whole heap that is under way. See `gc/gradual.rs`.
+#[derive(Default)]
+pub(crate) struct GradualMarking {
+    pub marks: Marks,
+    pub tasks: Vec<Task>,
+    pub found: Found,
+}
+
+/// Something that a marker has yet to do.
+#[derive(Clone, Copy)]
+pub(crate) struct Task {
+    pub object: Obj,
+    /// Zero for an object that has only been seen. Otherwise it is a marked array, to go on with at this element.
+    pub next_element: u32,
+}
+
+#[derive(Default)]
+pub(crate) struct Found {
+    /// The size of the objects that were marked.
+    pub bytes: usize,
+    /// The reachable references whose referents were unmarked when they were scanned.
+    pub references: Vec<(Obj, Strength)>,
 }
 
 /// Refers to an object until it is deleted. It survives a snapshot.

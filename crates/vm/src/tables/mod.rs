@@ -15,7 +15,7 @@ mod trace;
 mod well_known;
 
 pub use self::collector::GlobalRef;
-pub(crate) use self::collector::{Collector, GlobalEntry, Globals};
+pub(crate) use self::collector::{Collector, Found, GlobalEntry, Globals, GradualMarking, Task};
 pub(crate) use self::hash_index::HashIndex;
 pub(crate) use self::hierarchy::{Hierarchy, digest_of_hidden};
 pub(crate) use self::id_table::IdTable;
