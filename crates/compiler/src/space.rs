@@ -7,9 +7,6 @@ use std::{io, mem, ptr};
 
 use crate::limits::CODE_SPACE;
 
-/// A cache line.
-const ALIGNMENT: usize = 64;
-
 /// The space is opened for use by this much at a time, since `ulimit -d` counts all that is writable.
 const STEP: usize = 1 << 20;
 
@@ -25,6 +22,9 @@ pub struct CodeSpace {
 }
 
 impl CodeSpace {
+    /// Of the start and the end of each piece of code: a cache line.
+    pub const ALIGNMENT: usize = 64;
+
     pub fn reserve() -> io::Result<CodeSpace> {
         let flags = libc::MAP_PRIVATE | libc::MAP_ANONYMOUS | libc::MAP_NORESERVE;
         // SAFETY: the kernel chooses the place, so nothing is overwritten.
@@ -50,9 +50,13 @@ impl CodeSpace {
         Ok(())
     }
 
+    pub fn start(&self) -> usize {
+        self.start
+    }
+
     /// Copies code in, and gives its addresses. `None` if there is no room.
     pub fn add(&mut self, code: &[u8]) -> Option<Range<usize>> {
-        let size = code.len().next_multiple_of(ALIGNMENT);
+        let size = code.len().next_multiple_of(CodeSpace::ALIGNMENT);
         let start = if let Some(&(length, start)) = self.gaps.range((size, 0)..).next() {
             self.gaps.remove(&(length, start));
             self.gaps.extend((length > size).then_some((length - size, start + size)));

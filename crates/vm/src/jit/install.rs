@@ -97,7 +97,11 @@ impl Thread {
         });
         self.link_code(&compiled, &links);
         self.watch(&compiled, &needed);
-        self.units.insert(compiled.clone());
+        self.compiler_mut().units.insert(addresses.start, compiled.clone());
+        if !self.unit_map.has_room_for(&compiled) {
+            self.stop_others().unit_map.make_room_for(&compiled);
+        }
+        self.unit_map.insert(&compiled);
         if let Some(earlier) = code.tier.change_entry(loop_at, |entry| entry.current.clone()) {
             self.retire(&earlier, Standing::Replaced);
         }

@@ -67,8 +67,8 @@ impl Thread {
 
     fn invalidate_where(&mut self, is_doomed: impl Fn(&Thread, &Bindings) -> bool) {
         let Some(compiler) = self.compiler.as_deref() else { return };
-        let units =
-            self.units.matching(|unit| unit.standing.get() != Standing::Invalid && is_doomed(self, &unit.bindings));
+        let valid = compiler.units.values().filter(|compiled| compiled.standing.get() != Standing::Invalid);
+        let units = valid.filter(|compiled| is_doomed(self, &compiled.bindings)).cloned().collect();
         let jobs = compiler.pending.iter().filter(|(_, pending)| is_doomed(self, &pending.bindings));
         for job in Vec::from_iter(jobs.map(|(&job, _)| job)) {
             let pending = self.compiler_mut().pending.remove(&job).expect("it was just found");
@@ -135,10 +135,11 @@ impl Thread {
 
     fn free_retired_code(&mut self) {
         let running: FxHashSet<usize> = self.all_compiled_frames().map(|frame| frame.code.addresses.start).collect();
-        let is_done =
-            |unit: &Compiled| unit.standing.get() != Standing::Current && !running.contains(&unit.addresses.start);
-        for compiled in self.units.matching(is_done) {
-            self.stop_others().units.remove(&compiled);
+        let is_done = |address: &usize, compiled: &mut Rc<Compiled>| {
+            compiled.standing.get() != Standing::Current && !running.contains(address)
+        };
+        for (_, compiled) in Vec::from_iter(self.compiler_mut().units.extract_if(.., is_done)) {
+            self.stop_others().unit_map.remove(&compiled);
             let compiler = self.compiler_mut();
             compiler.space.free(compiled.addresses.clone());
             compiler.retired -= 1;

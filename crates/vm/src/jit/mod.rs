@@ -27,7 +27,7 @@ use clinit_compiler::{Shape, Store, StringFields, Target, ThreadFields, Worker};
 use clinit_heap::Buffer;
 
 pub use self::ahead::Selection;
-use crate::machine::{Code, Compiler, Implementation};
+use crate::machine::{Code, Compiler, Implementation, UnitMap};
 use crate::tables::{Hierarchy, digest_of_hidden};
 use crate::{CompileMode, CompilerSetup, Thread, Vm, limits};
 
@@ -36,6 +36,7 @@ impl Thread {
     pub fn start_compiler(&mut self, setup: CompilerSetup) {
         let CompilerSetup { mode, space, stored, records, perf_map, logs, exits_at_random } = setup;
         let Some(target) = self.target().filter(|_| gates::ARE_THERE && mode != CompileMode::Never) else { return };
+        self.stop_others().unit_map = UnitMap::new(&space);
         self.compiler = Some(Box::new(Compiler {
             mode,
             target,
@@ -48,6 +49,7 @@ impl Thread {
             logs,
             exits_at_random,
             hierarchy: None,
+            units: Default::default(),
             retired: 0,
             pending: Default::default(),
             jobs: 0,

@@ -169,7 +169,7 @@ impl Thread {
 
     /// Looks into why the code at this address has failed a check. It goes on being used until there is better.
     pub(super) fn review(&mut self, address: usize, cause: Cause) {
-        let Some(compiled) = self.units.starting_at(address) else { return };
+        let Some(compiled) = self.compiler().units.get(&address).cloned() else { return };
         let Some(code) = compiled.bindings.code(Symbol(0)).filter(|_| compiled.standing.get() == Standing::Current)
         else {
             return;

@@ -39,7 +39,7 @@ impl Shared {
     pub(crate) fn caller_of(&self, callee: NonNull<FrameRecord>) -> Option<CompiledFrame<'_>> {
         // SAFETY: the record is on the stack of this thread, or of one that is stopped.
         let address = unsafe { callee.as_ref() }.return_address;
-        Some(CompiledFrame { code: self.units.with_call_before(address)?, callee })
+        Some(CompiledFrame { code: self.unit_map.with_call_before(address)?, callee })
     }
 
     /// The compiled frames directly under `frame`, innermost first.

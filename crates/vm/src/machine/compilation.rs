@@ -1,7 +1,8 @@
 //! What the VM and each thread keep for compiled code. `jit/` has what they do with it.
 
+use std::collections::BTreeMap;
 use std::fs::File;
-use std::rc::Weak;
+use std::rc::{Rc, Weak};
 
 use clinit_compiler::{Assumption, Cause, CodeSpace, Shape, Store, Target, Worker};
 use clinit_ir::Reg;
@@ -52,7 +53,9 @@ pub(crate) struct Compiler {
     pub exits_at_random: bool,
     /// It is made when the first method needs it. Most short runs have none that does.
     pub hierarchy: Option<Hierarchy>,
-    /// How many of the units in the space are not current.
+    /// By their first addresses.
+    pub units: BTreeMap<usize, Rc<Compiled>>,
+    /// How many of those are not current.
     pub retired: usize,
     /// What the worker has, by number.
     pub pending: FxHashMap<u64, Pending>,

@@ -2,15 +2,14 @@
 #![allow(unsafe_code)]
 
 use std::cell::{Cell, RefCell};
-use std::collections::BTreeMap;
 use std::ops::Range;
-use std::ptr::NonNull;
+use std::ptr::{self, NonNull};
 use std::rc::Rc;
-use std::sync::atomic::Ordering::Relaxed;
-use std::sync::atomic::{AtomicI32, AtomicU32};
-use std::sync::{Mutex, PoisonError, RwLock};
+use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
+use std::sync::atomic::{AtomicI32, AtomicPtr, AtomicU32};
+use std::sync::{Mutex, PoisonError};
 
-use clinit_compiler::{Assumption, Symbol, Unit};
+use clinit_compiler::{Assumption, CodeSpace, Symbol, Unit};
 
 use super::{Code, Selector};
 use crate::{ClassId, Obj};
@@ -80,35 +79,51 @@ pub(crate) struct Compiled {
     pub countdown: AtomicI32,
 }
 
-/// All that is in the code space, by first address. A running thread looks here when it leaves compiled code.
+/// Which unit is at each address of the code space. A running thread looks here when it leaves compiled code.
 #[derive(Default)]
-pub(crate) struct Units(RwLock<BTreeMap<usize, Rc<Compiled>>>);
+pub(crate) struct UnitMap {
+    start: usize,
+    /// One for each [`CodeSpace::ALIGNMENT`] bytes. The compiler owns the units.
+    lines: Vec<AtomicPtr<Compiled>>,
+}
 
-impl Units {
+impl UnitMap {
+    pub fn new(space: &CodeSpace) -> UnitMap {
+        UnitMap { start: space.start(), lines: Vec::new() }
+    }
+
+    fn line_of(&self, address: usize) -> usize {
+        address.wrapping_sub(self.start) / CodeSpace::ALIGNMENT
+    }
+
     /// The unit that a call with this return address is in.
+    #[inline]
     pub fn with_call_before(&self, address: usize) -> Option<&Compiled> {
-        let units = self.0.read().unwrap_or_else(PoisonError::into_inner);
-        let (_, compiled) = units.range(..address).next_back().filter(|(_, unit)| address <= unit.addresses.end)?;
-        // SAFETY: a unit is removed only through `&mut self`.
-        Some(unsafe { &*Rc::as_ptr(compiled) })
+        // SAFETY: a unit is freed only once it has been removed, which takes `&mut self`.
+        unsafe { self.lines.get(self.line_of(address.wrapping_sub(1)))?.load(Acquire).as_ref() }
     }
 
-    /// These three are for the holder of the VM lock.
-    pub fn insert(&self, compiled: Rc<Compiled>) {
-        self.0.write().unwrap_or_else(PoisonError::into_inner).insert(compiled.addresses.start, compiled);
+    pub fn has_room_for(&self, unit: &Compiled) -> bool {
+        self.line_of(unit.addresses.end) <= self.lines.len()
     }
 
-    pub fn starting_at(&self, address: usize) -> Option<Rc<Compiled>> {
-        self.0.read().unwrap_or_else(PoisonError::into_inner).get(&address).cloned()
+    pub fn make_room_for(&mut self, unit: &Compiled) {
+        const FEWEST_LINES: usize = 1024;
+        let count = self.line_of(unit.addresses.end).next_power_of_two().max(FEWEST_LINES);
+        self.lines.resize_with(count, AtomicPtr::default);
     }
 
-    pub fn matching(&self, is_wanted: impl Fn(&Compiled) -> bool) -> Vec<Rc<Compiled>> {
-        let units = self.0.read().unwrap_or_else(PoisonError::into_inner);
-        units.values().filter(|compiled| is_wanted(compiled)).cloned().collect()
+    pub fn insert(&self, unit: &Rc<Compiled>) {
+        self.fill(unit, Rc::as_ptr(unit));
     }
 
-    pub fn remove(&mut self, compiled: &Compiled) {
-        self.0.get_mut().unwrap_or_else(PoisonError::into_inner).remove(&compiled.addresses.start);
+    pub fn remove(&mut self, unit: &Compiled) {
+        self.fill(unit, ptr::null());
+    }
+
+    fn fill(&self, unit: &Compiled, with: *const Compiled) {
+        let lines = &self.lines[self.line_of(unit.addresses.start)..self.line_of(unit.addresses.end)];
+        lines.iter().for_each(|line| line.store(with.cast_mut(), Release));
     }
 }
 

@@ -113,7 +113,7 @@ impl Thread {
         let woken = self.threads.woken.take();
         self.outside = Some(to);
         self.lock.release(to);
-        woken.iter().for_each(std::thread::Thread::unpark);
+        woken.iter().for_each(|alarm| alarm.ring());
     }
 
     fn swap_roots(&mut self) {

@@ -5,6 +5,7 @@
 //! thread asks: a program with one thread never takes the lock twice.
 
 use std::collections::VecDeque;
+use std::mem;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::sync::{Arc, OnceLock, PoisonError};
 use std::time::{Duration, Instant};
@@ -28,6 +29,12 @@ const SPIN: Duration = Duration::from_micros(25);
 /// A free lock goes to whoever comes first, which is rarely a thread that must wake up. So once in this time it is handed
 /// to the one that has waited longest.
 const PATIENCE: Duration = Duration::from_millis(1);
+
+/// Threads that collide on the lock more often than this spend more time in passing it about than they gain by running at once.
+const CROWDED: Duration = Duration::from_micros(8);
+/// After so many such collisions, a thread that finds the lock held rests for a while, and leaves it to the holder.
+const COLLISIONS_BEFORE_RESTING: u32 = 8;
+const REST: Duration = Duration::from_micros(500);
 
 /// What a thread does while it lacks the lock.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -80,6 +87,11 @@ struct State {
     /// Those that want the lock.
     line: VecDeque<Arc<Waiter>>,
     last_handover: Instant,
+    /// Those that want it, but leave it to the holder for now.
+    resting: VecDeque<Arc<Waiter>>,
+    /// When a thread last got the lock after it had found it held, and how often that has happened in quick succession.
+    last_collision: Instant,
+    crowding: u32,
 }
 
 impl State {
@@ -88,6 +100,14 @@ impl State {
         if let Some(stopper) = self.stopper.take_if(|_| self.running == 0) {
             woken.tell(stopper, GO_ON);
         }
+    }
+
+    /// Counts a collision, and gives whether it is better to rest than to wait in line.
+    fn is_crowded(&mut self) -> bool {
+        let is_quick = self.last_collision.elapsed() < CROWDED;
+        self.crowding =
+            if is_quick { (self.crowding + 1).min(4 * COLLISIONS_BEFORE_RESTING) } else { self.crowding / 2 };
+        self.crowding >= COLLISIONS_BEFORE_RESTING
     }
 }
 
@@ -112,9 +132,11 @@ pub(crate) struct VmLock {
 impl VmLock {
     /// The calling thread holds it.
     pub fn new(processors: usize) -> VmLock {
-        let (paused, line) = Default::default();
+        let ((running, stopper, paused, line, resting, crowding), now) = (Default::default(), Instant::now());
+        let state =
+            State { running, stopper, paused, line, last_handover: now, resting, last_collision: now, crowding };
         VmLock {
-            state: Mutex::new(State { running: 0, stopper: None, paused, line, last_handover: Instant::now() }),
+            state: Mutex::new(state),
             is_held: AtomicBool::new(true),
             signals: Signals { attention: AtomicBool::new(false), is_alone: AtomicBool::new(true) },
             processors,
@@ -123,7 +145,7 @@ impl VmLock {
         }
     }
 
-    /// For a model, which has no clock: one that never spins, and that is handed over either always or never.
+    /// For a model, which has no clock: one that neither spins nor rests, and that is handed over either always or never.
     #[cfg(test)]
     pub fn for_model(hands_over: bool) -> VmLock {
         VmLock { patience: if hands_over { Duration::ZERO } else { Duration::MAX }, ..VmLock::new(1) }
@@ -131,6 +153,11 @@ impl VmLock {
 
     pub fn processors(&self) -> usize {
         self.processors
+    }
+
+    /// Whether the running threads leave one for the holder, were it to spin instead of sleeping.
+    pub fn has_spare_processor(&self) -> bool {
+        self.processors > self.state().running.max(1)
     }
 
     /// Whether the calling thread, which is not blocked, holds the lock and no other runs.
@@ -171,22 +198,42 @@ impl VmLock {
         if !self.is_held.load(Relaxed) {
             return self.set_held(&state, true);
         }
+        if from == Outside::Running && self.processors > 1 && state.is_crowded() {
+            state = self.rest(state, mem::take(&mut woken));
+        }
+        self.wait_in_line(state, woken).last_collision = Instant::now();
+    }
+
+    /// Returns when it is time for this thread to have the lock, or a holder has blocked.
+    fn rest<'l>(&'l self, mut state: MutexGuard<'l, State>, woken: Woken) -> MutexGuard<'l, State> {
+        let me = Waiter::new();
+        state.resting.push_back(me.clone());
+        let time = REST * state.resting.len() as u32;
+        drop(state);
+        woken.wake();
+        thread::park_timeout(time);
+        let mut state = self.state();
+        state.resting.retain(|waiter| !Arc::ptr_eq(waiter, &me));
+        state
+    }
+
+    /// Returns with the lock held.
+    fn wait_in_line<'l>(&'l self, mut state: MutexGuard<'l, State>, mut woken: Woken) -> MutexGuard<'l, State> {
         let me = Waiter::new();
         state.line.push_back(me.clone());
         self.expect_company();
-        drop(state);
-        woken.wake();
-        loop {
+        while self.is_held.load(Relaxed) {
+            drop(state);
+            mem::take(&mut woken).wake();
             self.wait_until(|| me.news.load(Relaxed) != NOTHING || !self.is_held.load(Relaxed));
-            let mut state = self.state();
+            state = self.state();
             if me.news.swap(NOTHING, Relaxed) == GO_ON {
-                return;
-            }
-            if !self.is_held.load(Relaxed) {
-                state.line.retain(|waiter| !Arc::ptr_eq(waiter, &me));
-                return self.set_held(&state, true);
+                return state;
             }
         }
+        state.line.retain(|waiter| !Arc::ptr_eq(waiter, &me));
+        self.set_held(&state, true);
+        state
     }
 
     /// Has a holder that is alone let go at its next branch.
@@ -208,6 +255,8 @@ impl VmLock {
             woken.tell(heir, GO_ON);
         } else if let Some(first) = state.line.front().filter(|first| first.news.load(Relaxed) == NOTHING) {
             woken.tell(first.clone(), TRY_AGAIN);
+        } else if let Some(rested) = state.resting.pop_front_if(|_| to == Outside::Blocked) {
+            woken.tell(rested, TRY_AGAIN);
         }
         state.paused.drain(..).for_each(|paused| woken.tell(paused, GO_ON));
         drop(state);

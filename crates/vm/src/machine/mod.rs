@@ -4,6 +4,7 @@
 //! methods may be natives, which take a thread. The other folders add what they do, as methods of `Thread` and `Vm`.
 
 mod activation;
+mod alarm;
 mod audit;
 mod class;
 mod classes;
@@ -31,6 +32,7 @@ mod threads;
 mod vm;
 
 pub(crate) use self::activation::{Activation, CompiledFrame, FrameRecord};
+pub(crate) use self::alarm::Alarm;
 pub(crate) use self::audit::Audit;
 pub use self::audit::AuditStop;
 pub use self::class::{Class, ClassState};
@@ -39,7 +41,7 @@ pub(crate) use self::classes::{ClassLedger, Classes};
 pub(crate) use self::code::{Bytecode, Code, Implementation, Method};
 pub(crate) use self::compilation::{Caveats, Compiler, Context, Handover, Pending};
 pub use self::compilation::{CompileMode, CompilerSetup};
-pub(crate) use self::compiled::{Bindings, Compiled, Entity, Standing, Tier, Units};
+pub(crate) use self::compiled::{Bindings, Compiled, Entity, Standing, Tier, UnitMap};
 pub(crate) use self::frame::{Frame, Stack, frame_bytes};
 pub use self::hold::Unlocked;
 pub(crate) use self::intrinsic::Intrinsic;

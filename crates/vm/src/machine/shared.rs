@@ -6,7 +6,7 @@ use std::io;
 use std::ops::Deref;
 
 use super::lock::VmLock;
-use super::{Classes, Units};
+use super::{Classes, UnitMap};
 use crate::tables::{HashIndex, IdTable, SubtypeCache};
 use crate::{Heap, WellKnown};
 
@@ -23,7 +23,7 @@ pub struct Shared {
     /// The interned strings. It keeps none alive.
     pub(crate) strings: HashIndex,
     pub(crate) subtypes: SubtypeCache,
-    pub(crate) units: Units,
+    pub(crate) unit_map: UnitMap,
     /// In stress mode, the allocations from one collection to the next.
     pub(crate) stress_interval: Option<u32>,
 }
@@ -59,7 +59,7 @@ impl Common {
             initiated: IdTable::default(),
             strings: HashIndex::default(),
             subtypes: SubtypeCache::default(),
-            units: Units::default(),
+            unit_map: UnitMap::default(),
             stress_interval: None,
         };
         Ok(Common { shared: UnsafeCell::new(shared), lock: VmLock::new(available_processors()) })

@@ -8,7 +8,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use clinit_heap::Buffer;
 
-use super::{Audit, Common, Context, Frame, Outside, Shared, Stack, Vm};
+use super::{Alarm, Audit, Common, Context, Frame, Outside, Shared, Stack, Vm};
 use crate::tables::entered_once;
 use crate::{CompileMode, JavaType, Kind, Obj, Result, ThreadId, Thrown, limits};
 
@@ -137,7 +137,7 @@ impl Thread {
             audit: None,
             context: Context::default(),
         };
-        thread.threads[id].os_thread = Some(std::thread::current());
+        thread.threads[id].alarm = Some(Arc::new(Alarm::new()));
         thread.threads[id].roots = thread.left_roots.clone();
         thread.fill_in_context();
         thread

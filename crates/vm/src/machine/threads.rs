@@ -6,7 +6,7 @@ use std::ops::{Index, IndexMut};
 use std::sync::Arc;
 use std::time::Instant;
 
-use super::{LeftRoots, Vm};
+use super::{Alarm, LeftRoots, Vm};
 use crate::{ClassId, Obj, ThreadId, limits};
 
 /// What a thread cannot go on without.
@@ -36,7 +36,8 @@ pub(crate) enum Activity {
 pub(crate) struct ThreadRecord {
     pub object: Option<Obj>,
     pub is_daemon: bool,
-    pub os_thread: Option<std::thread::Thread>,
+    /// `None` until it has an OS thread.
+    pub alarm: Option<Arc<Alarm>>,
     pub roots: Arc<LeftRoots>,
     pub awaits: Option<Awaited>,
     pub activity: Cell<Activity>,
@@ -59,7 +60,7 @@ pub(crate) struct Threads {
     /// The reference handler and the finalizer, until there is work for them. Most short runs have none.
     pub dormant: Vec<QueuedStart>,
     /// See [`Vm::wake`].
-    pub(super) woken: Cell<Vec<std::thread::Thread>>,
+    pub(super) woken: Cell<Vec<Arc<Alarm>>>,
 }
 
 impl Threads {
@@ -95,7 +96,7 @@ impl Threads {
 
     /// For a halt: makes every thread look again at what it waits for, at once.
     pub fn wake_all(&self) {
-        self.iter().filter_map(|(_, record)| record.os_thread.as_ref()).for_each(std::thread::Thread::unpark);
+        self.iter().filter_map(|(_, record)| record.alarm.as_deref()).for_each(Alarm::ring);
     }
 }
 
@@ -124,10 +125,10 @@ impl IndexMut<ThreadId> for Threads {
 impl Vm {
     /// Makes a thread look again at what it waits for. It needs the lock for that, so it sleeps on until this one lets go.
     pub(crate) fn wake(&self, id: ThreadId) {
-        if let Some(ThreadRecord { activity, os_thread: Some(thread), .. }) = self.threads.get(id) {
+        if let Some(ThreadRecord { activity, alarm: Some(alarm), .. }) = self.threads.get(id) {
             activity.set(Activity::Busy);
             let mut woken = self.threads.woken.take();
-            woken.push(thread.clone());
+            woken.push(alarm.clone());
             self.threads.woken.set(woken);
             self.common.expect_company();
         }

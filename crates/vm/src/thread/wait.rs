@@ -28,7 +28,9 @@ impl Thread {
         let deadline = timeout.and_then(|timeout| Instant::now().checked_add(timeout));
         let park = |t: &mut Thread, left: Option<Duration>| {
             t.threads[t.id].activity.set(activity(deadline));
-            t.blocking(|| left.map_or_else(std::thread::park, std::thread::park_timeout));
+            let alarm = t.threads[t.id].alarm.clone().expect("a thread that runs has one");
+            let may_spin = t.lock.has_spare_processor();
+            t.blocking(|| alarm.sleep(left, may_spin));
             t.threads[t.id].activity.set(Activity::Busy);
         };
         loop {
