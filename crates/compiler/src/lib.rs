@@ -26,4 +26,4 @@ pub use crate::emit::{Backend, Error};
 pub use crate::interface::*;
 pub use crate::space::CodeSpace;
 pub use crate::store::{Assumption, Store, Version};
-pub use crate::worker::Worker;
+pub use crate::worker::{Backlog, Worker};

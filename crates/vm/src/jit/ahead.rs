@@ -46,7 +46,7 @@ impl Thread {
         // SAFETY: the caller's classes are alive.
         let code = self.code_of(method).ok().map(|code| unsafe { code.as_ref() });
         if let Some(code) = code.filter(|code| code.can_be_compiled()) {
-            self.submit(code, options, !self.compiler().worker.has_room());
+            self.submit(code, options, !self.compiler().worker.backlog().has_room());
         }
         let mut done = 0;
         while let Some((job, unit)) = self.compiler_mut().worker.take_finished() {

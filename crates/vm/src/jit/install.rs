@@ -44,7 +44,7 @@ impl Thread {
             code.tier.change(|history| history.is_uncompilable = true);
         });
         let version = Version { symbols: bindings.0.len() as u32, assumptions, unit: unit.ok()? };
-        if self.compiler().records {
+        if self.outlook.records {
             let key = self.key_of(code, loop_at);
             self.compiler_mut().store.add(key, &version);
         }

@@ -9,7 +9,7 @@ use clinit_heap::Marks;
 use rustc_hash::FxHashSet;
 
 use crate::machine::{Bindings, Compiled, CompiledFrame, Entity, Standing};
-use crate::{ClassId, CompileMode, FieldId, Thread, limits};
+use crate::{ClassId, FieldId, Thread, limits};
 
 impl Thread {
     /// For a class that has just got its mirror, and has no instances yet.
@@ -100,11 +100,7 @@ impl Thread {
         code.tier.change_entry(compiled.loop_at, |entry| entry.current = None);
         if compiled.loop_at.is_none() {
             code.entry.store(code.uncompiled_entry(), Release);
-            code.tier.ask_again_after(if self.compiler().mode == CompileMode::AtFirstCall {
-                0
-            } else {
-                limits::CALLS_PER_LOOK
-            });
+            code.tier.ask_again_after(if self.outlook.is_eager { 0 } else { limits::CALLS_PER_LOOK });
         }
     }
 

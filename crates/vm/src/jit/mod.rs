@@ -27,7 +27,7 @@ use clinit_compiler::{Shape, Store, StringFields, Target, ThreadFields, Worker};
 use clinit_heap::Buffer;
 
 pub use self::ahead::Selection;
-use crate::machine::{Code, Compiler, Implementation, UnitMap};
+use crate::machine::{Code, Compiler, Implementation, Outlook, UnitMap};
 use crate::tables::{Hierarchy, digest_of_hidden};
 use crate::{CompileMode, CompilerSetup, Thread, Vm, limits};
 
@@ -36,15 +36,15 @@ impl Thread {
     pub fn start_compiler(&mut self, setup: CompilerSetup) {
         let CompilerSetup { mode, space, stored, records, perf_map, logs, exits_at_random } = setup;
         let Some(target) = self.target().filter(|_| gates::ARE_THERE && mode != CompileMode::Never) else { return };
-        self.stop_others().unit_map = UnitMap::new(&space);
+        let (worker, shared) = (Worker::new(target), self.stop_others());
+        let (is_eager, backlog) = (mode == CompileMode::AtFirstCall, worker.backlog().clone());
+        shared.outlook = Outlook { is_eager, has_stored_code: stored.is_some(), records, backlog };
+        shared.unit_map = UnitMap::new(&space);
         self.compiler = Some(Box::new(Compiler {
-            mode,
             target,
             space,
-            worker: Worker::new(target),
+            worker,
             store: Store::new(target, stored.as_ref()),
-            has_stored_code: stored.is_some(),
-            records,
             perf_map,
             logs,
             exits_at_random,
@@ -58,7 +58,7 @@ impl Thread {
             constant_watchers: Default::default(),
             is_busy: false,
         }));
-        if mode == CompileMode::AtFirstCall {
+        if is_eager {
             let methods =
                 self.classes.iter().filter_map(|class| class.running_if_used()).flat_map(|running| &running.methods);
             methods
@@ -104,8 +104,7 @@ impl Vm {
         let (declared, signature) = (self.method(code.method), self.signature(code.method));
         code.shape = Shape::new(&signature.parameters, !declared.access().is_static(), signature.result);
         code.entry = code.uncompiled_entry().into();
-        let is_eager = self.compiler.as_ref().is_some_and(|compiler| compiler.mode == CompileMode::AtFirstCall);
-        code.tier.ask_again_after(if is_eager { 0 } else { limits::FIRST_LOOK });
+        code.tier.ask_again_after(if self.outlook.is_eager { 0 } else { limits::FIRST_LOOK });
         Box::new(code)
     }
 

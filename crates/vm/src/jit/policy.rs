@@ -5,8 +5,8 @@ use std::sync::atomic::Ordering::{Acquire, Relaxed};
 use clinit_compiler::{Cause, Options, Symbol, limits as compiler_limits};
 
 use super::oracle::Oracle;
-use crate::machine::{Code, Frame, Pending, Standing, Stop, native_stack_position};
-use crate::{CompileMode, Thread, limits};
+use crate::machine::{Code, Frame, Outlook, Pending, Standing, Stop, native_stack_position};
+use crate::{Thread, limits};
 
 impl Code {
     fn machine_code(&self) -> Option<usize> {
@@ -51,14 +51,12 @@ impl Thread {
         if !code.can_be_compiled() {
             return code.tier.ask_again_after(1 << 30);
         }
-        let is_eager = self.context.is_eager;
+        let Outlook { is_eager, records, .. } = self.shared().outlook;
         code.tier.ask_again_after(if is_eager { 0 } else { calls.clamp(limits::FIRST_LOOK, limits::CALLS_PER_LOOK) });
-        if calls == limits::WARM {
+        if records && calls == limits::WARM {
             self.lock_vm(frame);
-            if self.compiler().records {
-                let key = self.key_of(code, None);
-                self.compiler_mut().store.note_warm(key);
-            }
+            let key = self.key_of(code, None);
+            self.compiler_mut().store.note_warm(key);
         }
         self.seek_code(frame, None, is_eager || code.heat() >= limits::HOT);
     }
@@ -81,7 +79,7 @@ impl Thread {
         let laps = if is_same_call { tier.laps_in_call.load(Relaxed) } else { 0 }.saturating_add(limits::LAPS_PER_LOOK);
         tier.laps_in_call.store(laps, Relaxed);
         tier.laps.store(tier.laps.load(Relaxed).saturating_add(limits::LAPS_PER_LOOK), Relaxed);
-        let is_long = self.context.is_eager || laps >= limits::HOT_LAPS;
+        let is_long = self.shared().outlook.is_eager || laps >= limits::HOT_LAPS;
         if is_long || laps.is_power_of_two() {
             self.seek_code(frame, Some(frame.position() as u32), is_long);
         }
@@ -92,18 +90,21 @@ impl Thread {
 
     /// Loads code for the frame's method if some is ready or stored, or else has it compiled if it is hot.
     fn seek_code(&mut self, frame: Frame, loop_at: Option<u32>, is_hot: bool) {
+        let (code, outlook) = (frame.code(), &self.shared().outlook);
+        let is_pending = code.tier.recall_entry(loop_at, |entry| Some(entry.is_pending)) == Some(true);
+        let is_due = is_hot && !is_pending && outlook.backlog.has_room();
+        let (may_be_stored, has_finished) = (outlook.has_stored_code && !is_pending, outlook.backlog.has_finished());
+        if !is_due && !may_be_stored && !has_finished {
+            return;
+        }
         // Unless the method must be compiled now, it is better interpreted a little longer than kept waiting.
-        if self.context.is_eager {
+        if outlook.is_eager {
             self.lock_vm(frame);
         } else if !self.try_lock_vm(frame) {
             return;
         }
-        let (code, compiler) = (frame.code(), self.compiler());
-        let is_pending = code.tier.recall_entry(loop_at, |entry| Some(entry.is_pending)) == Some(true);
-        let is_due = is_hot && !is_pending && compiler.worker.has_room();
-        let is_stored =
-            !is_pending && compiler.has_stored_code && compiler.store.versions(self.key_of(code, loop_at)) > 0;
-        if !is_due && !is_stored && !compiler.worker.has_finished() {
+        let is_stored = may_be_stored && self.compiler().store.versions(self.key_of(code, loop_at)) > 0;
+        if !is_due && !is_stored && !has_finished {
             return;
         }
         self.with_compiler(|t| {
@@ -143,7 +144,7 @@ impl Thread {
             is_ahead_of_time: false,
             exits_at_random: self.compiler().exits_at_random,
         };
-        if self.submit(code, options, self.compiler().mode == CompileMode::AtFirstCall) {
+        if self.submit(code, options, self.outlook.is_eager) {
             code.tier.change_entry(loop_at, |entry| entry.is_pending = true);
             self.install_finished();
         } else {
@@ -192,9 +193,7 @@ impl Thread {
             if !has_lost_bet && cause != Cause::HoistedCheck || t.install_stored(code, compiled.loop_at) {
                 return;
             }
-            if compiled.exits.load(Relaxed) >= limits::EXITS_BEFORE_RECOMPILING
-                || t.compiler().mode == CompileMode::AtFirstCall
-            {
+            if compiled.exits.load(Relaxed) >= limits::EXITS_BEFORE_RECOMPILING || t.outlook.is_eager {
                 code.tier.change(|history| history.has_failed_hoisted_check |= !has_lost_bet);
                 t.compile(code, compiled.loop_at);
             }

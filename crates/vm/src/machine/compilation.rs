@@ -3,8 +3,9 @@
 use std::collections::BTreeMap;
 use std::fs::File;
 use std::rc::{Rc, Weak};
+use std::sync::Arc;
 
-use clinit_compiler::{Assumption, Cause, CodeSpace, Shape, Store, Target, Worker};
+use clinit_compiler::{Assumption, Backlog, Cause, CodeSpace, Shape, Store, Target, Worker};
 use clinit_ir::Reg;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -41,13 +42,10 @@ pub struct CompilerSetup {
 }
 
 pub(crate) struct Compiler {
-    pub mode: CompileMode,
     pub target: Target,
     pub space: CodeSpace,
     pub worker: Worker,
     pub store: Store,
-    pub has_stored_code: bool,
-    pub records: bool,
     pub perf_map: Option<File>,
     pub logs: bool,
     pub exits_at_random: bool,
@@ -68,6 +66,16 @@ pub(crate) struct Compiler {
     pub constant_watchers: FxHashMap<(Obj, u32), Vec<Weak<Compiled>>>,
     /// Set while a graph is built or checked, which may run Java code to make an exception.
     pub is_busy: bool,
+}
+
+/// What a running thread needs to know of the compiler, to tell whether to take the VM lock and turn to it.
+#[derive(Default)]
+pub(crate) struct Outlook {
+    /// For [`CompileMode::AtFirstCall`].
+    pub is_eager: bool,
+    pub has_stored_code: bool,
+    pub records: bool,
+    pub backlog: Arc<Backlog>,
 }
 
 /// A method whose graph the worker has.
@@ -101,8 +109,6 @@ pub(crate) struct Context {
 
     /// Whether the interpreter counts, and enters compiled code.
     pub is_on: bool,
-    /// For [`CompileMode::AtFirstCall`].
-    pub is_eager: bool,
     /// While compiled code runs: the top frame of the Java stack, and its register for what that code returns.
     pub caller: Option<(Frame, Reg)>,
     /// How many of the thread's roots belong to Rust code further out than the Java code that is running.
@@ -137,7 +143,6 @@ impl Default for Context {
             thread_object: None,
             heap: 0,
             is_on: false,
-            is_eager: false,
             caller: None,
             root_mark: 0,
             thrown: None,

@@ -27,8 +27,11 @@ use smallvec::SmallVec;
 /// How long a waiter spins before it sleeps. Most waits end sooner than it could wake.
 const SPIN: Duration = Duration::from_micros(25);
 /// A free lock goes to whoever comes first, which is rarely a thread that must wake up. So once in this time it is handed
-/// to the one that has waited longest.
+/// to the first in line, if that has been woken in vain. One that has yet to get a processor would keep all others waiting.
 const PATIENCE: Duration = Duration::from_millis(1);
+
+/// For the same reason, those further back in line look for themselves: first after [`PATIENCE`], and at last this often.
+const LONGEST_SLEEP: Duration = Duration::from_millis(16);
 
 /// Threads that collide on the lock more often than this spend more time in passing it about than they gain by running at once.
 const CROWDED: Duration = Duration::from_micros(8);
@@ -53,13 +56,15 @@ const GO_ON: u8 = 2;
 struct Waiter {
     thread: thread::Thread,
     since: Instant,
-    /// It changes only while the state is locked.
+    /// These two change only while the state is locked.
     news: AtomicU8,
+    was_woken_in_vain: AtomicBool,
 }
 
 impl Waiter {
     fn new() -> Arc<Waiter> {
-        Arc::new(Waiter { thread: thread::current(), since: Instant::now(), news: AtomicU8::new(NOTHING) })
+        let (news, was_woken_in_vain) = (AtomicU8::new(NOTHING), AtomicBool::new(false));
+        Arc::new(Waiter { thread: thread::current(), since: Instant::now(), news, was_woken_in_vain })
     }
 }
 
@@ -222,13 +227,19 @@ impl VmLock {
         let me = Waiter::new();
         state.line.push_back(me.clone());
         self.expect_company();
+        let mut sleep = PATIENCE;
         while self.is_held.load(Relaxed) {
             drop(state);
             mem::take(&mut woken).wake();
-            self.wait_until(|| me.news.load(Relaxed) != NOTHING || !self.is_held.load(Relaxed));
+            if !self.spin_until(|| me.news.load(Relaxed) != NOTHING || !self.is_held.load(Relaxed)) {
+                thread::park_timeout(sleep);
+                sleep = (2 * sleep).min(LONGEST_SLEEP);
+            }
             state = self.state();
-            if me.news.swap(NOTHING, Relaxed) == GO_ON {
-                return state;
+            match me.news.swap(NOTHING, Relaxed) {
+                GO_ON => return state,
+                TRY_AGAIN => me.was_woken_in_vain.store(true, Relaxed),
+                _ => {}
             }
         }
         state.line.retain(|waiter| !Arc::ptr_eq(waiter, &me));
@@ -248,7 +259,9 @@ impl VmLock {
         let (mut state, mut woken) = (self.state(), Woken::default());
         state.running += state.paused.len() + usize::from(to == Outside::Running);
         let last_handover = state.last_handover;
-        let heir = state.line.pop_front_if(|first| first.since.max(last_handover).elapsed() >= self.patience);
+        let heir = state.line.pop_front_if(|first| {
+            first.was_woken_in_vain.load(Relaxed) && first.since.max(last_handover).elapsed() >= self.patience
+        });
         self.set_held(&state, heir.is_some());
         if let Some(heir) = heir {
             state.last_handover = Instant::now();
@@ -288,7 +301,7 @@ impl VmLock {
         // It stays set, so that the holder lets them go on as soon as it can.
         self.signals.attention.store(true, Relaxed);
         drop(state);
-        self.wait_until(|| me.news.load(Acquire) == GO_ON);
+        self.wait_to_go_on(&me);
         self.signals.is_alone.store(true, Relaxed);
     }
 
@@ -303,14 +316,25 @@ impl VmLock {
         state.stop_running(&mut woken);
         drop(state);
         woken.wake();
-        self.wait_until(|| me.news.load(Acquire) == GO_ON);
+        self.wait_to_go_on(&me);
     }
 
-    fn wait_until(&self, is_over: impl Fn() -> bool) {
+    fn wait_to_go_on(&self, me: &Waiter) {
+        while !self.spin_until(|| me.news.load(Acquire) == GO_ON) {
+            thread::park();
+        }
+    }
+
+    /// Gives whether it `is_over` soon enough.
+    fn spin_until(&self, is_over: impl Fn() -> bool) -> bool {
         let start = Instant::now();
         while !is_over() {
-            if self.processors > 1 && start.elapsed() < SPIN { std::hint::spin_loop() } else { thread::park() }
+            if self.processors == 1 || start.elapsed() > SPIN {
+                return false;
+            }
+            std::hint::spin_loop();
         }
+        true
     }
 
     /// The first status given stands.

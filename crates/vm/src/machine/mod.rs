@@ -39,7 +39,7 @@ pub use self::class::{Class, ClassState};
 pub(crate) use self::class::{Duty, Symbol};
 pub(crate) use self::classes::{ClassLedger, Classes};
 pub(crate) use self::code::{Bytecode, Code, Implementation, Method};
-pub(crate) use self::compilation::{Caveats, Compiler, Context, Handover, Pending};
+pub(crate) use self::compilation::{Caveats, Compiler, Context, Handover, Outlook, Pending};
 pub use self::compilation::{CompileMode, CompilerSetup};
 pub(crate) use self::compiled::{Bindings, Compiled, Entity, Standing, Tier, UnitMap};
 pub(crate) use self::frame::{Frame, Stack, frame_bytes};

@@ -6,7 +6,7 @@ use std::io;
 use std::ops::Deref;
 
 use super::lock::VmLock;
-use super::{Classes, UnitMap};
+use super::{Classes, Outlook, UnitMap};
 use crate::tables::{HashIndex, IdTable, SubtypeCache};
 use crate::{Heap, WellKnown};
 
@@ -24,6 +24,7 @@ pub struct Shared {
     pub(crate) strings: HashIndex,
     pub(crate) subtypes: SubtypeCache,
     pub(crate) unit_map: UnitMap,
+    pub(crate) outlook: Outlook,
     /// In stress mode, the allocations from one collection to the next.
     pub(crate) stress_interval: Option<u32>,
 }
@@ -60,6 +61,7 @@ impl Common {
             strings: HashIndex::default(),
             subtypes: SubtypeCache::default(),
             unit_map: UnitMap::default(),
+            outlook: Outlook::default(),
             stress_interval: None,
         };
         Ok(Common { shared: UnsafeCell::new(shared), lock: VmLock::new(available_processors()) })

@@ -10,7 +10,7 @@ use clinit_heap::Buffer;
 
 use super::{Alarm, Audit, Common, Context, Frame, Outside, Shared, Stack, Vm};
 use crate::tables::entered_once;
-use crate::{CompileMode, JavaType, Kind, Obj, Result, ThreadId, Thrown, limits};
+use crate::{JavaType, Kind, Obj, Result, ThreadId, Thrown, limits};
 
 /// A VM, as each of its threads has it.
 #[derive(Clone)]
@@ -151,7 +151,6 @@ impl Thread {
         self.context.thread_object = self.thread_object();
         self.context.heap = self.heap.base().expose_provenance();
         self.context.is_on = self.compiler.is_some();
-        self.context.is_eager = self.compiler.as_ref().is_some_and(|it| it.mode == CompileMode::AtFirstCall);
         self.context.calls_under_stress =
             self.compiler.as_ref().is_some_and(|compiler| compiler.exits_at_random).into();
     }
