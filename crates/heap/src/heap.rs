@@ -238,15 +238,9 @@ impl Heap {
         self.allocator().schedule.due()
     }
 
-    /// The bytes to mark in this step of a gradual marking, which has `marked` so many. The young collection before the
-    /// step has `promoted` so many.
-    pub fn step_size(&self, marked: usize, promoted: usize) -> usize {
-        self.allocator().schedule.step_size(marked, promoted)
-    }
-
-    /// Has the next collection come soon.
-    pub fn hasten_collection(&self) {
-        self.allocator().schedule.hasten();
+    /// Has the next collection come soon, for a gradual marking that has `marked` so many bytes.
+    pub fn hasten_collection(&self, marked: usize) {
+        self.allocator().schedule.hasten(marked);
     }
 
     /// Gives marks that are not the heap's own room for all that has been allocated.

@@ -23,7 +23,9 @@ pub(crate) const ALLOCATED_PER_YOUNG: usize = 16;
 /// It is less where more than this is expected to survive, which bounds the pause of a young collection.
 pub(crate) const MAX_SURVIVING: usize = 16 * MIB;
 /// What one step of a gradual marking marks beyond the objects that have just become old, if all are of the least size.
-pub(crate) const MARKED_PER_STEP: usize = 24 * MIB;
+pub const MARKED_PER_STEP: usize = 16 * MIB;
+/// The least that is allocated between two such steps.
+pub(crate) const MIN_BETWEEN_STEPS: usize = MIB / 4;
 /// The least by which the old objects grow before all are collected.
 pub(crate) const MIN_OLD_GROWTH: usize = 32 * MIB;
 /// Old objects may be holding classes or native memory, so they are collected after this many times their size has

@@ -59,7 +59,9 @@ impl Schedule {
     }
 
     fn plan(&mut self) {
-        self.next_collection = (self.used + self.young).min(self.limit);
+        // Should it all survive, a gradual marking still has some room.
+        let half_of_the_rest = (self.limit.saturating_sub(self.used) / 2).max(limits::MIN_YOUNG);
+        self.next_collection = (self.used + self.young.min(half_of_the_rest)).min(self.limit);
     }
 
     /// Whether the objects take much more room than they need, if they reach so far.
@@ -88,17 +90,18 @@ impl Schedule {
         }
     }
 
-    /// How much to mark in one step of a gradual marking that has `marked` so much, after a young collection that has
-    /// `promoted` so much. It gains on the program, and ends before the heap is full.
-    pub fn step_size(&self, marked: usize, promoted: usize) -> usize {
-        let old = self.old + promoted;
-        let steps_left = self.limit.saturating_sub(old + limits::MIN_YOUNG) / promoted.max(1) + 1;
-        (limits::MARKED_PER_STEP + promoted).max(old.saturating_sub(marked) / steps_left + promoted)
+    /// Has the next collection come soon, since a gradual marking that has `marked` so much goes on only then. Its steps all
+    /// fit in before the heap is full, even if nothing dies meanwhile.
+    pub fn hasten(&mut self, marked: usize) {
+        let steps = self.old.saturating_sub(marked) / limits::MARKED_PER_STEP + 2;
+        let young =
+            (self.ceiling().saturating_sub(self.used) / steps).clamp(limits::MIN_BETWEEN_STEPS, limits::MIN_YOUNG);
+        self.next_collection = self.next_collection.min(self.used + young);
     }
 
-    /// Has the next collection come soon, since a gradual marking goes on only then.
-    pub fn hasten(&mut self) {
-        self.next_collection = self.next_collection.min(self.used + limits::MIN_YOUNG);
+    /// A heap that is all but full would be collected without end, so it counts as full from here.
+    fn ceiling(&self) -> usize {
+        self.limit - self.limit / 64
     }
 
     /// `marked` is what the collection has newly marked.
@@ -123,8 +126,7 @@ impl Schedule {
     /// Puts off the next collection until `size` more is allocated, if the limit and `overdraft` allow.
     pub fn admit(&mut self, size: usize, overdraft: usize) -> bool {
         let needed = self.used + size;
-        // A heap that is all but full would be collected without end.
-        let ceiling = if overdraft == 0 { self.limit - self.limit / 64 } else { self.limit + overdraft };
+        let ceiling = if overdraft == 0 { self.ceiling() } else { self.limit + overdraft };
         if needed <= ceiling {
             self.next_collection = self.next_collection.max(needed + self.outside);
         }
@@ -143,22 +145,26 @@ mod tests {
 
     const MIB: usize = 1 << 20;
 
-    fn with_old(live: usize, old: usize, limit: usize) -> Schedule {
-        let mut schedule = Schedule::new(live, limit);
-        schedule.note_collection(Scope::Whole, live);
-        schedule.used = old;
-        schedule.note_collection(Scope::Young, old - live);
-        schedule
-    }
-
     #[test]
-    fn a_step_does_not_grow_with_the_heap_until_that_is_nearly_full() {
-        let step = |old, limit| {
-            let schedule = with_old(old / 3, old, limit);
-            assert_eq!(schedule.due(), Due::Gradually);
-            schedule.step_size(0, MIB)
-        };
-        assert_eq!(step(300 * MIB, 1000 * MIB), step(9000 * MIB, 30_000 * MIB));
-        assert!(step(300 * MIB, 305 * MIB) >= 300 * MIB);
+    fn a_gradual_marking_ends_before_the_heap_is_full_though_all_that_is_new_survives() {
+        for (live, limit) in [(144 * MIB, 256 * MIB), (5000 * MIB, 8000 * MIB)] {
+            let mut schedule = Schedule::new(live, limit);
+            schedule.note_collection(Scope::Whole, live);
+            let fill_and_collect = |schedule: &mut Schedule| {
+                let fresh = schedule.next_collection - schedule.used;
+                schedule.used += fresh;
+                schedule.note_collection(Scope::Young, fresh);
+                fresh
+            };
+            while schedule.due() != Due::Gradually {
+                fill_and_collect(&mut schedule);
+            }
+            let mut marked = 0;
+            while marked < schedule.old {
+                marked += limits::MARKED_PER_STEP + fill_and_collect(&mut schedule);
+                schedule.hasten(marked);
+            }
+            assert!(schedule.used <= schedule.ceiling(), "{} of {limit}", schedule.used);
+        }
     }
 }

@@ -5,6 +5,7 @@
 //! a dirty card, and every step looks at those again. So the first step that runs out of work has marked all that is alive.
 
 use clinit_heap::Marks;
+use clinit_heap::limits::MARKED_PER_STEP;
 
 use super::mark::{Marker, SoftReferences};
 use crate::Thread;
@@ -21,7 +22,7 @@ impl Thread {
         let GradualMarking { mut marks, tasks, found } = self.collector.gradual.take()?;
         let bytes = match self.stress_interval {
             Some(_) => self.heap.used() / STRESSED_STEP_DIVISOR,
-            None => self.heap.step_size(found.bytes, promoted),
+            None => MARKED_PER_STEP + promoted,
         };
         self.heap.extend_marks(&mut marks);
         let mut marker = Marker { tasks, found, ..Marker::new(self, &marks, SoftReferences::Keep) };

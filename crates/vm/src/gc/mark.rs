@@ -7,7 +7,7 @@ use clinit_heap::{ARRAY_BASE, Marks, Place};
 
 use crate::machine::{Frame, Roots};
 use crate::tables::{Found, Strength, Task, Tracing};
-use crate::{Class, ClassId, ClassState, Kind, LoaderId, Obj, Vm};
+use crate::{Class, ClassId, ClassState, Kind, LoaderId, Obj, Shared, Vm};
 
 /// A longer array is scanned a part at a time, so that threads can share it.
 const ELEMENTS_AT_ONCE: usize = 512;
@@ -23,6 +23,8 @@ pub(super) enum SoftReferences {
 /// One thread's part in marking.
 pub(super) struct Marker<'vm> {
     pub vm: &'vm Vm,
+    /// The VM's, one load nearer.
+    pub shared: &'vm Shared,
     pub marks: &'vm Marks,
     pub soft_references: SoftReferences,
     pub tasks: Vec<Task>,
@@ -31,7 +33,7 @@ pub(super) struct Marker<'vm> {
 
 impl<'vm> Marker<'vm> {
     pub fn new(vm: &'vm Vm, marks: &'vm Marks, soft_references: SoftReferences) -> Marker<'vm> {
-        Marker { vm, marks, soft_references, tasks: Vec::new(), found: Found::default() }
+        Marker { vm, shared: vm, marks, soft_references, tasks: Vec::new(), found: Found::default() }
     }
 
     /// `own` are the roots of the thread that collects. The others have left theirs with the VM.
@@ -101,7 +103,7 @@ impl<'vm> Marker<'vm> {
 
     /// `previous` is the object that was last scanned whole.
     fn see_written(&mut self, object: Obj, bytes: Range<usize>, previous: &mut Option<Obj>) {
-        let class = self.vm.class_of(object);
+        let class = self.shared.class_of(object);
         if class.layout.tracing == Tracing::Array(Kind::Reference) {
             let index = |at: usize| at.saturating_sub(object.offset() + ARRAY_BASE as usize) / size_of::<Obj>();
             self.see_elements(object, index(bytes.start)..index(bytes.end));
@@ -126,7 +128,7 @@ impl<'vm> Marker<'vm> {
     }
 
     fn has_lost_referent(&self, reference: Obj) -> bool {
-        let referent = self.vm.heap.read::<Option<Obj>>(reference, self.vm.well_known.offsets.referent);
+        let referent = self.shared.heap.read::<Option<Obj>>(reference, self.vm.well_known.offsets.referent);
         referent.is_some_and(|referent| !self.marks.contains(referent))
     }
 
@@ -139,13 +141,13 @@ impl<'vm> Marker<'vm> {
 
     #[inline(always)]
     fn see_field(&mut self, object: Obj, offset: u32) {
-        if let Some(value) = self.vm.heap.read(object, offset) {
+        if let Some(value) = self.shared.heap.read(object, offset) {
             self.see(value);
         }
     }
 
     fn see_elements(&mut self, array: Obj, range: Range<usize>) {
-        for index in range.start..range.end.min(self.vm.heap.array_length(array)) {
+        for index in range.start..range.end.min(self.shared.heap.array_length(array)) {
             self.see_field(array, ARRAY_BASE + (index * size_of::<Obj>()) as u32);
         }
     }
@@ -161,7 +163,7 @@ impl<'vm> Marker<'vm> {
 
     /// Does tasks until there are none, or it has done about `most`. `IS_CONTENDED` if other threads mark too.
     pub fn work<const IS_CONTENDED: bool>(&mut self, most: usize) {
-        let (heap, mut coming) = (self.vm.heap.raw(), [None; PREFETCHED]);
+        let (heap, mut coming) = (self.shared.heap.raw(), [None; PREFETCHED]);
         let mut waiting = 0;
         for step in 0.. {
             let next = if step < most { self.tasks.pop() } else { None };
@@ -183,9 +185,12 @@ impl<'vm> Marker<'vm> {
         if next_element != 0 {
             return self.scan_array(object, next_element as usize);
         }
-        let class = self.vm.class_of(object);
-        let size =
-            if class.layout.tracing == Tracing::Plain { class.layout.instance_size } else { self.vm.size_of(object) };
+        let class = self.shared.class_of(object);
+        let size = if class.layout.tracing == Tracing::Plain {
+            class.layout.instance_size
+        } else {
+            self.shared.size_of(object)
+        };
         if self.marks.insert(object, size, IS_CONTENDED) {
             self.found.bytes += size as usize;
             self.see(class.mirror());
@@ -212,7 +217,7 @@ impl<'vm> Marker<'vm> {
 
     fn scan_array(&mut self, array: Obj, start: usize) {
         let end = start + ELEMENTS_AT_ONCE;
-        if end < self.vm.heap.array_length(array) {
+        if end < self.shared.heap.array_length(array) {
             self.tasks.push(Task { object: array, next_element: end as u32 });
         }
         self.see_elements(array, start..end);
@@ -239,7 +244,7 @@ impl<'vm> Marker<'vm> {
     fn scan_reference(&mut self, reference: Obj, strength: Strength) {
         let offsets = &self.vm.well_known.offsets;
         // A reference that has been handed over has a `next`, and holds what it still has strongly.
-        let is_active = self.vm.heap.read::<Option<Obj>>(reference, offsets.next_reference).is_none();
+        let is_active = self.shared.heap.read::<Option<Obj>>(reference, offsets.next_reference).is_none();
         if !is_active || strength == Strength::Soft && self.soft_references == SoftReferences::Keep {
             self.see_field(reference, offsets.referent);
         } else if self.has_lost_referent(reference) {

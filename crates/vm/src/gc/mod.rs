@@ -111,8 +111,8 @@ impl Thread {
         if self.heap.capacity() > limits::HUGE_PAGES_FROM {
             self.heap.prefer_huge_pages();
         }
-        if self.collector.gradual.is_some() {
-            self.heap.hasten_collection();
+        if let Some(gradual) = &self.collector.gradual {
+            self.heap.hasten_collection(gradual.found.bytes);
         }
         self.collector.collections += 1;
         self.collector.allocations = 0;
