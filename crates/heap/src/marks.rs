@@ -17,7 +17,12 @@ pub struct Marks(Vec<AtomicU64>);
 impl Marks {
     /// Makes room for the marks of the heap's first `granules`.
     pub(crate) fn reach(&mut self, granules: u32) {
-        self.0.resize_with((granules / GRANULES_PER_WORD) as usize + 1, AtomicU64::default);
+        let length = (granules / GRANULES_PER_WORD) as usize + 1;
+        if self.0.capacity() == 0 {
+            // The system zeroes these pages as they are used, and so no one step of a gradual marking pays for them all.
+            self.0 = vec![0; length].into_iter().map(AtomicU64::new).collect();
+        }
+        self.0.resize_with(length, AtomicU64::default);
     }
 
     pub(crate) fn clear(&mut self) {
