@@ -33,8 +33,9 @@ fn find_races(filter: Option<&str>) -> anyhow::Result<()> {
     let executable = crate::workspace_root().join(format!("{TARGET_FOLDER}/{target}/debug/clinit"));
     let mut test = Command::new(env!("CARGO"));
     test.current_dir(crate::workspace_root()).args(["test", "--test", "scenarios", "--"]).args(filter);
-    // The sanitizer cannot follow a fork.
-    test.args(["--skip", "zygote"]).env("CLINIT_TEST_EXECUTABLE", executable).env("TSAN_OPTIONS", "halt_on_error=1");
+    // The sanitizer cannot follow a fork, nor see how compiled code synchronises.
+    test.args(["--skip", "zygote", "--skip", "compiled"]);
+    test.env("CLINIT_TEST_EXECUTABLE", executable).env("TSAN_OPTIONS", "halt_on_error=1");
     finish(test)
 }
 
