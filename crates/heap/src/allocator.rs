@@ -29,11 +29,22 @@ pub struct Buffer {
     pub(crate) run: Range<u32>,
     /// The heap's count of collections when it gave the run. The next one takes it back.
     pub(crate) epoch: u64,
+    /// The granules that the thread has been given, and has not had to give back.
+    pub(crate) taken: u64,
 }
 
 impl Buffer {
     /// Where compiled code finds the next free granule, and the end of those that are free.
     pub const OFFSETS: [usize; 2] = [mem::offset_of!(Buffer, run.start), mem::offset_of!(Buffer, run.end)];
+
+    /// The size of all the objects that the thread has made.
+    pub fn allocated_bytes(&self) -> u64 {
+        (self.taken - self.run.len() as u64) * u64::from(GRANULE)
+    }
+
+    pub(crate) fn give_back_run(&mut self) {
+        self.taken -= mem::take(&mut self.run).len() as u64;
+    }
 
     #[inline(always)]
     pub fn bump(&mut self, granules: u32) -> Option<u32> {

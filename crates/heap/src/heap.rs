@@ -71,8 +71,10 @@ impl Heap {
             // SAFETY: the stretch is in the mapping, holds no live object, and is now this thread's alone.
             unsafe { self.raw().address(Place::new(range.start, 0)).write_bytes(0, bytes(range.len())) };
         }
+        buffer.taken += range.len() as u64;
         if is_run {
-            *buffer = Buffer { run: range.start + granules..range.end, epoch: self.epoch };
+            buffer.give_back_run();
+            (buffer.run, buffer.epoch) = (range.start + granules..range.end, self.epoch);
         }
         Some(range.start)
     }
@@ -81,7 +83,7 @@ impl Heap {
     #[inline]
     pub fn revalidate(&self, buffer: &mut Buffer) {
         if buffer.epoch != self.epoch {
-            *buffer = Buffer::default();
+            buffer.give_back_run();
         }
     }
 

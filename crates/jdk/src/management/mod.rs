@@ -14,7 +14,8 @@ use crate::misc::vm_arguments;
 use crate::state::state;
 
 const VM_MANAGEMENT: &str = "sun/management/VMManagementImpl";
-const SUPPORTED: [&str; 4] = [
+const SUPPORTED: [&str; 5] = [
+    "threadAllocatedMemorySupport",
     "currentThreadCpuTimeSupport",
     "otherThreadCpuTimeSupport",
     "objectMonitorUsageSupport",
@@ -54,6 +55,7 @@ fn vm_natives(class: &mut ClassNatives) {
             SUPPORTED.into_iter().try_for_each(|name| t.set_static(Field::new(VM_MANAGEMENT, name), true))
         })
         .add("isThreadCpuTimeEnabled", |_: &mut Thread, _: Obj| Ok(true))
+        .add("isThreadAllocatedMemoryEnabled", |_: &mut Thread, _: Obj| Ok(true))
         .add("getProcessId", |_: &mut Thread, _: Obj| Ok(std::process::id() as i32))
         .add("getAvailableProcessors", |t: &mut Thread, _: Obj| Ok(processors(t)))
         .add("getVmArguments0", |t: &mut Thread, _: Obj| vm_arguments(t))
@@ -67,7 +69,7 @@ fn vm_natives(class: &mut ClassNatives) {
             let loaded = t.all_classes().filter(|class| class.def().is_some()).count();
             Ok(loaded as i64 + state(t).class_log.unloaded)
         });
-    for name in ["getVerboseGC", "isThreadAllocatedMemoryEnabled", "isThreadContentionMonitoringEnabled"] {
+    for name in ["getVerboseGC", "isThreadContentionMonitoringEnabled"] {
         class.add(name, |_: &mut Thread, _: Obj| Ok(false));
     }
 }

@@ -16,6 +16,8 @@ const ID: Field<i64> = Field::new(THREAD, "tid");
 /// Linux's two clocks of a thread, as the low bits of a clock's id.
 const USER_TIME: i32 = 5;
 const TOTAL_TIME: i32 = 6;
+/// Any measure of a thread that is not alive.
+const ENDED: i64 = -1;
 
 pub fn count_natives(class: &mut ClassNatives) {
     class
@@ -53,19 +55,29 @@ pub fn natives(class: &mut ClassNatives) {
         .add("dumpThreads0", |t: &mut Thread, ids, monitors, synchronizers| infos(t, ids, monitors, synchronizers, -1))
         .add("findMonitorDeadlockedThreads0", |t: &mut Thread| locks::deadlocked(t, Locks::Monitors))
         .add("findDeadlockedThreads0", |t: &mut Thread| locks::deadlocked(t, Locks::All));
-    for (of_one, of_many, clock) in [
-        ("getThreadTotalCpuTime0", "getThreadTotalCpuTime1", TOTAL_TIME),
-        ("getThreadUserCpuTime0", "getThreadUserCpuTime1", USER_TIME),
-    ] {
-        class.add(of_one, move |t: &mut Thread, id: i64| processor_time(t, id, clock));
-        class.add(of_many, move |t: &mut Thread, ids: Obj, times: Obj| {
-            (0..t.heap.array_length(ids)).try_for_each(|index| {
-                let time = processor_time(t, t.heap.element(ids, index), clock)?;
-                t.heap.set_element(times, index, time);
-                Ok(())
-            })
-        });
-    }
+    class
+        .nothing_to_do("setThreadAllocatedMemoryEnabled0")
+        .add("getTotalThreadAllocatedMemory", |t: &mut Thread| Ok(t.allocated_by_all() as i64));
+    add_measure(class, ["getThreadTotalCpuTime0", "getThreadTotalCpuTime1"], processor_time::<TOTAL_TIME>);
+    add_measure(class, ["getThreadUserCpuTime0", "getThreadUserCpuTime1"], processor_time::<USER_TIME>);
+    add_measure(class, ["getThreadAllocatedMemory0", "getThreadAllocatedMemory1"], |t, thread| {
+        Ok(t.thread_of(thread).map_or(ENDED, |thread| t.allocated_by(thread) as i64))
+    });
+}
+
+/// Adds the natives that measure one thread and many, by their ids. An id of zero means the current thread.
+fn add_measure(class: &mut ClassNatives, names: [&'static str; 2], measure: fn(&mut Thread, Obj) -> Result<i64>) {
+    let of_one = move |t: &mut Thread, id: i64| {
+        let thread = if id == 0 { t.thread_object() } else { live_thread(t, id)? };
+        thread.map_or(Ok(ENDED), |thread| measure(t, thread))
+    };
+    class.add(names[0], of_one).add(names[1], move |t: &mut Thread, ids: Obj, measures: Obj| {
+        for (index, id) in t.heap.elements(ids).into_iter().enumerate() {
+            let measured = of_one(t, id)?;
+            t.heap.set_element(measures, index, measured);
+        }
+        Ok(())
+    });
 }
 
 fn live_thread(t: &mut Thread, id: i64) -> Result<Option<Obj>> {
@@ -77,11 +89,8 @@ fn live_thread(t: &mut Thread, id: i64) -> Result<Option<Obj>> {
     Ok(None)
 }
 
-/// An id of zero means the current thread, and a time of -1 one that has ended.
-fn processor_time(t: &mut Thread, id: i64, clock: i32) -> Result<i64> {
-    let thread = if id == 0 { t.thread_object() } else { live_thread(t, id)? };
-    let Some(thread) = thread else { return Ok(-1) };
-    let clock = ClockId::from_raw(!thread::os_thread(t, thread)? << 3 | clock);
+fn processor_time<const CLOCK: i32>(t: &mut Thread, thread: Obj) -> Result<i64> {
+    let clock = ClockId::from_raw(!thread::os_thread(t, thread)? << 3 | CLOCK);
     Ok(clock.now().map_or(0, |time| Duration::from(time).as_nanos() as i64))
 }
 

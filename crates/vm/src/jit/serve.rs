@@ -96,7 +96,10 @@ pub(super) extern "C" fn allocate(t: &mut Thread, _: Record, granules: u32) {
     let is_stressed = t.is_alone() && t.stress_interval.is_some();
     let room = match is_stressed {
         true if t.is_stress_due() => None,
-        true => t.heap.refill(&mut Default::default(), granules),
+        true => {
+            let (shared, buffer) = t.shared_and_buffer();
+            shared.heap.refill(buffer, granules)
+        }
         false => t.mutator().bump(size),
     };
     t.answer_or_expect_exit(room);

@@ -117,6 +117,7 @@ impl Thread {
     }
 
     fn swap_roots(&mut self) {
+        self.roots.allocated_bytes = self.buffer.allocated_bytes();
         mem::swap(&mut self.roots, &mut self.left_roots.get());
     }
 
@@ -174,6 +175,7 @@ impl Drop for Thread {
             self.threads.wake_all();
         }
         let id = self.id;
+        self.threads.allocated_by_ended += self.buffer.allocated_bytes();
         self.remove_thread(id);
         self.let_go(Outside::Blocked);
     }

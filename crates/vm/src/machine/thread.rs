@@ -54,6 +54,8 @@ pub(crate) struct Roots {
     pub top_frame: Option<Frame>,
     /// The objects that Rust code on this thread has been handed.
     pub locals: Vec<Obj>,
+    /// For others to read while the thread waits.
+    pub allocated_bytes: u64,
 }
 
 /// Where a thread leaves its roots while it waits. They are empty while it runs or holds the lock.
@@ -163,7 +165,7 @@ impl Thread {
     }
 
     #[inline(always)]
-    pub(super) fn shared_and_buffer(&mut self) -> (&Shared, &mut Buffer) {
+    pub(crate) fn shared_and_buffer(&mut self) -> (&Shared, &mut Buffer) {
         // SAFETY: as above.
         (unsafe { &*self.lock.shared() }, &mut self.buffer)
     }

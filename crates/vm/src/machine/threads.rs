@@ -59,6 +59,7 @@ pub(crate) struct Threads {
     pub queued: Option<Vec<QueuedStart>>,
     /// The reference handler and the finalizer, until there is work for them. Most short runs have none.
     pub dormant: Vec<QueuedStart>,
+    pub allocated_by_ended: u64,
     /// See [`Vm::wake`].
     pub(super) woken: Cell<Vec<Arc<Alarm>>>,
 }
@@ -70,6 +71,7 @@ impl Threads {
             stack_size,
             queued: Some(Vec::new()),
             dormant: Vec::new(),
+            allocated_by_ended: 0,
             woken: Cell::default(),
         }
     }

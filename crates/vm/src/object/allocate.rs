@@ -3,7 +3,7 @@
 use clinit_heap::{ARRAY_LENGTH, Scope, array_size};
 
 use crate::tables::Tracing;
-use crate::{ClassId, Obj, Result, Thread, Thrown, limits};
+use crate::{ClassId, Obj, Result, Thread, ThreadId, Thrown, limits};
 
 impl Thread {
     /// An instance with all fields zero, of a class that is not abstract. Initialises the class; runs no constructor.
@@ -98,6 +98,20 @@ impl Thread {
         self.let_references_be_handled()?;
         self.collect_garbage_and_soft_references();
         attempt(self).ok_or_else(|| self.out_of_memory("Java heap space"))
+    }
+
+    /// The size of all the objects that a live thread has made. For another thread's, this stops the others.
+    pub fn allocated_by(&self, thread: ThreadId) -> u64 {
+        if thread == self.id {
+            return self.buffer.allocated_bytes();
+        }
+        self.common.stop_others();
+        self.threads[thread].roots.get().allocated_bytes
+    }
+
+    /// The same for all threads, those that have ended included.
+    pub fn allocated_by_all(&self) -> u64 {
+        self.threads.iter().map(|(id, _)| self.allocated_by(id)).sum::<u64>() + self.threads.allocated_by_ended
     }
 
     /// A program may keep every error that it catches, so once the reserve runs low the last one is thrown again.
