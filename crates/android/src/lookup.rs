@@ -1,10 +1,11 @@
 //! ART's own search of the loaders that it knows, which calls no `loadClass`.
 
+use clinit_jdk::class_already_given;
 use clinit_linker::{Lookup, PlatformView, Rule};
 use clinit_loaders::{Delegation, Places};
 use clinit_model::descriptor::{binary_name, internal_name};
 use clinit_platform::APP_LOADER;
-use clinit_vm::{ClassId, Loaded, LoaderId, Mutator, Natives, Obj, Result, Thread, Thrown};
+use clinit_vm::{ClassId, LoaderId, Mutator, Natives, Obj, Result, Thread, Thrown};
 use smallvec::{SmallVec, smallvec};
 
 use crate::callers::CLASS_LOADER;
@@ -27,10 +28,10 @@ pub fn register(natives: &mut Natives) {
             });
         })
         .class(CLASS_LOADER, |class| {
-            class.add("findLoadedClass0", find_loaded_class).with_short_cut(class_already_given);
+            class.add("findLoadedClass0", find_loaded_class).with_short_cut(if_already_given);
         })
         .class("java/lang/VMClassLoader", |class| {
-            class.add("findLoadedClass", find_loaded_class).with_short_cut(class_already_given);
+            class.add("findLoadedClass", find_loaded_class).with_short_cut(if_already_given);
         })
         .class("clinit/DexRuntime", |class| {
             class.add("explainMissing", boot_classes::explain_missing_class);
@@ -58,11 +59,8 @@ pub fn load_class(t: &mut Thread, loader: Obj, name: &str) -> Result<Option<Look
     Ok(Some(Lookup::Missing(Some(Thrown::Exception(miss)))))
 }
 
-fn class_already_given(t: &mut Mutator, this: Obj, name: Obj) -> Option<Obj> {
-    let Loaded::Yes(class) = t.loaded_class(Some(this), &internal_name(&t.chars(name).to_string())) else {
-        return None;
-    };
-    Some(t.mirror(class))
+fn if_already_given(t: &mut Mutator, this: Obj, name: Obj) -> Option<Obj> {
+    class_already_given(t, Some(this), name)
 }
 
 /// On ART this runs the search, so it may load the class.

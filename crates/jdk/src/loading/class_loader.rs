@@ -19,7 +19,9 @@ pub fn natives(class: &mut ClassNatives) {
     class
         .nothing_to_do("registerNatives")
         .add("findBootstrapClass", find_bootstrap_class)
+        .with_short_cut(|t: &mut Mutator, name| class_already_given(t, None, name))
         .add("findBootstrapClass", |t: &mut Thread, _: Obj, name| find_bootstrap_class(t, name))
+        .with_short_cut(|t: &mut Mutator, _: Obj, name| class_already_given(t, None, name))
         .add("findLoadedClass0", |t: &mut Thread, this: Obj, name: Option<Obj>| {
             let loader = t.loader_id(Some(this));
             Ok(name
@@ -118,6 +120,12 @@ pub fn describe(t: &mut Thread, id: LoaderId) -> Result<LoaderDescription> {
         description.unnamed_module_hash = module::unnamed(t, loader)?.map_or(0, Obj::identity_hash) as u32;
     }
     Ok(description)
+}
+
+/// The mirror of the class that a loader has given for this binary name, for a thread that may lack the VM lock.
+pub fn class_already_given(t: &Mutator, loader: Option<Obj>, name: Obj) -> Option<Obj> {
+    let Loaded::Yes(class) = t.loaded_class(loader, &internal_name(&t.chars(name).to_string())) else { return None };
+    Some(t.mirror(class))
 }
 
 fn find_bootstrap_class(t: &mut Thread, name: Option<Obj>) -> Result<Option<Obj>> {
