@@ -45,6 +45,16 @@ impl ReferenceMaps {
     pub fn holds_reference(&self, at: Label, register: Reg) -> bool {
         contains(self.0.get(at.index()), register.index())
     }
+
+    /// The registers that are roots only until the call at `at` has been made, which gives their references to the callee.
+    pub fn handed_over(&self, body: &Body, at: Label) -> impl Iterator<Item = Reg> {
+        let result = body.insns[at.index()].result().map(|(dst, _)| dst);
+        self.before(at).filter(move |&register| {
+            let is_kept = Some(register) != result && self.holds_reference(Label(at.0 + 1), register);
+            let is_kept_by_handler = || catchers(body, at.index()).any(|it| self.holds_reference(it.target, register));
+            register.index() >= body.locals_end.index() && !is_kept && !is_kept_by_handler()
+        })
+    }
 }
 
 /// The forward analysis: the slots that are sure to hold a reference or null.

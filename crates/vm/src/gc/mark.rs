@@ -1,4 +1,4 @@
-//! Finding what is reachable. It reads the heap and writes only marks.
+//! Finding what is reachable. It writes nothing to the heap.
 
 use std::collections::VecDeque;
 use std::ops::Range;
@@ -51,7 +51,10 @@ impl<'vm> Marker<'vm> {
 
     fn see_thread(&mut self, roots: &Roots) {
         roots.locals.iter().for_each(|&object| self.see(object));
-        Frame::all_from(roots.top_frame).flat_map(Frame::objects_for_rust).for_each(|object| self.see(object));
+        for frame in Frame::all_from(roots.top_frame) {
+            frame.clear_passed_arguments(self.vm);
+            frame.objects_for_rust().for_each(|object| self.see(object));
+        }
         for frame in self.vm.activations(roots.top_frame) {
             self.see_class(frame.method().class);
             frame.for_each_reference(self.vm, |object| self.see(object));

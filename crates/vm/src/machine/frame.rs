@@ -233,6 +233,19 @@ impl Frame {
         }
     }
 
+    /// Clears what the caller has passed to this frame and has no more use for. On the JVM an argument becomes the callee's
+    /// variable, so a callee that sets that to null lets the object go.
+    pub fn clear_passed_arguments(self, vm: &Vm) {
+        let is_called = !self.is_exit() || self.gate().is_some();
+        let Some(caller) = self.caller().filter(|caller| is_called && !caller.is_exit()) else { return };
+        let method = caller.method();
+        if let Some(bytecode) = caller.code().bytecode().filter(|_| !vm.class(method.class).linked().is_dex()) {
+            let registers =
+                bytecode.references(vm, method).handed_over(&bytecode.body, Label(caller.position() as u32));
+            registers.for_each(|register| caller.set(register, 0u32));
+        }
+    }
+
     /// A thread's frames, innermost first, with the exit frames among them.
     pub fn all_from(top: Option<Frame>) -> impl Iterator<Item = Frame> {
         std::iter::successors(top, |frame| frame.caller())
