@@ -27,6 +27,8 @@ const PREFETCHED: u32 = 1024 / GRANULE;
 #[derive(Default)]
 pub struct Buffer {
     pub(crate) run: Range<u32>,
+    /// Small gaps that are the thread's too, and are not yet zeroed. The last is used first.
+    pub(crate) spare: Vec<Range<u32>>,
     /// The heap's count of collections when it gave the run. The next one takes it back.
     pub(crate) epoch: u64,
     /// The granules that the thread has been given, and has not had to give back.
@@ -46,6 +48,23 @@ impl Buffer {
         self.taken -= mem::take(&mut self.run).len() as u64;
     }
 
+    /// Whether so little is left of the run that the rest can go unused.
+    fn is_spent(&self) -> bool {
+        self.run.len() as u32 <= 2 * MIN_GAP
+    }
+
+    /// The next run, if the thread has one at hand that an object of this size fits in.
+    pub(crate) fn take_spare(&mut self, size: u32) -> Option<Stretch> {
+        let is_spent = self.is_spent();
+        let range = self.spare.pop_if(|gap| is_spent && gap.len() >= size as usize)?;
+        Some(Stretch { range, is_zeroed: false, is_run: true, idle: Vec::new() })
+    }
+
+    /// What is likely to be filled after the run.
+    pub(crate) fn upcoming(&self) -> Range<u32> {
+        self.spare.last().map_or(0..0, |gap| gap.start..gap.end.min(gap.start + PREFETCHED))
+    }
+
     #[inline(always)]
     pub fn bump(&mut self, granules: u32) -> Option<u32> {
         let start = self.run.start;
@@ -61,8 +80,6 @@ pub(crate) struct Stretch {
     pub is_zeroed: bool,
     /// Whether it is to be a thread's buffer, and not one object.
     pub is_run: bool,
-    /// What is likely to be taken next.
-    pub next: Range<u32>,
     /// Free memory whose pages are to go back to the system, before any of it is taken.
     pub idle: Vec<Range<u32>>,
 }
@@ -100,8 +117,8 @@ impl Allocator {
         }
     }
 
-    /// Room for an object of this size, and for more after it unless the buffer has much `left`. `None` if it is time to collect.
-    pub fn take(&mut self, size: u32, left: u32) -> Option<Stretch> {
+    /// Room for an object of this size, and for more after it unless the buffer has much left. `None` if it is time to collect.
+    pub fn take(&mut self, size: u32, buffer: &mut Buffer) -> Option<Stretch> {
         if !self.schedule.has_room_for(bytes(size as usize)) {
             return None;
         }
@@ -109,12 +126,12 @@ impl Allocator {
         let least = if is_spread_out { MIN_GAP } else { GOOD_GAP };
         let fitting = rank(size.clamp(least, CHUNK).next_power_of_two());
         let small = self.small_gaps[fitting..].iter_mut().find(|gaps| !gaps.is_empty());
-        let (gap, next) = small.map_or((None, None), |gaps| (gaps.pop(), gaps.last().cloned()));
+        let gap = small.and_then(Vec::pop);
         // Past the limit, a new run would only be left with more small gaps. The objects after this one are to fill those.
         let spares_room = gap.is_none()
             && bytes(self.frontier as usize) > self.schedule.limit
             && self.small_gaps.iter().any(|gaps| !gaps.is_empty());
-        let is_run = size <= CHUNK / 4 && left <= 2 * MIN_GAP && !self.one_at_a_time && !spares_room;
+        let is_run = size <= CHUNK / 4 && buffer.is_spent() && !self.one_at_a_time && !spares_room;
         let most = if is_run { CHUNK } else { size };
         let recycled = match gap {
             Some(gap) => {
@@ -122,7 +139,7 @@ impl Allocator {
                 self.add_small_gap(piece.end..gap.end);
                 Some(piece)
             }
-            None => cut(&mut self.large_gaps, size, most),
+            None => self.cut_large_gap(size, most),
         };
         let is_zeroed = recycled.is_none();
         let range = recycled.or_else(|| {
@@ -130,17 +147,48 @@ impl Allocator {
             self.frontier = fresh.end;
             Some(fresh)
         })?;
-        self.schedule.used += bytes(range.len());
-        match self.young.last_mut() {
-            Some(last) if last.end == range.start => last.end = range.end,
-            _ => self.young.push(range.clone()),
+        self.hand_out(range.clone());
+        if is_run && buffer.spare.is_empty() {
+            self.add_spares(&mut buffer.spare, rank(least), CHUNK - range.len() as u32);
         }
-        let next = next.filter(|_| is_run).map_or(0..0, |gap| gap.start..gap.end.min(gap.start + PREFETCHED));
         // Objects never move, so an array that keeps growing leaves behind it gaps that are all too small.
         let outgrew_gaps = is_zeroed && size >= LARGE_OBJECT && is_spread_out && !self.has_named_idle;
         self.has_named_idle |= outgrew_gaps;
         let idle = if outgrew_gaps { self.large_gaps.clone() } else { Vec::new() };
-        Some(Stretch { range, is_zeroed, is_run, next, idle })
+        Some(Stretch { range, is_zeroed, is_run, idle })
+    }
+
+    fn hand_out(&mut self, range: Range<u32>) {
+        self.schedule.used += bytes(range.len());
+        match self.young.last_mut() {
+            Some(last) if last.end == range.start => last.end = range.end,
+            _ => self.young.push(range),
+        }
+    }
+
+    /// Hands out small gaps from this rank up, to about the `wanted` size in all. To come back for each would be slow.
+    fn add_spares(&mut self, spare: &mut Vec<Range<u32>>, first_rank: usize, mut wanted: u32) {
+        while wanted > 0
+            && self.schedule.has_room_for(bytes(CHUNK as usize))
+            && let Some(gap) = self.small_gaps[first_rank..].iter_mut().find_map(Vec::pop)
+        {
+            wanted = wanted.saturating_sub(gap.len() as u32);
+            self.hand_out(gap.clone());
+            spare.push(gap);
+        }
+        spare.reverse();
+    }
+
+    /// Cuts a piece from the last large gap that has the `least` size.
+    fn cut_large_gap(&mut self, least: u32, most: u32) -> Option<Range<u32>> {
+        let (index, gap) = self.large_gaps.iter_mut().enumerate().rev().find(|(_, gap)| gap.len() >= least as usize)?;
+        let piece = gap.start..gap.end.min(gap.start.saturating_add(most));
+        gap.start = piece.end;
+        if gap.len() < CHUNK as usize {
+            let rest = self.large_gaps.remove(index);
+            self.add_small_gap(rest);
+        }
+        Some(piece)
     }
 
     /// Frees all that is in the scope and is not marked.
@@ -189,15 +237,4 @@ pub(crate) fn bytes(granules: usize) -> usize {
 /// How often the smallest gap can be doubled, and still be no larger than this.
 const fn rank(granules: u32) -> usize {
     (granules / MIN_GAP).ilog2() as usize
-}
-
-/// Cuts a piece from the last gap that is large enough.
-fn cut(gaps: &mut Vec<Range<u32>>, least: u32, most: u32) -> Option<Range<u32>> {
-    let (index, gap) = gaps.iter_mut().enumerate().rev().find(|(_, gap)| gap.len() >= least as usize)?;
-    let piece = gap.start..gap.end.min(gap.start.saturating_add(most));
-    gap.start = piece.end;
-    if gap.len() < MIN_GAP as usize {
-        gaps.remove(index);
-    }
-    Some(piece)
 }

@@ -56,6 +56,15 @@ impl Heap {
         copy
     }
 
+    /// The objects in a part of an array of references.
+    #[inline]
+    pub fn references_in(&self, array: Obj, range: Range<usize>) -> impl Iterator<Item = Obj> {
+        let elements = self.checked_elements::<u32>(array, range);
+        // SAFETY: each is in the heap, and aligned.
+        let load = move |index| unsafe { u32::load(elements.cast::<u32>().add(index).cast(), Relaxed) };
+        (0..elements.len()).map(load).filter_map(Obj::from_bits)
+    }
+
     #[inline]
     pub fn read_elements<T: Element>(&self, array: Obj, start: usize, into: &mut [T]) {
         let from = self.checked_elements::<T>(array, start..start + into.len());

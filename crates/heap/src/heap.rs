@@ -59,14 +59,10 @@ impl Heap {
     /// Room for an object that the buffer lacks it for.
     #[cold]
     pub fn refill(&self, buffer: &mut Buffer, granules: u32) -> Option<u32> {
-        let mut allocator = self.allocator();
-        let Stretch { range, is_zeroed, is_run, next, idle } = allocator.take(granules, buffer.run.len() as u32)?;
-        for gap in idle {
-            // SAFETY: a gap holds no object, and the lock keeps other threads from taking it.
-            unsafe { self.memory.discard(bytes(gap.start as usize)..bytes(gap.end as usize)) };
-        }
-        drop(allocator);
-        next.step_by(CACHE_LINE / GRANULE as usize).for_each(|granule| self.raw().prefetch(Place::new(granule, 0)));
+        let Stretch { range, is_zeroed, is_run, .. } =
+            buffer.take_spare(granules).or_else(|| self.take(buffer, granules))?;
+        let upcoming = buffer.upcoming().step_by(CACHE_LINE / GRANULE as usize);
+        upcoming.for_each(|granule| self.raw().prefetch(Place::new(granule, 0)));
         if !is_zeroed {
             // SAFETY: the stretch is in the mapping, holds no live object, and is now this thread's alone.
             unsafe { self.raw().address(Place::new(range.start, 0)).write_bytes(0, bytes(range.len())) };
@@ -79,11 +75,22 @@ impl Heap {
         Some(range.start)
     }
 
+    fn take(&self, buffer: &mut Buffer, granules: u32) -> Option<Stretch> {
+        let mut allocator = self.allocator();
+        let stretch = allocator.take(granules, buffer)?;
+        for gap in &stretch.idle {
+            // SAFETY: a gap holds no object, and the lock keeps other threads from taking it.
+            unsafe { self.memory.discard(bytes(gap.start as usize)..bytes(gap.end as usize)) };
+        }
+        Some(stretch)
+    }
+
     /// Empties a buffer that a collection has taken back. Its thread must call this before it goes on.
     #[inline]
     pub fn revalidate(&self, buffer: &mut Buffer) {
         if buffer.epoch != self.epoch {
             buffer.give_back_run();
+            buffer.spare.clear();
         }
     }
 

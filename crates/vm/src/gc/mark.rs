@@ -150,9 +150,8 @@ impl<'vm> Marker<'vm> {
     }
 
     fn see_elements(&mut self, array: Obj, range: Range<usize>) {
-        for index in range.start..range.end.min(self.shared.heap.array_length(array)) {
-            self.see_field(array, ARRAY_BASE + (index * size_of::<Obj>()) as u32);
-        }
+        let (heap, length) = (&self.shared.heap, self.shared.heap.array_length(array));
+        heap.references_in(array, range.start.min(length)..range.end.min(length)).for_each(|element| self.see(element));
     }
 
     fn see_class(&mut self, id: ClassId) {
