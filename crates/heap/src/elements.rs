@@ -135,8 +135,10 @@ pub unsafe fn copy_bytes(from: *const u8, to: *mut u8, length: usize) {
         fn memmove(to: *mut u8, from: *const u8, length: usize) -> *mut u8;
     }
     let memmove: unsafe extern "C" fn(*mut u8, *const u8, usize) -> *mut u8 = memmove;
-    // SAFETY: the caller's promise.
-    unsafe { std::hint::black_box(memmove)(to, from, length) };
+    // SAFETY: the caller's promise. Miri has no C library.
+    unsafe {
+        if cfg!(miri) { ptr::copy(from, to, length) } else { _ = std::hint::black_box(memmove)(to, from, length) }
+    };
 }
 
 #[inline]
