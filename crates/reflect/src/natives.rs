@@ -1,6 +1,6 @@
 //! The table of this crate's natives.
 
-use clinit_vm::{ClassNatives, Natives, Thread};
+use clinit_vm::{ClassNatives, Mutator, Natives, Thread};
 
 use crate::mirror::{class_of, nest_host};
 use crate::{annotations, array, call, constant_pool, frames, members};
@@ -26,6 +26,10 @@ pub fn register(natives: &mut Natives) {
 fn reflection_natives(class: &mut ClassNatives) {
     class
         .add("getCallerClass", frames::caller_class)
+        .with_walker(|t| {
+            let is_android = t.platform.is_android();
+            Ok(move |t: &mut Mutator| frames::caller_among(t, t.frames()?, is_android))
+        })
         .add("getCallerClass", |t: &mut Thread, depth: i32| {
             Ok(frames::callers(t).nth(depth as usize).map(|class| t.mirror(class)))
         })

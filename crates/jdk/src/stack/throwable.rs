@@ -3,9 +3,11 @@
 //! Its `backtrace` is an `Object[]`: an `int[]` with three numbers for each frame, and then the mirrors that keep
 //! those frames' classes from being unloaded.
 
-use clinit_reflect::frames::is_hidden;
+use clinit_reflect::frames::{is_hidden, name_of};
 use clinit_reflect::mirror;
-use clinit_vm::{ClassId, ClassNatives, Field, LoaderId, MethodId, Obj, Result, StackFrame, Thread};
+use clinit_vm::{
+    ARRAY_BASE, ClassId, ClassNatives, Field, Kind, LoaderId, MethodId, Mutator, Obj, Result, StackFrame, Thread,
+};
 
 use crate::null_message;
 
@@ -20,7 +22,16 @@ const NATIVE_PC: i32 = -1;
 const TOP_IS_HIDDEN: i32 = 0;
 
 pub fn natives(class: &mut ClassNatives) {
-    class.add("fillInStackTrace", fill_in);
+    class.add("fillInStackTrace", fill_in).with_walker(|t| {
+        let layout = Layout::find(t)?;
+        Ok(move |t: &mut Mutator, this: Obj, _: i32| {
+            let (trace, known) = (Trace::capture(t, this, t.frames()?), t.well_known());
+            let [ints, objects] = [Kind::Int, Kind::Reference].map(|kind| known.array_of(kind));
+            let numbers = t.new_array(ints, Kind::Int, trace.numbers.len() as u32)?;
+            let backtrace = t.new_array(objects, Kind::Reference, 1 + trace.mirrors.len() as u32)?;
+            Some(trace.store(t, layout, this, numbers, backtrace))
+        })
+    });
 }
 
 pub fn null_pointer_natives(class: &mut ClassNatives) {
@@ -28,31 +39,64 @@ pub fn null_pointer_natives(class: &mut ClassNatives) {
 }
 
 fn fill_in(t: &mut Thread, this: Obj, _: i32) -> Result<Obj> {
-    let is_own =
-        |frame: &StackFrame, name| t.is_instance(this, frame.method.class) && t.method(frame.method).name() == name;
-    let mut frames = t
-        .frames()
-        .skip_while(|frame| is_own(frame, "fillInStackTrace"))
-        .skip_while(|frame| is_own(frame, "<init>"))
-        .peekable();
-    let is_top_hidden = frames.peek().is_some_and(|frame| is_hidden(t, frame.method));
-    let (mut numbers, mut mirrors) = (Vec::with_capacity(128), Vec::new());
-    for StackFrame { method, pc } in frames.filter(|frame| !is_hidden(t, frame.method)).take(MAX_DEPTH) {
-        numbers.extend([method.class.0 as i32, method.index as i32, pc.map_or(NATIVE_PC, |pc| pc as i32)]);
-        let class = t.class(method.class);
-        if class.loader() != LoaderId::BOOT && mirrors.last() != Some(&class.mirror()) {
-            mirrors.push(class.mirror());
+    let (layout, trace) = (Layout::find(t)?, Trace::capture(t.as_ref(), this, t.frames()));
+    let numbers = t.new_primitive_array(Kind::Int, trace.numbers.len() as i32)?;
+    let backtrace = t.new_object_array(t.well_known.object, 1 + trace.mirrors.len() as i32)?;
+    Ok(trace.store(t.mutator(), layout, this, numbers, backtrace))
+}
+
+/// The offsets of a `Throwable`'s fields. JDK 8 keeps no depth.
+#[derive(Clone, Copy)]
+struct Layout {
+    backtrace: u32,
+    depth: Option<u32>,
+    stack_trace: u32,
+}
+
+impl Layout {
+    fn find(t: &mut Thread) -> Result<Layout> {
+        let depth = t.jdk_has_modules().then(|| t.offset_of(DEPTH)).transpose()?;
+        Ok(Layout { backtrace: t.offset_of(BACKTRACE)?, depth, stack_trace: t.offset_of(STACK_TRACE)? })
+    }
+}
+
+/// What is to go into a backtrace. The frames keep the mirrors alive meanwhile.
+struct Trace {
+    numbers: Vec<i32>,
+    mirrors: Vec<Obj>,
+}
+
+impl Trace {
+    fn capture(t: &Mutator, throwable: Obj, frames: impl Iterator<Item = StackFrame>) -> Trace {
+        let is_own = |frame: &StackFrame, name| {
+            t.is_subtype(t.class_of(throwable), frame.method.class) && name_of(t, frame.method) == name
+        };
+        let frames = frames.skip_while(|frame| is_own(frame, "fillInStackTrace"));
+        let mut frames = frames.skip_while(|frame| is_own(frame, "<init>")).peekable();
+        let is_top_hidden = frames.peek().is_some_and(|frame| is_hidden(t, frame.method));
+        let (mut numbers, mut mirrors) = (Vec::with_capacity(128), Vec::new());
+        for StackFrame { method, pc } in frames.filter(|frame| !is_hidden(t, frame.method)).take(MAX_DEPTH) {
+            numbers.extend([method.class.0 as i32, method.index as i32, pc.map_or(NATIVE_PC, |pc| pc as i32)]);
+            let mirror = t.mirror(method.class);
+            if t.linked(method.class).loader != LoaderId::BOOT && mirrors.last() != Some(&mirror) {
+                mirrors.push(mirror);
+            }
         }
+        numbers.extend(is_top_hidden.then_some(TOP_IS_HIDDEN));
+        Trace { numbers, mirrors }
     }
-    let depth = numbers.len() / 3;
-    numbers.extend(is_top_hidden.then_some(TOP_IS_HIDDEN));
-    mirrors.insert(0, t.array_from(&numbers)?);
-    let backtrace = t.object_array_from(t.well_known.object, mirrors, |_, object| Ok(object))?;
-    t.set(this, BACKTRACE, Some(backtrace))?;
-    if t.jdk_has_modules() {
-        t.set(this, DEPTH, depth as i32)?;
+
+    /// Fills the two new arrays, and gives the throwable, which then has them.
+    fn store(self, t: &mut Mutator, layout: Layout, throwable: Obj, numbers: Obj, backtrace: Obj) -> Obj {
+        let offsets = || (ARRAY_BASE..).step_by(size_of::<i32>());
+        offsets().zip(&self.numbers).for_each(|(offset, &number)| t.write(numbers, offset, number));
+        let objects = [numbers].into_iter().chain(self.mirrors);
+        offsets().zip(objects).for_each(|(offset, object)| t.write(backtrace, offset, object));
+        t.write(throwable, layout.backtrace, backtrace);
+        layout.depth.inspect(|&offset| t.write(throwable, offset, (self.numbers.len() / 3) as i32));
+        t.write(throwable, layout.stack_trace, None::<Obj>);
+        throwable
     }
-    t.set(this, STACK_TRACE, None).map(|()| this)
 }
 
 /// The `int[]` of a backtrace, and its length.

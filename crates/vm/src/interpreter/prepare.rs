@@ -9,7 +9,9 @@ use clinit_ir::{Body, Reg};
 
 use super::translate::translate;
 use crate::machine::op::Op;
-use crate::machine::{Bytecode, Code, Dispatches, Implementation, Intrinsic, Method, OpCell, Tier, frame_bytes};
+use crate::machine::{
+    Bytecode, Code, Dispatches, Implementation, Intrinsic, Method, OpCell, Tier, UntypedIntrinsic, frame_bytes,
+};
 use crate::{Kind, MethodId, Native, Obj, Result, Signature, Thread};
 
 impl Code {
@@ -38,8 +40,8 @@ impl Code {
     }
 
     /// A native that is not bound yet.
-    fn of_native(method: MethodId, signature: &Signature) -> Code {
-        Code::of_one_op(method, signature, Op::Unlinked, Implementation::Native(RefCell::default()))
+    fn of_native(method: MethodId, signature: &Signature, walker: Option<Box<UntypedIntrinsic>>) -> Code {
+        Code::of_one_op(method, signature, Op::Unlinked, Implementation::Native { bound: RefCell::default(), walker })
     }
 
     fn of_intrinsic(intrinsic: Intrinsic, signature: &Signature) -> Code {
@@ -115,7 +117,8 @@ impl Thread {
         if native.is_none() && !self.method(method).access().is_native() {
             return self.lower(method);
         }
-        let code = Code::of_native(method, self.signature(method));
+        let walker = self.natives.find_walker(self, method).and_then(|make| make(self).ok());
+        let code = Code::of_native(method, self.signature(method), walker);
         native.into_iter().for_each(|native| self.bind(&code, native));
         Ok(code)
     }
@@ -142,7 +145,7 @@ impl Thread {
         assert!(self.method(method).access().is_native(), "only a native method can be bound");
         let runtime = self.class(method.class).runtime_method(method.index);
         let code =
-            runtime.entry.get_or_init(|| self.open_to_compiled_code(Code::of_native(method, &runtime.signature)));
+            runtime.entry.get_or_init(|| self.open_to_compiled_code(Code::of_native(method, &runtime.signature, None)));
         match native {
             _ if code.intrinsic().is_some() => {}
             Some(native) => self.bind(code, native),
@@ -151,7 +154,9 @@ impl Thread {
     }
 
     pub(super) fn bind(&self, code: &Code, native: Native) {
-        let Implementation::Native(bound) = &code.implementation else { unreachable!("bytecode is never bound") };
+        let Implementation::Native { bound, .. } = &code.implementation else {
+            unreachable!("bytecode is never bound")
+        };
         let access = self.method(code.method).access();
         let native = if access.is_synchronized() {
             synchronized(native, access.is_static().then(|| self.mirror(code.method.class)))

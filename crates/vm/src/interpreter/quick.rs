@@ -3,8 +3,8 @@
 use clinit_ir::{Insn, InvokeKind, Reg};
 
 use super::slow::Slots;
-use crate::machine::Frame;
 use crate::machine::op::Op;
+use crate::machine::{Frame, Implementation, UntypedIntrinsic};
 use crate::{LoaderId, Obj, Thread, limits};
 
 impl Thread {
@@ -42,6 +42,16 @@ impl Thread {
         !self.is_alone() && dispatch().is_none_or(|dispatch| dispatch.calls() < limits::MISSES_BEFORE_RELINKING)
     }
 
+    fn run_walker(&mut self, frame: Frame, slots: u16, walker: &UntypedIntrinsic) -> Option<Frame> {
+        let slots: Slots = (0..slots).map(|register| frame.get(Reg(register))).collect();
+        self.walked_from = Some(frame);
+        let bits = walker(self.mutator(), &slots);
+        self.walked_from = None;
+        frame.set(Reg(0), bits?);
+        frame.advance();
+        Some(frame)
+    }
+
     /// Gets past the op that `frame` is at, if that is a call which has been made before. Returns the frame to go on in.
     pub(super) fn step_quickly(&mut self, frame: Frame) -> Option<Frame> {
         let op = frame.op().get();
@@ -49,6 +59,9 @@ impl Thread {
             let code = self.mutator().prepared(frame.method(), |method| method.plain.get().map(Box::as_ref))?;
             let slots: Slots = (0..slots).map(|register| frame.get(Reg(register))).collect();
             return self.push_frame(frame.caller()?, code, &slots, frame.result());
+        }
+        if let (Op::Native { slots, .. }, Implementation::Native { walker, .. }) = (op, &frame.code().implementation) {
+            return self.run_walker(frame, slots, walker.as_deref()?);
         }
         let is_call = matches!(op, Op::CallIntrinsic { .. } | Op::CallComputed { .. } | Op::CallSite { .. });
         if !is_call && op.cached_receiver().is_none() {

@@ -8,7 +8,7 @@ use std::sync::atomic::{AtomicU32, AtomicUsize};
 use clinit_compiler::{Outline, Shape};
 use clinit_ir::{Body, ReferenceMaps, Reg};
 
-use super::{Dispatches, Intrinsic, Native, OpCell, Selector, Tier, Vm};
+use super::{Dispatches, Intrinsic, Native, OpCell, Selector, Tier, UntypedIntrinsic, Vm};
 use crate::{ClassId, MethodId, Signature};
 
 pub(crate) struct Method {
@@ -72,8 +72,12 @@ pub(crate) struct Code {
 #[expect(clippy::large_enum_variant, reason = "nearly all methods are bytecode")]
 pub(crate) enum Implementation {
     Bytecode(Bytecode),
-    /// Every native that it was ever bound to, since an earlier one may still be running.
-    Native(RefCell<Vec<Native>>),
+    Native {
+        /// Every native that it was ever bound to, since an earlier one may still be running.
+        bound: RefCell<Vec<Native>>,
+        /// See [`ClassNatives::with_walker`](super::ClassNatives::with_walker).
+        walker: Option<Box<UntypedIntrinsic>>,
+    },
     Intrinsic(Intrinsic),
 }
 

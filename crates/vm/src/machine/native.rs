@@ -118,6 +118,7 @@ struct Entry {
     native: Native,
     replaces_bytecode: bool,
     intrinsic: Option<IntrinsicMaker>,
+    walker: Option<IntrinsicMaker>,
 }
 
 enum Shape {
@@ -162,6 +163,17 @@ impl ClassNatives {
     pub fn with_short_cut<P>(&mut self, function: impl IntrinsicFn<P> + Copy) -> &mut Self {
         let native = self.entries.last_mut().expect("a native has just been added");
         native.intrinsic = Some(Rc::new(move |_| Ok(function.untyped())));
+        self
+    }
+
+    /// Gives the native that has just been added a *walker*: an intrinsic that runs in the native's own frame, and so has
+    /// [`Mutator::frames`](super::Mutator::frames). It only spares a thread the VM lock. It is not used if `make` fails.
+    pub fn with_walker<P, F: IntrinsicFn<P>>(
+        &mut self,
+        make: impl Fn(&mut Thread) -> Result<F> + 'static,
+    ) -> &mut Self {
+        let native = self.entries.last_mut().expect("a native has just been added");
+        native.walker = Some(Rc::new(move |t| make(t).map(F::untyped)));
         self
     }
 
@@ -225,7 +237,7 @@ impl ClassNatives {
     }
 
     fn push(&mut self, name: &'static str, shape: Shape, native: Native, replaces_bytecode: bool) -> &mut Self {
-        self.entries.push(Entry { name, shape, native, replaces_bytecode, intrinsic: None });
+        self.entries.push(Entry { name, shape, native, replaces_bytecode, intrinsic: None, walker: None });
         self
     }
 }
@@ -268,6 +280,10 @@ impl Natives {
             None if declared.access().is_native() => self.entry(t, method)?.intrinsic.clone(),
             None => None,
         }
+    }
+
+    pub(crate) fn find_walker(&self, t: &Thread, method: MethodId) -> Option<IntrinsicMaker> {
+        self.entry(t, method)?.walker.clone()
     }
 
     /// The native that runs for `method`, if the tables have one.

@@ -85,6 +85,8 @@ pub struct Thread {
     pub(crate) stack: Stack,
     /// Re-entering the interpreter below this address of the Rust stack is a `StackOverflowError`.
     pub(crate) native_stack_limit: usize,
+    /// The top frame, while a native's walker runs in it.
+    pub(crate) walked_from: Option<Frame>,
     /// Set while an `OutOfMemoryError` is made, which may use the heap's reserve.
     pub(crate) is_out_of_memory: bool,
     /// How many exceptions the VM is in the middle of making.
@@ -134,6 +136,7 @@ impl Thread {
             stack,
             native_stack_limit: native_stack_position()
                 .saturating_sub(limits::NATIVE_STACK - limits::NATIVE_STACK_RESERVE),
+            walked_from: None,
             is_out_of_memory: false,
             nested_throws: 0,
             audit: None,

@@ -1,7 +1,7 @@
 //! Stacks, for traces and for finding callers.
 
 use crate::machine::{Activation, Frame};
-use crate::{MethodId, Obj, Thread, ThreadId, Vm};
+use crate::{MethodId, Mutator, Obj, Shared, Thread, ThreadId};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct StackFrame {
@@ -32,12 +32,25 @@ impl Thread {
             self.common.stop_others();
             top = self.threads[thread].roots.get().top_frame;
         }
-        visible(self, top).map(|frame| StackFrame { method: frame.method(), pc: frame.original_pc() })
+        visible(self, top).map(StackFrame::of)
+    }
+}
+
+impl Mutator {
+    /// As [`Thread::frames`]. Only a [walker](crate::ClassNatives::with_walker) has them.
+    pub fn frames(&self) -> Option<impl Iterator<Item = StackFrame>> {
+        Some(visible(self.shared(), Some(self.0.walked_from?)).map(StackFrame::of))
+    }
+}
+
+impl StackFrame {
+    fn of(frame: Activation) -> StackFrame {
+        StackFrame { method: frame.method(), pc: frame.original_pc() }
     }
 }
 
 /// A native that has handed over to the bytecode that it replaces is no frame of its own.
-fn visible(vm: &Vm, top: Option<Frame>) -> impl Iterator<Item = Activation<'_>> {
+fn visible(vm: &Shared, top: Option<Frame>) -> impl Iterator<Item = Activation<'_>> {
     let is_native = |frame: Activation| frame.original_pc().is_none();
     let mut inner: Option<Activation> = None;
     vm.activations(top).filter(move |&frame| {

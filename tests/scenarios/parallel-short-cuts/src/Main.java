@@ -1,3 +1,4 @@
+import java.lang.invoke.MethodHandles;
 import java.math.BigInteger;
 import java.nio.ByteBuffer;
 import java.security.MessageDigest;
@@ -59,11 +60,18 @@ public class Main {
         }
     }
 
+    static void stacks(List<Object> results) throws Exception {
+        Callable<Throwable> make = () -> new IllegalStateException() {};
+        results.add(Arrays.stream(make.call().getStackTrace()).skip(1).limit(2).map(StackTraceElement::getMethodName).toList());
+        results.add(((MethodHandles.Lookup) MethodHandles.class.getMethod("lookup").invoke(null)).lookupClass());
+    }
+
     static List<Object> all() throws Exception {
         List<Object> results = new ArrayList<>();
         texts(results);
         arrays(results);
         classes(results);
+        stacks(results);
         return results;
     }
 

@@ -15,7 +15,7 @@ use crate::{ClassId, JavaType, Kind, LoaderId, MethodId, Obj, WellKnown};
 
 /// A thread that may or may not hold the VM lock. Nothing that it gives is rooted, and nothing that it does can collect.
 #[repr(transparent)]
-pub struct Mutator(Thread);
+pub struct Mutator(pub(crate) Thread);
 
 /// Whether a loader has given a class.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -31,6 +31,19 @@ impl Thread {
     pub fn mutator(&mut self) -> &mut Mutator {
         // SAFETY: the two have one layout. No code has a `&mut Thread` while the thread is stopped or blocked.
         unsafe { &mut *ptr::from_mut(self).cast() }
+    }
+}
+
+impl AsRef<Mutator> for Thread {
+    fn as_ref(&self) -> &Mutator {
+        // SAFETY: as above.
+        unsafe { &*ptr::from_ref(self).cast() }
+    }
+}
+
+impl AsRef<Mutator> for Mutator {
+    fn as_ref(&self) -> &Mutator {
+        self
     }
 }
 
@@ -78,6 +91,11 @@ impl Mutator {
     #[inline]
     pub fn mirrored(&self, mirror: Obj) -> ClassId {
         self.shared().mirrored(mirror)
+    }
+
+    /// The `java.lang.ClassLoader` that has defined the class.
+    pub fn loader_of(&self, class: ClassId) -> Option<Obj> {
+        self.read(self.mirror(class), self.well_known().offsets.mirror_loader)
     }
 
     /// The class that a `ClassLoader`, or for null the boot loader, has given for this internal name.
