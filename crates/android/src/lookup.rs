@@ -1,10 +1,10 @@
 //! ART's own search of the loaders that it knows, which calls no `loadClass`.
 
-use clinit_jdk::class_already_given;
 use clinit_linker::{Lookup, PlatformView, Rule};
 use clinit_loaders::{Delegation, Places};
 use clinit_model::descriptor::{binary_name, internal_name};
 use clinit_platform::APP_LOADER;
+use clinit_reflect::mirror::class_already_given;
 use clinit_vm::{ClassId, LoaderId, Mutator, Natives, Obj, Result, Thread, Thrown};
 use smallvec::{SmallVec, smallvec};
 

@@ -42,7 +42,6 @@ mod zip;
 pub use clinit_report::{Output as ReportOutput, RunReport};
 
 pub use crate::boot::{BootError, Setup, boot, builds_of, on_vm_stack, tune_malloc};
-pub use crate::loading::class_loader::class_already_given;
 pub use crate::loading::define::define_class;
 pub use crate::options::{Agent, BootOptions, CompilerOptions, RunOptions};
 pub use crate::runtime::Extension;

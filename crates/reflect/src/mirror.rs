@@ -3,13 +3,32 @@
 use std::sync::Arc;
 
 use clinit_linker::{Class, ClassUse};
-use clinit_vm::{ClassId, Field, Obj, Result, Thread};
+use clinit_model::descriptor::internal_name;
+use clinit_vm::{ClassId, Field, JavaString, Loaded, Mutator, Obj, Result, Thread};
 
 const NAME: Field<Option<Obj>> = Field::new("java/lang/Class", "name");
 pub const PROTECTION_DOMAIN: Field<Option<Obj>> = Field::new("java/lang/Class", "protectionDomain");
 
 pub fn class_of(t: &Thread, mirror: Obj) -> Arc<Class> {
     t.class(t.mirrored(mirror)).linked().clone()
+}
+
+/// Whether a loader has given the class of this binary name, for a thread that may lack the VM lock.
+pub fn look_up(t: &Mutator, loader: Option<Obj>, name: Obj) -> Loaded {
+    // The usual name needs no allocation, on which threads would contend.
+    let mut room = [0; 256];
+    if let JavaString::Latin1(bytes) = t.chars(name)
+        && let Some(room) = room.get_mut(..bytes.len()).filter(|_| bytes.is_ascii())
+    {
+        room.iter_mut().zip(bytes).for_each(|(place, &byte)| *place = if byte == b'.' { b'/' } else { byte });
+        return t.loaded_class(loader, str::from_utf8(room).expect("it is ASCII"));
+    }
+    t.loaded_class(loader, &internal_name(&t.chars(name).to_string()))
+}
+
+/// The mirror of that class, if the loader has.
+pub fn class_already_given(t: &Mutator, loader: Option<Obj>, name: Obj) -> Option<Obj> {
+    if let Loaded::Yes(class) = look_up(t, loader, name) { Some(t.mirror(class)) } else { None }
 }
 
 /// A `Class[]`.

@@ -69,8 +69,8 @@ fn for_name_if_loaded(
     loader: Option<Obj>,
     _: Option<Obj>,
 ) -> Option<Obj> {
-    let name = Some(t.chars(name).to_string()).filter(|name| !name.contains('/'))?;
-    let Loaded::Yes(class) = t.loaded_class(loader, &internal_name(&name)) else { return None };
+    let name = Some(name).filter(|&name| !t.chars(name).units().any(|unit| unit == u16::from(b'/')))?;
+    let Loaded::Yes(class) = mirror::look_up(t, loader, name) else { return None };
     (!initializes || t.is_initialized(class)).then(|| t.mirror(class))
 }
 

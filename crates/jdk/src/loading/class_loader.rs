@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use clinit_linker::{LinkError, LoaderDescription, Lookup, Rule};
 use clinit_model::descriptor::{binary_name, internal_name};
-use clinit_reflect::mirror::{self, class_of};
+use clinit_reflect::mirror::{self, class_already_given, class_of, look_up};
 use clinit_vm::{ClassNatives, Field, Loaded, LoaderId, Mutator, Obj, Result, Thread, Thrown};
 
 use super::module;
@@ -28,12 +28,10 @@ pub fn natives(class: &mut ClassNatives) {
                 .and_then(|name| t.loaded_class(loader, &internal_name(&t.string(name))))
                 .map(|class| t.mirror(class)))
         })
-        .with_short_cut(|t: &mut Mutator, this: Obj, name: Obj| {
-            match t.loaded_class(Some(this), &internal_name(&t.chars(name).to_string())) {
-                Loaded::Yes(class) => Some(Some(t.mirror(class))),
-                Loaded::No => Some(None),
-                Loaded::Nearly => None,
-            }
+        .with_short_cut(|t: &mut Mutator, this: Obj, name: Obj| match look_up(t, Some(this), name) {
+            Loaded::Yes(class) => Some(Some(t.mirror(class))),
+            Loaded::No => Some(None),
+            Loaded::Nearly => None,
         })
         // HotSpot links nothing here either.
         .add("resolveClass0", |_: &mut Thread, _: Obj, _class: Obj| Ok(()));
@@ -120,12 +118,6 @@ pub fn describe(t: &mut Thread, id: LoaderId) -> Result<LoaderDescription> {
         description.unnamed_module_hash = module::unnamed(t, loader)?.map_or(0, Obj::identity_hash) as u32;
     }
     Ok(description)
-}
-
-/// The mirror of the class that a loader has given for this binary name, for a thread that may lack the VM lock.
-pub fn class_already_given(t: &Mutator, loader: Option<Obj>, name: Obj) -> Option<Obj> {
-    let Loaded::Yes(class) = t.loaded_class(loader, &internal_name(&t.chars(name).to_string())) else { return None };
-    Some(t.mirror(class))
 }
 
 fn find_bootstrap_class(t: &mut Thread, name: Option<Obj>) -> Result<Option<Obj>> {

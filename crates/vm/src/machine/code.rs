@@ -69,7 +69,6 @@ pub(crate) struct Code {
     pub(crate) implementation: Implementation,
 }
 
-#[expect(clippy::large_enum_variant, reason = "nearly all methods are bytecode")]
 pub(crate) enum Implementation {
     Bytecode(Bytecode),
     Native {
