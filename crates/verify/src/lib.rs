@@ -17,6 +17,7 @@ use clinit_linker::{Class, Failure, Host, Result};
 
 pub use clinit_classfile::Acceptance;
 pub use format::read_class;
+pub use jvm::verify_class_file;
 
 /// One reason why a class would not pass verification.
 #[derive(Clone, Debug)]
@@ -27,8 +28,6 @@ pub struct Fault<E> {
     pub method: u32,
     pub pc: u32,
 }
-
-pub use crate::jvm::verify_class_file;
 
 /// Verifies the code of `class`, asking `host` for the classes that the real verifier would load, in its order.
 ///

@@ -2,7 +2,7 @@
 
 use clinit_ir::{Insn, InvokeKind, Reg};
 
-use super::slow::Slots;
+use super::slow::{Slots, first_slots};
 use crate::machine::op::Op;
 use crate::machine::{Frame, Implementation, UntypedIntrinsic};
 use crate::{LoaderId, Obj, Thread, limits};
@@ -43,7 +43,7 @@ impl Thread {
     }
 
     fn run_walker(&mut self, frame: Frame, slots: u16, walker: &UntypedIntrinsic) -> Option<Frame> {
-        let slots: Slots = (0..slots).map(|register| frame.get(Reg(register))).collect();
+        let slots = first_slots(frame, slots);
         self.walked_from = Some(frame);
         let bits = walker(self.mutator(), &slots);
         self.walked_from = None;
@@ -57,8 +57,7 @@ impl Thread {
         let op = frame.op().get();
         if let Op::Intrinsic { slots, .. } = op {
             let code = self.mutator().prepared(frame.method(), |method| method.plain.get().map(Box::as_ref))?;
-            let slots: Slots = (0..slots).map(|register| frame.get(Reg(register))).collect();
-            return self.push_frame(frame.caller()?, code, &slots, frame.result());
+            return self.push_frame(frame.caller()?, code, &first_slots(frame, slots), frame.result());
         }
         if let (Op::Native { slots, .. }, Implementation::Native { walker, .. }) = (op, &frame.code().implementation) {
             return self.run_walker(frame, slots, walker.as_deref()?);

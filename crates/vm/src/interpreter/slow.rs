@@ -13,6 +13,12 @@ use crate::{ClassId, Obj, Result, Thread, Thrown};
 
 pub(crate) type Slots = SmallVec<[u32; 16]>;
 
+/// The arguments of a native or an intrinsic, which are the first registers of its frame.
+#[inline]
+pub(super) fn first_slots(frame: Frame, count: u16) -> Slots {
+    (0..count).map(|register| frame.get(Reg(register))).collect()
+}
+
 impl Thread {
     /// Gets past whatever stopped the op that `frame` is at. Returns the frame to go on in.
     pub(super) fn step(&mut self, frame: Frame) -> Result<Frame> {
@@ -192,7 +198,7 @@ impl Thread {
     /// Puts the method's plain code in the place of the frame of its intrinsic.
     fn pass_over_intrinsic(&mut self, frame: Frame, slots: u16) -> Result<Frame> {
         let code = self.plain_code_of(frame.method())?;
-        let slots: Slots = (0..slots).map(|register| frame.get(Reg(register))).collect();
+        let slots = first_slots(frame, slots);
         self.enter(frame.caller().expect("an exit frame lies under every other"), code, &slots, frame.result())
     }
 

@@ -55,9 +55,7 @@ impl Thread {
     }
 
     pub fn acquire_lock(&mut self) {
-        self.lock.acquire(Outside::Blocked);
-        self.outside = None;
-        self.resume();
+        self.acquire_from(Outside::Blocked);
     }
 
     /// Lets other threads have the lock and the processor.
@@ -83,7 +81,12 @@ impl Thread {
 
     fn wait_for_lock(&mut self) {
         self.swap_roots();
-        self.lock.acquire(Outside::Running);
+        self.acquire_from(Outside::Running);
+    }
+
+    /// The thread has left its roots.
+    fn acquire_from(&mut self, from: Outside) {
+        self.lock.acquire(from);
         self.outside = None;
         self.resume();
     }

@@ -17,7 +17,7 @@ use crate::ThreadId;
 use crate::tables::{LockWord, Monitor, try_enter, try_exit};
 
 const THREADS: usize = 3;
-const SCHEDULES: usize = 4_000;
+const SCHEDULES: usize = 5_000;
 
 struct World {
     lock: VmLock,

@@ -56,7 +56,7 @@ impl Mutator {
 
     /// Whether every other thread is stopped.
     #[inline(always)]
-    pub fn is_alone(&self) -> bool {
+    fn is_alone(&self) -> bool {
         self.0.is_alone()
     }
 
